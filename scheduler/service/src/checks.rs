@@ -1,7 +1,6 @@
 //! A check as it is sent, and what its answer means.
 
-use chrono::{NaiveDate, NaiveDateTime};
-use rota_core::sql::{Statement, StatementKind, Syntax};
+use rota_core::sql::{Moment, Statement, StatementKind, Syntax};
 use rota_definitions::Check;
 use rota_engines::Output;
 use rota_warehouse::Engine;
@@ -19,8 +18,7 @@ pub(crate) struct Query {
 pub(crate) fn query(
     check: &Check,
     (syntax, engine): (Syntax, Engine),
-    local: NaiveDateTime,
-    bizdate: NaiveDate,
+    moment: Moment,
 ) -> Result<Query, String> {
     let refusal =
         |why: &dyn std::fmt::Display| format!("The check {} cannot run: {why}", check.name);
@@ -28,7 +26,7 @@ pub(crate) fn query(
     if !Check::is_one_query(&script) {
         return Err(refusal(&Check::NOT_ONE_QUERY));
     }
-    let written: String = script.render(local, bizdate).into_iter().map(|own| own.sql).collect();
+    let written: String = script.render(moment).into_iter().map(|own| own.sql).collect();
     // Hive takes WITH only at the top of a statement, so there the rows cannot be limited.
     let words = || written.split(|c: char| !c.is_alphanumeric() && c != '_');
     let is_limited =

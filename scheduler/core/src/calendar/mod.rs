@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use self::day::Day;
 pub use self::schedule::{Grain, Schedule, ScheduleError};
+use crate::sql::Moment;
 use crate::{Slot, Span, Time};
 
 const DAY: Days = Days::new(1);
@@ -99,6 +100,11 @@ impl Calendar {
     /// The slot as its task's clock shows it.
     pub fn local(&self, slot: Slot) -> DateTime<Tz> {
         slot.time().with_timezone(&self.zone(slot.date))
+    }
+
+    /// What a slot gives its parameters.
+    pub fn moment(&self, slot: Slot) -> Moment {
+        Moment { scheduled: self.local(slot), bizdate: slot.bizdate() }
     }
 
     pub(crate) fn midnight(&self, date: NaiveDate) -> i64 {

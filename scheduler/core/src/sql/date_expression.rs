@@ -1,6 +1,7 @@
 //! The inside of `$[..]` and `${..}`: a format, and how far to move the date first.
 
-use chrono::{Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
+use chrono::{DateTime, Months, NaiveDate, NaiveTime, TimeDelta};
+use chrono_tz::Tz;
 
 use super::MAX_OFFSET_YEARS;
 use super::date_format::{DateFormat, Field};
@@ -9,10 +10,17 @@ use super::error::DateError;
 const SECS_A_DAY: i64 = 24 * 3600;
 
 /// What a slot gives its parameters.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Moment {
-    pub local: NaiveDateTime,
+#[derive(Debug, Clone, Copy)]
+pub struct Moment {
+    pub scheduled: DateTime<Tz>,
     pub bizdate: NaiveDate,
+}
+
+impl Default for Moment {
+    fn default() -> Self {
+        let scheduled = DateTime::UNIX_EPOCH.with_timezone(&Tz::UTC);
+        Self { scheduled, bizdate: NaiveDate::default() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,14 +36,14 @@ enum Shift {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct DateExpression {
+pub(crate) struct DateExpression {
     base: Base,
     shift: Shift,
     format: DateFormat,
 }
 
 impl DateExpression {
-    pub fn parse(base: Base, text: &str) -> Result<Self, DateError> {
+    pub(super) fn parse(base: Base, text: &str) -> Result<Self, DateError> {
         let (format, shift) = match text.trim().split_once('(') {
             Some((function, arguments)) => parse_call(function, arguments)?,
             None => parse_offset(base, text)?,
@@ -55,7 +63,7 @@ impl DateExpression {
 
     pub fn write(&self, moment: Moment, out: &mut String) {
         let from = match self.base {
-            Base::Slot => moment.local,
+            Base::Slot => moment.scheduled.naive_local(),
             Base::BusinessDate => moment.bizdate.and_time(NaiveTime::MIN),
         };
         let time = match self.shift {

@@ -1,4 +1,6 @@
-//! What a statement does, judged by its keywords. A doubt counts as a write.
+//! Whether a statement writes, judged by its keywords. A doubt counts as a write.
+//!
+//! What it writes, and whether that may be repeated, is for the analysis to say.
 
 use super::lexer::{Token, is_at};
 
@@ -11,14 +13,14 @@ pub enum StatementKind {
     Begin,
     Commit,
     Rollback,
-    /// Gives the same result, or an error, when the script is run again from the top.
+    /// A step of a generated task, which is safe to repeat.
     RepeatableWrite,
-    /// Could take effect twice if it were run again.
     Write,
 }
 
-use StatementKind::{Begin, Commit, Read, RepeatableWrite, Rollback, Session, Write};
+use StatementKind::{Begin, Commit, Read, Rollback, Session, Write};
 
+const RESOURCES: &[&str] = &["jar", "jars", "file", "files", "archive", "archives"];
 const TRANSACTION_OPTIONS: &[&str] =
     &["transaction", "work", "deferred", "immediate", "exclusive", "isolation", "read"];
 
@@ -44,7 +46,11 @@ fn classify_unexplained(tokens: &[Token]) -> StatementKind {
     match first.text.to_ascii_lowercase().as_str() {
         "select" | "values" | "table" if !has(rest, &["into"]) => Read,
         "show" | "describe" | "desc" => Read,
-        "with" => classify_with(rest),
+        // MERGE and REPLACE show by their INTO, since they also name functions.
+        "with" if !has(rest, &["into", "update", "delete", "insert"]) => Read,
+        "list" | "uncache" | "clear" => Read,
+        "add" if is_at(rest, 0, RESOURCES) => Session,
+        "delete" if is_at(rest, 0, RESOURCES) => Session,
         "set" | "reset" | "use" | "prepare" | "deallocate" | "attach" | "detach" => Session,
         "savepoint" | "release" => Session,
         "begin" if bare_or(TRANSACTION_OPTIONS) => Begin,
@@ -53,61 +59,7 @@ fn classify_unexplained(tokens: &[Token]) -> StatementKind {
         "commit" | "end" if bare_or(&["transaction", "work", "and"]) => Commit,
         "rollback" if has(rest, &["to"]) => Session,
         "rollback" | "abort" if bare_or(&["transaction", "work"]) => Rollback,
-        "insert" if is_at(rest, 0, &["overwrite"]) && !has(rest, &["into"]) => {
-            unless_fed_by_itself(rest, "overwrite")
-        }
-        "create" if is_at(rest, 1, &["replace"]) && is_at(rest, 2, &["table"]) => {
-            unless_fed_by_itself(rest, "table")
-        }
-        "delete" => classify_delete(rest),
-        "create" | "drop" | "truncate" | "comment" | "grant" | "revoke" | "deny" => RepeatableWrite,
-        "analyze" | "refresh" | "vacuum" | "reindex" | "msck" | "pragma" => RepeatableWrite,
         _ => Write,
-    }
-}
-
-/// INSERT, MERGE and REPLACE show by their INTO, since the last two also name functions.
-fn classify_with(tokens: &[Token]) -> StatementKind {
-    if has(tokens, &["into", "update"]) {
-        Write
-    } else if has(tokens, &["delete"]) {
-        classify_delete(tokens)
-    } else if tokens.windows(2).any(|pair| pair[0].is("insert") && pair[1].is("overwrite")) {
-        unless_fed_by_itself(tokens, "overwrite")
-    } else if has(tokens, &["insert"]) {
-        Write
-    } else {
-        Read
-    }
-}
-
-/// With a limit, each run deletes other rows.
-fn classify_delete(tokens: &[Token]) -> StatementKind {
-    if has(tokens, &["limit", "fetch", "offset"]) {
-        Write
-    } else {
-        unless_fed_by_itself(tokens, "from")
-    }
-}
-
-/// A statement that reads the table named after `keyword` gives another result the second time.
-fn unless_fed_by_itself(tokens: &[Token], keyword: &str) -> StatementKind {
-    let Some(mut at) = tokens.iter().position(|token| token.is(keyword)).map(|at| at + 1) else {
-        return Write;
-    };
-    at += usize::from(is_at(tokens, at, &["table"]));
-    while is_at(tokens, at + 1, &["."]) {
-        at += 2;
-    }
-    let bare = |token: &Token| token.text.trim_matches(['"', '`']).to_lowercase();
-    let Some(target) = tokens.get(at).map(bare) else { return Write };
-    // Before a dot it is a schema, or qualifies a column.
-    let names_it =
-        |index: usize| bare(&tokens[index]) == target && !is_at(tokens, index + 1, &["."]);
-    if (0..tokens.len()).any(|index| index != at && names_it(index)) {
-        Write
-    } else {
-        RepeatableWrite
     }
 }
 

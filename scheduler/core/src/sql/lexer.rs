@@ -9,7 +9,8 @@ use sqlparser::tokenizer::{self, Location, Tokenizer};
 use super::error::{Located, ScriptFault};
 
 /// How an engine quotes and comments, which decides where its statements end.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Syntax {
     /// Trino and SQLite: a backslash is itself, and block comments do not nest.
     #[default]

@@ -7,6 +7,7 @@ mod error;
 mod expand;
 mod kind;
 mod lexer;
+mod marked;
 mod param;
 mod sample;
 mod script;
@@ -14,10 +15,13 @@ mod split;
 #[cfg(test)]
 mod tests;
 
+pub use date_expression::Moment;
 pub use error::{DateError, ParamError, ScriptError, ScriptFault};
 pub use expand::expand_plain;
 pub use kind::StatementKind;
 pub use lexer::Syntax;
+pub(crate) use marked::{Dates, MarkedStatement};
+pub(crate) use param::Part;
 pub use param::{Param, built_in_names, is_param_name};
 pub use sample::Sample;
 pub use script::Script;

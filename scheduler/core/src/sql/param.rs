@@ -65,7 +65,7 @@ pub struct Param {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-enum Part {
+pub(crate) enum Part {
     Text(String),
     Date(DateExpression),
 }
@@ -73,6 +73,10 @@ enum Part {
 impl Param {
     pub(super) fn written_bytes(&self) -> usize {
         self.written.len()
+    }
+
+    pub(super) fn parts(&self) -> &[Part] {
+        &self.parts
     }
 
     pub(super) fn is_plain(&self) -> bool {

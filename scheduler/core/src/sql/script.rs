@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use chrono::{NaiveDate, NaiveDateTime};
 use serde::{Deserialize, Serialize};
 
 use super::MAX_SCRIPT_BYTES;
@@ -93,6 +92,15 @@ impl Script {
         self.spans.iter().map(|span| span.kind)
     }
 
+    /// The engine's rules by which it was split.
+    pub fn syntax(&self) -> Syntax {
+        self.syntax
+    }
+
+    pub(super) fn param(&self, name: &str) -> Option<&Param> {
+        self.written.params.get(name).or(built_in(name))
+    }
+
     pub fn text(&self) -> &str {
         &self.written.text
     }
@@ -108,9 +116,9 @@ impl Script {
         Sample { expansion: expansion.expect("it was checked with this slot"), spans: &self.spans }
     }
 
-    /// The statements for one slot. `local` is its wall-clock time.
-    pub fn render(&self, local: NaiveDateTime, bizdate: NaiveDate) -> Vec<Statement> {
-        let expansion = self.written.expand(Moment { local, bizdate });
+    /// The statements for one slot.
+    pub fn render(&self, moment: Moment) -> Vec<Statement> {
+        let expansion = self.written.expand(moment);
         let text = expansion.expect("a script that expands for one slot does for all").text;
         self.spans.iter().map(|span| span.cut(&text)).collect()
     }

@@ -23,6 +23,7 @@ pub(super) const RUN_KEYS: &[&str] = &[
     "timeout",
     "deadline",
     "idempotent",
+    "derive_edges",
     "params",
     "checks",
 ];
@@ -78,6 +79,7 @@ pub(super) struct RunSettings<'a> {
     pub timeout_secs: Setting<u32>,
     pub deadline: Setting<NaiveTime>,
     pub idempotent: Setting<bool>,
+    pub derive_edges: Setting<bool>,
     pub params: Params,
     /// As written, since each task fills in its own parameters.
     pub checks: Setting<Field<'a>>,
@@ -108,6 +110,7 @@ impl<'a> RunSettings<'a> {
                 .or_own(object, "timeout", |field| field.duration_secs(1..=MAX_TIMEOUT_SECS)),
             deadline: self.deadline.or_own(object, "deadline", Field::time_of_day),
             idempotent: self.idempotent.or_own(object, "idempotent", Field::boolean),
+            derive_edges: self.derive_edges.or_own(object, "derive_edges", Field::boolean),
             params: self.params.with_those_of(object),
             checks: self.checks.or_own(object, "checks", |field| Some(field.clone())),
         };

@@ -102,7 +102,10 @@ fn assert_each_refused(cases: &[(&str, &str, &str)]) {
 
 /// The task's statements for the slot 2025-11-01 02:30.
 fn rendered(task: &Task) -> Vec<String> {
-    let (local, bizdate) = ("2025-11-01T02:30:00".parse().unwrap(), "2025-10-31".parse().unwrap());
-    let statements = task.script.as_ref().unwrap().render(local, bizdate);
+    let scheduled: rota_core::Time = "2025-11-01T02:30:00Z".parse().unwrap();
+    let (scheduled, bizdate) =
+        (scheduled.with_timezone(&chrono_tz::UTC), "2025-10-31".parse().unwrap());
+    let statements =
+        task.script.as_ref().unwrap().render(rota_core::sql::Moment { scheduled, bizdate });
     statements.into_iter().map(|statement| statement.sql).collect()
 }

@@ -148,11 +148,7 @@ impl Service {
         };
         let calendar = Calendar::new(task.spec.schedule.clone(), task.spec.zone);
         let slot = calendar.first_from(date + Days::new(1));
-        let times = (
-            calendar.local(slot).fixed_offset(),
-            slot.bizdate(),
-            calendar.previous(slot).bizdate(),
-        );
+        let times = (calendar.moment(slot), calendar.previous(slot).bizdate());
         let statements = self.statements(caller, task, times, Consult::Engine).await?;
         Ok(Rehearsal { bizdate: slot.bizdate(), statements })
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, NaiveDate};
 use rota_core::runner::{Ending, Report, Writes};
-use rota_core::sql::{Script, Syntax};
+use rota_core::sql::{Moment, Script, Syntax};
 use rota_core::{Key, TaskKind};
 use rota_engines::{Engine, Session, SessionOptions};
 use rota_store::Store;
@@ -42,6 +42,10 @@ pub(super) enum End {
 }
 
 impl Job {
+    pub fn moment(&self) -> Moment {
+        Moment { scheduled: self.scheduled, bizdate: self.key.slot.bizdate() }
+    }
+
     pub fn session_options(&self) -> SessionOptions {
         // All days of a built table must be cut in one zone, whichever their slots had.
         let spec = &self.published.task.spec;
@@ -134,7 +138,7 @@ async fn run_script(
 ) -> Option<(Ending, Option<String>)> {
     let job = conversation.job;
     let statements = match script.read_as(job.syntax) {
-        Ok(script) => script.render(job.scheduled.naive_local(), job.key.slot.bizdate()),
+        Ok(script) => script.render(job.moment()),
         Err(error) => return Some((Ending::Failed, Some(error.to_string()))),
     };
     let (total, mut has_row) = (statements.len(), false);

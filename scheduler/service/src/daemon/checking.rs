@@ -8,10 +8,9 @@ use crate::checks;
 /// Runs them all, so that one attempt tells of every check that fails.
 pub(super) async fn run(conversation: &mut Conversation<'_>) -> Option<(Ending, Option<String>)> {
     let job = conversation.job;
-    let (local, bizdate) = (job.scheduled.naive_local(), job.key.slot.bizdate());
     let mut failures = Vec::new();
     for check in &job.published.task.checks {
-        let query = match checks::query(check, (job.syntax, job.dialect), local, bizdate) {
+        let query = match checks::query(check, (job.syntax, job.dialect), job.moment()) {
             Ok(query) => query,
             Err(why) => return Some((Ending::CheckFailed, Some(why))),
         };

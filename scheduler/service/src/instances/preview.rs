@@ -1,6 +1,7 @@
 //! The script that a slot would send.
 
 use chrono::{DateTime, FixedOffset, NaiveDate};
+use rota_core::sql::Moment;
 use rota_core::{Scheduler, Slot, Span, TaskId, TaskName};
 use rota_definitions::Task;
 use rota_engines::SessionOptions;
@@ -12,7 +13,7 @@ use super::generated;
 use crate::daemon::View;
 use crate::select::{check_year, slot_time};
 use crate::time::{self, minute};
-use crate::{Caller, Error, LocalTime, Result, Service, checks};
+use crate::{Caller, Error, Result, Service, checks};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Preview {
@@ -49,15 +50,15 @@ impl Service {
             let slot = named_slots(&live.scheduler, id, date, slot.as_deref())?.first;
             let task = live.scheduler.task(id);
             let previous_bizdate = task.calendar().previous(slot).bizdate();
-            let times = (time::scheduled(task, slot), slot.bizdate(), previous_bizdate);
+            let times = (task.calendar().moment(slot), previous_bizdate);
             Ok((live.published(id).clone(), times))
         };
-        let (published, times @ (scheduled, bizdate, _)) = self.daemon.read(find).await?;
+        let (published, times @ (moment, _)) = self.daemon.read(find).await?;
         let spec = &published.task.spec;
         Ok(Preview {
             task: spec.name.to_string(),
-            scheduled,
-            bizdate,
+            scheduled: moment.scheduled.fixed_offset(),
+            bizdate: moment.bizdate,
             version: published.version,
             source: spec.source.as_ref().map(ToString::to_string),
             statements: self.statements(caller, &published.task, times, consult).await?,
@@ -69,10 +70,10 @@ impl Service {
         &self,
         caller: &Caller,
         task: &Task,
-        (scheduled, bizdate, previous_bizdate): (LocalTime, NaiveDate, NaiveDate),
+        (moment, previous_bizdate): (Moment, NaiveDate),
         consult: Consult,
     ) -> Result<Vec<String>> {
-        let (spec, source) = (&task.spec, task.spec.source.clone());
+        let (spec, source, bizdate) = (&task.spec, task.spec.source.clone(), moment.bizdate);
         let find = move |live: &View| {
             let source = source.as_ref();
             let engine = source.and_then(|source| live.engine(source).ok());
@@ -83,7 +84,7 @@ impl Service {
             (Some(script), _) => {
                 let script =
                     script.read_as(syntax).map_err(|error| Error::invalid("sql", error))?;
-                let rendered = script.render(scheduled.naive_local(), bizdate);
+                let rendered = script.render(moment);
                 rendered.into_iter().map(|own| own.sql).collect()
             }
             (None, Some(build)) if spec.kind.is_generated() => {
@@ -100,7 +101,7 @@ impl Service {
             (None, _) => Vec::new(),
         };
         for check in &task.checks {
-            let query = checks::query(check, (syntax, dialect), scheduled.naive_local(), bizdate);
+            let query = checks::query(check, (syntax, dialect), moment);
             statements.push(query.map_err(|why| Error::invalid("checks", why))?.statement.sql);
         }
         Ok(statements)

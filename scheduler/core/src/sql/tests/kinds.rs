@@ -35,6 +35,7 @@ fn sessions_and_transactions() {
         "reset session a",
         "use hive.dwd",
         "prepare p from insert into t values (?)",
+        "add jar hdfs:///lib/u.jar",
         "savepoint a",
         "release a",
         "rollback to a",
@@ -47,7 +48,7 @@ fn sessions_and_transactions() {
 }
 
 #[test]
-fn repeatable_writes() {
+fn definitions_and_replacements_are_writes() {
     let statements = [
         "create table t as select 1 limit 1",
         "create trigger t after insert on a begin insert into b values (1); end",
@@ -64,7 +65,7 @@ fn repeatable_writes() {
         "grant insert on t to u",
         "refresh materialized view v",
     ];
-    assert_kind(RepeatableWrite, &statements);
+    assert_kind(Write, &statements);
 }
 
 #[test]

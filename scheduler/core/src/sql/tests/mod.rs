@@ -6,7 +6,7 @@ mod syntaxes;
 
 use std::collections::BTreeMap;
 
-use super::{Param, Script, ScriptError};
+use super::{Moment, Param, Script, ScriptError};
 
 fn script(text: &str, params: &[(&str, &str)]) -> Result<Script, Vec<ScriptError>> {
     let params: BTreeMap<&str, Param> =
@@ -15,7 +15,9 @@ fn script(text: &str, params: &[(&str, &str)]) -> Result<Script, Vec<ScriptError
 }
 
 fn render_at(script: &Script, local: &str, bizdate: &str) -> Vec<String> {
-    let statements = script.render(local.parse().unwrap(), bizdate.parse().unwrap());
+    let scheduled = local.parse::<chrono::NaiveDateTime>().unwrap().and_utc();
+    let scheduled = scheduled.with_timezone(&chrono_tz::UTC);
+    let statements = script.render(Moment { scheduled, bizdate: bizdate.parse().unwrap() });
     statements.into_iter().map(|statement| statement.sql).collect()
 }
 

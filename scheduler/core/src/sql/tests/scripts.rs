@@ -32,8 +32,8 @@ fn references_are_filled_in_everywhere() {
 #[test]
 fn a_kind_is_judged_with_the_values_filled_in() {
     let script = script("insert ${mode} t select 1", &[("mode", "overwrite")]).unwrap();
-    let statements = script.render(Default::default(), Default::default());
-    assert_eq!(statements[0].kind, StatementKind::RepeatableWrite);
+    let statements = script.render(Default::default());
+    assert_eq!(statements[0].kind, StatementKind::Write);
 }
 
 #[test]
