@@ -3,6 +3,7 @@
 //! The daemon, previews and simulations all drive the same [`Scheduler`].
 
 mod calendar;
+mod characters;
 mod day_set;
 mod forecast;
 mod instance;
@@ -23,6 +24,7 @@ pub mod sql;
 mod task;
 
 pub use calendar::{Calendar, Grain, Schedule, ScheduleError};
+pub use characters::Lookalike;
 pub use day_set::DaySet;
 pub use forecast::{DeadlineStanding, Forecast, Outlook, Timings};
 pub use instance::{Instance, Key, State, Stop, TaskId, Written};
