@@ -2,6 +2,7 @@
 
 mod day;
 mod edit;
+mod quartz_cron;
 mod schedule;
 mod unix_cron;
 

@@ -26,12 +26,25 @@ pub enum ScheduleError {
     #[error("`minute` must be between 0 and {0}")]
     Offset(u32),
     #[error(
-        "cron takes five fields (minute, hour, day of month, month, day of week), not {0}; \
-         drop any field for seconds or years"
+        "cron takes five fields (minute, hour, day of month, month, day of week), or Quartz's six \
+         or seven (with seconds first, and perhaps a year last), not {0}"
     )]
     CronFields(usize),
     #[error("{text:?} is not a valid cron {field}: use {range}, with `*`, `,`, `-` and `/`")]
-    CronField { text: String, field: &'static str, range: &'static str },
+    CronField { text: String, field: String, range: &'static str },
+    #[error("slots are whole minutes, so the seconds must be 0: write `{0}`")]
+    CronSeconds(String),
+    #[error("`?`, `L`, `W` and `#` belong to Quartz lines, which begin with seconds: write `{0}`")]
+    CronMarks(String),
+    #[error("schedulers that take this line number the weekdays differently: write {0}")]
+    CronWeekday(String),
+    #[error(
+        "a Quartz line names days of the month or days of the week, not both: write `?` for one, \
+         or a form such as `MON#1` for the first Monday"
+    )]
+    CronBothDays,
+    #[error("a schedule has no years: write `{line}`, and give the task {bounds}")]
+    CronYear { line: String, bounds: String },
 }
 
 /// When a task has slots, in wall-clock time. Forms that mean the same compare equal.
@@ -53,6 +66,21 @@ pub(super) struct DayRule {
     pub either: bool,
     /// A day that the month lacks falls on its last day.
     pub clamp: bool,
+    /// More days of the month, as a bit set that counts back from the last day (0).
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub days_before_last: u32,
+    /// The day of the month moves to the nearest of Monday to Friday within that month.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nearest_workday: bool,
+    /// Which of a weekday's occurrences in the month: 1 to 5, [`LAST_WEEK`], or 0 for all.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub week: u32,
+}
+
+pub(super) const LAST_WEEK: u32 = 6;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 pub(super) fn bits(positions: impl IntoIterator<Item = u32>) -> u32 {
@@ -60,19 +88,60 @@ pub(super) fn bits(positions: impl IntoIterator<Item = u32>) -> u32 {
 }
 
 impl DayRule {
-    fn every_day() -> Self {
+    pub fn every_day() -> Self {
         let (months, month_days, weekdays) = (bits(1..=12), bits(1..=31), bits(0..=6));
-        Self { months, month_days, weekdays, either: false, clamp: false }
+        Self {
+            months,
+            month_days,
+            weekdays,
+            either: false,
+            clamp: false,
+            days_before_last: 0,
+            nearest_workday: false,
+            week: 0,
+        }
     }
 
     fn includes(&self, date: NaiveDate) -> bool {
-        let from_here_on = self.month_days >> date.day();
-        let is_last = || date.day() == u32::from(date.num_days_in_month());
-        let month_day = from_here_on & 1 == 1 || (self.clamp && from_here_on != 0 && is_last());
-        let weekday = self.weekdays >> date.weekday().num_days_from_sunday() & 1 == 1;
+        let month_day = match self.nearest_workday {
+            true => self.moves_to(date),
+            false => self.has_month_day(date, date.day()),
+        };
+        let weekday = self.weekdays >> date.weekday().num_days_from_sunday() & 1 == 1
+            && match self.week {
+                0 => true,
+                LAST_WEEK => date.day() + 7 > last_day(date),
+                week => date.day().div_ceil(7) == week,
+            };
         let day = if self.either { month_day || weekday } else { month_day && weekday };
         day && self.months >> date.month() & 1 == 1
     }
+
+    /// Whether it names this day of the month that `date` is in.
+    fn has_month_day(&self, date: NaiveDate, day: u32) -> bool {
+        let from_here_on = self.month_days >> day;
+        from_here_on & 1 == 1
+            || (self.clamp && from_here_on != 0 && day == last_day(date))
+            || (self.days_before_last != 0
+                && self.days_before_last >> (last_day(date) - day) & 1 == 1)
+    }
+
+    /// Whether `date` is the workday nearest to a day that it names.
+    fn moves_to(&self, date: NaiveDate) -> bool {
+        let (day, last) = (date.day(), last_day(date));
+        let has = |day| (1..=last).contains(&day) && self.has_month_day(date, day);
+        match date.weekday() {
+            Weekday::Sat | Weekday::Sun => false,
+            // A weekend day at either end of the month moves two days, to stay within it.
+            Weekday::Mon => has(day) || has(day - 1) || (day == 3 && has(1)),
+            Weekday::Fri => has(day) || has(day + 1) || (day + 2 == last && has(last)),
+            _ => has(day),
+        }
+    }
+}
+
+fn last_day(date: NaiveDate) -> u32 {
+    date.num_days_in_month().into()
 }
 
 fn minute_of_day(time: NaiveTime) -> u16 {

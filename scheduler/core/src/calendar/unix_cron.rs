@@ -5,12 +5,14 @@
 
 use cron::TimeUnitSpec;
 
+use super::quartz_cron;
 use super::schedule::{DayRule, Schedule, ScheduleError, bits};
 
-const WEEKDAYS: [&str; 7] =
+pub(super) const WEEKDAYS: [&str; 7] =
     ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
 
 impl Schedule {
+    /// Five fields are read as Unix does, and six or seven as Quartz does.
     pub fn cron(expression: &str) -> Result<Self, ScheduleError> {
         let expression = match expression.trim() {
             "@hourly" => "0 * * * *",
@@ -21,11 +23,20 @@ impl Schedule {
             fields => fields,
         };
         let fields: Vec<&str> = expression.split_whitespace().collect();
+        if matches!(fields.len(), 6 | 7) {
+            return quartz_cron::parse(&fields);
+        }
         let &[minute, hour, month_day, month, weekday] = fields.as_slice() else {
             return Err(ScheduleError::CronFields(fields.len()));
         };
-        let invalid =
-            |text: &str, field, range| ScheduleError::CronField { text: text.into(), field, range };
+        if let Some(error) = quartz_cron::lacks_seconds([minute, hour, month_day, month, weekday]) {
+            return Err(error);
+        }
+        let invalid = |text: &str, field: &str, range| ScheduleError::CronField {
+            text: text.into(),
+            field: field.into(),
+            range,
+        };
         let minutes = expand(1, minute).ok_or_else(|| invalid(minute, "minute", "0 to 59"))?;
         let hours = expand(2, hour).ok_or_else(|| invalid(hour, "hour", "0 to 23"))?;
         let month_days =
@@ -39,7 +50,7 @@ impl Schedule {
             month_days: bits(month_days),
             weekdays: bits(weekdays),
             either: !month_day.starts_with('*') && !weekday.starts_with('*'),
-            clamp: false,
+            ..DayRule::every_day()
         };
         let times =
             hours.iter().flat_map(|hour| minutes.iter().map(move |at| (hour * 60 + at) as u16));
@@ -65,7 +76,7 @@ fn expand(position: usize, field: &str) -> Option<Vec<u32>> {
 }
 
 /// Reads the field as one of minutes, which also counts from 0.
-fn expand_weekdays(field: &str) -> Option<Vec<u32>> {
+pub(super) fn expand_weekdays(field: &str) -> Option<Vec<u32>> {
     let mut numeric = field.to_ascii_lowercase().replace("sunday", "sun").replace("-sun", "-7");
     for (number, name) in WEEKDAYS.iter().enumerate() {
         let number = number.to_string();

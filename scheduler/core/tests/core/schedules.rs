@@ -83,7 +83,7 @@ fn cron_has_its_unix_meaning() {
 
 #[test]
 fn impossible_schedules_are_refused() {
-    assert_eq!(Schedule::cron("0 0 2 * * *"), Err(ScheduleError::CronFields(6)));
+    assert_eq!(Schedule::cron("0 2 * *"), Err(ScheduleError::CronFields(4)));
     assert_eq!(Schedule::cron("0 0 30 2 *"), Err(ScheduleError::NoSlots));
     for bad in [
         "60 * * * *",
@@ -94,9 +94,6 @@ fn impossible_schedules_are_refused() {
         "* * * * 8",
         "*/0 * * * *",
         "5-1 * * * *",
-        "0 0 ? * 1",
-        "0 0 L * *",
-        "0 0 * * 1#2",
         "0 0 * * 周一",
         "1,,2 * * * *",
         "99999999999 * * * *",
@@ -156,4 +153,88 @@ fn at_finer_grains_the_real_clock_rules() {
     assert_eq!(long_day[1..3], ["2027-11-07T01:30:00-04:00", "2027-11-07T01:30:00-05:00"]);
     assert_eq!(on_day("America/New_York", "every 15 minutes", "11-07").len(), 100);
     assert_eq!(on_day("America/Santiago", "every 6 hours", "09-05").len(), 3);
+}
+
+/// In 2025, 1 February and 1 March are Saturdays, and 31 August is a Sunday.
+#[test]
+fn quartz_lines_fall_on_their_days() {
+    let cases = [
+        ("? * 2", 3, "3 10 17 24 31"),
+        ("? 3 1", 3, "2 9 16 23 30"),
+        ("? * L", 3, "1 8 15 22 29"),
+        ("? * fri-SUN", 2, "1 2 7 8 9 14 15 16 21 22 23 28"),
+        ("* * Mon", 2, "3 10 17 24"),
+        ("? * 6L", 3, "28"),
+        ("? * 6#3", 3, "21"),
+        ("? * MON#5", 3, "31"),
+        ("? * MON#5", 2, ""),
+        ("L * ?", 2, "28"),
+        ("L-2 * ? *", 2, "26"),
+        ("30,L * ?", 3, "30 31"),
+        ("LW * ?", 8, "29"),
+        ("LW * ?", 5, "30"),
+        ("L-1W * ?", 3, "31"),
+        ("1W * ?", 3, "3"),
+        ("15W * ?", 3, "14"),
+        ("16W * ?", 3, "17"),
+        ("31W * ?", 4, ""),
+        ("01/10 * ?", 3, "1 11 21 31"),
+        ("30-2 NOV-MAR ?", 3, "1 2 30 31"),
+        ("30-2 NOV-MAR ?", 4, ""),
+    ];
+    for (fields, month, expected) in cases {
+        use chrono::Datelike;
+        let schedule = Schedule::cron(&format!("00 00 02 {fields}")).expect(fields);
+        let stored = serde_json::to_value(&schedule).unwrap();
+        let calendar = Calendar::new(serde_json::from_value(stored).unwrap(), chrono_tz::UTC);
+        let first = calendar.first_from(chrono::NaiveDate::from_ymd_opt(2025, month, 1).unwrap());
+        let days: Vec<String> =
+            std::iter::successors(Some(first), |&slot| Some(calendar.next(slot)))
+                .map(|slot| slot.time())
+                .take_while(|time| (time.year(), time.month()) == (2025, month))
+                .map(|time| time.day().to_string())
+                .collect();
+        assert_eq!(days.join(" "), expected, "{fields}");
+    }
+}
+
+#[test]
+fn a_quartz_line_equals_the_other_forms_of_its_schedule() {
+    let cases = [
+        ("0 0/15 * * * ?", "*/15 * * * *"),
+        ("00 5/20 22-1 * * ? *", "5,25,45 0,1,22,23 * * *"),
+        ("0 30 2 ? * 2-6", "30 2 * * 1-5"),
+        ("0 0 2 * * *", "0 2 * * *"),
+    ];
+    for (quartz, unix) in cases {
+        assert_eq!(Schedule::cron(quartz).unwrap(), Schedule::cron(unix).unwrap());
+    }
+    assert_eq!(Schedule::cron("0 0 2 1,L * ?"), Schedule::monthly(&[1, 31], clock("02:00")));
+    let stored = serde_json::to_value(Schedule::cron("0 0 2 ? * 2").unwrap()).unwrap();
+    assert_eq!(stored["days"].as_object().unwrap().len(), 5, "the stored form has grown");
+}
+
+#[test]
+fn a_doubtful_quartz_line_is_refused_with_its_replacement() {
+    let cases = [
+        ("30 0 2 * * ?", "write `0 0 2 * * ?`"),
+        ("0 2 * * ?", "write `0 0 2 * * ?`"),
+        ("0 2 L * *", "write `0 0 2 L * *`"),
+        ("0 2 ? * MON", "write `0 0 2 ? * MON`"),
+        ("0 2 ? * 2", "`0 0 2 ? * MON` for Quartz's numbering"),
+        ("0 0 2 * * 2", "`0 0 2 ? * TUE` for that of Unix and Spring"),
+        ("0 2 * * 1#2", "`0 0 2 ? * MON#2` for that of Unix"),
+        ("0 0 2 1 * MON", "not both"),
+        ("0 0 2 * * ? 2026-2027", "`start: 2025-12-31` and `end: 2027-12-30`"),
+        ("0 0 2 ? * 0", "1 (Sunday) to 7"),
+        ("0 0 2 ? * 2#6", "day of week"),
+        ("0 0 2 1,15W * ?", "day of month"),
+        ("0 0 2 ? * MON/2", "day of week"),
+        ("0 2 * * ? *", "month in a Quartz line"),
+        ("0 0 2 30 2 ?", "never has a slot"),
+    ];
+    for (line, advice) in cases {
+        let message = Schedule::cron(line).expect_err(line).to_string();
+        assert!(message.contains(advice), "{line}: {message}");
+    }
 }

@@ -46,7 +46,7 @@ fn read_word(field: &Field) -> Option<Schedule> {
         return field
             .refuse("for a task that runs only when asked, write `manual`, and backfill it");
     }
-    if text.starts_with('@') || text.contains('*') {
+    if text.starts_with('@') || text.contains(['*', '?']) {
         return read_cron(field);
     }
     field.parse(FORMS, |text| match parse_every(text) {

@@ -11,7 +11,7 @@ fn at(hour: u32, minute: u32) -> NaiveTime {
 #[test]
 fn every_form_in_every_spelling() {
     let interval = |minutes, offset| Schedule::interval(minutes, offset, None).unwrap();
-    let cases: [(&[&str], Schedule); 12] = [
+    let cases: [(&[&str], Schedule); 13] = [
         (&["manual", "Manual"], Schedule::manual()),
         (&["{every: day}", "daily", "{every: 24 hours}", "'@daily'"], Schedule::daily(at(0, 0))),
         (
@@ -21,6 +21,7 @@ fn every_form_in_every_spelling() {
                 "{every: Daily, at: \"02:00:00\"}",
                 "{every: 1d, at: 02:00}",
                 "0 2 * * *",
+                "00 00 02 * * ?",
             ],
             Schedule::daily(at(2, 0)),
         ),
@@ -51,6 +52,7 @@ fn every_form_in_every_spelling() {
             &["{every: 15 minutes, between: [8:00, '20:00']}"],
             Schedule::interval(15, 0, Some((at(8, 0), at(20, 0)))).unwrap(),
         ),
+        (&["0 0 2 ? 1 2", "{cron: 0 0 2 ? JAN MON *}"], Schedule::cron("0 2 * 1 1").unwrap()),
         (&["{cron: '30 2 * * 1-5'}"], Schedule::cron("30 2 * * 1-5").unwrap()),
     ];
     for (spellings, expected) in cases {
@@ -84,7 +86,8 @@ fn wrong_schedules_name_the_key() {
         ("{every: hour, between: ['08:10', '08:20']}", "", "never has a slot"),
         ("{at: '02:00'}", ".every", "is missing"),
         ("{every: day, cron: '0 0 * * *'}", ".cron", "remove one"),
-        ("{cron: '0 0 2 * * ?'}", ".cron", "five fields"),
+        ("{cron: '0 2 * *'}", ".cron", "five fields"),
+        ("{cron: '5 0 2 * * ?'}", ".cron", "write `0 0 2 * * ?`"),
         ("{cron: '0 0 * * *', at: '02:00'}", ".at", "no other key"),
         ("weekly", "", "`manual`"),
     ];
