@@ -89,6 +89,10 @@ impl DateFormat {
         self.0.contains(&Item::Field(field))
     }
 
+    pub fn has_hyphen(&self) -> bool {
+        self.0.contains(&Item::Separator('-'))
+    }
+
     pub fn has_time(&self) -> bool {
         [Hour, Hour12, Minute, Second].into_iter().any(|field| self.has(field))
     }

@@ -2,12 +2,15 @@
 
 use super::{MAX_OFFSET_YEARS, MAX_PARAM_BYTES, MAX_SCRIPT_BYTES};
 use super::{MAX_STATEMENT_CHARS, MAX_STATEMENTS};
+use crate::Lookalike;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {fault}")]
+#[error("line {line}{}: {fault}", self.column_if_needed())]
 pub struct ScriptError {
     /// From 1, in the script as written.
     pub line: usize,
+    /// From 1, in characters.
+    pub column: usize,
     /// In bytes, in the script as written.
     pub offset: usize,
     pub fault: ScriptFault,
@@ -18,7 +21,17 @@ pub(super) type Located = (usize, ScriptFault);
 
 impl ScriptError {
     pub(super) fn new(script: &str, (offset, fault): Located) -> Self {
-        Self { line: script[..offset].matches('\n').count() + 1, offset, fault }
+        let before = &script[..offset];
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        Self { line: before.matches('\n').count() + 1, column, offset, fault }
+    }
+
+    /// A line is enough for what can be seen.
+    fn column_if_needed(&self) -> String {
+        match self.fault {
+            ScriptFault::Lookalike(_) => format!(", column {}", self.column),
+            _ => String::new(),
+        }
     }
 }
 
@@ -59,10 +72,14 @@ pub enum ScriptFault {
     OpenTransaction,
     #[error("this SAVEPOINT is outside a transaction: put it between BEGIN and COMMIT")]
     LoneSavepoint,
-    #[error("`${{` must be followed by a parameter's name and `}}`: for the text, write `$${{`")]
+    #[error(
+        "`${{` must be followed by a parameter's name and `}}`: declare the value under `params`, \
+         and write `${{name}}`; `$${{` is only for the text `${{`, which nothing then fills in"
+    )]
     BadReference,
     #[error(
-        "there is no parameter `{0}`: declare it under `params`, or write `$${{` for the text `${{`"
+        "there is no parameter `{0}`: declare it under `params`; `$${{` is only for the text \
+         `${{`, which nothing then fills in"
     )]
     UnknownParam(String),
     #[error(
@@ -70,6 +87,47 @@ pub enum ScriptFault {
          `day: \"{0}\"`, and write `${{day}}` here"
     )]
     InlineDate(String),
+    #[error(
+        "`{written}` would be sent as it stands: write `${{{name}}}`, or rename the parameter if \
+         this is meant as text"
+    )]
+    BareName { written: String, name: String },
+    #[error(
+        "`${name}` would be sent as it stands, and a value cannot use another parameter: write \
+         `{value}` in its place, or move `${{{name}}}` into the SQL"
+    )]
+    NestedParam { name: String, value: String },
+    #[error(
+        "the `$` before `{{{name}}}` belongs to the quote `{quote}`, so nothing is filled in: \
+         write `{quote}${{{name}}}`, or `'{{{name}}}'` for the text"
+    )]
+    SharedDollar { quote: String, name: String },
+    #[error(
+        "nothing gives `${{{written}}}` a value: declare `{name}` under `params`, and write \
+         `${{{name}}}`"
+    )]
+    UnsetVariable { written: String, name: String },
+    #[error("`{0}` is used before it is set: move its SET above this line")]
+    VariableSetLater(String),
+    #[error(
+        "`{0}` is set more than once: give each value a name of its own, as in \
+         `set hivevar:{0}_2=..` and `${{hivevar:{0}_2}}`"
+    )]
+    VariableSetTwice(String),
+    #[error("`$${{{0}}}` would be sent as text, and never filled in: write `${{{0}}}` in the SQL")]
+    EscapedVariable(String),
+    #[error(
+        "`${{{0}}}` is not filled in, since a script sees no machine's settings: declare \
+         `{name}` under `params`, and write `${{{name}}}`",
+        name = .0.split_once(':').map_or("", |(_, name)| name)
+    )]
+    Environment(String),
+    #[error("{}{}", .0.refusal(), if .0.is_invisible() { "" } else { ", or quote the text or name that it is part of" })]
+    Lookalike(Lookalike),
+    #[error("in the value of `{0}`, {1}")]
+    InValue(String, Box<ScriptFault>),
+    #[error(transparent)]
+    StoredValue(ParamError),
     #[error(
         "`{{{{ {0} }}}}` is Airflow's, and would be sent as it stands: write `${{bizdate}}`, \
          `${{bizdate_iso}}`, or a name declared under `params`"
@@ -86,6 +144,24 @@ pub enum ScriptFault {
     ParamMovesSplit(String),
 }
 
+impl ScriptFault {
+    /// Whether it is about a placeholder or a character, and not about how the script is split.
+    pub(super) fn is_in_text(&self) -> bool {
+        matches!(
+            self,
+            Self::InlineDate(_)
+                | Self::AirflowTemplate(_)
+                | Self::BareName { .. }
+                | Self::NestedParam { .. }
+                | Self::SharedDollar { .. }
+                | Self::EscapedVariable(_)
+                | Self::Environment(_)
+                | Self::Lookalike(_)
+                | Self::InValue(..)
+        )
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum ParamError {
     #[error("a value has at most {} KiB: move it into the SQL", MAX_PARAM_BYTES >> 10)]
@@ -94,7 +170,8 @@ pub enum ParamError {
     Unclosed(&'static str, char),
     #[error(
         "`${{{0}}}` is neither a date expression nor a built-in parameter, and a value cannot use \
-         another parameter: write the two side by side in the SQL, or `$${{` for the text `${{`"
+         another parameter: write the two side by side in the SQL; `$${{` is only for the text \
+         `${{`, which nothing then fills in"
     )]
     Reference(String),
     #[error("`{written}` is not supported: {instead}")]
@@ -140,8 +217,18 @@ pub enum DateError {
     #[error("an offset reaches at most {MAX_OFFSET_YEARS} years: use a smaller one")]
     FarOffset,
     #[error(
-        "the only function is `add_months(format,N)`: write it so, or use a format and an offset \
-         in days, as in `$[yyyymmdd-1]`"
+        "this is no function that Rota has: use `add_months(format,N)`, `this_day(format)`, \
+         `last_day(format)`, or with `(format,N)` one of month_first_day, month_last_day, \
+         week_first_day, week_last_day, month_begin, month_end, week_begin, week_end and \
+         year_week; or use a format and an offset in days, as in `$[yyyymmdd-1]`"
     )]
     Function,
+    #[error("a week's first day is 1 (Monday) to 7 (Sunday): use one of those")]
+    FirstWeekday,
+    #[error(
+        "a timestamp has no fixed length, which a value needs: declare `t: \"$[yyyy-MM-dd \
+         HH:mm:ss]\"` with the same offset, and convert it in the SQL, as in \
+         `unix_timestamp('${{t}}')` on Hive and Spark"
+    )]
+    Timestamp,
 }

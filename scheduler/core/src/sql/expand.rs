@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use super::date_expression::{Base, DateExpression, Moment};
+use super::date_expression::{Base, DateExpression};
 use super::date_format::resembles_date;
+use super::dollar_quotes::DollarQuotes;
 use super::error::{Located, ScriptFault};
-use super::param::{Param, built_in, is_param_name};
-use crate::MAX_NAME_CHARS;
+use super::param::{is_name_char, is_param_name};
+use super::variables::{is_environment, unprefixed};
+use crate::{Lookalike, MAX_NAME_CHARS};
 
 /// A `${name}`, or with no name the escape `$${`.
 #[derive(Debug, Clone)]
@@ -15,22 +17,69 @@ pub(super) struct Reference<'a> {
     pub name: Option<&'a str>,
 }
 
+/// What a `${` is.
+#[derive(PartialEq)]
+pub(super) enum Opening {
+    Reference,
+    /// It is the end of `$${`.
+    Escape,
+    /// Its `$` ends a dollar quote's delimiter, as in `$${"a":1}$$`.
+    Text,
+}
+
+pub(super) fn opening(text: &str, at: usize, quotes: &DollarQuotes) -> Opening {
+    if quotes.delimiter_at(at).is_some() {
+        return Opening::Text;
+    }
+    if !text[..at].ends_with('$') {
+        return Opening::Reference;
+    }
+    // `$$${"a":1}$$` names nothing, so it stays what it has always been: `$` and the escape.
+    let is_named = |inside| is_name(inside) || is_date(inside) || is_environment(inside);
+    match quotes.delimiter_at(at - 1).and(braced(&text[at..])).is_some_and(is_named) {
+        true => Opening::Reference,
+        false => Opening::Escape,
+    }
+}
+
+/// What lies inside the `${..}` that the text starts with, without its spaces.
+pub(super) fn braced(text: &str) -> Option<&str> {
+    let after = text.strip_prefix("${")?;
+    let (length, _) = after.char_indices().take(MAX_NAME_CHARS + 1).find(|(_, c)| *c == '}')?;
+    Some(after[..length].trim())
+}
+
+fn is_name(inside: &str) -> bool {
+    is_param_name(unprefixed(inside).unwrap_or(inside))
+}
+
 pub(super) fn references(text: &str) -> impl Iterator<Item = Result<Reference<'_>, Located>> {
-    text.match_indices("${").map(|(at, _)| {
-        if text[..at].ends_with('$') {
-            return Ok(Reference { bytes: at - 1..at + 2, name: None });
-        }
-        let after = &text[at + 2..];
-        let close = after.char_indices().take(MAX_NAME_CHARS + 1).find(|(_, c)| *c == '}');
-        let inside = close.map(|(length, _)| &after[..length]);
-        match inside {
-            Some(inside) if is_param_name(inside.trim()) => {
-                Ok(Reference { bytes: at..at + inside.len() + 3, name: Some(inside.trim()) })
-            }
-            Some(inside) if is_date(inside) => Err((at, unknown(inside))),
-            _ => Err((at, ScriptFault::BadReference)),
-        }
+    let quotes = DollarQuotes::new(text);
+    text.match_indices("${").filter_map(move |(at, _)| match opening(text, at, &quotes) {
+        Opening::Text => None,
+        Opening::Escape => Some(Ok(Reference { bytes: at - 1..at + 2, name: None })),
+        Opening::Reference => Some(reference(text, at)),
     })
+}
+
+fn reference(text: &str, at: usize) -> Result<Reference<'_>, Located> {
+    match braced(&text[at..]) {
+        Some(name) if is_name(name) => {
+            let length = text[at..].find('}').expect("it is in braces") + 1;
+            Ok(Reference { bytes: at..at + length, name: Some(name) })
+        }
+        Some(name) if is_environment(name) => Err((at, ScriptFault::Environment(name.to_owned()))),
+        Some(inside) if is_date(inside) => Err((at, unknown(inside))),
+        _ => {
+            let mut inside = text[at + 2..].char_indices().take(MAX_NAME_CHARS);
+            let stray = inside.find(|&(_, c)| !is_name_char(c) && c != ':');
+            Err(stray
+                .and_then(|(index, c)| {
+                    Some((at + 2 + index, ScriptFault::Lookalike(Lookalike::of(c)?)))
+                })
+                .unwrap_or((at, ScriptFault::BadReference)))
+        }
+    }
 }
 
 fn is_date(inside: &str) -> bool {
@@ -74,6 +123,28 @@ impl<'a> Expansion<'a> {
         Ok(Self { text, filled })
     }
 
+    /// The text with nothing filled in.
+    pub fn verbatim(written: &str) -> Self {
+        Self { text: written.to_owned(), filled: Vec::new() }
+    }
+
+    /// The name of the parameter whose value holds this offset.
+    pub fn value_at(&self, offset: usize) -> Option<&'a str> {
+        let before = self.filled.partition_point(|(_, value)| value.start <= offset);
+        self.filled[..before].last().filter(|(_, value)| offset < value.end)?.0.name
+    }
+
+    /// Leads a fault back to what was written, and says so if its cause is in a value.
+    pub fn as_written(&self, (offset, fault): Located) -> Located {
+        let fault = match self.value_at(offset) {
+            Some(name) if fault.is_in_text() => {
+                ScriptFault::InValue(name.to_owned(), Box::new(fault))
+            }
+            _ => fault,
+        };
+        (self.written_offset(offset), fault)
+    }
+
     /// An offset inside a value leads back to the start of its reference.
     pub fn written_offset(&self, offset: usize) -> usize {
         let before = self.filled.partition_point(|(_, value)| value.start <= offset);
@@ -83,22 +154,4 @@ impl<'a> Expansion<'a> {
             Some((reference, value)) => reference.bytes.end + (offset - value.end),
         }
     }
-}
-
-/// Fills in text that is the same for every slot, such as the name of an upstream.
-pub fn expand_plain<'p>(
-    text: &str,
-    max_bytes: usize,
-    declared: impl Fn(&str) -> Option<&'p Param>,
-) -> Result<String, ScriptFault> {
-    let expansion = Expansion::new(text, |name, out| {
-        let param = declared(name).or(built_in(name));
-        let param = param.ok_or_else(|| ScriptFault::UnknownParam(name.to_owned()))?;
-        if !param.is_plain() {
-            return Err(ScriptFault::NotPlain(name.to_owned()));
-        }
-        param.write(Moment::default(), out);
-        if out.len() > max_bytes { Err(ScriptFault::LongExpansion(max_bytes)) } else { Ok(()) }
-    });
-    expansion.map(|expansion| expansion.text).map_err(|(_, fault)| fault)
 }

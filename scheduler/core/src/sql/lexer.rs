@@ -7,6 +7,8 @@ use sqlparser::dialect::{BigQueryDialect, Dialect};
 use sqlparser::tokenizer::{self, Location, Tokenizer};
 
 use super::error::{Located, ScriptFault};
+use super::lookalikes::curly_quote_beside;
+use super::raw_text::RawText;
 
 /// How an engine quotes and comments, which decides where its statements end.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -27,9 +29,17 @@ pub(super) struct Token<'a> {
     /// As written, so a quoted word never equals a keyword.
     pub text: &'a str,
     pub offset: usize,
+    /// It is a piece of [`RawText`].
+    pub is_raw: bool,
 }
 
 impl Token<'_> {
+    /// Whether it is a string or a quoted name.
+    pub fn is_quoted(&self) -> bool {
+        let is_dollar_quoted = self.text.starts_with('$') && self.text.ends_with('$');
+        !self.is_raw && (is_dollar_quoted || self.text.ends_with(['\'', '"', '`']))
+    }
+
     pub fn is(&self, word: &str) -> bool {
         self.text.eq_ignore_ascii_case(word)
     }
@@ -111,7 +121,11 @@ pub(super) fn tokenize(script: &str, syntax: Syntax) -> Result<Vec<Token<'_>>, L
     if let Some(offset) = script.find('\0') {
         return Err((offset, ScriptFault::Nul));
     }
-    let outline = outline(script, syntax);
+    let mut outline = outline(script, syntax);
+    let raw = if syntax == Syntax::Hive { RawText::of(script).pieces } else { Vec::new() };
+    for piece in &raw {
+        outline.replace_range(piece.clone(), &"z".repeat(piece.len()));
+    }
     let line_starts: Vec<usize> =
         iter::once(0).chain(outline.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let offset = |at: Location| line_starts[at.line as usize - 1] + at.column as usize - 1;
@@ -127,12 +141,16 @@ pub(super) fn tokenize(script: &str, syntax: Syntax) -> Result<Vec<Token<'_>>, L
             _ if syntax == Syntax::Hive => ScriptFault::OpenHiveString,
             _ => ScriptFault::OpenString,
         };
-        return Err((start, fault));
+        return Err(curly_quote_beside(script, start).unwrap_or((start, fault)));
     }
     let tokens = found
         .iter()
         .filter(|found| !matches!(found.token, tokenizer::Token::Whitespace(_)))
         .map(|found| (offset(found.span.start), offset(found.span.end)))
-        .map(|(start, end)| Token { text: &script[start..end], offset: start });
+        .map(|(start, end)| Token {
+            text: &script[start..end],
+            offset: start,
+            is_raw: raw.binary_search_by_key(&start, |piece| piece.start).is_ok(),
+        });
     Ok(tokens.collect())
 }

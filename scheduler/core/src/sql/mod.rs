@@ -1,28 +1,36 @@
 //! Scripts: where their statements end, what each one does, and their parameters.
 
+mod bindings;
 mod calls;
 mod date_expression;
 mod date_format;
+mod date_function;
+mod dollar_quotes;
 mod error;
 mod expand;
 mod kind;
 mod lexer;
+mod lookalikes;
 mod marked;
 mod param;
+mod placeholders;
+mod plain;
+mod raw_text;
 mod sample;
 mod script;
 mod split;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 pub use date_expression::Moment;
 pub use error::{DateError, ParamError, ScriptError, ScriptFault};
-pub use expand::expand_plain;
 pub use kind::StatementKind;
 pub use lexer::Syntax;
 pub(crate) use marked::{Dates, MarkedStatement};
 pub(crate) use param::Part;
 pub use param::{Param, built_in_names, is_param_name};
+pub use plain::{expand_fragment, expand_plain};
 pub use sample::Sample;
 pub use script::Script;
 pub use split::{Statement, split};

@@ -8,10 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::MAX_PARAM_BYTES;
 use super::date_expression::{Base, DateExpression, Moment};
 use super::date_format::resembles_date;
+use super::dollar_quotes::DollarQuotes;
 use super::error::{DateError, ParamError};
+use super::expand::{Opening, braced, opening};
+use super::variables::{is_environment, unprefixed};
 use crate::MAX_NAME_CHARS;
 
-const BUILT_IN: [(&str, &str); 8] = [
+const BUILT_IN: [(&str, &str); 11] = [
     ("bizdate", "${yyyymmdd}"),
     ("bizdate_iso", "${yyyy-mm-dd}"),
     ("cyctime", "$[yyyymmddhh24miss]"),
@@ -20,6 +23,9 @@ const BUILT_IN: [(&str, &str); 8] = [
     ("bdp.system.cyctime", "$[yyyymmddhh24miss]"),
     ("bdp.system.currmonth", "$[yyyymm]"),
     ("bdp.system.premonth", "$[add_months(yyyymm,-1)]"),
+    ("system.biz.date", "${yyyymmdd}"),
+    ("system.biz.curdate", "$[yyyymmdd]"),
+    ("system.datetime", "$[yyyymmddhh24miss]"),
 ];
 
 const NO_SUCH_ID: &str = "tasks and instances have no such number; `${cyctime}` names the slot";
@@ -52,16 +58,21 @@ pub(super) fn built_in(name: &str) -> Option<&'static Param> {
 
 /// Whether `${name}` can refer to it.
 pub fn is_param_name(name: &str) -> bool {
-    let allowed = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.');
-    (1..=MAX_NAME_CHARS).contains(&name.chars().count()) && name.chars().all(allowed)
+    (1..=MAX_NAME_CHARS).contains(&name.chars().count()) && name.chars().all(is_name_char)
+}
+
+pub(super) fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
 
 /// Stored as written. Its value has the same length in bytes for every slot.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[serde(from = "String", into = "String")]
 pub struct Param {
     written: String,
     parts: Vec<Part>,
+    /// Why a stored value, which an earlier release took, can no longer be used.
+    refusal: Option<Box<ParamError>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -77,6 +88,20 @@ impl Param {
 
     pub(super) fn parts(&self) -> &[Part] {
         &self.parts
+    }
+
+    pub(super) fn refusal(&self) -> Option<&ParamError> {
+        self.refusal.as_deref()
+    }
+
+    /// Builds the value of a Hive variable. That is never stored, so its text is only a sample.
+    pub(super) fn push(&mut self, part: Part) {
+        match &part {
+            Part::Text(text) if text.is_empty() => return,
+            Part::Text(text) => self.written.push_str(text),
+            Part::Date(expression) => expression.write(Moment::default(), &mut self.written),
+        }
+        self.parts.push(part);
     }
 
     pub(super) fn is_plain(&self) -> bool {
@@ -105,13 +130,19 @@ impl FromStr for Param {
             return Err(ParamError::Foreign { written: written.to_owned(), instead });
         }
         let (mut parts, mut text, mut rest) = (Vec::new(), String::new(), written);
+        let quotes = DollarQuotes::new(written);
         while let Some(at) = rest.find('$') {
             text.push_str(&rest[..at]);
             rest = &rest[at..];
-            if let Some(after) = rest.strip_prefix("$${") {
+            let at = written.len() - rest.len();
+            if let Some(after) = rest.strip_prefix("$${")
+                && opening(written, at + 1, &quotes) == Opening::Escape
+            {
                 text.push_str("${");
                 rest = after;
-            } else if let Some((length, dates)) = leading_date(rest)? {
+            } else if quotes.delimiter_at(at).is_none()
+                && let Some((length, dates)) = leading_date(rest)?
+            {
                 parts.push(Part::Text(std::mem::take(&mut text)));
                 parts.extend(dates);
                 rest = &rest[length..];
@@ -125,12 +156,18 @@ impl FromStr for Param {
             return Err(ParamError::BareDate);
         }
         parts.push(Part::Text(text + rest));
-        Ok(Self { written: written.to_owned(), parts })
+        Ok(Self { written: written.to_owned(), parts, refusal: None })
     }
 }
 
 /// The date expression that `text` starts with, if it does, and its length.
 fn leading_date(text: &str) -> Result<Option<(usize, Vec<Part>)>, ParamError> {
+    if let Some(name) =
+        braced(text).filter(|name| is_environment(name) || unprefixed(name).is_some())
+    {
+        let instead = "a value cannot use a variable, so write the value itself here";
+        return Err(ParamError::Foreign { written: format!("${{{name}}}"), instead });
+    }
     let (base, open, close) = if text.starts_with("${") {
         (Base::BusinessDate, "${", '}')
     } else if opens_slot_expression(text) {
@@ -168,6 +205,10 @@ fn dollar_name(text: &str) -> Option<(&'static str, Result<&'static str, &'stati
 }
 
 fn leading_dollar_name(text: &str) -> Result<Option<(usize, Vec<Part>)>, ParamError> {
+    if text.starts_with("$bizdate_iso") {
+        let instead = "write `${bizdate_iso}`";
+        return Err(ParamError::Foreign { written: "$bizdate_iso".to_owned(), instead });
+    }
     let Some((name, meaning)) = dollar_name(text) else { return Ok(None) };
     let expression =
         meaning.map_err(|instead| ParamError::Foreign { written: name.to_owned(), instead })?;
@@ -189,14 +230,22 @@ pub(super) fn leading_pasted_date(sql: &str) -> Option<&str> {
     let length = sql.strip_prefix("$[")?.bytes().take(MAX_NAME_CHARS).position(|b| b == b']')?;
     let inside = &sql[2..2 + length];
     let is_date = resembles_date(inside) || DateExpression::parse(Base::Slot, inside).is_ok();
-    is_date.then(|| &sql[..length + 3])
+    (is_date || is_call(inside)).then(|| &sql[..length + 3])
 }
 
-impl TryFrom<String> for Param {
-    type Error = ParamError;
+fn is_call(text: &str) -> bool {
+    let Some((name, arguments)) = text.split_once('(') else { return false };
+    is_param_name(name.trim()) && arguments.contains(')')
+}
 
-    fn try_from(written: String) -> Result<Self, ParamError> {
-        written.parse()
+/// Reads a stored value, which must open even if it is now refused. Use `parse` for a new one.
+impl From<String> for Param {
+    fn from(written: String) -> Self {
+        written.parse().unwrap_or_else(|error| Self {
+            parts: vec![Part::Text(written.clone())],
+            written,
+            refusal: Some(Box::new(error)),
+        })
     }
 }
 

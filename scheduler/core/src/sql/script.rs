@@ -1,27 +1,32 @@
 //! A task's SQL with its parameters, checked once so that every slot renders.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::MAX_SCRIPT_BYTES;
+use super::bindings::Bindings;
 use super::date_expression::Moment;
 use super::error::{Located, ScriptError, ScriptFault};
-use super::expand::{Expansion, references, unknown};
+use super::expand::{Expansion, unknown};
 use super::lexer::{Syntax, Token, tokenize};
-use super::param::{Param, built_in, leading_pasted_date};
+use super::param::{Param, built_in};
+use super::placeholders::{self, Names};
+use super::raw_text::RawText;
 use super::sample::Sample;
 use super::split::{Span, Statement, separators, spans};
+use super::variables::Assignments;
 
-/// References that are wrong beyond this many in one script go unreported.
-const MAX_ERRORS: usize = 20;
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Written")]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(from = "Written")]
 pub struct Script {
     #[serde(flatten)]
     written: Written,
+    /// Hive's variables, each by the name that refers to it.
+    #[serde(skip)]
+    variables: BTreeMap<String, Param>,
     #[serde(skip)]
     syntax: Syntax,
     /// A value has the same length for every slot, so these hold for every rendering.
@@ -29,6 +34,17 @@ pub struct Script {
     spans: Vec<Span>,
     #[serde(skip)]
     rendered_bytes: usize,
+    /// Why a stored script, which an earlier release took, can no longer run. It then has no
+    /// statements, and [`Self::read_as`] gives this.
+    #[serde(skip)]
+    refusal: Option<Box<ScriptError>>,
+}
+
+/// Everything else follows from what was written.
+impl PartialEq for Script {
+    fn eq(&self, other: &Self) -> bool {
+        self.written == other.written
+    }
 }
 
 /// This is a stored format.
@@ -40,6 +56,8 @@ struct Written {
     params: BTreeMap<String, Param>,
 }
 
+type Declared<'a, 'p> = &'a dyn Fn(&str) -> Option<&'p Param>;
+
 impl Script {
     /// A declared parameter hides a built-in one of the same name.
     ///
@@ -49,42 +67,28 @@ impl Script {
         text: &str,
         declared: impl Fn(&str) -> Option<&'p Param>,
     ) -> Result<Self, Vec<ScriptError>> {
-        let (mut params, mut seen, mut errors) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
         if text.len() > MAX_SCRIPT_BYTES {
             return Err(vec![ScriptError::new(text, (0, ScriptFault::TooLarge))]);
         }
-        let mut value_bytes = 0;
-        for reference in references(text) {
-            match reference.map(|reference| (reference.bytes.start, reference.name)) {
-                Ok((at, Some(name))) if seen.insert(name) => match declared(name) {
-                    Some(param) => {
-                        value_bytes += param.written_bytes();
-                        params.insert(name.to_owned(), param.clone());
-                    }
-                    None if built_in(name).is_some() => {}
-                    None => errors.push(ScriptError::new(text, (at, unknown(name)))),
-                },
-                Ok(_) => {}
-                Err(found) => errors.push(ScriptError::new(text, found)),
-            }
-            if value_bytes > MAX_SCRIPT_BYTES {
-                return Err(vec![ScriptError::new(text, (0, ScriptFault::TooLarge))]);
-            }
-            if errors.len() == MAX_ERRORS {
-                break;
-            }
+        let Bindings { params, variables, faults } = Bindings::of(text, &declared);
+        if !faults.is_empty() {
+            return Err(faults.into_iter().map(|found| ScriptError::new(text, found)).collect());
         }
-        if !errors.is_empty() {
-            return Err(errors);
-        }
-        Self::try_from(Written { text: text.to_owned(), params }).map_err(|error| vec![error])
+        let mut script = Self::unread(Written { text: text.to_owned(), params }, variables);
+        script.read_as_any(&declared).map_err(|error| vec![error])?;
+        Ok(script)
     }
 
     pub fn read_as(&self, syntax: Syntax) -> Result<Cow<'_, Self>, ScriptError> {
+        if let Some(refusal) = &self.refusal {
+            return Err(ScriptError::clone(refusal));
+        }
         if syntax == self.syntax {
             return Ok(Cow::Borrowed(self));
         }
-        self.written.read(syntax).map(Cow::Owned)
+        let mut script = Self::unread(self.written.clone(), self.variables.clone());
+        script.read(syntax, &|name| self.written.params.get(name))?;
+        Ok(Cow::Owned(script))
     }
 
     /// As written.
@@ -98,7 +102,7 @@ impl Script {
     }
 
     pub(super) fn param(&self, name: &str) -> Option<&Param> {
-        self.written.params.get(name).or(built_in(name))
+        self.variables.get(name).or(self.written.params.get(name)).or(built_in(name))
     }
 
     pub fn text(&self) -> &str {
@@ -112,48 +116,76 @@ impl Script {
     }
 
     pub fn sample(&self) -> Sample<'_> {
-        let expansion = self.written.expand(Moment::default());
-        Sample { expansion: expansion.expect("it was checked with this slot"), spans: &self.spans }
+        Sample { expansion: self.expansion(Moment::default()), spans: &self.spans }
     }
 
     /// The statements for one slot.
     pub fn render(&self, moment: Moment) -> Vec<Statement> {
-        let expansion = self.written.expand(moment);
-        let text = expansion.expect("a script that expands for one slot does for all").text;
+        let text = self.expansion(moment).text;
         self.spans.iter().map(|span| span.cut(&text)).collect()
+    }
+
+    fn expansion(&self, moment: Moment) -> Expansion<'_> {
+        match self.refusal {
+            Some(_) => Expansion::verbatim(self.text()),
+            None => self.expand(moment).expect("a script that expands for one slot does for all"),
+        }
     }
 }
 
-impl TryFrom<Written> for Script {
-    type Error = ScriptError;
-
-    fn try_from(written: Written) -> Result<Self, ScriptError> {
-        written.read(Syntax::Standard).or_else(|error| {
-            let other = written.read(Syntax::Hive).or_else(|_| written.read(Syntax::Postgres));
-            other.map_err(|_| error)
+/// What was stored must open, even if it is now refused.
+impl From<Written> for Script {
+    fn from(written: Written) -> Self {
+        Self::new(&written.text, |name| written.params.get(name)).unwrap_or_else(|errors| Self {
+            refusal: errors.into_iter().next().map(Box::new),
+            ..Self::unread(written.clone(), BTreeMap::new())
         })
     }
 }
 
-impl Written {
-    fn read(&self, syntax: Syntax) -> Result<Script, ScriptError> {
-        let (spans, rendered_bytes) =
-            self.check(syntax).map_err(|found| ScriptError::new(&self.text, found))?;
-        Ok(Script { written: self.clone(), syntax, spans, rendered_bytes })
+impl Script {
+    fn unread(written: Written, variables: BTreeMap<String, Param>) -> Self {
+        let (syntax, spans) = (Syntax::default(), Vec::new());
+        Self { written, variables, syntax, spans, rendered_bytes: 0, refusal: None }
+    }
+
+    fn read_as_any(&mut self, declared: Declared) -> Result<(), ScriptError> {
+        // Two stray quotes in SETs would pair up, and so pass by the other rules too.
+        let (first, second) = match RawText::of(self.text()).needs_hive {
+            true => (Syntax::Hive, Syntax::Standard),
+            false => (Syntax::Standard, Syntax::Hive),
+        };
+        let Err(mut error) = self.read(first, declared) else { return Ok(()) };
+        // Under other rules, what looks like a string or a comment could hide the fault.
+        if first == Syntax::Hive && error.fault.is_in_text() {
+            return Err(error);
+        }
+        for syntax in [second, Syntax::Postgres] {
+            let Err(other) = self.read(syntax, declared) else { return Ok(()) };
+            // Rules that got as far as the text have split the script, and so fit it better.
+            if other.fault.is_in_text() && !error.fault.is_in_text() {
+                error = other;
+            }
+        }
+        Err(error)
+    }
+
+    fn read(&mut self, syntax: Syntax, declared: Declared) -> Result<(), ScriptError> {
+        let checked = self.check(syntax, declared);
+        (self.spans, self.rendered_bytes) =
+            checked.map_err(|found| ScriptError::new(self.text(), found))?;
+        self.syntax = syntax;
+        Ok(())
     }
 
     fn expand(&self, moment: Moment) -> Result<Expansion<'_>, Located> {
-        Expansion::new(&self.text, |name, out| {
-            self.params
-                .get(name)
-                .or(built_in(name))
-                .ok_or_else(|| unknown(name))?
-                .write(moment, out);
+        Expansion::new(self.text(), |name, out| {
+            self.param(name).ok_or_else(|| unknown(name))?.write(moment, out);
             if out.len() > MAX_SCRIPT_BYTES { Err(ScriptFault::TooLarge) } else { Ok(()) }
         })
     }
 
-    fn check(&self, syntax: Syntax) -> Result<(Vec<Span>, usize), Located> {
+    fn check(&self, syntax: Syntax, declared: Declared) -> Result<(Vec<Span>, usize), Located> {
         let sample = self.expand(Moment::default())?;
         if sample.text.len() > MAX_SCRIPT_BYTES {
             return Err((0, ScriptFault::TooLarge));
@@ -163,9 +195,11 @@ impl Written {
             self.check_values_keep_the_split(&sample, layout.as_ref().ok(), syntax)?;
         }
         let Layout { tokens, separators, .. } = layout?;
-        let spans = check_no_pasted_date(&sample.text, &tokens)
+        let assignments = LazyCell::new(|| Assignments::of(self.text()));
+        let names = Names { declared, is_set: &|name| assignments.has(name) };
+        let spans = placeholders::check(&sample, &tokens, &names)
             .and_then(|()| spans(&sample.text, &tokens, &separators, syntax))
-            .map_err(|(offset, fault)| (sample.written_offset(offset), fault))?;
+            .map_err(|found| sample.as_written(found))?;
         if spans.is_empty() {
             return Err((0, ScriptFault::Empty));
         }
@@ -179,7 +213,7 @@ impl Written {
         actual: Option<&Layout>,
         syntax: Syntax,
     ) -> Result<(), Located> {
-        let neutral = Expansion::new(&self.text, |_, out| {
+        let neutral = Expansion::new(self.text(), |_, out| {
             out.push('z');
             Ok(())
         })?;
@@ -212,7 +246,7 @@ struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     fn of(expansion: &'a Expansion, syntax: Syntax) -> Result<Self, Located> {
-        let as_written = |(offset, fault)| (expansion.written_offset(offset), fault);
+        let as_written = |found| expansion.as_written(found);
         let tokens = tokenize(&expansion.text, syntax).map_err(as_written)?;
         let separators = separators(&tokens).map_err(as_written)?;
         let written_ends = separators
@@ -221,46 +255,4 @@ impl<'a> Layout<'a> {
             .collect();
         Ok(Self { tokens, separators, written_ends })
     }
-}
-
-/// Only Airflow's own names, since `{{1,2},{3,4}}` is an array and `{{name}}` may be data.
-fn airflow_name(text: &str) -> Option<&str> {
-    const NAMES: &[&str] = &[
-        "data_interval_end",
-        "data_interval_start",
-        "ds",
-        "ds_nodash",
-        "execution_date",
-        "logical_date",
-        "macros",
-        "next_ds",
-        "next_ds_nodash",
-        "params",
-        "prev_ds",
-        "prev_ds_nodash",
-        "ts",
-        "ts_nodash",
-        "yesterday_ds",
-        "yesterday_ds_nodash",
-    ];
-    let inside = text.strip_prefix("{{")?.trim_start_matches([' ', '-']);
-    let name = inside.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
-    NAMES.contains(&name).then_some(name)
-}
-
-/// `ds = '$[yyyymmdd]'` is valid SQL that would quietly match nothing. Comments may say it.
-fn check_no_pasted_date(text: &str, tokens: &[Token]) -> Result<(), Located> {
-    let braces = tokens
-        .iter()
-        .flat_map(|token| token.text.match_indices('{').map(|(at, _)| token.offset + at));
-    if let Some((at, name)) =
-        braces.into_iter().find_map(|at| Some((at, airflow_name(&text[at..])?)))
-    {
-        return Err((at, ScriptFault::AirflowTemplate(name.to_owned())));
-    }
-    let pasted = tokens
-        .iter()
-        .flat_map(|token| token.text.match_indices('$').map(|(at, _)| token.offset + at))
-        .find_map(|at| Some((at, leading_pasted_date(&text[at..])?)));
-    pasted.map_or(Ok(()), |(at, date)| Err((at, ScriptFault::InlineDate(date.to_owned()))))
 }

@@ -6,6 +6,7 @@ use super::calls::calls_unknown_function;
 use super::error::{Located, ScriptError, ScriptFault};
 use super::kind::{StatementKind, classify};
 use super::lexer::{Syntax, Token, is_at, is_blank, tokenize};
+use super::lookalikes;
 use super::{MAX_SCRIPT_BYTES, MAX_STATEMENT_CHARS, MAX_STATEMENTS};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -111,6 +112,7 @@ pub(super) fn spans(
         if spans.len() == MAX_STATEMENTS {
             return Err((first.offset, ScriptFault::TooManyStatements));
         }
+        lookalikes::check(script, start..start + sql.len(), words, syntax)?;
         // In SQLite it would begin a transaction that no statement's kind shows.
         if first.is("savepoint") && open_transaction.is_none() {
             return Err((first.offset, ScriptFault::LoneSavepoint));

@@ -1,5 +1,7 @@
 mod kinds;
 mod params;
+mod pasted;
+mod placeholders;
 mod scripts;
 mod splitting;
 mod syntaxes;

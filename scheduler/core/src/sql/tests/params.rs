@@ -19,6 +19,9 @@ fn built_in_names_work_in_sql_and_in_values() {
         ("bdp.system.cyctime", "20251101023000"),
         ("bdp.system.currmonth", "202511"),
         ("bdp.system.premonth", "202510"),
+        ("system.biz.date", "20251031"),
+        ("system.biz.curdate", "20251101"),
+        ("system.datetime", "20251101023000"),
     ];
     for (name, value) in cases {
         let reference = format!("${{{name}}}");
@@ -134,8 +137,13 @@ fn other_pasted_forms_are_refused_with_the_way_out() {
         ("$[yyyymmdd-N]", "not part of a date format"),
         ("$[dd MMMM]", "not part of a date format"),
         ("${}", "not part of a date format"),
-        ("$[format(yyyyMMdd-1d)]", "the only function"),
-        ("$[last_day(yyyy-MM-dd)]", "the only function"),
+        ("$[format(yyyyMMdd-1d)]", "no function that Rota has"),
+        ("$[last_day(yyyy-MM-dd,1)]", "`last_day(format)`"),
+        ("$[timestamp(yyyyMMddHHmmss)]", "unix_timestamp"),
+        ("$[year_week(yyyyMMdd,8)]", "1 (Monday) to 7"),
+        ("$[week_end(yyyyMMdd,99999)]", "at most 100 years"),
+        ("$bizdate_iso", "write `${bizdate_iso}`"),
+        ("${hivevar:d}", "write the value itself"),
         ("$[yyyymmdd", "never closed"),
         ("${yyyy-101}", "at most 100 years"),
         ("$[yyyymmdd+40000]", "at most 100 years"),
@@ -162,5 +170,54 @@ fn dates_hold_at_the_ends_of_months_and_of_the_range() {
     for (written, local, bizdate, value) in cases {
         let script = script("${p}", &[("p", written)]).unwrap();
         assert_eq!(render_at(&script, local, bizdate), [value], "{written}");
+    }
+}
+
+/// The first eight are the examples in DolphinScheduler's guide. 26 August 2022 was a Friday.
+#[test]
+fn dolphinscheduler_functions_have_its_meaning() {
+    let cases = [
+        ("this_day(yyyy-MM-dd)", "2022-08-26"),
+        ("last_day(yyyy-MM-dd)", "2022-08-25"),
+        ("year_week(yyyy-MM-dd)", "2022-34"),
+        ("year_week(yyyy-MM-dd,5)", "2022-35"),
+        ("month_first_day(yyyy-MM-dd,-1)", "2022-07-01"),
+        ("month_last_day(yyyy-MM-dd,-1)", "2022-07-31"),
+        ("week_first_day(yyyy-MM-dd,-1)", "2022-08-15"),
+        ("week_last_day(yyyy-MM-dd,-1)", "2022-08-21"),
+        ("year_week(yyyyMMdd)", "202234"),
+        ("month_last_day(yyyyMMdd,-6)", "20220228"),
+        ("month_first_day(yyyyMMdd-26)", "20220701"),
+        ("month_begin(yyyyMMdd, -1)", "20220731"),
+        ("month_end(yyyyMMdd,1)", "20220901"),
+        ("week_begin(yyyyMMddHH,1)", "2022082302"),
+        ("week_end(yyyyMMdd,0)", "20220828"),
+    ];
+    for (call, value) in cases {
+        let script = script("${p}", &[("p", &format!("$[{call}]"))]).unwrap();
+        assert_eq!(render_at(&script, "2022-08-26T02:30:00", "2022-08-25"), [value], "{call}");
+    }
+}
+
+/// New York skipped 02:00 to 03:00 on 9 March 2025, and repeated 01:00 to 02:00 on 2 November.
+#[test]
+fn hours_follow_real_time_and_days_the_wall_clock() {
+    let cases = [
+        ("-1/24", "2025-03-09T03:10:00-04:00", "03090110"),
+        ("-15/24/60", "2025-03-09T03:10:00-04:00", "03090155"),
+        ("+1/24", "2025-03-09T01:10:00-05:00", "03090310"),
+        ("-1/24", "2025-11-02T01:10:00-04:00", "11020010"),
+        ("-1/24", "2025-11-02T01:10:00-05:00", "11020110"),
+        ("-1", "2025-03-10T00:10:00-04:00", "03090010"),
+        ("-24/24", "2025-03-10T00:10:00-04:00", "03082310"),
+        ("-1-1/24", "2025-03-10T03:10:00-04:00", "03090110"),
+        ("-1-1/24", "2025-03-10T02:10:00-04:00", "03090110"),
+    ];
+    for (offset, slot, value) in cases {
+        let script = script("${p}", &[("p", &format!("$[MMddHHmm{offset}]"))]).unwrap();
+        let slot = chrono::DateTime::parse_from_rfc3339(slot).unwrap();
+        let scheduled = slot.with_timezone(&chrono_tz::America::New_York);
+        let moment = crate::sql::Moment { scheduled, ..Default::default() };
+        assert_eq!(script.render(moment)[0].sql, value, "{offset} from {slot}");
     }
 }

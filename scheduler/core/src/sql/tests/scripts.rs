@@ -57,7 +57,12 @@ fn faults_point_into_the_script_as_written() {
         ("select ${lines};\nbegin", 2, OpenTransaction),
         ("select ${lines},\n'$[yyyymmdd-1]'", 2, InlineDate("$[yyyymmdd-1]".into())),
         ("select '{{1,2}}',\n'{{ ds_nodash }}'", 2, AirflowTemplate("ds_nodash".into())),
-        ("select 1 where ds = $bizdate", 1, InlineDate("$bizdate".into())),
+        (
+            "select 1 where ds = $bizdate",
+            1,
+            BareName { written: "$bizdate".into(), name: "bizdate".into() },
+        ),
+        ("select $gmtdate", 1, InlineDate("$gmtdate".into())),
         ("-- nothing\n;", 1, Empty),
         ("${none}", 1, Empty),
     ];
@@ -104,7 +109,6 @@ fn it_is_stored_as_written_with_the_parameters_that_it_uses() {
     let read: Script = serde_json::from_value(stored).unwrap();
     assert_eq!(read, script);
     assert_eq!(render(&read), ["select '202510'", "select '20251031'"]);
-    assert!(serde_json::from_value::<Script>(json!({"text": text})).is_err());
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn each_of_these_is_one_statement() {
         "select /*! 1; */ 2",
         "select $$ a; 'b $$, $tag$ $$; $tag$",
         "select '${not_a_param}', $1, a$b$ from \"t$partitions\"",
-        "select f(x)._col0, 1_000, a &< b, c ?- d, @-, #, \\, 价格，🙂",
+        "select f(x)._col0, 1_000, a &< b, c ?- d, @-, #, \\, 价格,🙂",
         "this is not SQL at all",
         "select case when a then 1 end, begin, end from t",
         "create table t (begin int, end int, trigger int)",

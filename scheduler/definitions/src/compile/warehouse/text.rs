@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use rota_core::sql::expand_plain;
+use rota_core::sql::{expand_fragment, expand_plain};
 use rota_warehouse::{DayFormat, Fragment, MAX_FRAGMENT_BYTES, Name, OWN_PREFIX};
 use strum::VariantNames;
 
@@ -14,14 +14,16 @@ use crate::read::{Field, Object};
 
 pub(super) const FORMAT_KEYS: &[&str] = &["format", "type"];
 
-fn expanded(field: &Field, params: &Params, max_bytes: usize) -> Option<String> {
-    let text = expand_plain(&field.text(max_bytes)?, max_bytes, |name| params.get(name));
+fn sql(field: &Field, params: &Params) -> Option<String> {
+    let text = field.text(MAX_FRAGMENT_BYTES)?;
+    let text = expand_fragment(&text, MAX_FRAGMENT_BYTES, |name| params.get(name));
     field.check(text.map_err(|fault| params.explain(&fault)))
 }
 
 /// With its plain parameters filled in.
 pub(super) fn short(field: &Field, params: &Params) -> Option<String> {
-    expanded(field, params, MAX_SHORT_TEXT_BYTES)
+    let text = expand_plain(&field.short_text()?, MAX_SHORT_TEXT_BYTES, |name| params.get(name));
+    field.check(text.map_err(|fault| params.explain(&fault)))
 }
 
 pub(super) fn parsed<T: FromStr<Err: Display>>(field: &Field, params: &Params) -> Option<T> {
@@ -59,11 +61,11 @@ pub(super) fn columns(field: &Field) -> Option<Vec<Name>> {
 }
 
 pub(super) fn fragment(field: &Field, params: &Params) -> Option<Fragment> {
-    field.check(Fragment::parse(&expanded(field, params, MAX_FRAGMENT_BYTES)?))
+    field.check(Fragment::parse(&sql(field, params)?))
 }
 
 pub(super) fn conditions(field: &Field, params: &Params) -> Option<Vec<Fragment>> {
-    field.check(Fragment::conditions(&expanded(field, params, MAX_FRAGMENT_BYTES)?))
+    field.check(Fragment::conditions(&sql(field, params)?))
 }
 
 /// From `format` and `type`. With neither, the column is a date or a timestamp.
