@@ -1,9 +1,11 @@
 //! The daemon's settings, from its flags and its configuration file.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use rota_core::Lookalike;
 use rota_service::{Place, Retention, Secret};
 use serde::Deserialize;
 
@@ -188,15 +190,16 @@ fn kept(flag: &str, text: Option<String>) -> Result<Option<Duration>> {
 fn read(path: &Path) -> Result<Settings> {
     let parse = || {
         let text = std::fs::read_to_string(path)?;
+        let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
         // The parser's own report quotes the line, which may hold the database's password.
-        toml::from_str::<Settings>(&text).map_err(|error| {
-            let before = &text[..error.span().map_or(0, |span| span.start)];
-            anyhow!(
-                "line {}: {}",
-                before.split('\n').count(),
-                crate::output::without_passwords(error.message())
-            )
-        })
+        let settings = toml::from_str::<Settings>(text).map_err(|error| {
+            let at = error.span().map_or(0, |span| span.start);
+            lookalike_in_values(text).or_else(|| lookalike_on_line(text, at)).unwrap_or_else(|| {
+                let message = crate::output::without_passwords(error.message());
+                anyhow!("line {}: {message}", text[..at].split('\n').count())
+            })
+        })?;
+        lookalike_in_values(text).map_or(Ok(settings), Err)
     };
     let mut file = parse().with_context(|| format!("cannot read {}", path.display()))?;
     let Settings { data, tls_cert, tls_key, key_file, peer_ca, .. } = &mut file;
@@ -204,4 +207,45 @@ fn read(path: &Path) -> Result<Settings> {
         *own = path.parent().unwrap_or(path).join(&*own);
     }
     Ok(file)
+}
+
+fn lookalike_error(text: &str, at: usize, found: Lookalike) -> anyhow::Error {
+    let line = text[..at].split('\n').count();
+    let column = text[..at].chars().rev().take_while(|&c| c != '\n').count() + 1;
+    anyhow!("line {line}, column {column}: {}", found.refusal())
+}
+
+/// The first one outside the strings and the comment of the line that the parser stopped on, or
+/// else a curly quote that was meant to close a string.
+fn lookalike_on_line(text: &str, error_at: usize) -> Option<anyhow::Error> {
+    let start = text[..error_at].rfind('\n').map_or(0, |at| at + 1);
+    let (mut quote, mut curly, mut is_escaped) = (None, None, false);
+    for (at, c) in text[start..].lines().next()?.char_indices() {
+        let error = |found| lookalike_error(text, start + at, found);
+        match (quote, Lookalike::of(c)) {
+            (None, Some(found)) => return Some(error(found)),
+            (None, None) if c == '#' => break,
+            (None, None) => quote = Some(c).filter(|c| matches!(c, '"' | '\'')),
+            (Some(open), _) if c == open && !is_escaped => (quote, curly) = (None, None),
+            (Some(_), Some(found)) if found.is_quote() => curly = Some((start + at, found)),
+            (Some(_), _) => {}
+        }
+        is_escaped = quote == Some('"') && c == '\\' && !is_escaped;
+    }
+    curly.map(|(at, found)| lookalike_error(text, at, found))
+}
+
+/// A path or a password may hold any character, so those are checked only at their edges.
+fn lookalike_in_values(text: &str) -> Option<anyhow::Error> {
+    const FREE_TEXT: [&str; 6] = ["data", "database", "tls_cert", "tls_key", "key_file", "peer_ca"];
+    let values: BTreeMap<String, toml::Spanned<toml::Value>> = toml::from_str(text).ok()?;
+    values.iter().filter(|(_, value)| value.get_ref().is_str()).find_map(|(key, value)| {
+        let start = value.span().start + 1;
+        let typed = text.get(start..value.span().end - 1)?;
+        let (at, found) = match FREE_TEXT.contains(&key.as_str()) {
+            true => Lookalike::at_edge_of(typed)?,
+            false => Lookalike::all_in(typed).next()?,
+        };
+        Some(lookalike_error(text, start + at, found))
+    })
 }

@@ -2,6 +2,8 @@
 //!
 //! Serde would guess each scalar's type and lose its place, so this works below it.
 
+mod lookalikes;
+
 use std::collections::HashMap;
 use std::collections::btree_map::Entry;
 use std::sync::Arc;
@@ -40,7 +42,11 @@ pub(super) fn parse(
     loop {
         match builder.next()? {
             (Event::StreamEnd { .. }, _) => return Ok(documents),
-            (event, span) if event.is_node() => documents.push(builder.node(event, span, 1)?.0),
+            (event, span) if event.is_node() => {
+                let (document, _) = builder.node(event, span, 1)?;
+                lookalikes::check_not_meant_as_map(&document)?;
+                documents.push(document);
+            }
             _ => {}
         }
     }
@@ -61,7 +67,10 @@ impl<'a> Builder<'a> {
 
     fn next(&mut self) -> Result<(Event<'a>, Span), Problem> {
         let next = self.parser.next().expect("reading stops at an error or the stream's end");
-        next.map_err(|error| refusal(&self.mark(error.marker()), explain(&error)))
+        next.map_err(|error| {
+            lookalikes::cause_of_error(self.file, error.marker().line())
+                .unwrap_or_else(|| refusal(&self.mark(error.marker()), explain(&error)))
+        })
     }
 
     fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Nested, Problem> {
@@ -84,12 +93,15 @@ impl<'a> Builder<'a> {
             _ => {
                 let (text, style) = event.scalar().expect("every other node is a scalar");
                 let is_bare = matches!(style, ScalarStyle::Plain { .. });
-                let scalar = Scalar {
+                let mut scalar = Scalar {
                     text: if style.is_omitted() { String::new() } else { text.to_owned() },
                     is_plain: is_bare && !tag.is_some_and(|(is_str, _)| is_str),
                     is_folded: is_bare || matches!(style, ScalarStyle::Folded { .. }),
                     bytes: span.byte_range().unwrap_or_default(),
                 };
+                if is_bare {
+                    lookalikes::trim_edges(&mut scalar, self.file, self.problems);
+                }
                 self.weight.bytes += scalar.text.len();
                 (Content::Scalar(scalar), 0)
             }
@@ -148,7 +160,13 @@ impl<'a> Builder<'a> {
     fn map(&mut self, depth: usize) -> Result<(Content, usize), Problem> {
         let (mut entries, mut merged, mut deepest) = (Entries::new(), Vec::new(), 0);
         while let Some((key, _)) = self.child(depth)? {
+            lookalikes::check_key(&key)?;
             let (value, levels) = self.child(depth)?.expect("the parser gives each key a value");
+            let is_prose =
+                key.scalar().is_some_and(|key| ["title", "description"].contains(&&*key.text));
+            if value.mark.line > key.mark.line && !is_prose {
+                lookalikes::check_not_meant_as_map(&value)?;
+            }
             deepest = deepest.max(levels);
             let value = Node { mark: key.mark.clone(), content: value.content };
             match key.scalar() {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use rota_core::check_name;
+use rota_core::{Lookalike, check_name};
 use serde_json::{Map, Value};
 
 use super::hint;
@@ -34,7 +34,27 @@ impl<'a> Field<'a> {
     }
 
     pub fn report(&self, message: impl Display) {
+        let mut message = message.to_string();
+        if !message.contains("U+") {
+            message.extend(self.lookalike_note());
+        }
         self.report_in_script(None, message);
+    }
+
+    /// An invisible or full-width character is the likely cause of a refusal, and hard to see.
+    fn lookalike_note(&self) -> Option<String> {
+        let key = self.path.last()?;
+        // A script's own check knows which characters are inside its strings.
+        let value = self.value.as_str().filter(|_| key != "sql").unwrap_or_default();
+        [("key", key.as_ref()), ("value", value)].into_iter().find_map(|(what, text)| {
+            let short = Some(text).filter(|text| text.len() <= MAX_SHORT_TEXT_BYTES)?;
+            let (at, found) =
+                Lookalike::all_in(short).min_by_key(|(_, found)| !found.is_invisible())?;
+            let (position, advice) = (text[..at].chars().count() + 1, found.advice());
+            Some(format!(
+                "; character {position} of the {what} is {found}: if that is a slip, {advice}"
+            ))
+        })
     }
 
     pub fn report_in_script(&self, in_script: Option<ScriptSpot>, message: impl Display) {

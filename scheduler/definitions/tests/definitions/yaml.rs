@@ -122,3 +122,40 @@ fn yaml_that_cannot_be_used_says_why() {
         Dir::with_task(body).assert_problems(&[("t.yaml:2:", part)]);
     }
 }
+
+#[test]
+fn a_lookalike_is_named_where_it_stands() {
+    let cases = [
+        ("tasks:\u{a0}{}\nx-a: 1", "1:7", "U+00A0 (no-break space)"),
+        ("tasks:\u{a0}{}", "1:7", "U+00A0"),
+        ("tasks:\n  t:\n    source：wh\n    retry：1\n    priority: 2", "3:11", "write `:`"),
+        ("tasks:\n  t:\n    title: 订单：日报\n    source：wh\n    retry: 1", "4:11", "U+FF1A"),
+        ("tasks:\n  t:\n    source：wh", "3:11", "U+FF1A (full-width colon)"),
+        ("tasks:\n\u{a0}\u{a0}t:\n\u{a0}\u{a0}\u{a0}\u{a0}retry: 1", "2:1", "U+00A0"),
+        ("tasks:\n  t:\n    retry: 1\n  \u{3000}priority: 2", "4:3", "U+3000"),
+        ("tasks:\n  t:\n    depends_on:\n      -\u{a0}a\n      - b", "4:8", "U+00A0"),
+        ("tasks:\n  t: {title: 一，二, retry: 1，priority: 2}", "2:27", "U+FF0C"),
+        ("tasks:\n  t: {retry: 1｝\n  u:", "2:15", "write `}`"),
+        ("tasks:\n  t: {retry：1}", "2:12", "U+FF1A"),
+        ("tasks:\n  t: {re\u{200b}try: 1}", "2:9", "U+200B (zero-width space) here: remove it"),
+        ("tasks:\n  t: {source: wh\u{200b}}", "2:17", "U+200B"),
+        ("tasks:\n  t:\n    params:\n      a: \u{feff}x", "4:10", "U+FEFF"),
+        ("tasks:\n  t:\n    params:\n      a: x\u{a0}# why", "4:11", "U+00A0"),
+        ("tasks:\n  t:\n    sql: |\u{a0}\n      select 1", "3:11", "U+00A0"),
+        ("tasks:\n  t: {deadline: 08：00}", "2:7", "character 3 of the value is `：`, U+FF1A"),
+        ("tasks:\n  t:\n    schedule: “0 2 * * *”", "3:5", "U+201C"),
+        ("tasks:\n  加载（日）:", "2:3", "character 3 of the key is `（`"),
+    ];
+    for (yaml, place, part) in cases {
+        Dir::new(&[("t.yaml", yaml)]).assert_problems(&[(&format!("t.yaml:{place}: "), part)]);
+    }
+}
+
+#[test]
+fn chinese_punctuation_is_valid_and_takes_no_blame() {
+    let yaml = "# 说明：日报\u{3000}\ntasks:\n  t:\n    title: “订单”：日报（新）\n    description:\n      \
+                SQL：说明，如下\n    sql: |\n      -- 注意：\n      select '一，二'\n";
+    assert_eq!(Dir::new(&[("t.yaml", yaml)]).task_names(), ["t"]);
+    let broken = format!("{yaml}    retry: a: b");
+    Dir::new(&[("t.yaml", &broken)]).assert_problems(&[("t.yaml:10:", "check the indentation")]);
+}
