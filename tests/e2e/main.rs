@@ -9,4 +9,5 @@ mod console;
 mod daemon;
 mod support;
 mod survival;
+mod text;
 mod warehouse;
