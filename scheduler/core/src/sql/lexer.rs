@@ -141,7 +141,12 @@ pub(super) fn tokenize(script: &str, syntax: Syntax) -> Result<Vec<Token<'_>>, L
             _ if syntax == Syntax::Hive => ScriptFault::OpenHiveString,
             _ => ScriptFault::OpenString,
         };
-        return Err(curly_quote_beside(script, start).unwrap_or((start, fault)));
+        // A string that a curly quote failed to close runs on to a quote on some later line.
+        let spans = found.iter().map(|token| token.span);
+        let long = spans.filter(|span| span.start.line < span.end.line);
+        let starts = long.map(|span| offset(span.start)).chain([start]);
+        let mut quotes = starts.filter(|&at| script[at..].starts_with(['\'', '"']));
+        return Err(quotes.find_map(|at| curly_quote_beside(script, at)).unwrap_or((start, fault)));
     }
     let tokens = found
         .iter()

@@ -57,12 +57,14 @@ fn check_gap(script: &str, gap: Range<usize>, syntax: Syntax) -> Result<(), Loca
     found.map_or(Ok(()), |(at, found)| Err((gap.start + at, ScriptFault::Lookalike(found))))
 }
 
-/// A string that is never closed often has a curly quote for its other end.
+/// A curly quote that has no partner on its line was likely meant to pair with the plain one at
+/// `open`.
 pub(super) fn curly_quote_beside(script: &str, open: usize) -> Option<Located> {
     let start = script[..open].rfind('\n').map_or(0, |at| at + 1);
     let line = script[start..].lines().next()?;
-    let (at, found) = Lookalike::all_in(line)
+    let quotes: Vec<_> = Lookalike::all_in(line)
         .filter(|(_, found)| found.is_quote() && script[open..].starts_with(found.plain))
-        .min_by_key(|(at, _)| (start + at).abs_diff(open))?;
-    Some((start + at, ScriptFault::Lookalike(found)))
+        .collect();
+    let &(at, found) = quotes.iter().min_by_key(|(at, _)| (start + at).abs_diff(open))?;
+    (quotes.len() % 2 == 1).then_some((start + at, ScriptFault::Lookalike(found)))
 }

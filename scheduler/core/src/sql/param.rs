@@ -224,7 +224,7 @@ fn leading_dollar_name(text: &str) -> Result<Option<(usize, Vec<Part>)>, ParamEr
 
 /// The `$[yyyymmdd]` or `$bizdate` that some SQL starts with, which only a parameter evaluates.
 pub(super) fn leading_pasted_date(sql: &str) -> Option<&str> {
-    if let Some((name, Ok(_))) = dollar_name(sql) {
+    if let Some((name, Ok(_)) | (name @ "$bizmonth", _)) = dollar_name(sql) {
         return Some(&sql[..name.len()]);
     }
     let length = sql.strip_prefix("$[")?.bytes().take(MAX_NAME_CHARS).position(|b| b == b']')?;

@@ -16,6 +16,7 @@ fn a_lookalike_is_named_where_it_stands() {
         ("select count（*）", 1, 13, '（'),
         ("select ‘a’", 1, 8, '‘'),
         ("select 'a’ from t", 1, 10, '’'),
+        ("select 'a’,\n'b'", 1, 10, '’'),
         ("select ‘a' from t", 1, 8, '‘'),
         ("set a=1；\nselect 2", 1, 8, '；'),
         ("set\u{a0}a=1", 1, 4, '\u{a0}'),
@@ -37,6 +38,7 @@ fn strings_comments_and_quoted_names_may_hold_anything() {
     for syntax in [Standard, Hive, Postgres] {
         assert_eq!(split(text, syntax).unwrap()[0].sql, text);
     }
+    assert_eq!(split("select '‘一’', 'a", Standard).unwrap_err().fault, ScriptFault::OpenString);
     assert_eq!(split("select $$，$$", Postgres).unwrap().len(), 1);
     assert_eq!(split("set a=订单（日）;\u{3000}select `（`, r'（'", Hive).unwrap().len(), 2);
 }

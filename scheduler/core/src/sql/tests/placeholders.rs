@@ -24,6 +24,7 @@ fn a_placeholder_that_nothing_fills_in_is_refused_with_its_replacement() {
         ("select '$$db'", "`$$db` would be sent as it stands: write `${db}`"),
         ("select $$ $db $$", "write `${db}`"),
         ("select '$bizdate_iso'", "write `${bizdate_iso}`"),
+        ("select '$bizmonth'", "declare it under `params`"),
         ("select '$system.biz.date'", "write `${system.biz.date}`"),
         ("select * from ${nested}", "in the value of `nested`, `$db` would be sent"),
         ("select * from ${nested}", "write `ods` in its place"),
