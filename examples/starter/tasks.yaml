@@ -7,4 +7,3 @@ tasks:
   daily_sales:
     title: Sum the day's sales
     file: daily_sales.sql
-    depends_on: load_orders

@@ -3,6 +3,7 @@
 //! Times are Unix milliseconds and slots Unix seconds, and documents are JSON text, so that every
 //! column means the same on any database.
 
+mod environments;
 mod initial;
 
 pub use sea_orm_migration::MigratorTrait;
@@ -12,6 +13,6 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(initial::Migration)]
+        vec![Box::new(initial::Migration), Box::new(environments::Migration)]
     }
 }

@@ -44,6 +44,8 @@ enum Command {
     Init(project::init::Args),
     /// Validate projects, with no server
     Check(project::check::Args),
+    /// List the tables that each task reads and writes, with no server
+    Lineage(project::check::Args),
     /// Run projects on a virtual clock, with no server
     Simulate(project::simulate::Args),
     /// Show what `apply` would change
@@ -168,6 +170,7 @@ async fn run(command: Command, format: Format) -> anyhow::Result<()> {
         Command::Serve(args) => server::serve(args).await,
         Command::Init(args) => project::init::run(args),
         Command::Check(args) => project::check::run(args, format),
+        Command::Lineage(args) => project::lineage::run(args, format),
         Command::Simulate(args) => project::simulate::run(args, format),
         Command::Plan(args) => project::publish::plan(args, format).await,
         Command::Apply(args) => project::publish::apply(args, format).await,

@@ -44,7 +44,7 @@ impl Why {
             Reason::Report => WayOut::MarkUnreported,
             Reason::SourceFull { .. } => WayOut::AwaitRoom,
             Reason::SourceDown { .. } => WayOut::AwaitSource,
-            Reason::Instance { state, .. } => match state {
+            Reason::Instance { state, .. } | Reason::Turn { state, .. } => match state {
                 State::Queued | State::Running | State::Retrying | State::Success => {
                     return Vec::new();
                 }

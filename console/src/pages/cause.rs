@@ -38,7 +38,7 @@ pub fn chain(t: &Catalog, links: &[Link]) -> AnyView {
 pub fn explanation(t: &Catalog, root: &RootCause) -> AnyView {
     let is_unknown = |outcome: &Option<_>| *outcome == Some(AttemptOutcome::Unknown);
     let (doubt, said) = match &root.cause {
-        Cause::Failed { outcome, error, retry_withheld } => {
+        Cause::Failed { outcome, error, retry_withheld, .. } => {
             let doubt = is_unknown(outcome).then_some(&t.why.unknown);
             let error = error.clone().map(|text| ui::pre("error", text));
             (doubt.or(retry_withheld.then_some(&t.why.withheld)), error)

@@ -53,11 +53,15 @@ pub fn run(args: Args, format: Format) -> Result<()> {
     let projects = folders.iter().map(|folder| &folder.project);
     let remarks: Vec<&Remark> = projects.clone().flat_map(|own| &own.remarks).collect();
     remarks.iter().copied().for_each(remark);
+    checked.notes.iter().for_each(|problem| note(format_args!("note: {problem}")));
+    checked.warnings.iter().for_each(|problem| note(format_args!("warning: {problem}")));
     let listed = projects.clone().map(|own| json!({ "name": own.name, "tasks": own.tasks.len() }));
     let data = json!({
         "projects": listed.collect::<Vec<_>>(),
         "unchecked": checked.unchecked,
         "standards": remarks,
+        "warnings": checked.warnings,
+        "notes": checked.notes,
         "problems": [],
     });
     format.show(&data, || {

@@ -4,6 +4,7 @@ pub mod check;
 pub mod export;
 pub mod history;
 pub mod init;
+pub mod lineage;
 mod plan;
 pub mod publish;
 pub mod simulate;

@@ -1,14 +1,18 @@
 //! A publication's plan, in words.
 
 use rota_core::Gap;
-use rota_service::{ChangeKind, DefinitionChange, Kind, Origin, Plan, Reached};
+use rota_service::{ChangeKind, DefinitionChange, EdgeChange, Kind, Origin, Plan, Reached};
 
 use crate::output::{count, note};
 
 const MAX_WARNINGS: usize = 50;
+const MAX_LINES: usize = 1000;
 
 pub fn changes_anything(plan: &Plan) -> bool {
-    plan.adopt || plan.changes.iter().any(|change| change.change != ChangeKind::Kept)
+    plan.adopt
+        || !plan.edges.is_empty()
+        || plan.environment.as_ref().is_some_and(|change| change.replaces)
+        || plan.changes.iter().any(|change| change.change != ChangeKind::Kept)
 }
 
 fn undoes_console(change: &DefinitionChange) -> bool {
@@ -29,7 +33,11 @@ fn label(change: &DefinitionChange) -> String {
 
 pub fn describe(plan: &Plan) -> String {
     let mut lines: Vec<String> = plan.changes.iter().map(describe_change).collect();
+    lines.extend(describe_edges(&plan.edges));
     lines.extend(describe_reach(plan));
+    if let Some(change) = plan.environment.as_ref().filter(|change| change.replaces) {
+        lines.push(format!("Its environment becomes {}.", change.to.as_deref().unwrap_or("none")));
+    }
     let tallies = [
         (ChangeKind::Added, "to add"),
         (ChangeKind::Changed, "to change"),
@@ -40,13 +48,28 @@ pub fn describe(plan: &Plan) -> String {
         let number = plan.changes.iter().filter(|change| change.change == kind).count();
         (number > 0).then(|| format!("{number} {words}"))
     });
-    let tallies = tallies.collect::<Vec<_>>().join(", ");
+    let edges = (!plan.edges.is_empty())
+        .then(|| format!("{} to add or remove", count(plan.edges.len(), "derived edge")));
+    let tallies = tallies.chain(edges).collect::<Vec<_>>().join(", ");
     let summary = if tallies.is_empty() { "no changes" } else { &tallies };
     lines.push(format!("{}: {summary}", plan.project));
     if plan.adopt {
         lines.push("Slots from before each task's first publication count as successes.".into());
     }
     lines.join("\n")
+}
+
+fn describe_edges(edges: &[EdgeChange]) -> Vec<String> {
+    let line = |EdgeChange { change, task, upstream, table, matching }: &EdgeChange| {
+        let sign = if *change == ChangeKind::Added { '+' } else { '-' };
+        let upstream = upstream.as_deref().unwrap_or("a task that you may not see");
+        let keys = if matching.is_empty() { String::new() } else { format!(", {matching}") };
+        format!("  {sign} {task} waits for {upstream}  ({table}{keys})")
+    };
+    let more = edges.len().checked_sub(MAX_LINES).filter(|&more| more > 0);
+    let more = more.map(|more| format!("  ... and {more} more, which --json lists"));
+    let heading = (!edges.is_empty()).then(|| "Derived edges:".to_owned());
+    heading.into_iter().chain(edges.iter().take(MAX_LINES).map(line)).chain(more).collect()
 }
 
 fn describe_reach(plan: &Plan) -> Vec<String> {
@@ -99,7 +122,7 @@ fn describe_change(change: &DefinitionChange) -> String {
 
 /// Says which slots will wait for missing ones, with the ways out once for each cause.
 pub fn warn(plan: &Plan) {
-    plan.notices.iter().take(MAX_WARNINGS).for_each(|text| note(format_args!("warning: {text}")));
+    plan.notices.iter().take(MAX_LINES).for_each(|text| note(format_args!("warning: {text}")));
     let mut explained: Vec<(Gap, bool)> = Vec::new();
     for warning in plan.warnings.iter().take(MAX_WARNINGS) {
         note(format_args!("warning: {warning}"));

@@ -28,6 +28,9 @@ pub struct Args {
     /// Remove published definitions that the files lack
     #[arg(long)]
     prune: bool,
+    /// Replace a project that was published with another environment, or with none
+    #[arg(long)]
+    change_env: bool,
 }
 
 #[derive(clap::Args)]
@@ -61,7 +64,12 @@ pub async fn apply(
     let client = Client::connect()?;
     let put = || {
         let request = client.request(Method::PUT, &project_path(&folder.project.name));
-        request.query(&[("adopt", project.adopt), ("prune", project.prune)]).json(&folder.bundle)
+        let flags = [
+            ("adopt", project.adopt),
+            ("prune", project.prune),
+            ("change_env", project.change_env),
+        ];
+        request.query(&flags).json(&folder.bundle)
     };
     let explain = |error| explain(error, &folder, format);
 
@@ -69,6 +77,10 @@ pub async fn apply(
     folder.project.remarks.iter().filter(|own| own.level == Level::Warning).for_each(remark);
     warn(&plan);
     if confirm.dry_run || !changes_anything(&plan) {
+        // With nothing else to change, a project's environment is remembered without a question.
+        if plan.environment.is_some() && !confirm.dry_run {
+            put().if_match(plan.revision).send::<Plan>().await.map_err(explain)?;
+        }
         return format.show(&plan, || describe(&plan));
     }
     let undone = undone_in_console(&plan);

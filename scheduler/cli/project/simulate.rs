@@ -123,6 +123,7 @@ fn as_row(instance: &SimulatedInstance) -> [String; 7] {
         let task = if task.is_in(&project) { task.short() } else { task.as_str() };
         let who = match kind {
             NeedKind::Upstream => task.to_owned(),
+            NeedKind::Turn => format!("its turn after {task}"),
             NeedKind::Own => "itself".to_owned(),
             NeedKind::Downstream => format!("its downstream {task}"),
         };

@@ -30,6 +30,12 @@ pub struct RerunArgs {
     /// Also run what reads these instances
     #[arg(long)]
     downstream: bool,
+    /// Let scripts that stopped halfway go on from the statement that failed
+    #[arg(long, conflicts_with = "from_top")]
+    resume: bool,
+    /// Start such scripts from the top, even where that drops the only copy of some rows
+    #[arg(long)]
+    from_top: bool,
     /// Show progress until nothing more can run, and exit with 0 only if all succeeded
     #[arg(long)]
     wait: bool,
@@ -62,17 +68,19 @@ pub async fn rerun(rerun: RerunArgs, format: Format) -> Result<()> {
 }
 
 pub async fn run(kind: ActionKind, common: Args, format: Format) -> Result<()> {
-    let rerun = RerunArgs { common, downstream: false, wait: false };
+    let rerun =
+        RerunArgs { common, downstream: false, resume: false, from_top: false, wait: false };
     act(kind, BackfillArgs { rerun, upstream: false }, format).await
 }
 
 async fn act(kind: ActionKind, args: BackfillArgs, format: Format) -> Result<()> {
-    let BackfillArgs { rerun: RerunArgs { common, downstream, wait }, upstream } = args;
+    let BackfillArgs { rerun: RerunArgs { common, downstream, resume, from_top, wait }, upstream } =
+        args;
     let Args { selection, confirm } = common;
     if !matches!(kind, ActionKind::Freeze | ActionKind::Unfreeze) {
         selection.require_bounds(kind != ActionKind::Backfill)?;
     }
-    let request = ActionRequest { upstream, downstream, ..selection.request()? };
+    let request = ActionRequest { upstream, downstream, resume, from_top, ..selection.request()? };
     let client = Client::connect()?;
     let path = match kind {
         ActionKind::Backfill => "/backfills".to_owned(),
@@ -86,7 +94,7 @@ async fn act(kind: ActionKind, args: BackfillArgs, format: Format) -> Result<()>
         if confirm.dry_run {
             return format.show(&preview, || describe(&preview));
         }
-        if is_many(&preview) {
+        if is_many(&preview) && !preview.cautions.iter().any(|caution| caution.needs_choice) {
             confirm.ask(shown.insert(describe(&preview)), format)?;
         }
     }
@@ -184,6 +192,7 @@ fn describe(result: &ActionResult) -> String {
     lines.extend(whole_tasks.iter().map(|task| format!("{action} the whole task {task}")));
     let outdated = result.outdates.iter().take(MAX_SHOWN);
     lines.extend(outdated.map(|task| format!("{task} does not run again, and becomes stale")));
+    lines.extend(result.cautions.iter().map(ToString::to_string));
     let rest =
         if *skipped == 0 { String::new() } else { format!(", and {skipped} more left alone") };
     lines.push(format!("{action}: {}{rest}", count(*changed, "instance")));

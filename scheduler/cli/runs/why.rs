@@ -69,6 +69,12 @@ fn headline(root: &RootCause) -> String {
         | Cause::Cancelled { outcome: Some(AttemptOutcome::Unknown) } => {
             "ended with an unknown outcome: check its table first".into()
         }
+        Cause::Failed { only_copy: Some(table), .. } => {
+            format!("failed halfway, and {table} holds the only copy of rows that it moved")
+        }
+        Cause::Failed { hazard: Some(hazard), .. } => {
+            format!("failed halfway, and from the top {hazard}")
+        }
         Cause::Failed { retry_withheld: true, .. } => {
             "failed after a write, which a rerun could double: check its table first".into()
         }
@@ -118,6 +124,10 @@ fn step(asked: &InstanceRef, Link { kind, instance, skipped }: &Link) -> String 
     } else {
         format!(" of {}", instance.bizdate)
     };
-    let cycle = if *kind == NeedKind::Upstream { "" } else { " (cross-cycle)" };
+    let cycle = match kind {
+        NeedKind::Upstream => "",
+        NeedKind::Own | NeedKind::Downstream => " (cross-cycle)",
+        NeedKind::Turn => " (has the turn at a table that both use)",
+    };
     format!("{gap} <- {}{date}{cycle}", instance.task)
 }

@@ -1,9 +1,12 @@
 //! One task's run for one slot.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::Leftover;
 use crate::{DaySet, Slot, SourceName, Time};
 
 /// A task's position in its scheduler, and its id in the store.
@@ -116,7 +119,7 @@ pub struct Instance {
     /// Extra attempts used after crashes.
     #[serde(skip_serializing_if = "is_default")]
     pub recoveries: u8,
-    /// It stopped after a write that a retry or a rerun could double.
+    /// It stopped after a write, and a start from the top would not equal a first run.
     #[serde(skip_serializing_if = "is_default")]
     pub retry_withheld: bool,
     /// When the next attempt is due, or the live one times out.
@@ -138,6 +141,21 @@ pub struct Instance {
     pub reported: Option<bool>,
     #[serde(skip_serializing_if = "is_default")]
     pub wrote: Option<Box<Written>>,
+    /// What its script left when it stopped halfway. Its next attempt goes on from there.
+    #[serde(skip_serializing_if = "is_default")]
+    pub leftover: Option<Box<Leftover>>,
+    /// The tables that it is using, or stopped halfway in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub holds: Vec<Lock>,
+}
+
+/// A table that one instance at a time may use, whatever its task. This is a stored format.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Lock {
+    pub source: SourceName,
+    pub table: Arc<str>,
+    /// Only the table, or the part of it, for this business date.
+    pub date: Option<NaiveDate>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

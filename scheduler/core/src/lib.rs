@@ -2,6 +2,7 @@
 //!
 //! The daemon, previews and simulations all drive the same [`Scheduler`].
 
+pub mod analysis;
 mod calendar;
 mod characters;
 mod day_set;
@@ -27,11 +28,11 @@ pub use calendar::{Calendar, Grain, Schedule, ScheduleError};
 pub use characters::Lookalike;
 pub use day_set::DaySet;
 pub use forecast::{DeadlineStanding, Forecast, Outlook, Timings};
-pub use instance::{Instance, Key, State, Stop, TaskId, Written};
+pub use instance::{Instance, Key, Lock, State, Stop, TaskId, Written};
 pub use names::{MAX_NAME_CHARS, NameError, ProjectName, SourceName, TaskName, check_name};
 pub use operate::{
-    Action, ActionPlan, ActionRefusal, Effect, MAX_ACTION_INSTANCES, Selection, Steering, Step,
-    When,
+    Action, ActionPlan, ActionRefusal, Caution, Effect, MAX_ACTION_INSTANCES, Selection, Start,
+    Steering, Step, When,
 };
 pub use period::{Period, PeriodError, Unit};
 pub use publish::{MissingUpstream, Publication, Refusal, RingStep};

@@ -3,7 +3,7 @@
 use chrono::{Days, NaiveDate, Offset, TimeZone};
 
 use crate::slot::slot_date;
-use crate::{Calendar, Edge, Grain, Matching, Slot, Span};
+use crate::{Calendar, Edge, Grain, Matching, Period, Slot, Span};
 
 /// Local dates in two zones differ by at most this much at one instant.
 const ZONE_SPREAD: Days = Days::new(2);
@@ -44,11 +44,10 @@ impl Link<'_> {
                 let last = self.latest_up_to(slot);
                 (self.opening(slot).min(last), last)
             }
-            Matching::Window(period) => {
-                let (from, to) = period.window(slot.bizdate());
-                let first =
-                    from.map_or(Slot::DAWN, |from| self.upstream.first_from(slot_date(from)));
-                (first, self.upstream.last_through(slot_date(to)))
+            Matching::Window(period) => self.within(period, slot.bizdate()),
+            Matching::Dates { period, ago } => {
+                let (first, last) = self.within(period, slot.bizdate() - Days::new(ago.into()));
+                (first, last.min(self.latest_up_to(slot)))
             }
             Matching::Days(reads, computes) => {
                 let bizdate = slot.bizdate();
@@ -58,6 +57,12 @@ impl Link<'_> {
                 (first, self.last_writer(reads.days(bizdate).1.min(bizdate), slot))
             }
         }
+    }
+
+    fn within(&self, period: Period, bizdate: NaiveDate) -> (Slot, Slot) {
+        let (from, to) = period.window(bizdate);
+        let first = from.map_or(Slot::DAWN, |from| self.upstream.first_from(slot_date(from)));
+        (first, self.upstream.last_through(slot_date(to)))
     }
 
     /// A day-grain task writes the days since its previous slot. A finer one is taken to write a

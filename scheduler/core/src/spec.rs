@@ -1,9 +1,12 @@
 //! What the scheduler needs to know about a task.
 
+use std::sync::Arc;
+
 use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::Turn;
 use crate::{Computes, Period, Reads, Schedule, SourceName, TaskName};
 
 /// A task's run settings, with defaults resolved. This is a stored format.
@@ -28,6 +31,15 @@ pub struct TaskSpec {
     /// An instance should have succeeded when the clock first shows this after its slot.
     pub deadline: Option<NaiveTime>,
     pub idempotent: bool,
+    /// How many of `edges`, at their end, come from the tables that it reads.
+    #[serde(skip)]
+    pub derived_edges: usize,
+    /// The tables in which its instances would get in each other's way.
+    #[serde(skip)]
+    pub turns: Vec<Turn>,
+    /// A table into which each run moves rows, and which running it again would replace.
+    #[serde(skip)]
+    pub rerun_drops: Option<Arc<str>>,
 }
 
 impl TaskSpec {
@@ -48,7 +60,15 @@ impl TaskSpec {
             timeout_secs: None,
             deadline: None,
             idempotent: false,
+            derived_edges: 0,
+            turns: Vec::new(),
+            rerun_drops: None,
         }
+    }
+
+    /// Whether the edge at this index comes from a table that it reads.
+    pub fn is_derived(&self, edge: usize) -> bool {
+        edge + self.derived_edges >= self.edges.len()
     }
 
     /// Whether staleness passes from each instance to the next. For a table that Rota builds it
@@ -103,6 +123,12 @@ pub enum Matching {
     Window(Period),
     /// Every slot that writes a day which a generated task reads. Only Rota derives these.
     Days(Reads, Computes),
+    /// The slots, up to the reader's own, whose business dates lie in the period as it was this
+    /// many days ago. Only Rota derives these, where two schedules differ.
+    Dates {
+        period: Period,
+        ago: u16,
+    },
 }
 
 #[derive(

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rota_core::ProjectName;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -24,6 +25,19 @@ pub struct Bundle {
     pub indicators: Definitions,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub summaries: Definitions,
+    /// The one that has been applied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub environment: Option<Environment>,
+}
+
+/// This is a stored format.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Environment {
+    pub name: String,
+    /// The project that the same files give with no environment, if that is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub original: Option<ProjectName>,
 }
 
 /// One of the maps of named definitions.

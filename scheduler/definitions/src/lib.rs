@@ -6,6 +6,7 @@
 mod bundle;
 mod catalog;
 mod compile;
+mod derived;
 pub mod limits;
 mod load;
 mod problem;
@@ -13,9 +14,10 @@ mod project;
 mod read;
 mod standards;
 
-pub use bundle::{Bundle, Section};
+pub use bundle::{Bundle, Environment, Section};
 pub use catalog::{Catalog, Meaning, Measure, Part, PartId};
-pub use compile::{catalog, compile};
+pub use compile::{Loaders, catalog, compile};
+pub use derived::{Derived, DerivedEdge, Hints};
 pub use load::{Folder, load, load_partly};
 pub use problem::{Place, Problem};
 pub use project::{Check, Declaration, Project, Task};

@@ -34,3 +34,5 @@ pub const MAX_DESCRIPTION_BYTES: usize = 64 << 10;
 
 /// One more says that the list was cut short.
 pub const MAX_PROBLEMS: usize = 100;
+/// Under one task's `reads`, and under its `writes`.
+pub const MAX_DECLARED_TABLES: usize = 1000;

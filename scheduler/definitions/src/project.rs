@@ -1,6 +1,7 @@
 //! A compiled project.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use chrono_tz::Tz;
 use rota_core::sql::{Script, StatementKind};
@@ -8,7 +9,7 @@ use rota_core::{ProjectName, SourceName, TaskName, TaskSpec};
 use rota_warehouse::{Build, Model, Table};
 use serde::{Deserialize, Serialize};
 
-use crate::{Problem, Remark, Section};
+use crate::{Derived, Hints, Problem, Remark, Section};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Project {
@@ -36,6 +37,11 @@ pub struct Task {
     pub build: Option<Box<Build>>,
     /// By name. They run after the script or the build.
     pub checks: Vec<Check>,
+    #[serde(default, skip_serializing_if = "Hints::is_empty")]
+    pub hints: Hints,
+    /// Compiling leaves this out, since it depends on the source and on other tasks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub derived: Option<Arc<Derived>>,
     pub title: Option<String>,
     pub description: Option<String>,
     pub owner: Option<String>,

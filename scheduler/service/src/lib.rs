@@ -21,6 +21,7 @@ mod forecast;
 mod idempotency;
 mod indicators;
 mod instances;
+mod lineage;
 mod metrics;
 mod node;
 pub mod offline;

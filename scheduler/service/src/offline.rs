@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use rota_core::{ProjectName, Publication, Refusal, Scheduler, TaskName, TaskSpec};
-use rota_definitions::{Folder, Problem};
+use rota_core::analysis::Usage;
+use rota_core::{ProjectName, Refusal, Schedule, Scheduler, TaskName, TaskSpec};
+use rota_definitions::{Folder, Problem, Task};
 
-use crate::publish::explain;
+use crate::daemon::View;
+use crate::lineage::{Derivation, Environment, Tables};
+use crate::publish::{explain, reads_itself};
 use crate::time;
 
 pub struct Checked {
@@ -13,6 +16,11 @@ pub struct Checked {
     pub tasks: Vec<TaskSpec>,
     /// The upstreams of those edges, which only a server can check.
     pub unchecked: BTreeSet<TaskName>,
+    /// The tables of each of `tasks`.
+    pub usages: Vec<Usage>,
+    pub warnings: Vec<Problem>,
+    /// What follows from the SQL, and needs nothing done.
+    pub notes: Vec<Problem>,
 }
 
 /// Checks the edges within and between projects that have each loaded.
@@ -22,11 +30,8 @@ pub fn check(folders: &[Folder]) -> Result<Checked, Vec<Problem>> {
         let message = format!("the project {} is given twice", twice.project.name);
         return Err(vec![twice.locate(Problem::new(["settings", "project"], message))]);
     }
-    let mut tasks: Vec<TaskSpec> = folders
-        .iter()
-        .flat_map(|folder| &folder.project.tasks)
-        .map(|task| task.spec.clone())
-        .collect();
+    let given: Vec<&Task> = folders.iter().flat_map(|folder| &folder.project.tasks).collect();
+    let tasks: Vec<&TaskSpec> = given.iter().map(|task| &task.spec).collect();
     let upstreams = tasks.iter().flat_map(|spec| &spec.edges).map(|edge| &edge.upstream);
     let unchecked: BTreeSet<TaskName> =
         upstreams.filter(|name| !projects.contains(&name.project())).cloned().collect();
@@ -55,15 +60,20 @@ pub fn check(folders: &[Folder]) -> Result<Checked, Vec<Problem>> {
             }
         }
     }
-    let stand_ins = absent
-        .into_iter()
-        .map(|name| TaskSpec::new(name.clone(), <_>::default(), rota_core::Schedule::manual()));
-    let publication = Publication {
-        tasks: tasks.iter().cloned().chain(stand_ins).collect(),
-        remove: Vec::new(),
+    let stand_in =
+        |name: &TaskName| TaskSpec::new(name.clone(), <_>::default(), Schedule::manual());
+    let stand_ins = absent.into_iter().map(stand_in).collect();
+    drop(scheduler.publish(&rota_core::Publication {
+        tasks: stand_ins,
         adopt: true,
-    };
-    refusals.extend(scheduler.rehearse(&publication).err().unwrap_or_default());
+        ..<_>::default()
+    }));
+    let view =
+        View { scheduler, tasks: <_>::default(), sources: <_>::default(), tables: <_>::default() };
+    let mut derivation = Derivation::new(&view, &given, &[], Environment::Is(None));
+    derivation.link().map_err(|problem| vec![problem])?;
+    let rehearsed = derivation.rehearse(&given, Vec::new(), true);
+    refusals.extend(rehearsed.missing.err().unwrap_or_default());
     if !refusals.is_empty() {
         let located = refusals.into_iter().filter_map(|refusal| {
             let project = project_of(&refusal);
@@ -72,10 +82,32 @@ pub fn check(folders: &[Folder]) -> Result<Checked, Vec<Problem>> {
         });
         return Err(located.collect());
     }
-    for spec in &mut tasks {
+    let locate = |(task, problem, offset): (TaskName, Problem, Option<usize>)| {
+        let folder = folder_of(&task.project())?;
+        Some(match offset {
+            Some(offset) => folder.locate_in_script(problem, offset),
+            None => folder.locate(problem),
+        })
+    };
+    let warnings = derivation.warnings(&given, &rehearsed.scheduler, &|_| true);
+    let derived =
+        || tasks.iter().filter_map(|spec| Some((&spec.name, derivation.analysed(&spec.name)?.1)));
+    let notes = derived().filter_map(|(name, derived)| {
+        let note =
+            Problem::new(["tasks", name.short()], reads_itself(derived.reads_itself.as_ref()?));
+        locate((name.clone(), note, None))
+    });
+    let mut specs = rehearsed.publication.tasks;
+    for spec in &mut specs {
         spec.edges.retain(|edge| !unchecked.contains(&edge.upstream));
     }
-    Ok(Checked { tasks, unchecked })
+    Ok(Checked {
+        tasks: specs,
+        usages: derived().map(|(_, derived)| derived.usage.clone()).collect(),
+        warnings: warnings.into_iter().filter_map(locate).collect(),
+        notes: notes.collect(),
+        unchecked,
+    })
 }
 
 fn project_of(refusal: &Refusal) -> ProjectName {
@@ -83,6 +115,7 @@ fn project_of(refusal: &Refusal) -> ProjectName {
         Refusal::UnknownUpstream { task, .. }
         | Refusal::UnknownSource { task, .. }
         | Refusal::StillNeeded { task, .. }
+        | Refusal::KeepsOnlyCopy { task, .. }
         | Refusal::StillRunning { task } => task.project(),
         Refusal::Cycle(ring) => ring[0].project(),
         Refusal::Deadlock(ring) => ring[0].task.project(),

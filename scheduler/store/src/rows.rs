@@ -44,6 +44,8 @@ entity!(Project in project = "projects" {
     pub revision: i32,
     /// Its declarations of tables, with which other projects' must agree.
     pub tables: String,
+    /// What its files were last applied with, as JSON. `None` until they have been.
+    pub environment: Option<String>,
 });
 
 entity!(

@@ -61,12 +61,19 @@ fn reason(reason: &Reason, task: &str, own: &LocalTime) -> String {
         Reason::Overlap { scheduled } => {
             format!("等待本任务 {} 的实例运行结束", minute(scheduled))
         }
+        Reason::Turn { task, scheduled, state, table, .. } => format!(
+            "排队使用 {}：前面是 {}（{}，定时 {}）",
+            table.as_deref().unwrap_or("本任务的表"),
+            name_within(task, project),
+            state_name(*state),
+            minute(scheduled)
+        ),
         Reason::SourceFull { source } => format!("等待 {source} 的空闲资源"),
         Reason::SourceDown { source, error } => format!("无法连接 {source}：{error}"),
         Reason::Instance { kind, task, scheduled, state, .. } => {
             let (task, state) = (name_within(task, project), state_name(*state));
             let whose = match kind {
-                NeedKind::Upstream => format!("上游 {task}"),
+                NeedKind::Upstream | NeedKind::Turn => format!("上游 {task}"),
                 NeedKind::Own => "上一周期".into(),
                 NeedKind::Downstream => format!("下游 {task}"),
             };

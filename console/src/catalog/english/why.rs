@@ -66,12 +66,19 @@ fn reason(reason: &Reason, task: &str, own: &LocalTime) -> String {
         Reason::Overlap { scheduled } => {
             format!("Waits for its own run of {} to end", minute(scheduled))
         }
+        Reason::Turn { task, scheduled, state, table, .. } => format!(
+            "Waits for its turn at {}, after {} ({}) at {}",
+            table.as_deref().unwrap_or("its tables"),
+            name_within(task, project),
+            state_name(*state).to_lowercase(),
+            minute(scheduled)
+        ),
         Reason::SourceFull { source } => format!("Waits for room on {source}"),
         Reason::SourceDown { source, error } => format!("Cannot reach {source}: {error}"),
         Reason::Instance { kind, task, scheduled, state, .. } => {
             let (task, state) = (name_within(task, project), state_name(*state).to_lowercase());
             let whose = match kind {
-                NeedKind::Upstream => task.to_owned(),
+                NeedKind::Upstream | NeedKind::Turn => task.to_owned(),
                 NeedKind::Own => "its previous instance".into(),
                 NeedKind::Downstream => format!("its downstream {task}"),
             };

@@ -92,7 +92,7 @@ struct Options {
 
 impl Options {
     fn with(self, expected: Expected) -> PublishOptions {
-        PublishOptions { adopt: self.adopt, dry_run: self.dry_run, expected }
+        PublishOptions { adopt: self.adopt, dry_run: self.dry_run, expected, change_env: false }
     }
 }
 

@@ -55,6 +55,7 @@ impl PartialSchema for Project {
             .property("models", by_name())
             .property("indicators", by_name())
             .property("summaries", by_name())
+            .property("environment", ObjectBuilder::new().description(Some("The `name` of the environment that has been applied to it, and the `original` project if that has another name.")))
             .examples([json!({ "settings": { "defaults": { "schedule": "manual" } }, "tasks": { "start": {} } })])
             .into()
     }
@@ -95,6 +96,8 @@ struct Options {
     prune: bool,
     /// Only show the plan.
     dry_run: bool,
+    /// Replace a project that was published with another environment, or with none.
+    change_env: bool,
 }
 
 /// Publish a whole project, all or nothing
@@ -109,12 +112,18 @@ async fn publish_project(
     Precondition(expected): Precondition,
     request: Request,
 ) -> Result<impl IntoResponse> {
-    let (project, Options { adopt, prune, dry_run }) = (path.name()?, options);
+    let (project, Options { adopt, prune, dry_run, change_env }) = (path.name()?, options);
     // Only someone who may publish gets to send this much.
     caller.require_on_project(Role::Developer, &project)?;
     let Body(bundle) = Body::<Bundle, PROJECT_BODY>::from_request(request, &app).await?;
     let plan = app
-        .publish(&caller, project, bundle, prune, PublishOptions { adopt, dry_run, expected })
+        .publish(
+            &caller,
+            project,
+            bundle,
+            prune,
+            PublishOptions { adopt, dry_run, expected, change_env },
+        )
         .await?;
     Ok((etag(plan.revision), Json(plan)))
 }

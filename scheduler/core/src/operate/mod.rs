@@ -1,6 +1,7 @@
 //! Operator actions. Each is planned without changing anything, which is also its preview.
 
 mod listing;
+mod restart;
 mod run;
 mod select;
 mod steer;
@@ -10,6 +11,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::listing::by_state;
+pub use self::restart::{Caution, Start};
 pub use self::select::{Selection, When};
 pub use self::steer::Steering;
 use crate::{Gap, Instance, Key, Scheduler, Span, State, Stop, TaskId, TaskKind, TaskName};
@@ -71,9 +73,15 @@ pub struct ActionPlan {
     pub whole_tasks: Vec<TaskId>,
     /// The id under which it is recorded, by which the instances that it opens know it.
     pub operation: Option<i64>,
+    /// Where scripts that stopped halfway start again, if a person has chosen.
+    start: Option<Start>,
 }
 
 impl ActionPlan {
+    pub fn starting(self, start: Option<Start>) -> Self {
+        Self { start, ..self }
+    }
+
     /// Joins two plans of one action. A slot that either would change is changed.
     pub fn with(mut self, other: Self) -> Result<Self, ActionRefusal> {
         self.steps.extend(other.steps);
@@ -116,7 +124,13 @@ impl Scheduler {
                 && selection.is_whole_tasks()
                 && self.task(id).is_frozen() != (action == Action::Freeze)
         });
-        Ok(ActionPlan { action, steps, whole_tasks: whole_tasks.collect(), operation: None })
+        Ok(ActionPlan {
+            action,
+            steps,
+            whole_tasks: whole_tasks.collect(),
+            operation: None,
+            start: None,
+        })
     }
 
     fn effect(&self, action: Action, key: Key, state: Option<State>, when: When) -> Effect {
@@ -154,7 +168,8 @@ impl Scheduler {
         }
     }
 
-    /// Carries out a plan. Nothing may have happened since it was made.
+    /// Carries out a plan. Nothing may have happened since it was made, and each of its
+    /// [cautions](Self::cautions) must have a start.
     pub fn act(&mut self, plan: &ActionPlan) {
         for &id in &plan.whole_tasks {
             self.task_mut(id).ledger.frozen = plan.action == Action::Freeze;
@@ -177,7 +192,8 @@ impl Scheduler {
                     self.put(key, Some(Instance { operation, ..created }));
                 }
                 Effect::Reopen => {
-                    self.put(key, Some(Instance { operation, ..self.reopened(key, backfill) }));
+                    let reopened = Instance { operation, ..self.reopened(key, backfill) };
+                    self.put(key, Some(restart::carry_over(own, reopened, plan.start)));
                 }
                 Effect::RunAgain => {
                     let again = Instance { run_again: true, operation, paused: false, ..own };

@@ -134,6 +134,7 @@ impl Widening<'_> {
     fn as_planned(&self, edge: &Edge, need: Need) -> Span {
         let is_unbounded = match edge.matching {
             Matching::Days(reads, _) => reads.days(need.span.last.date).0.is_none(),
+            Matching::Dates { period, .. } => period == Period::AllTime,
             matching => matching == Matching::Window(Period::AllTime),
         };
         let planned = self.covered.get(&need.task).and_then(|slots| slots.spans().first());

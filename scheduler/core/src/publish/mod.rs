@@ -1,5 +1,6 @@
 //! Publishing: adding, changing, adopting and removing tasks, all or nothing.
 
+mod cycles;
 mod deadlock;
 mod edit;
 mod refusal;
@@ -16,9 +17,17 @@ use crate::{Instance, Key, Ledger, Scheduler, Slot, Span, State, TaskId, TaskNam
 pub struct Publication {
     /// New, changed and unchanged tasks.
     pub tasks: Vec<TaskSpec>,
+    /// Other tasks, of any project, whose derived edges or turns it changes. They are not adopted.
+    pub relinked: Vec<TaskSpec>,
     pub remove: Vec<TaskName>,
     /// Another system ran these tasks' slots from before their first publication.
     pub adopt: bool,
+}
+
+impl Publication {
+    pub fn specs(&self) -> impl Iterator<Item = &TaskSpec> {
+        self.tasks.iter().chain(&self.relinked)
+    }
 }
 
 impl Scheduler {
@@ -52,9 +61,11 @@ impl Scheduler {
         }
         let mut changed = BTreeSet::new();
         let mut ids = Vec::new();
-        for spec in &publication.tasks {
+        for (index, spec) in publication.specs().enumerate() {
             let (id, is_changed) = self.publish_task(spec);
-            let adopted = publication.adopt && !spec.kind.is_generated() && self.adopt(id);
+            let is_named = index < publication.tasks.len();
+            let adopted =
+                publication.adopt && is_named && !spec.kind.is_generated() && self.adopt(id);
             changed.extend((is_changed || adopted).then_some(id));
             ids.push(id);
         }

@@ -29,6 +29,11 @@ pub enum Refusal {
     StillRunning {
         task: TaskName,
     },
+    /// A task to remove stopped halfway, and this table has the only copy of some rows.
+    KeepsOnlyCopy {
+        task: TaskName,
+        table: String,
+    },
     /// Each task depends on the next, and the last on the first.
     Cycle(Vec<TaskName>),
     /// Each instance waits for the next, and the last for the first.
@@ -45,14 +50,13 @@ pub struct RingStep {
 
 impl Scheduler {
     pub(super) fn broken_references(&self, publication: &Publication) -> Vec<Refusal> {
-        let published: HashSet<&TaskName> =
-            publication.tasks.iter().map(|spec| &spec.name).collect();
+        let published: HashSet<&TaskName> = publication.specs().map(|spec| &spec.name).collect();
         let removed: HashSet<&TaskName> = publication.remove.iter().collect();
         let stays = |name| {
             !removed.contains(name) && self.find(name).is_some_and(|id| !self.task(id).is_retired())
         };
         let mut refusals = Vec::new();
-        for spec in &publication.tasks {
+        for spec in publication.specs() {
             let task = || spec.name.clone();
             if let Some(source) = spec.source.clone().filter(|source| !self.has_source(source)) {
                 refusals.push(Refusal::UnknownSource { task: task(), source });
@@ -79,15 +83,22 @@ impl Scheduler {
             if !task.running.is_empty() {
                 refusals.push(Refusal::StillRunning { task: task.spec.name.clone() });
             }
+            let copies = task.stopped.values().filter_map(|open| open.instance.only_copy());
+            refusals.extend(copies.take(1).map(|table| Refusal::KeepsOnlyCopy {
+                task: task.spec.name.clone(),
+                table: table.to_owned(),
+            }));
         }
         refusals
     }
 
+    pub(super) fn same_cycle_upstreams(&self, id: TaskId) -> impl Iterator<Item = TaskId> {
+        self.links(id).filter(|(_, link)| link.edge.back == 0).map(|(upstream, _)| upstream)
+    }
+
     /// One cycle from each knot of tasks that depend on each other without `back`.
     pub(super) fn cycles(&self, published: &[TaskId]) -> Vec<Refusal> {
-        let upstreams = |id| {
-            self.links(id).filter(|(_, link)| link.edge.back == 0).map(|(upstream, _)| upstream)
-        };
+        let upstreams = |id| self.same_cycle_upstreams(id);
         let cycle_in = |knot: BTreeSet<TaskId>| {
             let mut path = Vec::new();
             let mut positions = HashMap::new();

@@ -103,6 +103,11 @@ impl Journal {
         report(&self.entries)
     }
 
+    /// A statement that has not ended counts as interrupted.
+    pub fn outcomes(&self) -> impl Iterator<Item = Outcome> {
+        self.entries.iter().map(|entry| entry.outcome.unwrap_or(Outcome::Interrupted))
+    }
+
     /// The COMMIT that is under way. It is better awaited than cut short.
     pub fn open_commit(&self) -> Option<&Statement> {
         let open = self.entries.last().filter(|entry| entry.outcome.is_none());

@@ -24,6 +24,12 @@ pub enum Outcome {
     Interrupted,
 }
 
+impl Outcome {
+    pub fn may_have_taken_effect(self) -> bool {
+        !matches!(self, Self::Rejected | Self::Cancelled { may_have_written: false })
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Success,
@@ -78,7 +84,7 @@ fn effects(entries: &[Entry]) -> (Writes, bool) {
     let mut uncommitted: Option<Writes> = None;
     for entry in entries {
         let outcome = entry.outcome.unwrap_or(Outcome::Interrupted);
-        if matches!(outcome, Outcome::Rejected | Outcome::Cancelled { may_have_written: false }) {
+        if !outcome.may_have_taken_effect() {
             break;
         }
         let own = match entry.statement.kind {

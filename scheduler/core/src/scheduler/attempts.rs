@@ -3,6 +3,7 @@
 use chrono::TimeDelta;
 
 use super::{Command, Scheduler};
+use crate::analysis::Restart;
 use crate::runner::{Ending, Report, Writes};
 use crate::{Instance, Key, State, Stop, TaskKind, Time};
 
@@ -36,7 +37,9 @@ impl Scheduler {
     pub fn attempt_ended(&mut self, key: Key, report: Report) -> Vec<Key> {
         let Some(running) = self.running(key) else { return Vec::new() };
         let ended = running.clone();
-        let next = if running.run_again {
+        let is_halfway = report.ending != Ending::Success && running.leftover.is_some();
+        // The run that was asked for was not chosen in view of what this one has left.
+        let next = if running.run_again && !is_halfway {
             self.reopened_after(key, &running)
         } else if report.ending == Ending::Success {
             Instance::success(running.stale)
@@ -70,7 +73,7 @@ impl Scheduler {
         {
             self.commands.push(Command::Probe(source.clone()));
         }
-        let next = if running.run_again {
+        let next = if running.run_again && running.leftover.is_none() {
             self.reopened_after(key, &running)
         } else {
             let is_killed = running.stop == Some(Stop::Kill);
@@ -97,7 +100,9 @@ impl Scheduler {
 
     fn after_failure(&self, key: Key, mut failed: Instance, report: Report) -> Instance {
         let spec = self.task(key.task).spec();
-        let retry_withheld = report.writes == Writes::Unrepeatable && !spec.idempotent;
+        let retry_withheld = (report.writes == Writes::Unrepeatable || failed.leftover.is_some())
+            && !spec.idempotent;
+        let goes_on = failed.leftover.as_ref().is_some_and(|left| left.restart == Restart::Safe);
         if failed.stop.take() == Some(Stop::Kill) {
             return Instance { state: State::Cancelled, retry_withheld, ..failed };
         }
@@ -114,7 +119,7 @@ impl Scheduler {
                 ..failed
             };
         }
-        if retry_withheld
+        if (retry_withheld && !goes_on)
             || failed.retries >= spec.retry.times
             || report.ending == Ending::CheckFailed
         {
@@ -171,7 +176,10 @@ impl Scheduler {
 }
 
 /// Drops what belongs to the live attempt, but for the reason that it was stopped.
-fn idle(running: Instance) -> Instance {
+fn idle(mut running: Instance) -> Instance {
+    if running.leftover.is_none() {
+        running.holds.clear();
+    }
     Instance {
         stale: false,
         wake_at: None,

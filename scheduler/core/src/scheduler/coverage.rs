@@ -87,7 +87,7 @@ impl Task {
         self.calendar().grain(slot.date) != Grain::Day
     }
 
-    fn latest_success(&self) -> Option<Slot> {
+    pub fn latest_success(&self) -> Option<Slot> {
         let mut slot = self.ledger.existing.last()?;
         while self.open(slot).is_some() {
             slot = self.ledger.existing.last_up_to(self.calendar().previous(slot))?;

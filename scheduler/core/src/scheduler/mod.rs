@@ -16,6 +16,7 @@ mod queue;
 mod restore;
 mod settle;
 mod stale;
+mod turns;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Bound::{Included, Unbounded};
@@ -29,7 +30,9 @@ pub use self::explain::{EdgeStatus, Wait};
 pub use self::glance::Glance;
 pub use self::needs::{Need, NeedKind};
 use self::queue::Queue;
-use crate::{Calendar, Instance, Key, SourceName, Span, State, Stop, Task, TaskId, TaskName, Time};
+use crate::{
+    Calendar, Instance, Key, Lock, SourceName, Span, State, Stop, Task, TaskId, TaskName, Time,
+};
 
 /// A copy shares all that has not changed since, so making one takes microseconds at any size.
 #[derive(Debug, Clone)]
@@ -45,6 +48,10 @@ pub struct Scheduler {
     /// By source. Tasks without SQL queue under `None`, which has no limit.
     queues: BTreeMap<Option<SourceName>, Queue>,
     timers: OrdSet<(Time, Timer)>,
+    /// The instances that have each table.
+    holders: HashMap<Lock, Vec<Key>>,
+    /// Each instance that has a turn, with each that waits for it.
+    in_line: OrdSet<(Key, Key)>,
     /// Instances whose standing changed, and whose dependants have yet to hear of it.
     pub(crate) news: VecDeque<Key>,
     /// Instances to judge again.
@@ -102,6 +109,8 @@ impl Scheduler {
             calendars: HashMap::new(),
             queues: BTreeMap::from([(None, Queue::new(u32::MAX))]),
             timers: OrdSet::new(),
+            holders: HashMap::new(),
+            in_line: OrdSet::new(),
             news: VecDeque::new(),
             unsettled: BTreeSet::new(),
             flushed: BTreeMap::new(),
@@ -231,9 +240,10 @@ impl Scheduler {
         self.changed_ledgers.insert(key.task);
     }
 
-    /// Enters an instance in its source's queue and in the timers, as its state requires.
+    /// Enters an instance in its source's queue, its tables and the timers, as its state requires.
     fn track(&mut self, key: Key, instance: &Instance) {
         self.enqueue(key, instance);
+        self.hold(key, instance);
         // What is due already is judged at once, but a time-out that is due must still fire.
         let is_needed = |&time: &Time| time > self.now || instance.state == State::Running;
         if let Some(time) = wake_time(key, instance).filter(is_needed) {
@@ -243,6 +253,7 @@ impl Scheduler {
 
     fn untrack(&mut self, key: Key, instance: &Instance) {
         self.dequeue(key, instance);
+        self.release(key, instance);
         if let Some(time) = wake_time(key, instance) {
             self.timers.remove(&(time, Timer::Instance(key)));
         }

@@ -19,6 +19,8 @@ pub enum NeedKind {
     #[strum(serialize = "self")]
     Own,
     Downstream,
+    /// One of the two would replace, clear or drop a table that the other is using.
+    Turn,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,7 +46,10 @@ impl Scheduler {
             success: mode.needs_success(),
             optional: true,
         };
-        let own = mode.is_self().then(|| task.instance_up_to(task.calendar().previous(key.slot)));
+        // One that goes on from halfway has tables which an earlier one would be waiting for.
+        let has_begun = || task.open(key.slot).is_some_and(|open| open.instance.leftover.is_some());
+        let waits_for_itself = mode.is_self() && !has_begun();
+        let own = waits_for_itself.then(|| task.instance_up_to(task.calendar().previous(key.slot)));
         let own = own.flatten().map(|span| cycle(NeedKind::Own, key.task, span));
         let downstream = mode.is_downstream().then_some(&task.dependants).into_iter().flatten();
         let downstream = downstream.filter_map(move |&reader| {
@@ -55,6 +60,7 @@ impl Scheduler {
             .chain(own)
             .chain(downstream)
             .chain(self.replay_needs(key))
+            .chain(self.turn_need(key))
     }
 
     /// A zipper replays the days after the one that it runs, so it lets their snapshots' loads
@@ -101,7 +107,11 @@ impl Scheduler {
                 first =
                     upstream.ledger.earliest.into_iter().chain(unbroken_to).fold(last, Ord::min);
             }
-            let span = upstream.since_start(Span::new(first, last)?)?;
+            let span = Span::new(first, last)?;
+            // A task that has ended writes nothing more, so a table's readers go on without it.
+            let is_derived = self.task(key.task).spec.is_derived(index);
+            let span =
+                if is_derived { upstream.in_bounds(span) } else { upstream.since_start(span) }?;
             let optional = link.edge.back > 0;
             Some((index, Need { kind: NeedKind::Upstream, task, span, success: true, optional }))
         })

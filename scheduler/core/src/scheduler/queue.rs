@@ -147,7 +147,9 @@ impl Scheduler {
         }
     }
 
-    fn start(&mut self, key: Key, queued: Instance) {
+    fn start(&mut self, key: Key, mut queued: Instance) {
+        let holds = self.take_turns(key, std::mem::take(&mut queued.holds));
+        let has_read_stale = queued.leftover.as_ref().is_some_and(|left| left.is_stale);
         let spec = self.task(key.task).spec();
         let trying_since = queued.trying_since.unwrap_or(self.now);
         let deadline = |timeout| match trying_since + timeout {
@@ -157,7 +159,8 @@ impl Scheduler {
         };
         let running = Instance {
             state: State::Running,
-            stale: self.reads_stale_data(key),
+            stale: has_read_stale || self.reads_stale_data(key),
+            holds,
             running_on: spec.source.clone(),
             wake_at: spec.timeout().map(deadline),
             trying_since: matches!(spec.kind, TaskKind::Ready { .. }).then_some(trying_since),

@@ -59,6 +59,9 @@ impl Scheduler {
         if state != instance.state || verdict == Verdict::Early {
             self.put(key, Some(Instance { wake_at: None, ..instance.with_state(state) }));
         }
+        if let Some((holder, _)) = self.turn_holder(key) {
+            self.in_line.insert((holder, key));
+        }
         if verdict == Verdict::Overlaps {
             self.task_mut(key.task).held.push(key.slot);
         }
@@ -126,7 +129,7 @@ impl Scheduler {
                 .filter_map(|open| Some(open.get_max()?.0))
                 .max()
         };
-        let mut found = Vec::new();
+        let mut found: Vec<Key> = self.in_line_behind(changed).collect();
         for (task, span) in self.reading_slots(changed, last_open) {
             found.extend(self.task(task).open_slots(span.range()).map(|slot| Key { task, slot }));
         }

@@ -23,6 +23,12 @@ impl Scheduler {
 
     /// Makes an instance stale, and says whether it had read anything and was fresh.
     pub(super) fn flag(&mut self, key: Key) -> bool {
+        if let Some(mut stopped) = self.instance(key).filter(|it| it.state != State::Running)
+            && let Some(left) = stopped.leftover.as_mut().filter(|left| !left.is_stale)
+        {
+            left.is_stale = true;
+            self.put(key, Some(stopped));
+        }
         let has_read =
             |own: &Instance| !own.stale && matches!(own.state, State::Success | State::Running);
         let Some(fresh) = self.instance(key).filter(has_read) else { return false };
@@ -34,7 +40,7 @@ impl Scheduler {
         let mut read = self.needs(key).filter(|need| match need.kind {
             NeedKind::Upstream => need.success,
             NeedKind::Own => self.task(key.task).spec.reads_itself(),
-            NeedKind::Downstream => false,
+            NeedKind::Downstream | NeedKind::Turn => false,
         });
         read.any(|need| self.task(need.task).stale.range(need.span.range()).next().is_some())
     }

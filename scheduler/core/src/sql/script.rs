@@ -38,6 +38,9 @@ pub struct Script {
     /// statements, and [`Self::read_as`] gives this.
     #[serde(skip)]
     refusal: Option<Box<ScriptError>>,
+    /// It is published. A full-width character in it may be part of a name that its engine takes.
+    #[serde(skip)]
+    was_stored: bool,
 }
 
 /// Everything else follows from what was written.
@@ -67,15 +70,20 @@ impl Script {
         text: &str,
         declared: impl Fn(&str) -> Option<&'p Param>,
     ) -> Result<Self, Vec<ScriptError>> {
+        Self::checked(text, &declared, false)
+    }
+
+    fn checked(text: &str, declared: Declared, was_stored: bool) -> Result<Self, Vec<ScriptError>> {
         if text.len() > MAX_SCRIPT_BYTES {
             return Err(vec![ScriptError::new(text, (0, ScriptFault::TooLarge))]);
         }
-        let Bindings { params, variables, faults } = Bindings::of(text, &declared);
+        let Bindings { params, variables, faults } = Bindings::of(text, declared);
         if !faults.is_empty() {
             return Err(faults.into_iter().map(|found| ScriptError::new(text, found)).collect());
         }
         let mut script = Self::unread(Written { text: text.to_owned(), params }, variables);
-        script.read_as_any(&declared).map_err(|error| vec![error])?;
+        script.was_stored = was_stored;
+        script.read_as_any(declared).map_err(|error| vec![error])?;
         Ok(script)
     }
 
@@ -87,6 +95,7 @@ impl Script {
             return Ok(Cow::Borrowed(self));
         }
         let mut script = Self::unread(self.written.clone(), self.variables.clone());
+        script.was_stored = self.was_stored;
         script.read(syntax, &|name| self.written.params.get(name))?;
         Ok(Cow::Owned(script))
     }
@@ -136,17 +145,27 @@ impl Script {
 /// What was stored must open, even if it is now refused.
 impl From<Written> for Script {
     fn from(written: Written) -> Self {
-        Self::new(&written.text, |name| written.params.get(name)).unwrap_or_else(|errors| Self {
-            refusal: errors.into_iter().next().map(Box::new),
-            ..Self::unread(written.clone(), BTreeMap::new())
-        })
+        Self::checked(&written.text, &|name| written.params.get(name), true).unwrap_or_else(
+            |errors| Self {
+                refusal: errors.into_iter().next().map(Box::new),
+                ..Self::unread(written.clone(), BTreeMap::new())
+            },
+        )
     }
 }
 
 impl Script {
     fn unread(written: Written, variables: BTreeMap<String, Param>) -> Self {
         let (syntax, spans) = (Syntax::default(), Vec::new());
-        Self { written, variables, syntax, spans, rendered_bytes: 0, refusal: None }
+        Self {
+            written,
+            variables,
+            syntax,
+            spans,
+            rendered_bytes: 0,
+            refusal: None,
+            was_stored: false,
+        }
     }
 
     fn read_as_any(&mut self, declared: Declared) -> Result<(), ScriptError> {
@@ -198,7 +217,7 @@ impl Script {
         let assignments = LazyCell::new(|| Assignments::of(self.text()));
         let names = Names { declared, is_set: &|name| assignments.has(name) };
         let spans = placeholders::check(&sample, &tokens, &names)
-            .and_then(|()| spans(&sample.text, &tokens, &separators, syntax))
+            .and_then(|()| spans(&sample.text, &tokens, &separators, syntax, !self.was_stored))
             .map_err(|found| sample.as_written(found))?;
         if spans.is_empty() {
             return Err((0, ScriptFault::Empty));

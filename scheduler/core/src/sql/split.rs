@@ -23,7 +23,7 @@ pub fn split(script: &str, syntax: Syntax) -> Result<Vec<Statement>, ScriptError
             return Err((0, ScriptFault::TooLarge));
         }
         let tokens = tokenize(script, syntax)?;
-        spans(script, &tokens, &separators(&tokens)?, syntax)
+        spans(script, &tokens, &separators(&tokens)?, syntax, true)
     };
     let spans = spans().map_err(|found| ScriptError::new(script, found))?;
     Ok(spans.iter().map(|span| span.cut(script)).collect())
@@ -93,6 +93,7 @@ pub(super) fn spans(
     tokens: &[Token],
     separators: &[usize],
     syntax: Syntax,
+    refuses_lookalikes: bool,
 ) -> Result<Vec<Span>, Located> {
     let mut spans = Vec::new();
     let mut open_transaction = None;
@@ -112,7 +113,9 @@ pub(super) fn spans(
         if spans.len() == MAX_STATEMENTS {
             return Err((first.offset, ScriptFault::TooManyStatements));
         }
-        lookalikes::check(script, start..start + sql.len(), words, syntax)?;
+        if refuses_lookalikes {
+            lookalikes::check(script, start..start + sql.len(), words, syntax)?;
+        }
         // In SQLite it would begin a transaction that no statement's kind shows.
         if first.is("savepoint") && open_transaction.is_none() {
             return Err((first.offset, ScriptFault::LoneSavepoint));

@@ -55,7 +55,7 @@ fn read_entry<'a>(entry: Field<'a>, project: &ProjectName) -> Option<Dependency<
 
 fn read_upstream(field: &Field, project: &ProjectName) -> Option<Upstream> {
     let text = field.short_text()?;
-    if text.contains("${") {
+    if text.contains('$') {
         Some(Upstream::WithParams(text.into_owned()))
     } else {
         field.check(qualify(&text, project)).map(Upstream::Named)

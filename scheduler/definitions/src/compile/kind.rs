@@ -11,13 +11,13 @@ const DEFAULT_EVERY_SECS: u32 = 300;
 const NOT_FOR_EXTERNAL: &[&str] = &[
     "sql",
     "ready",
-    "source",
     "depends_on",
     "cross_cycle",
     "priority",
     "retry",
     "timeout",
     "idempotent",
+    "derive_edges",
     "checks",
     "lifecycle",
     "lookback",
@@ -26,7 +26,10 @@ const NOT_FOR_EXTERNAL: &[&str] = &[
 
 pub(super) fn is_external(task: &Object) -> bool {
     let is_external = task.get("external").and_then(|field| field.boolean()) == Some(true);
-    for field in NOT_FOR_EXTERNAL.iter().filter_map(|key| task.get(key)).filter(|_| is_external) {
+    // Its source says only where the tables that it names are.
+    let names_tables = task.get("reads").or(task.get("writes")).is_some();
+    let keys = NOT_FOR_EXTERNAL.iter().chain((!names_tables).then_some(&"source"));
+    for field in keys.filter_map(|key| task.get(key)).filter(|_| is_external) {
         field.report("another system runs an external task, so this has no effect: remove it");
     }
     is_external

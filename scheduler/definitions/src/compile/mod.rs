@@ -8,10 +8,14 @@ mod params;
 mod run_settings;
 mod schedule;
 mod settings;
+mod tables;
 mod task;
 mod warehouse;
 
 use std::io;
+
+use rota_core::{SourceName, TaskName};
+use rota_warehouse::TableName;
 
 use crate::limits::{MAX_DECLARATIONS, MAX_PROJECT_BYTES, MAX_TASKS};
 use crate::problem::{Finding, Problem, Problems};
@@ -38,11 +42,14 @@ pub fn compile(bundle: &Bundle) -> Result<Project, Vec<Problem>> {
     if problems.is_empty() { Ok(project) } else { Err(problems) }
 }
 
+/// Finds the tasks that write a table on a source, for one that has no `produced_by`.
+pub type Loaders<'a> = &'a dyn Fn(Option<&SourceName>, &TableName) -> Vec<TaskName>;
+
 /// For a bundle that has been published, and so has compiled before.
-pub fn catalog(bundle: &Bundle) -> Catalog {
+pub fn catalog(bundle: &Bundle, loaders: Loaders) -> Catalog {
     let problems = Problems::default();
     let settings = Settings::read(&Field::new(&["settings"], &bundle.settings, &problems));
-    warehouse::catalog(bundle, &settings, &problems)
+    warehouse::catalog(bundle, &settings, &problems, loaders)
 }
 
 /// The result holds stand-ins if any problem was added.

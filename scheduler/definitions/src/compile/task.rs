@@ -1,21 +1,24 @@
 //! One task.
 
 use rota_core::sql::{MAX_SCRIPT_BYTES, Script, ScriptFault};
-use rota_core::{TaskKind, TaskSpec, check_name};
+use rota_core::{CrossCycle, TaskKind, TaskSpec, check_name};
 use serde_json::Value;
 
 use super::about::{ABOUT_KEYS, About};
 use super::params::Params;
 use super::run_settings::{RUN_KEYS, RunSettings};
 use super::settings::Settings;
-use super::{checks, edges, kind};
+use super::{checks, edges, kind, tables};
 use crate::limits::{MAX_EDGES, MAX_PROJECT_BYTES};
 use crate::problem::ScriptSpot;
 use crate::read::{Field, Keys, Object};
-use crate::{Section, Task};
+use crate::{Hints, Section, Task};
 
-const KEYS: Keys =
-    Keys::only(&[&["sql", "file", "external", "ready", "waive"], RUN_KEYS, ABOUT_KEYS]);
+const KEYS: Keys = Keys::only(&[
+    &["sql", "file", "external", "ready", "reads", "writes", "waive"],
+    RUN_KEYS,
+    ABOUT_KEYS,
+]);
 
 /// What defaults and parameters can multiply far beyond the size of the bundle.
 #[derive(Default)]
@@ -68,10 +71,13 @@ pub(super) fn read<'a>(
     let checks = if has_sql { task.checks } else { Vec::new() };
     totals.text_bytes += checks.iter().map(|own| own.script.size_bytes()).sum::<usize>();
     let source = task.spec.source.filter(|_| script.is_some() || !checks.is_empty());
+    let declared = tables::declared(&object, &run.params);
+    let source_of_tables = run.source.get().filter(|_| source.is_none() && !declared.is_empty());
     Some(Task {
         spec: kind::without_attempts(TaskSpec { source, kind, ..task.spec }),
         script,
         checks,
+        hints: Hints { declared, source: source_of_tables, ..task.hints },
         ..task
     })
 }
@@ -115,6 +121,12 @@ pub(super) fn scheduled(
         script: None,
         build: None,
         checks: checks::merged(settings.defaults.checks.get(), run.checks.get(), &run.params),
+        hints: Hints {
+            derive_edges: run.derive_edges.get(),
+            states_no_cross_cycle: run.cross_cycle.get() == Some(CrossCycle::None),
+            ..Hints::default()
+        },
+        derived: None,
         title,
         description,
         owner,

@@ -38,6 +38,7 @@ pub(super) fn apply(all: &Node, chosen: Option<&str>, problems: &Problems) -> Op
                 "expected the keys to override, as in `{project: dev}`".into(),
             );
         } else if chosen != Some(name) {
+            super::overrides::sources(name, overrides, problems);
             let prefix = ["settings", "environments", name];
             let is_its_own = |path: &[String]| find(overrides, path).is_some();
             check_unused(&overlay(&base, overrides), &prefix, is_its_own, problems);
@@ -65,13 +66,23 @@ pub(super) fn apply(all: &Node, chosen: Option<&str>, problems: &Problems) -> Op
 }
 
 fn overlay(base: &Node, overrides: &Node) -> Node {
+    let merged = merge(base, overrides);
+    // `sources` is no setting: it changes the definitions that name a source.
+    let mut entries = merged.entries().cloned().unwrap_or_default();
+    if base.get("sources").is_none() {
+        entries.remove("sources");
+    }
+    Node::map(base.mark.clone(), entries)
+}
+
+fn merge(base: &Node, overrides: &Node) -> Node {
     let (Some(entries), Some(own)) = (base.entries(), overrides.entries()) else {
         return overrides.clone();
     };
     let mut entries = entries.clone();
     for (key, value) in own {
         let merged = match entries.get(key) {
-            Some(under) if key == "params" || key == "defaults" => overlay(under, value),
+            Some(under) if key == "params" || key == "defaults" => merge(under, value),
             _ => value.clone(),
         };
         entries.insert(key.clone(), merged);

@@ -4,6 +4,7 @@ mod documents;
 mod environments;
 mod files;
 mod node;
+mod overrides;
 mod places;
 mod scripts;
 mod walk;
@@ -15,7 +16,7 @@ use std::path::Path;
 use crate::compile::{Settings, compile_tasks};
 use crate::problem::{Finding, Problem, Problems};
 use crate::read::Field;
-use crate::{Bundle, Project, Section, standards};
+use crate::{Bundle, Environment, Project, Section, standards};
 use documents::Documents;
 use files::Files;
 use places::Places;
@@ -40,6 +41,11 @@ impl Folder {
     pub fn locate(&self, problem: Problem) -> Problem {
         self.places.locate(self.project.relocate(problem))
     }
+
+    /// The same for a problem at this offset in a task's script.
+    pub fn locate_in_script(&self, problem: Problem, offset: usize) -> Problem {
+        self.places.locate_in_script(problem, offset, &self.bundle)
+    }
 }
 
 /// Reads `rota.yaml` and every other YAML file below `dir`, and compiles them.
@@ -57,8 +63,8 @@ pub fn load_partly(
     let problems = Problems::default();
     let mut files = Files::open(dir).map_err(|problem| vec![problem])?;
     let paths = walk::yaml_files(&files, &problems).map_err(|problem| vec![problem])?;
-    let Documents { settings, sections } = Documents::read(&paths, &mut files, &problems);
-    let settings = settings.and_then(|all| environments::apply(&all, environment, &problems));
+    let Documents { settings: all, sections } = Documents::read(&paths, &mut files, &problems);
+    let settings = all.as_ref().and_then(|all| environments::apply(all, environment, &problems));
 
     let mut bundle = Bundle {
         settings: settings.as_ref().map(|settings| settings.to_json()).unwrap_or_default(),
@@ -77,12 +83,27 @@ pub fn load_partly(
         bundle.tasks.insert(name.clone(), body);
         script_files.extend(file.map(|file| (name.clone(), file)));
     }
+    let chosen = environment.zip(all.as_ref()).filter(|_| settings.is_some());
+    if let Some((name, all)) = chosen
+        && let Some(own) = all.get("environments").and_then(|listed| listed.get(name))
+    {
+        overrides::apply(name, own, &mut bundle, all, &problems);
+    }
 
     let mut project = {
         let field = Field::new(&["settings"], &bundle.settings, &problems);
         let read = if settings.is_some() { Settings::read(&field) } else { Settings::refused() };
         compile_tasks(&bundle, &read, &problems)
     };
+    bundle.environment = chosen.map(|(name, all)| {
+        let part = |key| Some(all.get(key)?.scalar()?.text.trim());
+        let original = part("tenant")
+            .zip(part("project"))
+            .map(|(tenant, project)| format!("{tenant}/{project}"));
+        let original =
+            original.and_then(|name| name.parse().ok()).filter(|name| *name != project.name);
+        Environment { name: name.to_owned(), original }
+    });
     let places = Places { settings, sections, script_files };
     let word = |Finding { problem, in_script }| match in_script {
         Some(spot) => places.locate_in_script(problem, spot.offset, &bundle),

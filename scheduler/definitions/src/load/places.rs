@@ -71,7 +71,7 @@ impl Places {
 fn place_in_yaml(sql: &Node, offset: usize) -> Option<Place> {
     let (scalar, file) = (sql.scalar()?, &sql.mark.file);
     let mut typed = file.text[scalar.bytes.clone()].char_indices();
-    let wanted = scalar.text.char_indices().filter(|(_, c)| !c.is_whitespace());
+    let wanted = scalar.text.char_indices().filter(|(_, c)| !c.is_ascii_whitespace());
     for (at, wanted) in wanted {
         let (typed_at, _) = typed.find(|(_, c)| *c == wanted)?;
         if at >= offset {

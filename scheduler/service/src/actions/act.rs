@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::{DateTime, FixedOffset, NaiveDate};
 use rota_core::{
     Action, ActionPlan, ActionRefusal, Effect, Gap, MAX_ACTION_INSTANCES, Scheduler, Selection,
-    State, TaskName, When,
+    Start, State, TaskName, When,
 };
 use rota_definitions::Problem;
 use rota_store::rows;
@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
+use super::cautions::{self, Caution};
 use crate::daemon::{Live, View, json};
 use crate::{Caller, Error, MissingSlots, Result, Role, Select, Service, StateName, audit, time};
 
@@ -69,6 +70,12 @@ pub struct ActionRequest {
     /// For a backfill or a rerun: also run what reads these instances.
     #[serde(default)]
     pub downstream: bool,
+    /// For a backfill or a rerun: scripts that stopped halfway go on from the failed statement.
+    #[serde(default)]
+    pub resume: bool,
+    /// Or they start from the top, even where that drops the only copy of some rows.
+    #[serde(default)]
+    pub from_top: bool,
     /// Only show what it would do.
     #[serde(default)]
     pub dry_run: bool,
@@ -91,6 +98,8 @@ pub struct ActionResult {
     pub more: usize,
     /// Tasks that it does not run, though they have read what it rewrites. They become stale.
     pub outdates: Vec<String>,
+    /// Instances for which a start from the top is not the same as a first run. At most 100.
+    pub cautions: Vec<Caution>,
 }
 
 /// Slots of one task that are in the same state and get the same treatment.
@@ -126,6 +135,18 @@ impl ActionRequest {
             ActionKind::MarkSuccess => Ok(Action::MarkSuccess),
             ActionKind::Freeze => Ok(Action::Freeze),
             ActionKind::Unfreeze => Ok(Action::Unfreeze),
+        }
+    }
+
+    fn start(&self, kind: ActionKind) -> Result<Option<Start>> {
+        let field = if self.resume { "resume" } else { "from_top" };
+        match (self.resume, self.from_top) {
+            (false, false) => Ok(None),
+            (true, true) => Err(Error::invalid(field, "cannot go with `from_top`: choose one")),
+            _ if !matches!(kind, ActionKind::Backfill | ActionKind::Rerun) => {
+                Err(Error::invalid(field, "is only for a backfill or a rerun"))
+            }
+            (resume, _) => Ok(Some(if resume { Start::Resume } else { Start::Top })),
         }
     }
 
@@ -191,6 +212,7 @@ impl Service {
         }
         let act = move |live: &mut Live| {
             let (plan, result) = plan(&live.scheduler, &caller, kind, requests)?;
+            cautions::require_choices(&result.cautions)?;
             Ok(ActionResult { id: Some(carry_out(live, &caller, kind, plan)), ..result })
         };
         self.daemon.ask(act).await
@@ -206,9 +228,10 @@ fn plan(
     let may_operate = |name: &TaskName| caller.has(Role::Operator, name.as_str());
     let mut all: Option<ActionPlan> = None;
     for request in requests {
-        let action = request.action(kind)?;
+        let (action, start) = (request.action(kind)?, request.start(kind)?);
         let plan =
             scheduler.plan(action, &request.selection(kind, scheduler, caller)?, &may_operate);
+        let plan = plan.map(|plan| plan.starting(start));
         let plan = plan.and_then(|plan| all.into_iter().try_fold(plan, ActionPlan::with));
         all = Some(plan.map_err(|refusal| explain(scheduler, refusal, &may_operate))?);
     }
@@ -303,6 +326,7 @@ fn summarize(scheduler: &Scheduler, action: ActionKind, plan: &ActionPlan) -> Ac
             .take(MAX_LISTED)
             .map(|id| name(id).to_string())
             .collect(),
+        cautions: cautions::list(scheduler, plan),
         more: groups.len().saturating_sub(MAX_LISTED),
     }
 }

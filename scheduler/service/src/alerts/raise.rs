@@ -78,7 +78,9 @@ impl Live {
         alert
             .details
             .extend(self.published(key.task).task.owner.iter().map(|own| format!("Owner: {own}")));
-        if kind == AlertKind::UnknownOutcome || instance.retry_withheld {
+        if let Some(left) = &instance.leftover {
+            alert.details.push(format!("{}.", crate::actions::advice(left)));
+        } else if kind == AlertKind::UnknownOutcome || instance.retry_withheld {
             let warning = "A write took effect or may have. Check the table before a rerun, which could double it.";
             alert.details.push(warning.into());
         }

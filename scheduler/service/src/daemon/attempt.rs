@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, NaiveDate};
+use rota_core::Key;
+use rota_core::analysis::Leftover;
 use rota_core::runner::{Ending, Report, Writes};
-use rota_core::sql::{Moment, Script, Syntax};
-use rota_core::{Key, TaskKind};
+use rota_core::sql::{Moment, Syntax};
 use rota_engines::{Engine, Session, SessionOptions};
 use rota_store::Store;
 use tokio_util::sync::CancellationToken;
 
 use super::conversation::Conversation;
 use super::recovery::{self, Stored};
-use super::{Daemon, Live, Published, RELOAD_PAUSE, build, checking};
+use super::{Daemon, Live, Published, RELOAD_PAUSE, build, checking, script};
 use crate::time;
 
 #[derive(Clone)]
@@ -25,6 +26,8 @@ pub(super) struct Job {
     pub previous_bizdate: NaiveDate,
     pub syntax: Syntax,
     pub dialect: rota_warehouse::Engine,
+    /// Where an earlier attempt stopped, if this one goes on from there.
+    pub leftover: Option<Box<Leftover>>,
     /// `None` for a task without SQL.
     pub engine: Option<Result<Arc<dyn Engine>, String>>,
 }
@@ -38,6 +41,7 @@ pub(super) enum End {
     Ran {
         report: Report,
         error: Option<String>,
+        leftover: Option<Box<Leftover>>,
     },
 }
 
@@ -117,38 +121,16 @@ async fn run(job: Job, daemon: Daemon, cancel: CancellationToken, stored: Stored
         Some(Err(reason)) => return Some(End::NotSent { down: Some(reason.clone()) }),
         None => {
             let report = Report { ending: Ending::Success, writes: Writes::None };
-            return Some(End::Ran { report, error: None });
+            return Some(End::Ran { report, error: None, leftover: None });
         }
     };
     let mut conversation = Conversation::new(&job, &daemon, engine.as_ref(), &cancel, stored);
     let task = &job.published.task;
     let ending = match (&task.script, &task.build) {
-        (Some(script), _) => run_script(&mut conversation, script).await,
+        (Some(text), _) => script::run(&mut conversation, text).await,
         // What is large and rare is boxed, since every attempt would carry its size.
         (None, Some(build)) => Box::pin(build::run(&mut conversation, build)).await,
         (None, None) => checking::run(&mut conversation).await,
     };
     conversation.end(ending).await
-}
-
-/// Returns an ending that the statements' outcomes do not tell.
-async fn run_script(
-    conversation: &mut Conversation<'_>,
-    script: &Script,
-) -> Option<(Ending, Option<String>)> {
-    let job = conversation.job;
-    let statements = match script.read_as(job.syntax) {
-        Ok(script) => script.render(job.moment()),
-        Err(error) => return Some((Ending::Failed, Some(error.to_string()))),
-    };
-    let (total, mut has_row) = (statements.len(), false);
-    for (number, statement) in (1..).zip(statements) {
-        let title = format!("Statement {number} of {total}");
-        has_row = conversation.send(statement, title, None).await?.row_count > 0;
-    }
-    let waits_for_row = matches!(job.published.task.spec.kind, TaskKind::Ready { .. });
-    if waits_for_row && !has_row {
-        return Some((Ending::NotReady, None));
-    }
-    checking::run(conversation).await
 }

@@ -161,6 +161,6 @@ impl<'a> Conversation<'a> {
         if let Some(ending) = ending.filter(|_| report.ending == Ending::Success) {
             (report.ending, self.error) = ending;
         }
-        Some(End::Ran { report, error: self.error })
+        Some(Box::pin(self.job.ran(&self.journal, report, self.error)).await)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use rota_core::{Key, SourceName, TaskId};
+use rota_core::{Instance, Key, SourceName, TaskId};
 use rota_engines::Engine;
 use rota_store::rows;
 
@@ -20,10 +20,11 @@ pub(super) struct Handover {
 
 impl Live {
     pub(super) fn job(&self, key: Key, row: &rows::Attempt) -> Job {
-        let source = self.scheduler.instance(key).and_then(|instance| instance.running_on);
+        let Instance { running_on: source, leftover, .. } =
+            self.scheduler.instance(key).unwrap_or_default();
         // If it cannot be read, the journal still refuses any statement that differs.
         let pinned = row.pinned.as_deref().and_then(|task| serde_json::from_str(task).ok());
-        let pinned = pinned.map(|task| Arc::new(Published { task, version: row.version }));
+        let pinned = pinned.map(|task| Published::new(task, row.version));
         let calendar = self.scheduler.task(key.task).calendar();
         Job {
             attempt_id: row.id,
@@ -33,6 +34,7 @@ impl Live {
             previous_bizdate: calendar.previous(key.slot).bizdate(),
             syntax: self.syntax(source.as_ref()),
             dialect: self.dialect(source.as_ref()),
+            leftover,
             engine: source.map(|source| self.engine_of(row, &source)),
         }
     }

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::sync::Arc;
 
 use imbl::{OrdMap, Vector};
 use rota_core::{Instance, Key, Scheduler, Slot, SourceName, State, TaskId};
@@ -11,10 +10,11 @@ use rota_store::{Batch, Snapshot};
 use super::{Live, Published, Source, View, row_key};
 use crate::alerts::Alerts;
 use crate::data_dir::DataDir;
+use crate::lineage::Index;
 use crate::vault::Vault;
 use crate::{Pause, StartError, time};
 
-fn corrupt(cause: impl Display) -> StartError {
+pub(super) fn corrupt(cause: impl Display) -> StartError {
     StartError::Corrupt(cause.to_string())
 }
 
@@ -41,8 +41,11 @@ pub(super) fn live(
             corrupt(format_args!("rows are missing before the task {}", row.name))
         })?;
         let task: rota_definitions::Task = serde_json::from_str(&row.compiled).map_err(corrupt)?;
-        specs.push((task.spec.clone(), serde_json::from_str(&ledger.ledger).map_err(corrupt)?));
-        tasks.push_back(Arc::new(Published { task, version: row.version }));
+        specs.push((
+            task.spec_with(task.derived.as_deref()),
+            serde_json::from_str(&ledger.ledger).map_err(corrupt)?,
+        ));
+        tasks.push_back(Published::new(task, row.version));
     }
 
     let mut live_attempts: HashMap<_, _> =
@@ -64,8 +67,12 @@ pub(super) fn live(
     let limits = sources.iter().map(|(name, source)| (name.clone(), source.row.concurrency as u32));
     let mut scheduler = Scheduler::restore(pause.trusted(time::now()), limits, specs, instances);
     scheduler.set_paused(pause.is_on());
+    let mut tables = Index::default();
+    for (id, task) in scheduler.tasks().filter(|(_, task)| !task.is_retired()) {
+        tables.replace(&task.spec().name, None, tasks[id.0 as usize].task.derived.as_deref());
+    }
     Ok(Live {
-        view: View { scheduler, tasks, sources },
+        view: View { scheduler, tasks, sources, tables },
         pause,
         probed_at: None,
         batch: Batch::default(),

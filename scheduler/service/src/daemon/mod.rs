@@ -14,6 +14,7 @@ mod owner;
 mod pause;
 mod record;
 mod recovery;
+mod script;
 mod step;
 mod tenure;
 mod turns;

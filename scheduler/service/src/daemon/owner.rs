@@ -168,7 +168,8 @@ impl Loop {
         let stored = self.store.snapshot().await.inspect_err(note)?;
         let pause = self.store.installation().await?.as_ref().map(Pause::of).unwrap_or_default();
         self.clock.read();
-        let live = load::live(stored, pause.after(self.clock.leap()), &self.vault, &self.data)?;
+        let mut live = load::live(stored, pause.after(self.clock.leap()), &self.vault, &self.data)?;
+        live.analyse_stored_tasks(&self.store).await.map_err(load::corrupt)?;
         self.daemon.pause.send_replace(live.pause);
         let mut workers = HashMap::new();
         for orphan in live.live_attempts() {

@@ -8,6 +8,7 @@ use rota_warehouse::{Record, TableName};
 use super::attempt::{End, Job};
 use super::live::Work;
 use super::{Live, json, row_key};
+use crate::actions::advice;
 use crate::{AttemptOutcome, Restated, time};
 
 const MAX_LINE_BYTES: usize = 16 << 10;
@@ -83,7 +84,10 @@ impl Live {
                 self.batch.discard_attempt(attempt_id);
                 self.scheduler.attempt_not_sent(key, down);
             }
-            End::Ran { report, error } => self.conclude(key, row, report, error),
+            End::Ran { report, error, leftover } => {
+                self.scheduler.attempt_left(key, leftover.map(|left| *left));
+                self.conclude(key, row, report, error);
+            }
         }
     }
 
@@ -176,7 +180,11 @@ impl Live {
         match (instance.state, due) {
             (State::Success, _) => "Succeeded".into(),
             (State::Retrying, Some(due)) if instance.trying_since.is_some() => format!("No row yet; the next try is at {due}"),
-            (State::Retrying, Some(due)) => format!("Retry {} of {} is due at {due}", instance.retries, task.spec().retry.times),
+            (State::Retrying, Some(due)) => {
+                let from = instance.leftover.map(|left| format!(", and goes on from statement {}", left.progress.next + 1));
+                format!("Retry {} of {} is due at {due}{}", instance.retries, task.spec().retry.times, from.unwrap_or_default())
+            }
+            (State::Failed, _) if let Some(left) = &instance.leftover => format!("Failed. {}", advice(left)),
             (State::Failed, _) if instance.retry_withheld => {
                 "Failed, and not retried: a write took effect or may have, and a retry could double it. \
                  Check the table, then rerun or mark it successful. If the script is safe to repeat, set `idempotent: true`"

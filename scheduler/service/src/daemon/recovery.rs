@@ -107,7 +107,8 @@ pub(super) async fn abandon(job: &Job, daemon: &Daemon, store: &Store, starts_ov
         }
         end_query(job, daemon, handle).await;
     }
-    let (report, number) = (journal.abandoned(starts_over), last.position + 1);
+    let (report, number) =
+        (journal.abandoned(starts_over), job.statement_number(last.position as usize).await);
     let error = match (report.ending, Ended::of(last)) {
         (Ending::Restarted, _) => Some("The daemon stopped before this attempt had ended".into()),
         (Ending::Interrupted, None) => Some(format!(
@@ -121,7 +122,7 @@ pub(super) async fn abandon(job: &Job, daemon: &Daemon, store: &Store, starts_ov
         )),
         (_, ended) => ended.and_then(|ended| ended.error),
     };
-    job.end(daemon, End::Ran { report, error }).await;
+    job.end(daemon, job.ran(&journal, report, error).await).await;
 }
 
 fn hold_table(job: &Job, daemon: &Daemon) -> Option<Unsettled> {

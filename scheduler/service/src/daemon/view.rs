@@ -1,15 +1,18 @@
 //! The part of the live state that readers see: the scheduler, and what its tasks run and where.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use chrono::TimeDelta;
 use imbl::{OrdMap, Vector};
+use rota_core::analysis::Analysis;
+use rota_core::sql::Syntax;
 use rota_core::{Scheduler, SourceName, TaskId, TaskName};
 use rota_engines::{Engine, Settings};
 use rota_store::rows;
 
 use super::Daemon;
 use crate::caller::not_found;
+use crate::lineage::Index;
 use crate::{Caller, Result, time};
 
 /// An idle loop has not looked at the clock for longer, and is woken first.
@@ -22,11 +25,32 @@ pub(crate) struct View {
     /// By id.
     pub tasks: Vector<Arc<Published>>,
     pub sources: OrdMap<SourceName, Source>,
+    pub tables: Index,
 }
 
 pub(crate) struct Published {
     pub task: rota_definitions::Task,
     pub version: i32,
+    /// Made when it is first needed, which for most scripts is never.
+    analysis: OnceLock<Arc<Analysis>>,
+}
+
+impl Published {
+    pub fn new(task: rota_definitions::Task, version: i32) -> Arc<Self> {
+        Arc::new(Self { task, version, analysis: OnceLock::new() })
+    }
+
+    pub async fn analysis(self: &Arc<Self>, syntax: Syntax) -> Arc<Analysis> {
+        let published = self.clone();
+        let analyse = move || {
+            let task = &published.task;
+            published.analysis.get_or_init(|| task.analyse(&task.context(syntax)).into()).clone()
+        };
+        match tokio::task::spawn_blocking(analyse).await {
+            Ok(analysis) => analysis,
+            Err(error) => std::panic::resume_unwind(Box::new(error)),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -40,6 +64,12 @@ pub(crate) struct Source {
 impl View {
     pub fn published(&self, id: TaskId) -> &Arc<Published> {
         &self.tasks[id.0 as usize]
+    }
+
+    /// Not one that has been removed.
+    pub fn current(&self, name: &TaskName) -> Option<&Arc<Published>> {
+        let id = self.scheduler.find(name).filter(|&id| !self.scheduler.task(id).is_retired())?;
+        self.tasks.get(id.0 as usize)
     }
 
     /// A task that the caller may see. It may have been removed.

@@ -84,7 +84,8 @@ impl Service {
     pub async fn export(&self, caller: &Caller, project: &ProjectName) -> Result<(Bundle, i32)> {
         self.require_project(caller, project).await?;
         let stored = self.stored(project).await?;
-        Ok((bundle_of(stored.documents()), stored.revision))
+        let environment = stored.environment.environment().cloned();
+        Ok((Bundle { environment, ..bundle_of(stored.documents()) }, stored.revision))
     }
 
     async fn require_project(&self, caller: &Caller, project: &ProjectName) -> Result<()> {

@@ -12,9 +12,10 @@ mod wording;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rota_core::{ProjectName, SourceName};
+use rota_core::{ProjectName, SourceName, TaskName};
 use rota_definitions::Catalog;
 pub use rota_definitions::{Meaning, Measure};
+use rota_warehouse::TableName;
 pub use rota_warehouse::{Agg, Comparison, Fragment};
 use tokio::sync::Semaphore;
 
@@ -25,7 +26,9 @@ pub use self::freshness::{Freshness, FreshnessState};
 pub use self::lineage::{Lineage, LineageNode};
 pub use self::wording::define;
 use crate::caller::not_found;
+use crate::daemon::View;
 use crate::definitions::bundle_of;
+use crate::lineage::Tables;
 use crate::{Caller, Kind, Result, Role, Service};
 
 /// Of each source. They take none of the places of its scheduled work.
@@ -33,9 +36,36 @@ const QUERIES_AT_ONCE: usize = 2;
 
 #[derive(Default)]
 pub(crate) struct Shelf {
-    /// With the revision that each was compiled from.
-    catalogs: Mutex<HashMap<ProjectName, (i32, Arc<Catalog>)>>,
+    catalogs: Mutex<HashMap<ProjectName, Compiled>>,
     places: Mutex<HashMap<SourceName, Arc<Semaphore>>>,
+}
+
+/// A catalog, with all that it was compiled from.
+#[derive(Clone)]
+struct Compiled {
+    catalog: Arc<Catalog>,
+    revision: i32,
+    environment: Option<String>,
+    /// Each table without a `produced_by`, and the tasks that were writing it.
+    loaders: Arc<Vec<(Option<SourceName>, TableName, Vec<TaskName>)>>,
+}
+
+impl View {
+    fn loaders(
+        &self,
+        project: &ProjectName,
+        environment: Option<&str>,
+        source: Option<&SourceName>,
+        table: &TableName,
+    ) -> Vec<TaskName> {
+        let writers = self.writers(
+            project.tenant(),
+            source,
+            &self.context(source).full_name(&table.to_string()),
+        );
+        let awaited = writers.iter().filter(|writer| writer.is_awaited_in(environment));
+        awaited.map(|writer| writer.task.spec.name.clone()).collect()
+    }
 }
 
 impl Shelf {
@@ -50,16 +80,32 @@ impl Shelf {
 impl Service {
     async fn catalog_at(&self, project: &ProjectName, revision: i32) -> Result<Arc<Catalog>> {
         let all = || self.shelf.catalogs.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = all().get(project).filter(|own| own.0 == revision).cloned();
-        if let Some((_, catalog)) = known {
-            return Ok(catalog);
+        let view = self.daemon.view().await?;
+        let known = all().get(project).cloned();
+        if let Some(known) = known.filter(|known| known.revision == revision) {
+            let loaders = |source: &Option<_>, table| {
+                view.loaders(project, known.environment.as_deref(), source.as_ref(), table)
+            };
+            if known.loaders.iter().all(|(source, table, tasks)| loaders(source, table) == *tasks) {
+                return Ok(known.catalog);
+            }
         }
         let stored = self.stored(project).await?;
-        let revision = stored.revision;
-        let compile = move || rota_definitions::catalog(&bundle_of(stored.documents()));
-        let catalog = Arc::new(tokio::task::spawn_blocking(compile).await?);
-        all().insert(project.clone(), (revision, catalog.clone()));
-        Ok(catalog)
+        let compile = move || {
+            let (environment, asked) =
+                (stored.environment.name(), std::cell::RefCell::new(Vec::new()));
+            let catalog =
+                rota_definitions::catalog(&bundle_of(stored.documents()), &|source, table| {
+                    let tasks = view.loaders(&stored.project, environment, source, table);
+                    asked.borrow_mut().push((source.cloned(), table.clone(), tasks.clone()));
+                    tasks
+                });
+            let (environment, loaders) = (environment.map(String::from), Arc::new(asked.take()));
+            Compiled { catalog: Arc::new(catalog), revision: stored.revision, environment, loaders }
+        };
+        let compiled = tokio::task::spawn_blocking(compile).await?;
+        all().insert(project.clone(), compiled.clone());
+        Ok(compiled.catalog)
     }
 
     async fn indicator_catalog(

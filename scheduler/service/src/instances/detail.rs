@@ -46,7 +46,7 @@ pub struct InstanceDetail {
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[schema(as = Edge)]
 pub struct EdgeView {
-    /// `upstream`, `self` or `downstream`.
+    /// `upstream`, `self`, `downstream` or `turn`.
     #[schema(value_type = String)]
     pub kind: NeedKind,
     pub task: String,
@@ -136,7 +136,7 @@ fn describe(live: &View, caller: &Caller, key: Key) -> InstanceDetail {
         zone: task.calendar().local(key.slot).timezone().name().to_owned(),
         source: spec.source.as_ref().map(ToString::to_string),
         priority: spec.priority,
-        cross_cycle: spec.cross_cycle,
+        cross_cycle: task.spec().cross_cycle,
         version: published.version,
         removed: task.is_retired(),
         may_operate: !task.is_retired() && caller.has(Role::Operator, spec.name.as_str()),

@@ -34,6 +34,18 @@ pub enum Reason {
     Overlap {
         scheduled: DateTime<FixedOffset>,
     },
+    /// One of the two would replace, clear or drop a table that the other is using.
+    Turn {
+        task: String,
+        scheduled: DateTime<FixedOffset>,
+        bizdate: NaiveDate,
+        #[schema(value_type = StateName)]
+        state: State,
+        /// Null if a statement hides which.
+        table: Option<String>,
+        /// The other stopped halfway, and has left the only copy of some rows.
+        keeps_only_copy: bool,
+    },
     /// Dispatch is paused until the server's administrator resumes it.
     Paused,
     SourceFull {
@@ -94,6 +106,22 @@ impl Reason {
             Wait::SourceDown(source, error) => {
                 Self::SourceDown { source: source.to_string(), error }
             }
+            Wait::Instance { kind: NeedKind::Turn, key: holder, state } => {
+                let other = scheduler.task(holder.task);
+                let copy = other.instance(holder.slot).and_then(|it| it.leftover?.only_copy);
+                let shared = scheduler.turn_holder(key).map(|(_, table)| table.to_string());
+                Self::Turn {
+                    task: other.spec().name.to_string(),
+                    scheduled: time::scheduled(other, holder.slot),
+                    bizdate: holder.slot.bizdate(),
+                    state,
+                    keeps_only_copy: copy.is_some(),
+                    table: copy
+                        .filter(|_| holder.task == key.task)
+                        .or(shared)
+                        .filter(|table| !table.is_empty()),
+                }
+            }
             Wait::Instance { kind, key, state } => {
                 let other = scheduler.task(key.task);
                 let (task, scheduled) =
@@ -126,11 +154,20 @@ impl fmt::Display for Reason {
             Self::Overlap { scheduled } => {
                 write!(f, "waits for its own run of {} to end", minute(scheduled))
             }
+            Self::Turn { task, scheduled, state, table, keeps_only_copy, .. } => {
+                let (table, at) = (table.as_deref().unwrap_or("its tables"), minute(scheduled));
+                write!(f, "waits for its turn at {table}, after {task} at {at} ({state})")?;
+                f.write_str(if *keeps_only_copy {
+                    ", which has left the only copy of some rows there"
+                } else {
+                    ""
+                })
+            }
             Self::SourceFull { source } => write!(f, "waits for room on {source}"),
             Self::SourceDown { source, error } => write!(f, "cannot reach {source}: {error}"),
             Self::Instance { kind, task, scheduled, state, .. } => {
                 let whose = match kind {
-                    NeedKind::Upstream => task.clone(),
+                    NeedKind::Upstream | NeedKind::Turn => task.clone(),
                     NeedKind::Own => "its own run".into(),
                     NeedKind::Downstream => format!("its downstream {task}"),
                 };

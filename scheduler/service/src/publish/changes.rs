@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rota_core::{ProjectName, TaskName};
+use rota_definitions::limits::MAX_SHORT_TEXT_BYTES;
 use rota_definitions::{Bundle, Problem, Project, Task};
 use rota_store::rows;
 use serde_json::{Value, json};
 
+use super::environments::Remembered;
 use super::{ChangeKind, DefinitionChange, Expected};
 use crate::definitions::{Documents, Id, bundle_of, diff, documents_of};
 use crate::{Caller, Definition, Error, Kind, Origin, Result, Service, time};
@@ -29,6 +31,7 @@ pub(crate) struct Stored {
     /// Zero for a project that has never been published.
     pub revision: i32,
     pub latest: BTreeMap<Id, Definition>,
+    pub environment: Remembered,
 }
 
 pub(super) struct Changes {
@@ -41,21 +44,21 @@ pub(super) struct Changes {
     pub task_versions: BTreeMap<String, i32>,
     pub rows: Vec<rows::Definition>,
     pub listed: Vec<DefinitionChange>,
+    pub environment: Remembered,
+    pub moves_environment: bool,
 }
 
 impl Service {
     pub(crate) async fn stored(&self, project: &ProjectName) -> Result<Stored> {
-        let (revision, rows) = self
-            .store
-            .project(project.as_str())
-            .await?
-            .map(|(row, rows)| (row.revision, rows))
-            .unwrap_or_default();
+        let (row, rows) = self.store.project(project.as_str()).await?.unzip();
+        let (revision, rows) =
+            (row.as_ref().map_or(0, |row| row.revision), rows.unwrap_or_default());
+        let environment = row.as_ref().map(Remembered::read).transpose()?.unwrap_or_default();
         let read = |row| Definition::read(row).map(|own| ((own.kind, own.name.clone()), own));
         let latest =
             tokio::task::spawn_blocking(move || rows.into_iter().map(read).collect::<Result<_>>())
                 .await??;
-        Ok(Stored { project: project.clone(), revision, latest })
+        Ok(Stored { project: project.clone(), revision, latest, environment })
     }
 }
 
@@ -105,6 +108,18 @@ impl Changes {
         origin: Origin,
     ) -> Result<Self> {
         let project = stored.project.clone();
+        let environment = match &edit {
+            Edit::Whole { bundle, .. } if origin == Origin::Files => {
+                Remembered::Applied(bundle.environment.clone())
+            }
+            _ => stored.environment.clone(),
+        };
+        if let Some(name) = environment.name().filter(|name| name.len() > MAX_SHORT_TEXT_BYTES) {
+            return Err(Error::invalid(
+                "environment.name",
+                format_args!("has {} bytes: use a shorter one", name.len()),
+            ));
+        }
         let (documents, kept) = edited(stored, edit)?;
         let compiled = compile(&project, &documents, &kept)?;
         let task_of = |(kind, name): &Id| {
@@ -113,7 +128,7 @@ impl Changes {
         let affected: BTreeSet<&str> = compiled
             .tasks
             .iter()
-            .filter(|&task| current(&task.spec.name) != Some(task))
+            .filter(|&task| current(&task.spec.name).is_none_or(|old| !old.is_defined_as(task)))
             .map(|task| task.spec.name.short())
             .collect();
 
@@ -175,7 +190,18 @@ impl Changes {
         let removed_tasks: BTreeSet<TaskName> =
             gone.filter(|name| current(name).is_some()).collect();
         let removed_tasks = removed_tasks.into_iter().collect();
-        Ok(Self { project, revision, compiled, removed_tasks, task_versions, rows, listed })
+        let moves_environment = environment != stored.environment;
+        Ok(Self {
+            moves_environment,
+            project,
+            revision,
+            compiled,
+            removed_tasks,
+            task_versions,
+            rows,
+            listed,
+            environment,
+        })
     }
 
     /// For a caller who has not said what they expect, and so may replace only their own text.

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use rota_core::{Publication, Refusal, Scheduler, TaskName};
+use rota_core::{ProjectName, Publication, Refusal, Scheduler, TaskName};
+use rota_definitions::DerivedEdge;
 
-use super::{Changes, explain};
+use super::{ChangeKind, Changes, EdgeChange, explain};
+use crate::lineage::{Derivation, Tables, describe_edge};
 use crate::{Caller, Error, Result, Role};
 
 /// An edge that is already published stays, whoever publishes next.
@@ -14,7 +16,10 @@ pub(super) fn check_roles(caller: &Caller, scheduler: &Scheduler, changes: &Chan
     let mut hidden = Vec::new();
     for spec in changes.compiled.tasks.iter().map(|task| &task.spec) {
         let project = spec.name.project();
-        let published = live(&spec.name).map_or(&[][..], |task| &task.spec().edges);
+        // A derived edge was nobody's to allow, so it does not vouch for a written one.
+        let published = live(&spec.name).map(|task| task.spec());
+        let published =
+            published.map_or(&[][..], |old| &old.edges[..old.edges.len() - old.derived_edges]);
         for (index, edge) in
             spec.edges.iter().enumerate().filter(|(_, edge)| !edge.upstream.is_in(&project))
         {
@@ -71,4 +76,41 @@ pub(super) fn nameable(
     }
     let caller = caller.clone();
     move |name| caller.sees(name) || neighbours.contains(name)
+}
+
+/// The derived edges that come or go. One that could hold another project's task back needs the
+/// role that a written edge would.
+pub(super) fn derived(
+    caller: &Caller,
+    derivation: &Derivation,
+    project: &ProjectName,
+) -> Result<Vec<EdgeChange>> {
+    let mut listed = Vec::new();
+    for (task, DerivedEdge { edge, table }, comes) in derivation.edge_changes() {
+        let upstream = &edge.upstream;
+        let holds_back = || {
+            derivation
+                .analysed(upstream)
+                .is_some_and(|(far, _)| far.spec.cross_cycle.is_downstream())
+        };
+        if comes
+            && edge.back == 0
+            && task.is_in(project)
+            && !caller.has(Role::Developer, upstream.as_str())
+            && holds_back()
+        {
+            return Err(Error::Forbidden(format!(
+                "the task that writes {table} waits for its downstream tasks, so {task} could hold it back; \
+                 that needs the role developer on its project, or `derive_edges: false` here"
+            )));
+        }
+        listed.extend(caller.sees(task).then(|| EdgeChange {
+            change: if comes { ChangeKind::Added } else { ChangeKind::Removed },
+            task: task.to_string(),
+            upstream: caller.sees(upstream).then(|| upstream.to_string()),
+            table: table.clone(),
+            matching: describe_edge(edge),
+        }));
+    }
+    Ok(listed)
 }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod edges;
+mod environments;
 mod notices;
 mod plan;
 mod reach;
@@ -11,17 +12,19 @@ mod tables;
 
 use std::sync::Arc;
 
-use imbl::{OrdMap, Vector};
-use rota_core::{ProjectName, Publication, Scheduler, SourceName};
-use rota_definitions::Bundle;
+use rota_core::{ProjectName, Publication};
+use rota_definitions::{Bundle, Task};
 use rota_store::rows;
 use serde_json::json;
 
 use self::changes::Changes;
 pub(crate) use self::changes::{Edit, Stored};
-pub use self::plan::{ChangeKind, DefinitionChange, Plan, Reached, Warning};
+pub use self::environments::EnvironmentChange;
+pub(crate) use self::notices::reads_itself;
+pub use self::plan::{ChangeKind, DefinitionChange, EdgeChange, Plan, Reached, Warning};
 pub(crate) use self::refusals::explain;
-use crate::daemon::{Live, Published, Source, View, json};
+use crate::daemon::{Live, View, json};
+use crate::lineage::{Derivation, Environment, Outcome, Rehearsed};
 use crate::{Caller, Kind, Origin, Result, Role, Service, audit};
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -31,6 +34,8 @@ pub struct PublishOptions {
     /// Only show what would change.
     pub dry_run: bool,
     pub expected: Expected,
+    /// The project may have been published with another environment, or with none.
+    pub change_env: bool,
 }
 
 /// What the caller believes it is replacing: a definition's version, or a project's revision.
@@ -86,25 +91,22 @@ impl Service {
         let stored = self.stored(&project).await?;
         edit.check_expected(&stored, options.expected)?;
         let neighbours = self.store.projects(project.tenant()).await?;
-        let View { scheduler, tasks, sources } = Arc::unwrap_or_clone(self.daemon.view().await?);
-        let installation = Installation { scheduler, published: tasks, sources, neighbours };
+        let installation = Installation { view: self.daemon.view().await?, neighbours };
         let author = caller.clone();
         let prepare = move || prepare(&author, stored, edit, origin, options, installation);
-        let (changes, publication, plan) = tokio::task::spawn_blocking(prepare).await??;
+        let (changes, publication, derived, plan) = tokio::task::spawn_blocking(prepare).await??;
         if options.dry_run {
             return Ok(plan);
         }
         let revision = changes.revision;
-        self.daemon.ask(move |live| commit(live, &caller, changes, &publication)).await?;
+        self.daemon.ask(move |live| commit(live, &caller, changes, &publication, derived)).await?;
         Ok(Plan { published: true, revision, ..plan })
     }
 }
 
 /// A copy of what a publication is checked against.
 struct Installation {
-    scheduler: Scheduler,
-    published: Vector<Arc<Published>>,
-    sources: OrdMap<SourceName, Source>,
+    view: Arc<View>,
     /// The tenant's projects.
     neighbours: Vec<rows::Project>,
 }
@@ -117,22 +119,20 @@ fn prepare(
     origin: Origin,
     options: PublishOptions,
     installation: Installation,
-) -> Result<(Changes, Publication, Plan)> {
-    let Installation { scheduler, published, sources, .. } = &installation;
+) -> Result<(Changes, Publication, Outcome, Plan)> {
+    let view = &*installation.view;
+    let View { scheduler, tasks: published, sources, .. } = view;
     let single = match &edit {
         Edit::Whole { .. } => None,
         Edit::One { id, .. } => Some(id.clone()),
     };
-    let current = |name: &_| {
-        scheduler
-            .find(name)
-            .filter(|&id| !scheduler.task(id).is_retired())
-            .map(|id| &published[id.0 as usize].task)
-    };
+    let current = |name: &_| Some(&view.current(name)?.task);
     let changes = Changes::new(&stored, edit, &current, &caller.name, origin)?;
     if options.expected == Expected::Unstated && !options.dry_run {
         changes.check_authors(caller, if single.is_some() { "definition" } else { "project" })?;
     }
+    let environment =
+        stored.environment.change_to(&changes.environment, &changes.project, options.change_env)?;
     edges::check_roles(caller, scheduler, &changes)?;
     scripts::check(&changes.compiled.tasks, sources)?;
     tables::check(caller, &changes, &installation)?;
@@ -144,17 +144,30 @@ fn prepare(
         changes.is_touched(own)
             || single.as_ref().is_none_or(|(kind, name)| *kind == Kind::Settings || name == own)
     });
-    let publication = Publication {
-        tasks: tasks.map(|task| task.spec.clone()).collect(),
-        remove: changes.removed_tasks.clone(),
-        adopt: options.adopt,
-    };
-    let Installation { scheduler: before, published, .. } = installation;
-    let mut scheduler = before.clone();
-    let missing = scheduler.rehearse(&publication).map_err(|refusals| {
-        let may_name = edges::nameable(caller, &before, &publication);
+    let (all, named): (Vec<&Task>, Vec<&Task>) =
+        (changes.compiled.tasks.iter().collect(), tasks.collect());
+    let mut derivation = Derivation::new(
+        view,
+        &all,
+        &changes.removed_tasks,
+        Environment::Is(changes.environment.name()),
+    );
+    derivation.link().map_err(|problem| changes.refused([problem]))?;
+    environments::check_tables(caller, &changes, &derivation, view)?;
+    let before = scheduler;
+    let Rehearsed { publication, scheduler, missing } =
+        derivation.rehearse(&named, changes.removed_tasks.clone(), options.adopt);
+    let missing = missing.map_err(|refusals| {
+        let may_name = edges::nameable(caller, before, &publication);
         changes.refused(refusals.into_iter().map(|own| explain(own, &changes.project, &may_name)))
     })?;
+    let edges = edges::derived(caller, &derivation, &changes.project)?;
+    let mut notices = notices::find(&changes, &scheduler, published);
+    notices.extend(notices::derived_modes(&derivation, &changes));
+    let warnings = derivation.warnings(&named, &scheduler, &|name| caller.sees(name));
+    notices.extend(
+        warnings.into_iter().map(|(task, problem, _)| format!("{task}: {}", problem.message)),
+    );
     let visible = missing
         .into_iter()
         .filter(|missing| caller.sees(&missing.task) || missing.upstream.is_in(&changes.project));
@@ -170,11 +183,14 @@ fn prepare(
         adopt: options.adopt,
         changes: changes.listed.clone(),
         warnings: visible.map(Warning::from).collect(),
-        notices: notices::find(&changes, &scheduler, &published),
+        notices,
+        edges,
+        environment,
         standards: changes.compiled.remarks.iter().map(Into::into).collect(),
-        reach: reach::find(caller, &changes, scheduler, &published),
+        reach: reach::find(caller, &changes, &derivation, scheduler, view),
     };
-    Ok((changes, publication, plan))
+    let derived = derivation.finish();
+    Ok((changes, publication, derived, plan))
 }
 
 fn commit(
@@ -182,17 +198,22 @@ fn commit(
     caller: &Caller,
     changes: Changes,
     publication: &Publication,
+    derived: Outcome,
 ) -> Result<()> {
     // Since the rehearsal, only an attempt starting in a task to remove can have got in the way.
     live.scheduler.publish(publication).map_err(|refusals| {
         changes.refused(refusals.into_iter().map(|own| explain(own, &changes.project, &|_| true)))
     })?;
     let project = &changes.project;
-    if changes.rows.is_empty() && !publication.adopt {
+    if changes.rows.is_empty()
+        && derived.derived.is_empty()
+        && !changes.moves_environment
+        && !publication.adopt
+    {
         return Ok(());
     }
     let versions: Vec<_> = changes.rows.iter().map(|row| json!({ "kind": row.kind, "name": row.name, "version": row.version, "removed": row.document.is_none() })).collect();
-    let detail = json!({ "revision": changes.revision, "adopt": publication.adopt, "definitions": versions });
+    let detail = json!({ "revision": changes.revision, "adopt": publication.adopt, "environment": changes.environment.name(), "definitions": versions });
     live.batch.audit.push(audit::entry(
         &caller.name,
         Some(project.tenant()),
@@ -205,29 +226,13 @@ fn commit(
         tenant: project.tenant().to_owned(),
         revision: changes.revision,
         tables: json(&changes.compiled.tables),
+        environment: changes.environment.stored(),
     });
     reach::outdate(&mut live.view.scheduler, &changes, &live.view.tasks);
-    // New tasks come in the order in which the scheduler has just numbered them.
-    for task in changes.compiled.tasks {
-        let (Some(&version), Some(id)) = (
-            changes.task_versions.get(task.spec.name.short()),
-            live.scheduler.find(&task.spec.name),
-        ) else {
-            continue;
-        };
-        live.batch.tasks.push(rows::Task {
-            id: id.0 as i32,
-            name: task.spec.name.to_string(),
-            version,
-            compiled: json(&task),
-        });
-        live.pin_attempts(id);
-        let published = Arc::new(Published { task, version });
-        match live.tasks.get_mut(id.0 as usize) {
-            Some(old) => *old = published,
-            None => live.tasks.push_back(published),
-        }
-    }
+    let with_version =
+        |task: Task| Some((*changes.task_versions.get(task.spec.name.short())?, task));
+    let versioned = changes.compiled.tasks.into_iter().filter_map(with_version);
+    live.store_tasks(versioned.map(|(version, task)| (task, version)).collect(), derived);
     live.batch.definitions.extend(changes.rows);
     Ok(())
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use imbl::Vector;
-use rota_core::{Scheduler, Task, TaskSpec};
+use rota_core::{Scheduler, Task, TaskName, TaskSpec};
 
 use super::Changes;
 use crate::daemon::Published;
+use crate::lineage::{Derivation, Tables};
 
 const MAX_NAMED: usize = 20;
 
@@ -60,4 +61,22 @@ fn new_holders(scheduler: &Scheduler, task: &Task, old: &TaskSpec) -> Option<Str
             others[..others.len().min(MAX_NAMED)].join(", ")
         )
     })
+}
+
+/// The tasks that come to wait for their own previous run because of what they read.
+pub(super) fn derived_modes(derivation: &Derivation, changes: &Changes) -> Vec<String> {
+    let touched =
+        changes.compiled.tasks.iter().filter(|task| changes.is_touched(task.spec.name.short()));
+    let notice = |name: &TaskName| {
+        let is_new = derivation.published(name).is_none_or(|old| old.reads_itself.is_none());
+        let table = derivation.analysed(name)?.1.reads_itself.as_ref().filter(|_| is_new)?;
+        Some(format!("{name}: {}", reads_itself(table)))
+    };
+    touched.filter_map(|task| notice(&task.spec.name)).collect()
+}
+
+pub(crate) fn reads_itself(table: &str) -> String {
+    format!(
+        "it reads what its earlier runs wrote in {table}, so it gets `cross_cycle: self_success`"
+    )
 }

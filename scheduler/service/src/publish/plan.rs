@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::time::minute;
-use crate::{Kind, MissingSlots, Origin};
+use crate::{EnvironmentChange, Kind, MissingSlots, Origin};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Plan {
@@ -30,6 +30,23 @@ pub struct Plan {
     pub standards: Vec<StandardsRemark>,
     /// What the changes touch, as far as the caller may see.
     pub reach: Vec<Reached>,
+    /// The derived edges that come or go, also in other projects, as far as the caller may see.
+    pub edges: Vec<EdgeChange>,
+    /// Set if the project's environment changes, or is remembered for the first time.
+    pub environment: Option<EnvironmentChange>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct EdgeChange {
+    /// `added` or `removed`.
+    pub change: ChangeKind,
+    pub task: String,
+    /// Null if the caller may not see it.
+    pub upstream: Option<String>,
+    /// The table that the one reads and the other writes.
+    pub table: String,
+    /// Its keys, such as `window: 7d`. Empty for the plain edge.
+    pub matching: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

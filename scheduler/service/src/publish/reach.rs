@@ -8,7 +8,8 @@ use rota_core::{Scheduler, TaskId};
 
 use super::{ChangeKind, Changes, Reached};
 use crate::Caller;
-use crate::daemon::Published;
+use crate::daemon::{Published, View};
+use crate::lineage::Derivation;
 
 /// For a scheduler that has taken the publication, while `before` has not.
 pub(super) fn outdate(
@@ -39,9 +40,11 @@ pub(super) fn outdate(
 pub(super) fn find(
     caller: &Caller,
     changes: &Changes,
+    derivation: &Derivation,
     mut scheduler: Scheduler,
-    published: &Vector<Arc<Published>>,
+    view: &View,
 ) -> Vec<Reached> {
+    let published = &view.tasks;
     let changed = changes
         .listed
         .iter()
@@ -50,7 +53,18 @@ pub(super) fn find(
     let changed: BTreeSet<TaskId> = changed
         .filter_map(|own| scheduler.find(&changes.compiled.task(&own.name)?.spec.name))
         .collect();
-    if changed.is_empty() {
+    let readers = derivation.readers_of_changes(
+        changes
+            .compiled
+            .tasks
+            .iter()
+            .map(|task| &task.spec.name)
+            .filter(|name| changes.is_touched(name.short()))
+            .chain(&changes.removed_tasks),
+    );
+    let readers: BTreeSet<TaskId> =
+        readers.into_iter().filter_map(|name| view.scheduler.find(name)).collect();
+    if changed.is_empty() && readers.is_empty() {
         return Vec::new();
     }
     let before = scheduler.clone();
@@ -63,7 +77,7 @@ pub(super) fn find(
         }
         found
     };
-    let downstream = below(&changed);
+    let downstream = &(&below(&changed) | &below(&readers)) | &readers;
     // Staleness begins at a generated task, and passes along edges.
     let generated = changes.compiled.tasks.iter().filter(|task| task.spec.kind.is_generated());
     let mut candidates: BTreeSet<TaskId> =

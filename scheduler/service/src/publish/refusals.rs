@@ -48,6 +48,12 @@ pub(crate) fn explain(
             at(&task, &[]),
             format!("{task} cannot be removed while it runs; let it end, or kill it"),
         ),
+        Refusal::KeepsOnlyCopy { task, table } => Problem::new(
+            at(&task, &[]),
+            format!(
+                "{task} cannot be removed while {table} holds the only copy of rows that it moved; rerun it, or mark it successful"
+            ),
+        ),
         Refusal::Cycle(mut ring) => {
             let first = own(&ring.iter().collect::<Vec<_>>());
             ring.rotate_left(first);
@@ -63,6 +69,7 @@ pub(crate) fn explain(
             let steps = ring.iter().zip(ring.iter().cycle().skip(1)).map(|(step, next)| {
                 let how = match step.kind {
                     NeedKind::Upstream => "its upstream",
+                    NeedKind::Turn => "its turn after",
                     NeedKind::Own => "its own earlier run,",
                     NeedKind::Downstream => "the previous cycle of its downstream",
                 };

@@ -17,10 +17,10 @@ pub(super) fn check(caller: &Caller, changes: &Changes, now: &Installation) -> R
     for task in
         changes.compiled.tasks.iter().filter(|task| changes.is_touched(task.spec.name.short()))
     {
-        let Some(id) = now.scheduler.find(&task.spec.name) else { continue };
-        let has_data =
-            !now.scheduler.task(id).built().is_empty() && !now.scheduler.task(id).is_retired();
-        let builds = now.published[id.0 as usize].task.build.as_ref().zip(task.build.as_ref());
+        let Some(id) = now.view.scheduler.find(&task.spec.name) else { continue };
+        let has_data = !now.view.scheduler.task(id).built().is_empty()
+            && !now.view.scheduler.task(id).is_retired();
+        let builds = now.view.tasks[id.0 as usize].task.build.as_ref().zip(task.build.as_ref());
         if let Some(loss) = builds.filter(|_| has_data).and_then(|(old, new)| loss(old, new)) {
             let key = if task.spec.kind == TaskKind::History { "name" } else { "into" };
             let message = format!(
@@ -34,7 +34,7 @@ pub(super) fn check(caller: &Caller, changes: &Changes, now: &Installation) -> R
 }
 
 fn place(now: &Installation, source: &SourceName, table: &TableName) -> (SourceName, TableName) {
-    let settings = now.sources.get(source).map(|source| &source.settings);
+    let settings = now.view.sources.get(source).map(|source| &source.settings);
     let full = settings.map(|own| table.in_full(own.catalog.as_deref(), own.schema.as_deref()));
     (source.clone(), full.unwrap_or_else(|| table.clone()))
 }
@@ -87,10 +87,11 @@ fn owned_otherwise(caller: &Caller, changes: &Changes, now: &Installation) -> Ve
         Some(place(now, task.spec.source.as_ref()?, &build.target.name))
     };
     let live = now
+        .view
         .scheduler
         .tasks()
         .filter(|(_, task)| !task.is_retired() && !task.spec().name.is_in(&changes.project));
-    let others = live.map(|(id, _)| &now.published[id.0 as usize].task);
+    let others = live.map(|(id, _)| &now.view.tasks[id.0 as usize].task);
     let mut owners: HashMap<_, _> =
         others.filter_map(|task| Some((target(task)?, &task.spec.name))).collect();
     let mut problems = Vec::new();

@@ -14,7 +14,7 @@ use utoipa::ToSchema;
 use self::credential::{seal, unseal};
 pub use self::diagnosis::{FailedStep, SourceTest};
 use crate::caller::not_found;
-use crate::daemon::{Live, Source, json};
+use crate::daemon::{Live, Source, View, json};
 use crate::data_dir::DataDir;
 use crate::vault::Vault;
 use crate::{Caller, EngineKind, Error, Page, PageRequest, Result, Secret, Service, audit};
@@ -162,8 +162,21 @@ impl Service {
             _ => {}
         }
         let source = self.build_source(&name, old, request)?;
-        let caller = caller.clone();
+        let (caller, changed, new) = (caller.clone(), name.clone(), source.clone());
+        // Another default catalog or schema makes its tasks' SQL name other tables.
+        let rederive = move |view: &View| {
+            let mut view = view.clone();
+            let before = view.context(Some(&changed));
+            view.sources.insert(changed.clone(), new);
+            (view.context(Some(&changed)) != before).then(|| view.rederive(&changed)).transpose()
+        };
+        let rederived = self.daemon.read(rederive).await?;
         let save = move |live: &mut Live| {
+            if let Some((publication, outcome)) = rederived
+                && live.scheduler.publish(&publication).is_ok()
+            {
+                live.store_tasks(Vec::new(), outcome);
+            }
             live.scheduler.set_source(name.clone(), source.row.concurrency as u32);
             live.batch.sources.push(source.row.clone());
             live.sources.insert(name.clone(), source);

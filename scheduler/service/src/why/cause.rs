@@ -1,7 +1,8 @@
 //! A root cause, as far as the caller may see it.
 
 use chrono::{DateTime, FixedOffset, NaiveDate};
-use rota_core::{Key, NeedKind, Root, Scheduler, State, Wait};
+use rota_core::analysis::Hazard;
+use rota_core::{Instance, Key, NeedKind, Root, Scheduler, State, Wait};
 use rota_store::rows;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -27,7 +28,7 @@ pub struct InstanceRef {
 /// A step of a chain: the instance before it waits for this one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Link {
-    /// `upstream`, `self` or `downstream`.
+    /// `upstream`, `self`, `downstream` or `turn`.
     #[schema(value_type = String)]
     pub kind: NeedKind,
     pub instance: InstanceRef,
@@ -41,8 +42,13 @@ pub enum Cause {
     Failed {
         outcome: Option<AttemptOutcome>,
         error: Option<String>,
-        /// It had a retry left, which could have doubled a write.
+        /// A start from the top would not be the same as a first run.
         retry_withheld: bool,
+        /// Why, as in an action's `cautions`.
+        #[schema(value_type = Option<Object>)]
+        hazard: Option<Hazard>,
+        /// A table that holds the only copy of rows that its script moved.
+        only_copy: Option<String>,
     },
     Cancelled {
         /// Of its last attempt, if it had one.
@@ -94,12 +100,17 @@ impl InstanceRef {
 impl RootCause {
     pub(super) fn new(scheduler: &Scheduler, caller: &Caller, root: Root) -> Self {
         let instance = InstanceRef::new(scheduler, caller, root.key);
-        let retry_withheld = scheduler.instance(root.key).is_some_and(|own| own.retry_withheld);
+        let Instance { retry_withheld, leftover, .. } =
+            scheduler.instance(root.key).unwrap_or_default();
+        let (hazard, only_copy) =
+            leftover.map_or((None, None), |left| (Some(left.hazard), left.only_copy));
         let is_missing = matches!(root.wait, Some(Wait::Missing { .. }));
         let cause = match (root.wait.clone(), root.state) {
             _ if !instance.visible => Cause::Hidden,
             (Some(wait), _) => Cause::Waits { reason: Reason::new(scheduler, root.key, wait) },
-            (None, State::Failed) => Cause::Failed { outcome: None, error: None, retry_withheld },
+            (None, State::Failed) => {
+                Cause::Failed { outcome: None, error: None, retry_withheld, hazard, only_copy }
+            }
             (None, State::Cancelled) => Cause::Cancelled { outcome: None },
             (None, _) => Cause::Running,
         };

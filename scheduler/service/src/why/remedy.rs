@@ -1,6 +1,7 @@
 //! What clears a root cause.
 
-use rota_core::{Gap, Root, Scheduler, Slot, Span, State, Task, TaskKind, Wait};
+use rota_core::analysis::Restart;
+use rota_core::{Gap, Root, Scheduler, Slot, Span, Start, State, Task, TaskKind, Wait};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -87,7 +88,18 @@ impl Remedy {
             None if root.state == State::Running => Vec::new(),
             // Only its own system can run it again.
             None if task.spec().kind == TaskKind::External => on_root(&[MarkSuccess]),
-            None => on_root(&[Rerun, MarkSuccess]),
+            None => {
+                let stopped = task.instance(root.key.slot).unwrap_or_default();
+                let rerun = Self::act(Rerun, task, root.span, Some(root.state));
+                let reruns = match stopped.leftover.map(|left| left.restart) {
+                    None => vec![rerun],
+                    Some(Restart::Impossible) => vec![rerun.starting(Start::Top)],
+                    Some(_) => [Start::Resume, Start::Top]
+                        .map(|start| rerun.clone().starting(start))
+                        .into(),
+                };
+                [reruns, on_root(&[MarkSuccess])].concat()
+            }
             Some(Wait::Frozen) if task.is_frozen() => {
                 let name = task.spec().name.to_string();
                 let command = format!("rota unfreeze {name}");
@@ -96,7 +108,12 @@ impl Remedy {
                     .concat()
             }
             Some(Wait::Frozen) => on_root(&[Unfreeze]),
-            Some(Wait::Retry(_)) => on_root(&[Rerun]),
+            Some(Wait::Retry(_)) => match task.instance(root.key.slot).and_then(|it| it.leftover) {
+                Some(_) => vec![
+                    Self::act(Rerun, task, root.span, Some(root.state)).starting(Start::Resume),
+                ],
+                None => on_root(&[Rerun]),
+            },
             Some(Wait::Report) => on_root(&[MarkSuccess]),
             &Some(Wait::BackfillPaused(backfill)) => {
                 vec![Self::Resume {
@@ -122,6 +139,14 @@ impl Remedy {
             },
             Some(Wait::Time | Wait::Overlap(_) | Wait::Instance { .. }) => Vec::new(),
         }
+    }
+
+    fn starting(mut self, start: Start) -> Self {
+        if let Self::Act { request, command, .. } = &mut self {
+            (request.resume, request.from_top) = (start == Start::Resume, start == Start::Top);
+            *command += if request.resume { " --resume" } else { " --from-top" };
+        }
+        self
     }
 
     /// Dates can enclose other instances, so `state` narrows them to the ones meant.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use rota_core::Computes;
+use rota_core::{Computes, TaskName};
 use serde::{Deserialize, Serialize};
 
-use super::{DayColumn, DayFormat, Model, Name, Operand, Table, TableKind, TableName};
+use super::{DayColumn, DayFormat, Model, Name, Operand, Producer, Table, TableKind, TableName};
 
 pub const DEFAULT_LIFECYCLE: u16 = 9999;
 
@@ -131,6 +131,17 @@ impl Build {
         }
     }
 
+    /// A copy in which each table that names no producer has this one.
+    pub fn with_producer(&self, task: &TaskName) -> Self {
+        let mut build = self.clone();
+        build.content.edit_tables(|table| {
+            if table.producers.is_empty() {
+                table.producers.push(Producer { task: task.clone(), is_generated: false });
+            }
+        });
+        build
+    }
+
     /// Whether both would give the same rows from the same data.
     pub fn means_the_same(&self, other: &Self) -> bool {
         self.content.meaning() == other.content.meaning()
@@ -140,30 +151,38 @@ impl Build {
 impl Content {
     /// Without what only affects scheduling and checks.
     fn meaning(&self) -> Self {
-        fn strip(table: &mut Table) {
+        let mut content = self.clone();
+        content.edit_tables(|table| {
             table.producers.clear();
             table.changed_at = None;
             if let TableKind::Full { allow_empty, .. } = &mut table.kind {
                 *allow_empty = false;
             }
+        });
+        content.models_mut().into_iter().for_each(|model| model.stored = None);
+        if let Self::History(history) = &mut content {
+            history.allow_empty = false;
         }
-        let mut content = self.clone();
-        let models = match &mut content {
+        content
+    }
+
+    fn models_mut(&mut self) -> Vec<&mut Model> {
+        match self {
             Self::Model(model) => vec![&mut **model],
             Self::Values { values, .. } => {
                 values.iter_mut().flat_map(Operand::models_mut).collect()
             }
-            Self::History(history) => {
-                strip(&mut history.source);
-                history.allow_empty = false;
-                Vec::new()
-            }
-        };
-        for model in models {
-            model.stored = None;
-            strip(&mut model.fact);
-            model.joins.iter_mut().for_each(|join| strip(&mut join.table));
+            Self::History(_) => Vec::new(),
         }
-        content
+    }
+
+    fn edit_tables(&mut self, edit: impl Fn(&mut Table)) {
+        if let Self::History(history) = self {
+            edit(&mut history.source);
+        }
+        for model in self.models_mut() {
+            edit(&mut model.fact);
+            model.joins.iter_mut().for_each(|join| edit(&mut join.table));
+        }
     }
 }

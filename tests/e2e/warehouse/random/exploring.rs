@@ -100,7 +100,10 @@ async fn agree(setup: Setup, by_default: u64) {
                 engine.build(model, day).await;
             }
             let mut library =
-                rota_definitions::catalog(&definitions::bundle(&case, is_stored)).library;
+                rota_definitions::catalog(&definitions::bundle(&case, is_stored), &|_, _| {
+                    Vec::new()
+                })
+                .library;
             // No result table is then by what is asked.
             let tables = library.indicators.values_mut().filter_map(|own| own.table.as_mut());
             tables.for_each(|table| table.by.push(Name::folded("other")));

@@ -43,7 +43,7 @@ pub fn long(document: &Value) -> Value {
 fn long_schedule(value: &Value) -> Value {
     let mut schedule = match value {
         Value::Object(_) => value.clone(),
-        _ if text(value).contains(['*', '@']) => json!({ "cron": value }),
+        _ if text(value).contains(['*', '?', '@']) => json!({ "cron": value }),
         _ => json!({ "every": value }),
     };
     let every = text(&schedule["every"]).to_lowercase();

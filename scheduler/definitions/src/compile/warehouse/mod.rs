@@ -20,7 +20,7 @@ use rota_core::TaskName;
 use rota_warehouse::{Content, Model, TableName, Value as Formula};
 
 pub(super) use self::keeping::{KEEPING_KEYS, Keeping};
-use super::Settings;
+use super::{Loaders, Settings};
 use crate::problem::Problems;
 use crate::read::{Field, closest};
 use crate::{Bundle, Catalog, Declaration, PartId, Project, Section, Task};
@@ -30,6 +30,7 @@ struct Compiler<'a> {
     bundle: &'a Bundle,
     settings: &'a Settings<'a>,
     problems: &'a Problems,
+    loaders: Loaders<'a>,
     tables: BTreeMap<&'a str, Option<tables::Declared>>,
     models: BTreeMap<&'a str, Option<models::Declared>>,
     indicators: BTreeMap<&'a str, Option<indicators::Declared>>,
@@ -48,7 +49,8 @@ pub(super) fn compile<'a>(
     problems: &'a Problems,
     project: &mut Project,
 ) {
-    let compiler = read(bundle, settings, problems);
+    // The edges to a table's writers are derived later, with those of scripts.
+    let compiler = read(bundle, settings, problems, &|_, _| Vec::new());
     project.tables = compiler.declarations();
     for (name, model) in compiler.models {
         let sourced =
@@ -64,19 +66,22 @@ pub(super) fn catalog<'a>(
     bundle: &'a Bundle,
     settings: &'a Settings<'a>,
     problems: &'a Problems,
+    loaders: Loaders<'a>,
 ) -> Catalog {
-    read(bundle, settings, problems).catalog()
+    read(bundle, settings, problems, loaders).catalog()
 }
 
 fn read<'a>(
     bundle: &'a Bundle,
     settings: &'a Settings<'a>,
     problems: &'a Problems,
+    loaders: Loaders<'a>,
 ) -> Compiler<'a> {
     let mut compiler = Compiler {
         bundle,
         settings,
         problems,
+        loaders,
         tables: BTreeMap::new(),
         models: BTreeMap::new(),
         indicators: BTreeMap::new(),

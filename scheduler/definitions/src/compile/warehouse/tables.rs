@@ -82,14 +82,14 @@ impl<'a> Compiler<'a> {
             _ => text::column(&field),
         });
         let producers = self.producers(object.get("produced_by"), params);
-        let table = Table {
-            name: name?,
-            kind: kind?,
-            key: key?,
-            deleted: deleted?,
-            changed_at,
-            producers: producers?,
-        };
+        let (name, mut producers) = (name?, producers?);
+        if producers.is_empty() {
+            let loaders = (self.loaders)(self.settings.defaults.source.get().as_ref(), &name);
+            producers
+                .extend(loaders.into_iter().map(|task| Producer { task, is_generated: false }));
+        }
+        let table =
+            Table { name, kind: kind?, key: key?, deleted: deleted?, changed_at, producers };
         Some(Declared { table, allow_empty })
     }
 

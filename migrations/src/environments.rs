@@ -1,0 +1,29 @@
+//! Remembers the environment with which each project was applied.
+//!
+//! From this format on, a task also carries what was derived from its SQL. The daemon adds that to
+//! older tasks when it first loads them.
+
+use sea_orm_migration::prelude::*;
+use sea_orm_migration::schema::text_null;
+
+pub struct Migration;
+
+impl MigrationName for Migration {
+    fn name(&self) -> &'static str {
+        "m002_environments"
+    }
+}
+
+#[async_trait::async_trait]
+impl MigrationTrait for Migration {
+    fn use_transaction(&self) -> Option<bool> {
+        Some(true)
+    }
+
+    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
+        let mut projects = Table::alter();
+        manager
+            .alter_table(projects.table("projects").add_column(text_null("environment")).take())
+            .await
+    }
+}

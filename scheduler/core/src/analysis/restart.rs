@@ -1,0 +1,290 @@
+//! How a script that stopped halfway can go on, so that the end equals one clean run.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::hash::Hasher;
+
+use serde::{Deserialize, Serialize};
+
+use super::access::{How, Kind, Region};
+use super::{Analysis, Doubt, Step};
+use crate::runner::Outcome;
+use crate::sql::{Moment, Statement, StatementKind};
+
+const MAX_TRIED_FAILURES: usize = 100;
+
+/// How far the attempts of one run have come, in statements from 0. This is a stored format.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    /// Those before this one have taken effect. It is the one that failed, or the BEGIN before it.
+    pub next: usize,
+    /// Those from `next` to just before this one may have taken effect too.
+    pub reached: usize,
+}
+
+/// Why starting from the top is not the same as a first run. This is a stored format.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hazard {
+    pub kind: HazardKind,
+    /// From 1.
+    pub statement: usize,
+    /// Empty for `Unknown`.
+    pub table: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HazardKind {
+    /// The statement's write would take effect twice.
+    Doubles,
+    /// The statement would read what the script has since changed.
+    ReadsChanged,
+    /// The statement would fail, since the script has created, dropped or altered its table.
+    Fails,
+    /// What the statement does is not known.
+    Unknown,
+}
+
+/// What a script has left that a start from the top would not undo. This is a stored format.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Leftover {
+    pub hazard: Hazard,
+    pub progress: Progress,
+    /// A table that holds the only copy of some rows, and that a start from the top would replace.
+    pub only_copy: Option<String>,
+    pub restart: Restart,
+    /// Of the source with the statements before `progress.next`, and with all of them.
+    pub fingerprints: (u64, u64),
+    /// Something that those statements read has been rewritten since.
+    pub is_stale: bool,
+}
+
+/// Whether a script can go on from where it stopped. This is a stored format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Restart {
+    /// That is the same as one clean run.
+    Safe,
+    /// Only a person can tell: a statement may have written, or did what the analysis cannot see.
+    InDoubt,
+    /// A person has asked for it.
+    Chosen,
+    /// A temporary table is gone, or another instance has used the script's tables.
+    Impossible,
+}
+
+impl fmt::Display for Hazard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { statement, table, .. } = self;
+        match self.kind {
+            HazardKind::Doubles => write!(f, "statement {statement} could write {table} twice"),
+            HazardKind::ReadsChanged => {
+                write!(f, "statement {statement} would read {table}, which the script has changed")
+            }
+            HazardKind::Fails => {
+                write!(f, "statement {statement} would not find {table} as it first did")
+            }
+            HazardKind::Unknown => {
+                write!(f, "what statement {statement} writes is not known, so it could write twice")
+            }
+        }
+    }
+}
+
+impl Leftover {
+    /// Whether these are still the statements that it is about. A person may have mended the rest.
+    pub fn fits(&self, source: &str, statements: &[Statement]) -> bool {
+        let (done, all) = self.fingerprints;
+        match self.restart {
+            Restart::Safe => fingerprint(source, statements) == all,
+            _ => statements
+                .get(..self.progress.next)
+                .is_some_and(|first| fingerprint(source, first) == done),
+        }
+    }
+}
+
+fn fingerprint(source: &str, statements: &[Statement]) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(source.as_bytes());
+    for statement in statements {
+        hasher.write(statement.sql.as_bytes());
+        hasher.write_u8(0);
+    }
+    hasher.finish()
+}
+
+/// Rows in which the tables differ from what a first run would find.
+struct Dirt {
+    region: Region,
+    how: How,
+    statement: usize,
+}
+
+impl Analysis {
+    /// The indexes of the statements that an attempt sends: the settings so far, and the rest.
+    pub fn statements_from(&self, progress: Progress) -> Vec<usize> {
+        let is_sent = |&index: &usize| index >= progress.next || self.steps[index].is_setting;
+        (0..self.steps.len()).filter(is_sent).collect()
+    }
+
+    /// The progress after an attempt that went on from `before`. Outcomes of checks may follow.
+    pub fn progress(
+        &self,
+        before: Progress,
+        outcomes: impl IntoIterator<Item = Outcome>,
+    ) -> Progress {
+        let (mut progress, mut is_in_transaction) = (before, false);
+        for (index, outcome) in self.statements_from(before).into_iter().zip(outcomes) {
+            let kind = self.steps[index].kind;
+            is_in_transaction |= kind == StatementKind::Begin;
+            is_in_transaction &= !matches!(kind, StatementKind::Commit | StatementKind::Rollback);
+            if index >= before.next && !is_in_transaction && outcome.may_have_taken_effect() {
+                progress.reached = progress.reached.max(index + 1);
+                if outcome == Outcome::Done {
+                    progress.next = index + 1;
+                }
+            }
+        }
+        progress
+    }
+
+    /// `None` if starting from the top is the same as a first run.
+    pub fn leftover(
+        &self,
+        moment: Moment,
+        (source, statements): (&str, &[Statement]),
+        progress: Progress,
+    ) -> Option<Leftover> {
+        let hazard = self.hazard(moment, 0, progress)?;
+        Some(Leftover {
+            hazard,
+            progress,
+            only_copy: self.only_copy(moment, progress),
+            restart: self.restart(moment, progress),
+            fingerprints: (
+                fingerprint(source, &statements[..progress.next]),
+                fingerprint(source, statements),
+            ),
+            is_stale: false,
+        })
+    }
+
+    fn restart(&self, moment: Moment, progress: Progress) -> Restart {
+        let (done, rest) = self.steps.split_at(progress.next);
+        if needs_lost_table(done, rest) {
+            Restart::Impossible
+        } else if done.iter().any(Step::is_opaque)
+            || self.hazard(moment, progress.next, progress).is_some()
+        {
+            Restart::InDoubt
+        } else {
+            Restart::Safe
+        }
+    }
+
+    /// The number of the first statement after whose failure no retry can follow, and why.
+    pub fn withheld_retry(&self, moment: Moment) -> Option<(usize, Hazard)> {
+        // Any other script can go on from a statement that the engine has refused.
+        let is_in_the_way =
+            |step: &Step| step.is_opaque() || step.writes.iter().any(|write| !write.access.lasts());
+        let first = self.steps.iter().position(is_in_the_way)?;
+        (first..self.steps.len()).take(MAX_TRIED_FAILURES).find_map(|index| {
+            // A procedure commits as it goes, so it is in doubt when it fails.
+            let is_hidden = self.steps[index].doubt == Some(Doubt::Hidden);
+            let last = if is_hidden { Outcome::Lost } else { Outcome::Rejected };
+            let outcomes = std::iter::repeat_n(Outcome::Done, index).chain([last]);
+            let progress = self.progress(Progress::default(), outcomes);
+            let hazard = self.hazard(moment, 0, progress)?;
+            (self.restart(moment, progress) != Restart::Safe).then_some((index + 1, hazard))
+        })
+    }
+
+    /// Plays the script from `from` on the tables as `progress` left them. Whatever the earlier
+    /// attempts wrote must be replaced or cleared before anything reads it, and before the end.
+    fn hazard(&self, moment: Moment, from: usize, progress: Progress) -> Option<Hazard> {
+        let mut dirt: Vec<Dirt> = Vec::new();
+        // Whether each table that was created or dropped exists. `None` if that is in doubt.
+        let mut exists: HashMap<String, Option<bool>> = HashMap::new();
+        let hazard = |kind, index: usize, table: &str| {
+            Some(Hazard { kind, statement: index + 1, table: table.to_owned() })
+        };
+        for (index, step) in self.steps.iter().enumerate().take(progress.reached).skip(from) {
+            if step.is_opaque() {
+                return hazard(HazardKind::Unknown, index, "");
+            }
+            for write in step.writes.iter().filter(|write| write.access.lasts()) {
+                let (region, how) = (write.access.at(moment), write.how);
+                let is_remade = how == How::CreateIfMissing && exists.contains_key(&region.name);
+                if how == How::Create || how.drops() || is_remade {
+                    exists.insert(
+                        region.name.clone(),
+                        (index < progress.next).then_some(!how.drops()),
+                    );
+                }
+                if !matches!(how, How::CreateIfMissing | How::Register) {
+                    dirt.push(Dirt { region, how, statement: index });
+                }
+            }
+        }
+        for (index, step) in self.steps.iter().enumerate().skip(from) {
+            let Some(first) = dirt.first() else { break };
+            if step.is_opaque() {
+                return hazard(HazardKind::ReadsChanged, index, &first.region.name);
+            }
+            for read in step.reads.iter().map(|read| read.at(moment)) {
+                let changes_it =
+                    |dirt: &Dirt| dirt.how != How::Alter && dirt.region.may_overlap(&read);
+                if step.feeds && dirt.iter().any(changes_it) {
+                    return hazard(HazardKind::ReadsChanged, index, &read.name);
+                } else if exists.get(&read.name).is_some_and(|exists| *exists != Some(true)) {
+                    return hazard(HazardKind::Fails, index, &read.name);
+                }
+            }
+            for write in step.writes.iter().filter(|write| write.access.lasts()) {
+                let (region, how) = (write.access.at(moment), write.how);
+                let needed = match how {
+                    How::CreateIfMissing | How::DropIfExists => None,
+                    how => Some(how != How::Create),
+                };
+                let found = exists.get(&region.name).copied();
+                if needed.is_some() && found.is_some_and(|found| found != needed) {
+                    return hazard(HazardKind::Fails, index, &region.name);
+                }
+                let is_new = how == How::Create || how.drops();
+                if is_new || how == How::CreateIfMissing {
+                    exists.remove(&region.name);
+                }
+                dirt.retain(|dirt| {
+                    let is_own =
+                        dirt.statement == index && dirt.how == how && dirt.region == region;
+                    let is_undone =
+                        (is_new || dirt.how != How::Alter) && region.covers(&dirt.region);
+                    !(how.resets() && (is_own || is_undone))
+                });
+                if how == How::Alter
+                    && dirt.iter().any(|dirt| (dirt.statement, dirt.how) == (index, how))
+                {
+                    return hazard(HazardKind::Fails, index, &region.name);
+                }
+            }
+        }
+        dirt.first().and_then(|dirt| hazard(HazardKind::Doubles, dirt.statement, &dirt.region.name))
+    }
+}
+
+/// Whether what is left of a script uses a temporary table that its first part wrote.
+fn needs_lost_table(done: &[Step], rest: &[Step]) -> bool {
+    let written = done.iter().flat_map(|step| &step.writes).map(|write| &write.access);
+    let lost: std::collections::HashSet<&str> = written
+        .filter(|access| access.kind == Kind::Temporary)
+        .map(|access| &*access.table)
+        .collect();
+    let is_used_by = |step: &Step| {
+        let written = step.writes.iter().filter(|write| write.how != How::DropIfExists);
+        let mut used = step.reads.iter().chain(written.map(|write| &write.access));
+        step.doubt.is_some()
+            || used.any(|it| it.kind == Kind::Temporary && lost.contains(&*it.table))
+    };
+    !lost.is_empty() && rest.iter().any(is_used_by)
+}

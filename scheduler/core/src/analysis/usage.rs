@@ -1,0 +1,247 @@
+//! A task's tables, as the lineage keeps them: no statements, and dates as offsets.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::access::{Access, How, Kind, Write};
+use super::dates::{Dates, Probes};
+use super::rows::{Condition, NAME_DATE, Range};
+use super::value::Term;
+use super::{Analysis, Context};
+use crate::Matching;
+use crate::sql::Moment;
+
+/// This is a stored format.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    /// By table, which comes once for each way in which it is read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reads: Vec<TableRead>,
+    /// By table, each once.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<TableWrite>,
+}
+
+/// This is a stored format.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TableRead {
+    pub table: String,
+    /// The columns that it limits to dates, each with those dates.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dates: Vec<(String, Vec<Dates>)>,
+    /// Those columns may be another table's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_ambiguous: bool,
+    /// The hour or minute that it picks for a sample slot, if it picks one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    /// For a generated task, which has worked out its own edge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matching: Option<Matching>,
+    /// The definition names the table's writers, so no edge is derived.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_producer: bool,
+}
+
+/// This is a stored format.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TableWrite {
+    pub table: String,
+    pub role: Role,
+    /// The columns by which it writes only some dates.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dates: Option<Dates>,
+    /// As for a read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    /// For a view, the tables that it reads.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub view_of: Vec<String>,
+}
+
+/// What a task is to a table's readers. Each role outweighs those before it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// It only removes rows that have been used, or sees that the table exists. Nobody waits for it.
+    Tidies,
+    #[default]
+    Writes,
+    /// Each run rewrites the whole table.
+    Rebuilds,
+}
+
+impl Analysis {
+    /// `probes` are those of the task's schedule.
+    pub fn usage(&self, probes: &Probes, context: &Context) -> Usage {
+        let is_table = |access: &&Access| access.kind == Kind::Table;
+        let inputs = self.steps.iter().flat_map(|step| &step.reads).filter(|read| read.is_input);
+        let mut inputs: Vec<&Access> =
+            inputs.chain(&self.declared_reads).filter(is_table).collect();
+        inputs.sort_by_key(|read| &read.table);
+        inputs.dedup();
+        let mut reads: Vec<TableRead> =
+            inputs.into_iter().map(|read| table_read(read, probes)).collect();
+        // The dates that are asked of a view are most likely those that it asks of its tables.
+        let through_views = reads.iter().flat_map(|read| {
+            let under = context.views.get(&read.table).into_iter().flatten();
+            under.map(|table| TableRead {
+                table: table.clone(),
+                is_ambiguous: true,
+                ..read.clone()
+            })
+        });
+        reads.extend(through_views.collect::<Vec<_>>());
+        let mut usage = Usage { reads: Vec::new(), writes: self.table_writes(probes) };
+        usage.add_reads(reads);
+        usage
+    }
+
+    fn table_writes(&self, probes: &Probes) -> Vec<TableWrite> {
+        let made =
+            self.writes().filter(|write| matches!(write.how, How::Create | How::CreateIfMissing));
+        let made: HashSet<&str> = made.map(|write| &*write.access.table).collect();
+        let mut tables: BTreeMap<&str, Vec<&Write>> = BTreeMap::new();
+        for write in
+            self.lasting_writes().into_iter().filter(|write| write.access.kind == Kind::Table)
+        {
+            tables.entry(&write.access.table).or_default().push(write);
+        }
+        // A scratch table that is dropped again is nobody's business.
+        tables.retain(|table, writes| {
+            !(made.contains(table) && writes.iter().all(|write| write.how.drops()))
+        });
+        let only_defines =
+            self.writes().all(|write| matches!(write.how, How::CreateIfMissing | How::Alter));
+        let mut all: Vec<TableWrite> =
+            tables.into_values().map(|writes| table_write(&writes, only_defines, probes)).collect();
+        for write in &mut all {
+            write.view_of = self.views.get(&write.table).cloned().unwrap_or_default();
+        }
+        for table in self.declared_writes.iter().map(|access| access.table.to_string()) {
+            match all.binary_search_by(|write| write.table.cmp(&table)) {
+                Ok(at) => all[at].role = all[at].role.max(Role::Writes),
+                Err(at) => all.insert(at, TableWrite { table, ..TableWrite::default() }),
+            }
+        }
+        all
+    }
+}
+
+impl Usage {
+    pub fn add_reads(&mut self, reads: impl IntoIterator<Item = TableRead>) {
+        self.reads.extend(reads);
+        self.reads.sort_by(|a, b| a.table.cmp(&b.table));
+        let mut distinct: Vec<TableRead> = Vec::new();
+        for read in self.reads.drain(..) {
+            if !distinct
+                .iter()
+                .rev()
+                .take_while(|known| known.table == read.table)
+                .any(|known| *known == read)
+            {
+                distinct.push(read);
+            }
+        }
+        distinct.shrink_to_fit();
+        self.reads = distinct;
+    }
+
+    pub fn read_tables(&self) -> impl Iterator<Item = &str> {
+        self.reads.chunk_by(|a, b| a.table == b.table).map(|reads| reads[0].table.as_str())
+    }
+
+    pub fn written_tables(&self) -> impl Iterator<Item = &str> + Clone {
+        self.writes.iter().map(|write| write.table.as_str())
+    }
+}
+
+fn dates_of(condition: &Condition<Term>, probes: &Probes) -> Option<Vec<Dates>> {
+    // A fixed date among the others, such as a zipper's open end, may be written by any run.
+    let each = condition.ranges.iter().map(|range| Dates::of(range, probes));
+    let each: Vec<Option<Dates>> = each.collect();
+    each.iter()
+        .any(Option::is_some)
+        .then(|| each.iter().map(|dates| dates.unwrap_or(Dates::OWN)).collect())
+}
+
+/// The values that change within a day, for a slot that every schedule is asked about.
+fn time_of(access: &Access) -> Option<String> {
+    let at = |hours| {
+        let moment = Moment::default();
+        Moment { scheduled: moment.scheduled + chrono::TimeDelta::hours(hours), ..moment }
+    };
+    let times = access.rows.conditions.iter().filter_map(|condition| {
+        let [Range::One(term)] = &condition.ranges[..] else { return None };
+        let [noon, later] =
+            [12, 13].map(|hours| term.is_dated().then(|| term.at(at(24 + hours))).flatten());
+        (noon != later).then_some(noon?.text)
+    });
+    Some(times.collect::<Vec<_>>().join(" ")).filter(|time| !time.is_empty())
+}
+
+fn table_read(access: &Access, probes: &Probes) -> TableRead {
+    let dated = access
+        .rows
+        .conditions
+        .iter()
+        .filter_map(|condition| Some((condition.column.clone(), dates_of(condition, probes)?)));
+    let dates: Vec<_> = dated.collect();
+    TableRead {
+        table: access.table.to_string(),
+        is_ambiguous: access.is_ambiguous && !dates.is_empty(),
+        dates,
+        time: time_of(access),
+        ..TableRead::default()
+    }
+}
+
+fn table_write(writes: &[&Write], only_defines: bool, probes: &Probes) -> TableWrite {
+    let role_of = |Write { access, how }: &Write| match how {
+        How::CreateIfMissing | How::Alter if only_defines => Role::Writes,
+        How::CreateIfMissing | How::Alter | How::Drop | How::DropIfExists => Role::Tidies,
+        // Removing rows by their date, or all of them, makes room. Any other DELETE corrects data.
+        How::Clear
+            if access.rows.is_exact && access.rows.conditions.iter().all(Condition::is_dated) =>
+        {
+            Role::Tidies
+        }
+        _ => Role::Writes,
+    };
+    let mut role = writes.iter().map(|write| role_of(write)).max().unwrap_or_default();
+    let rebuilds = |Write { access, how }: &&Write| {
+        how.resets() && access.rows.is_whole_table() && access.rows.conditions.is_empty()
+    };
+    if role == Role::Writes && writes.iter().any(rebuilds) {
+        role = Role::Rebuilds;
+    }
+    let mut found =
+        TableWrite { table: writes[0].access.table.to_string(), role, ..TableWrite::default() };
+    // What a statement replaces or clears tells the table's partitions best, and an append next.
+    let is_bounded = |dates: &Dates| dates.first.is_some();
+    for replaces in [true, false] {
+        for Write { access, .. } in writes.iter().filter(|write| write.how.destroys() == replaces) {
+            found.time = found.time.take().or_else(|| time_of(access));
+            for condition in &access.rows.conditions {
+                let dates = dates_of(condition, probes).into_iter().flatten().filter(is_bounded);
+                let Some(dates) = dates.reduce(Dates::with) else { continue };
+                found.dates = Some(found.dates.map_or(dates, |known| known.with(dates)));
+                if !found.columns.contains(&condition.column)
+                    && (condition.column != NAME_DATE || found.columns.is_empty())
+                {
+                    found.columns.push(condition.column.clone());
+                }
+            }
+        }
+        if found.dates.is_some() {
+            break;
+        }
+    }
+    found
+}

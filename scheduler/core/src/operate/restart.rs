@@ -1,0 +1,112 @@
+//! Running a script again where a start from the top is not the same as a first run.
+
+use super::{ActionPlan, Effect, Step};
+use crate::analysis::{Hazard, Restart};
+use crate::{Instance, Key, Scheduler, State};
+
+/// A person's choice of where scripts that stopped halfway start again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    Resume,
+    Top,
+}
+
+/// What a person should know before an instance runs again.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Caution {
+    pub key: Key,
+    /// `None` for one that has not stopped halfway.
+    pub hazard: Option<Hazard>,
+    /// A table that a start from the top would replace, though it has the only copy of some rows.
+    pub only_copy: Option<String>,
+    /// The number of the statement from which it can go on.
+    pub resumes_at: Option<usize>,
+    /// That statement may have written, or the analysis cannot see all that the script did.
+    pub is_in_doubt: bool,
+    /// Where the plan starts it. `None` if that needs a choice which has not been made, or cannot be.
+    pub start: Option<Start>,
+}
+
+impl Scheduler {
+    pub fn cautions(&self, plan: &ActionPlan) -> Vec<Caution> {
+        let reopened = plan
+            .steps
+            .iter()
+            .filter(|step| matches!(step.effect, Effect::Reopen | Effect::RunAgain));
+        reopened.filter_map(|step| self.caution(plan, step)).collect()
+    }
+
+    fn caution(&self, plan: &ActionPlan, &Step { key, state, .. }: &Step) -> Option<Caution> {
+        let task = self.task(key.task);
+        let open = task.open(key.slot).map(|open| &open.instance);
+        let stopped = open.filter(|open| open.state != State::Running);
+        let Some((stopped, left)) =
+            stopped.and_then(|open| Some((open, open.leftover.as_deref()?)))
+        else {
+            let has_run = matches!(state, Some(State::Success | State::Running));
+            let table = task
+                .spec
+                .rerun_drops
+                .as_ref()
+                .filter(|_| has_run && !self.is_refilled(plan, key))?;
+            let (only_copy, start) =
+                (Some(table.to_string()), plan.start.filter(|&start| start == Start::Top));
+            return Some(Caution {
+                key,
+                hazard: None,
+                only_copy,
+                resumes_at: None,
+                is_in_doubt: false,
+                start,
+            });
+        };
+        let can_resume = left.restart != Restart::Impossible;
+        Some(Caution {
+            key,
+            hazard: Some(left.hazard.clone()),
+            only_copy: left.only_copy.clone(),
+            resumes_at: can_resume.then_some(left.progress.next + 1),
+            is_in_doubt: left.restart != Restart::Safe,
+            start: start_of(stopped, plan.start),
+        })
+    }
+
+    /// Whether an upstream has written again, or will, what this instance took its rows from.
+    fn is_refilled(&self, plan: &ActionPlan, key: Key) -> bool {
+        let is_planned = |task, span: crate::Span| {
+            let from = plan.steps.partition_point(|step| step.key < Key { task, slot: span.first });
+            let mut steps = plan.steps[from..]
+                .iter()
+                .take_while(|step| step.key <= Key { task, slot: span.last });
+            steps.any(|step| step.effect.changes_anything())
+        };
+        self.task(key.task).is_stale(key.slot)
+            || self.upstream_needs(key).any(|(_, need)| is_planned(need.task, need.span))
+    }
+}
+
+fn start_of(stopped: &Instance, choice: Option<Start>) -> Option<Start> {
+    let left = stopped.leftover.as_deref()?;
+    match choice {
+        Some(Start::Resume) => (left.restart != Restart::Impossible).then_some(Start::Resume),
+        Some(Start::Top) => choice,
+        None if left.only_copy.is_some() => None,
+        // It was going to go on by itself, and nobody has had a reason to repair its tables.
+        None if !stopped.state.has_ended() => Some(Start::Resume),
+        None => Some(Start::Top),
+    }
+}
+
+/// A reopened instance keeps what it needs in order to go on, unless it starts from the top.
+pub(super) fn carry_over(stopped: Instance, reopened: Instance, choice: Option<Start>) -> Instance {
+    if start_of(&stopped, choice) == Some(Start::Top) {
+        return reopened;
+    }
+    let mut leftover = stopped.leftover;
+    if let Some(left) =
+        leftover.as_mut().filter(|left| choice.is_some() && left.restart != Restart::Impossible)
+    {
+        left.restart = Restart::Chosen;
+    }
+    Instance { leftover, holds: stopped.holds, ..reopened }
+}

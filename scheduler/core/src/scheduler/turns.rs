@@ -1,0 +1,138 @@
+//! Keeps apart the instances that would replace, clear or drop each other's tables.
+
+use std::sync::Arc;
+
+use super::{Need, NeedKind, Scheduler};
+use crate::analysis::{Leftover, Restart, Turn};
+use crate::instance::Standing;
+use crate::{Grain, Instance, Key, Lock, Slot, Span, State, TaskId};
+
+impl Instance {
+    /// Whether nothing else may use its tables: it is using them, will go on with them, or has
+    /// left in them the only copy of something.
+    fn keeps_its_turn(&self) -> bool {
+        !self.state.has_ended() || self.only_copy().is_some()
+    }
+
+    pub fn only_copy(&self) -> Option<&str> {
+        self.leftover.as_ref()?.only_copy.as_deref()
+    }
+}
+
+impl Scheduler {
+    /// What a live attempt that is about to end has left, if a start from the top would not undo it.
+    pub fn attempt_left(&mut self, key: Key, leftover: Option<Leftover>) {
+        let Some(running) = self.instance(key).filter(|own| own.state == State::Running) else {
+            return;
+        };
+        let leftover = leftover.map(|left| Box::new(Leftover { is_stale: running.stale, ..left }));
+        if leftover != running.leftover {
+            self.put(key, Some(Instance { leftover, ..running }));
+        }
+    }
+
+    /// The instance that has the turn which this one needs, and the table that they would share.
+    pub fn turn_holder(&self, key: Key) -> Option<(Key, Arc<str>)> {
+        let task = self.task(key.task);
+        let turns = Some(&task.spec.turns).filter(|turns| !turns.is_empty())?;
+        let waiting = &task.open(key.slot)?.instance;
+        if waiting.state == State::Running || waiting.state.has_ended() {
+            return None;
+        }
+        let is_due = key.slot.time() <= self.now;
+        let holds = |other: &Key| {
+            let holder = self.task(other.task).open(other.slot).map(|open| &open.instance);
+            // One that is running will have ended long before a later slot's time.
+            *other != key
+                && holder.is_some_and(|it| it.keeps_its_turn() && (is_due || it.state.has_ended()))
+        };
+        let held = turns.iter().find_map(|turn| {
+            let holders = self.holders.get(&self.lock(key, turn)?)?;
+            Some((holders.iter().copied().find(holds)?, turn.table.clone()))
+        });
+        let operation = waiting.operation.filter(|_| waiting.holds.is_empty());
+        held.or_else(|| {
+            turns
+                .iter()
+                .find_map(|turn| Some((self.ahead_of(key, turn, operation?)?, turn.table.clone())))
+        })
+    }
+
+    /// Within one backfill, turns go by date, so that the tables end as a serial run leaves them.
+    /// A table that is rebuilt whole is also left alone until its readers of that date are done.
+    fn ahead_of(&self, key: Key, turn: &Turn, operation: i64) -> Option<Key> {
+        let latest_before = |task: TaskId, slot: Slot| {
+            let (&slot, open) = self.task(task).pending.range(..slot).next_back()?;
+            (open.instance.operation == Some(operation)).then_some(Key { task, slot })
+        };
+        let own = latest_before(key.task, key.slot);
+        let own = own.filter(|earlier| !turn.is_per_date || earlier.slot.date == key.slot.date);
+        let task = self.task(key.task);
+        if own.is_some() || !turn.is_output || task.calendar().grain(key.slot.date) != Grain::Day {
+            return own;
+        }
+        task.dependants().find_map(|reader| {
+            let earlier =
+                latest_before(reader, self.task(reader).calendar().first_from(key.slot.date))?;
+            (self.last_read(earlier, key.task)? < key.slot).then_some(earlier)
+        })
+    }
+
+    pub(super) fn turn_need(&self, key: Key) -> Option<Need> {
+        let (holder, _) = self.turn_holder(key)?;
+        let success = self.state(holder)?.standing() == Standing::Stopped;
+        let (task, span) = (holder.task, Span::one(holder.slot));
+        Some(Need { kind: NeedKind::Turn, task, span, success, optional: true })
+    }
+
+    fn lock(&self, key: Key, turn: &Turn) -> Option<Lock> {
+        let spec = self.task(key.task).spec();
+        let table =
+            if turn.table.is_empty() { spec.name.as_str().into() } else { turn.table.clone() };
+        let date = turn.is_per_date.then(|| key.slot.bizdate());
+        Some(Lock { source: spec.source.clone()?, table, date })
+    }
+
+    /// Gives an instance that is starting its tables. Any that stopped halfway in them cannot go on.
+    pub(super) fn take_turns(&mut self, key: Key, mut holds: Vec<Lock>) -> Vec<Lock> {
+        for turn in self.task(key.task).spec.turns.clone() {
+            let Some(lock) = self.lock(key, &turn).filter(|lock| !holds.contains(lock)) else {
+                continue;
+            };
+            for other in self.holders.get(&lock).cloned().unwrap_or_default() {
+                let Some(mut stopped) = self.instance(other) else { continue };
+                stopped.holds.clear();
+                stopped.leftover.iter_mut().for_each(|left| left.restart = Restart::Impossible);
+                self.put(other, Some(stopped));
+            }
+            holds.push(lock);
+        }
+        holds
+    }
+
+    pub(super) fn hold(&mut self, key: Key, instance: &Instance) {
+        for lock in &instance.holds {
+            self.holders.entry(lock.clone()).or_default().push(key);
+        }
+    }
+
+    pub(super) fn release(&mut self, key: Key, instance: &Instance) {
+        for lock in &instance.holds {
+            let mut others = self.holders.remove(lock).unwrap_or_default();
+            others.retain(|&other| other != key);
+            self.holders.extend((!others.is_empty()).then(|| (lock.clone(), others)));
+        }
+        if !self.in_line.is_empty() {
+            for waiter in self.in_line_behind(key).collect::<Vec<_>>() {
+                self.in_line.remove(&(key, waiter));
+                self.unsettled.insert(waiter);
+            }
+        }
+    }
+
+    pub(super) fn in_line_behind(&self, holder: Key) -> impl Iterator<Item = Key> {
+        let first = Key { task: TaskId(0), slot: Slot::DAWN };
+        let from_here = self.in_line.range((holder, first)..);
+        from_here.take_while(move |pair| pair.0 == holder).map(|pair| pair.1)
+    }
+}

@@ -1,0 +1,26 @@
+//! `reads` and `writes`: the tables that a task's SQL does not show.
+
+use rota_core::analysis::Declared;
+use rota_core::sql::expand_plain;
+use rota_warehouse::TableName;
+
+use super::params::Params;
+use crate::limits::{MAX_DECLARED_TABLES, MAX_SHORT_TEXT_BYTES};
+use crate::read::{Field, Object};
+
+pub(super) fn declared(task: &Object, params: &Params) -> Declared {
+    let list = |key| task.get(key).and_then(|field| names(&field, params)).unwrap_or_default();
+    Declared { reads: list("reads"), writes: list("writes") }
+}
+
+fn names(field: &Field, params: &Params) -> Option<Vec<String>> {
+    if field.value.as_array().is_some_and(|names| names.len() > MAX_DECLARED_TABLES) {
+        return field
+            .refuse(format_args!("there are over {MAX_DECLARED_TABLES} tables: use fewer"));
+    }
+    field.list(|item| {
+        let name = expand_plain(&item.short_text()?, MAX_SHORT_TEXT_BYTES, |name| params.get(name));
+        let name = item.check(name.map_err(|fault| params.explain(&fault)))?;
+        item.check(name.parse::<TableName>()).map(|name| name.to_string().to_lowercase())
+    })
+}

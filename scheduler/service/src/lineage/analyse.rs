@@ -1,0 +1,102 @@
+//! What follows for one task from its own SQL.
+
+use std::collections::HashMap;
+use std::num::NonZero;
+
+use rota_core::analysis::{
+    Analysis, Context, Dates, Declared, Probes, Role, TableRead, TableWrite, Turn, Usage,
+};
+use rota_core::{CrossCycle, Schedule, TaskKind};
+use rota_definitions::{Derived, Task};
+use rota_warehouse::Build;
+
+/// Fewer tasks than this are not worth another thread.
+const TASKS_A_THREAD: usize = 64;
+
+/// Each result has no edges and no environment yet.
+pub(super) fn all(tasks: &[(&Task, Context)]) -> Vec<Derived> {
+    let in_turn = |tasks: &[(&Task, Context)]| {
+        let mut probes: HashMap<&Schedule, Probes> = HashMap::new();
+        let mut found = Vec::with_capacity(tasks.len());
+        for (task, context) in tasks {
+            let schedule = &task.spec.schedule;
+            found.push(one(
+                task,
+                context,
+                probes.entry(schedule).or_insert_with(|| Probes::new(schedule)),
+            ));
+        }
+        found
+    };
+    if tasks.len() <= TASKS_A_THREAD {
+        return in_turn(tasks);
+    }
+    let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
+    std::thread::scope(|scope| {
+        let chunks = tasks.chunks(tasks.len().div_ceil(threads).max(TASKS_A_THREAD));
+        let workers: Vec<_> = chunks.map(|chunk| scope.spawn(move || in_turn(chunk))).collect();
+        let joined = workers.into_iter().map(|worker| worker.join());
+        joined
+            .flat_map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
+
+fn one(task: &Task, context: &Context, probes: &Probes) -> Derived {
+    let (spec, analysis) = (&task.spec, task.analyse(context));
+    let mut derived = Derived {
+        context: context.clone(),
+        usage: task.build.as_ref().map_or_else(
+            || analysis.usage(probes, context),
+            |build| generated(task, build, context),
+        ),
+        doubts: analysis.doubts().collect(),
+        ..Derived::default()
+    };
+    for check in &task.checks {
+        let script = check.script.read_as(context.syntax.unwrap_or(check.script.syntax())).ok();
+        let mut reads = Analysis::new(script.as_deref(), &Declared::default(), context)
+            .usage(probes, context)
+            .reads;
+        reads.retain(|read| derived.usage.written_tables().all(|written| written != read.table));
+        derived.usage.add_reads(reads);
+    }
+    if task.script.is_none() || spec.kind != TaskKind::Run {
+        return derived;
+    }
+    let states_a_mode = task.hints.states_no_cross_cycle || spec.cross_cycle != CrossCycle::None;
+    derived.turns = analysis.turns(probes);
+    if !states_a_mode {
+        derived.reads_itself = analysis.reads_earlier_run(probes);
+        // Whoever states a mode knows what the procedure does, which is more than Rota can.
+        derived.turns.extend(analysis.may_replace_unseen().then(Turn::default));
+    }
+    if !spec.idempotent {
+        derived.rerun_drops = analysis.only_copy_after_success(probes.sample()).map(Into::into);
+        derived.withheld_retry =
+            (spec.retry.times > 0).then(|| analysis.withheld_retry(probes.sample())).flatten();
+    }
+    derived
+}
+
+fn generated(task: &Task, build: &Build, context: &Context) -> Usage {
+    let partition = build.partition().map(|day| day.column.as_str().to_lowercase());
+    let write = TableWrite {
+        table: context.full_name(&build.target.name.to_string()),
+        role: if partition.is_some() { Role::Writes } else { Role::Rebuilds },
+        dates: partition.as_ref().map(|_| Dates::OWN),
+        columns: partition.into_iter().collect(),
+        ..TableWrite::default()
+    };
+    let mut usage = Usage { reads: Vec::new(), writes: vec![write] };
+    let name = &task.spec.name;
+    let inputs =
+        build.with_producer(name).inputs().into_iter().filter(|_| task.spec.kind.is_generated());
+    usage.add_reads(inputs.map(|input| TableRead {
+        table: context.full_name(&input.table.to_string()),
+        matching: Some(build.matching(&input)),
+        has_producer: input.producer.task != *name,
+        ..TableRead::default()
+    }));
+    usage
+}

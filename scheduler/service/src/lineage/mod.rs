@@ -1,0 +1,13 @@
+//! Which tasks write and read each table, and what follows for the tasks: turns, modes and edges.
+//!
+//! It is worked out off the loop when definitions or sources change, and stored with each task.
+
+mod analyse;
+mod derivation;
+mod index;
+mod refresh;
+mod warnings;
+
+pub(crate) use self::derivation::{Derivation, Environment, Outcome, Rehearsed};
+pub(crate) use self::index::{Index, Tables};
+pub(crate) use self::warnings::describe_edge;
