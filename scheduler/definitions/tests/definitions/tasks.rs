@@ -66,6 +66,9 @@ tasks:
         retry: Retry { times: 3, interval_secs: 120, backoff: 1.5 },
         timeout_secs: Some(5400),
         idempotent: true,
+        derived_edges: 0,
+        turns: Vec::new(),
+        rerun_drops: None,
     };
     assert_eq!(task.spec, expected);
     assert_eq!(rendered(&task), ["select 'taobao', '202510'"]);
