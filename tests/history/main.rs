@@ -1,5 +1,5 @@
-//! Zippers and row updates under random histories and faults: the real scheduler and the real
-//! scripts on the embedded engine, with no daemon.
+//! Users' scripts, zippers and row updates under random histories and faults: the real scheduler
+//! and real SQL on SQLite, with no daemon.
 //!
 //! `ROTA_SEEDS=0..500` runs more seeds, and `ROTA_SEEDS=17` replays one with its events.
 
@@ -7,6 +7,7 @@ mod driver;
 mod orders;
 mod row_update_faults;
 mod row_updates;
+mod scripts;
 mod snapshots;
 mod world;
 mod zipper_faults;

@@ -18,7 +18,7 @@ pub fn run(args: Args, format: Format) -> Result<()> {
     checked.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
     let each = checked.tasks.iter().zip(&checked.usages).map(|(spec, usage)| Tables {
         task: spec.name.as_str(),
-        reads: usage.read_tables().collect(),
+        reads: usage.source_tables().collect(),
         writes: usage.written_tables().collect(),
     });
     let mut all: Vec<Tables> = each.collect();

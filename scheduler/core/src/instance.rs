@@ -158,7 +158,7 @@ pub struct Lock {
     pub date: Option<NaiveDate>,
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 

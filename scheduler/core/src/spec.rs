@@ -7,6 +7,7 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::Turn;
+use crate::instance::is_default;
 use crate::{Computes, Period, Reads, Schedule, SourceName, TaskName};
 
 /// A task's run settings, with defaults resolved. This is a stored format.
@@ -32,13 +33,13 @@ pub struct TaskSpec {
     pub deadline: Option<NaiveTime>,
     pub idempotent: bool,
     /// How many of `edges`, at their end, come from the tables that it reads.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub derived_edges: usize,
     /// The tables in which its instances would get in each other's way.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub turns: Vec<Turn>,
     /// A table into which each run moves rows, and which running it again would replace.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub rerun_drops: Option<Arc<str>>,
 }
 

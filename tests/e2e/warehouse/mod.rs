@@ -8,7 +8,7 @@ mod exploring;
 mod exploring_buckets;
 mod exploring_limits;
 mod exploring_names;
-mod harness;
+pub mod harness;
 mod hologres;
 mod keeping;
 mod odd_data;

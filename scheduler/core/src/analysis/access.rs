@@ -66,8 +66,13 @@ pub(super) struct Access {
     pub rows: Rows<Term>,
     /// A condition names its column without a table, and may be about another one.
     pub is_ambiguous: bool,
+    /// For an append: the dates in its rows whose columns are not known. `None` if it takes rows
+    /// from a table, and nothing says which dates they have.
+    pub loose_dates: Option<Vec<Condition<Term>>>,
     /// For a read: the script has not itself put there all that it finds.
     pub is_input: bool,
+    /// For a read: it is only of the rows that its statement changes.
+    pub is_target: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -99,7 +104,15 @@ impl Access {
             let ranges = vec![Range::One(Term::Text(dates))];
             rows.narrow(Condition { column: NAME_DATE.into(), ranges });
         }
-        Self { table, dated_name, kind, rows, is_ambiguous: false, is_input: true }
+        Self {
+            table,
+            dated_name,
+            kind,
+            rows,
+            is_ambiguous: false,
+            loose_dates: None,
+            is_input: true, is_target: false,
+        }
     }
 
     pub fn named(table: &str) -> Self {
@@ -123,6 +136,10 @@ impl Access {
         let mut access = self.clone().inexact();
         access.rows.conditions.retain(|condition| condition.column == NAME_DATE);
         access
+    }
+
+    pub fn as_target(&self) -> Self {
+        Self { is_target: true, ..self.clone() }
     }
 
     pub fn lasts(&self) -> bool {

@@ -11,8 +11,6 @@ mod other_runs;
 mod read;
 mod restart;
 mod rows;
-#[cfg(test)]
-mod tests;
 mod usage;
 mod value;
 

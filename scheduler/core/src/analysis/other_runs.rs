@@ -163,6 +163,11 @@ impl Analysis {
                 }
             }
         }
+        for appended in tables.values().filter_map(|uses| uses.appends_under_reader(probes)) {
+            if turns.iter().all(|turn| turn.table != appended.table) {
+                turns.push(Turn { table: appended.table.clone(), ..Turn::default() });
+            }
+        }
         turns
     }
 
@@ -187,20 +192,43 @@ fn add(known: &mut Vec<Access>, access: &Access) {
 
 impl Uses {
     fn collide(&self, destroyed: &Access, probes: &Probes, earlier: Earlier) -> bool {
-        // An append is in the way only if it is known to go to another run's date.
-        let is_dated = |appended: &&Access| {
-            destroyed
-                .rows
-                .pairs(&appended.rows)
-                .any(|(ours, theirs)| ours.is_dated() && theirs.is_dated())
+        let meet = |other: &Access| {
+            meets(destroyed, other, probes, earlier)
+                || (other != destroyed && meets(other, destroyed, probes, earlier))
         };
-        let mut used =
-            self.destroyed.iter().chain(&self.read).chain(self.appended.iter().filter(is_dated));
-        used.any(|used| {
-            meets(destroyed, used, probes, earlier)
-                || (used != destroyed && meets(used, destroyed, probes, earlier))
+        // Columns go in by position. An append that carries its run's own date is taken to put
+        // that in the column by which the script makes room for it.
+        let is_in_the_way = |appended: &Access| {
+            let dated = destroyed.rows.conditions.iter().filter(|known| known.is_dated());
+            let mut guess = appended.clone();
+            let Some(loose) =
+                appended.loose_dates.as_ref().filter(|_| !has_dated_pair(destroyed, appended))
+            else {
+                return meet(appended);
+            };
+            for known in dated {
+                let same = loose.iter().find(|date| date.ranges == known.ranges).or(loose.first());
+                guess.rows.conditions.extend(
+                    same.map(|date| Condition { column: known.column.clone(), ..date.clone() }),
+                );
+            }
+            !loose.is_empty() && meet(&guess)
+        };
+        self.destroyed.iter().chain(&self.read).any(meet) || self.appended.iter().any(is_in_the_way)
+    }
+
+    /// A table to which a run appends rows of a date that an earlier run reads.
+    fn appends_under_reader(&self, probes: &Probes) -> Option<&Access> {
+        self.appended.iter().find(|appended| {
+            self.read.iter().any(|read| {
+                has_dated_pair(appended, read) && meets(appended, read, probes, PREVIOUS)
+            })
         })
     }
+}
+
+fn has_dated_pair(a: &Access, b: &Access) -> bool {
+    a.rows.pairs(&b.rows).any(|(a, b)| a.is_dated() && b.is_dated())
 }
 
 /// Whether `later` can touch rows that `before` touches in a run up to `earlier`.

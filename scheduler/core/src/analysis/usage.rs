@@ -44,6 +44,9 @@ pub struct TableRead {
     /// The definition names the table's writers, so no edge is derived.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_producer: bool,
+    /// It only finds the rows that an UPDATE or a MERGE changes.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_target: bool,
 }
 
 /// This is a stored format.
@@ -157,6 +160,12 @@ impl Usage {
         self.reads.chunk_by(|a, b| a.table == b.table).map(|reads| reads[0].table.as_str())
     }
 
+    /// Those that its rows come from, which the target of an UPDATE or a MERGE is not.
+    pub fn source_tables(&self) -> impl Iterator<Item = &str> {
+        let tables = self.reads.chunk_by(|a, b| a.table == b.table);
+        tables.filter_map(|reads| Some(reads.iter().find(|read| !read.is_target)?.table.as_str()))
+    }
+
     pub fn written_tables(&self) -> impl Iterator<Item = &str> + Clone {
         self.writes.iter().map(|write| write.table.as_str())
     }
@@ -198,6 +207,7 @@ fn table_read(access: &Access, probes: &Probes) -> TableRead {
         is_ambiguous: access.is_ambiguous && !dates.is_empty(),
         dates,
         time: time_of(access),
+        is_target: access.is_target,
         ..TableRead::default()
     }
 }

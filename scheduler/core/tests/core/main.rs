@@ -4,6 +4,7 @@
 //! time in UTC, as in `orders 03-03 02:00`.
 
 mod actions;
+mod analysis;
 mod attempts;
 mod backfills;
 mod built;
@@ -28,3 +29,4 @@ mod schedules;
 mod simulation;
 mod staleness;
 mod states;
+mod turns;

@@ -3,7 +3,7 @@
 use sqlparser::tokenizer::Token;
 
 use super::Reader;
-use super::query::Column;
+use super::query::{Column, Relation};
 use super::tokens::{Cursor, is, string};
 use crate::analysis::access::{Access, How};
 use crate::analysis::rows::{Condition, Range, Rows};
@@ -101,11 +101,12 @@ impl Reader<'_> {
 
         let mut query =
             rest.until(|mut at| at.is_at(&["returning"]) || at.take_all(&["on", "conflict"]));
-        let mut columns = Vec::new();
+        let (mut columns, mut loose_dates) = (Vec::new(), None);
         // `DEFAULT VALUES` has no query.
         if query.0.len() > 1 {
             let head = if from.is_empty() { Cursor(&[]) } else { query.until_word(AFTER_COLUMNS) };
             let mut relation = self.relation(&[head.0, from, query.0].concat());
+            loose_dates = dates_in(&relation);
             columns = relation.columns.take().filter(|_| !is_by_name).unwrap_or_default();
             self.take_in(relation);
         }
@@ -127,7 +128,9 @@ impl Reader<'_> {
             conditions.retain(Condition::is_dated);
             self.write(table.narrowed(Rows { conditions, is_exact: false }), How::Replace);
         } else {
-            self.write(table.narrowed(written), How::Append);
+            let mut table = table.narrowed(written);
+            table.loose_dates = loose_dates;
+            self.write(table, How::Append);
         }
         Some(())
     }
@@ -190,7 +193,7 @@ impl Reader<'_> {
             alias.is_some_and(|alias| rest.has(&[&alias.concat()])) || !rest.items().all(is_fresh);
         self.subqueries(rest.0);
         if builds_on_old {
-            self.step.reads.push(changed.clone());
+            self.step.reads.push(changed.as_target());
         }
         // The engine insists on the unique key that a conflict names, but not on one otherwise.
         let is_repeatable = key.is_some() && !builds_on_old;
@@ -235,4 +238,22 @@ impl Reader<'_> {
 fn column_list(rest: &mut Cursor) -> Option<Vec<String>> {
     let list = Some(*rest).filter(|rest| !rest.begins_query()).and_then(|_| rest.group())?;
     Some(list.items().filter_map(|mut item| item.name()?.pop()).collect())
+}
+
+fn dates_in(relation: &Relation) -> Option<Vec<Condition<Term>>> {
+    let dated =
+        |ranges| Some(Condition { column: String::new(), ranges }).filter(Condition::is_dated);
+    let dates: Vec<_> = match (&relation.columns, relation.sources.as_slice()) {
+        (Some(columns), _) => {
+            columns.iter().filter_map(|column| dated(column.values.clone()?)).collect()
+        }
+        // A `*` brings the columns that its first table's conditions are about.
+        (None, [first, ..]) => {
+            let passed =
+                first.access.rows.conditions.iter().filter(|known| first.passes(&known.column));
+            passed.filter_map(|known| dated(known.ranges.clone())).collect()
+        }
+        (None, []) => Vec::new(),
+    };
+    (!dates.is_empty() || relation.sources.is_empty()).then_some(dates)
 }

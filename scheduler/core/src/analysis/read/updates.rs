@@ -28,12 +28,12 @@ impl Reader<'_> {
         let table = self.matched(table, &alias, others, &mut rest);
         // With a limit, each run deletes other rows.
         if rest.has(&["limit"]) {
-            self.step.reads.push(table.clone());
+            self.step.reads.push(table.as_target());
             self.write(table.inexact(), How::Update);
         } else {
             self.write(table, How::Clear);
         }
-        rest.0.is_empty().then_some(()).or(rest.is_at(AFTER_CONDITION).then_some(()))
+        Some(())
     }
 
     pub(super) fn update(&mut self, mut rest: Cursor) -> Option<()> {
@@ -132,7 +132,7 @@ impl Reader<'_> {
             assignments.0.iter().any(is_it)
         };
         changed.rows.conditions.retain(|condition| !is_named(&condition.column));
-        self.step.reads.push(matched);
+        self.step.reads.push(matched.as_target());
         self.write(changed, How::Update);
     }
 

@@ -33,7 +33,9 @@ fn matched(edge: &Edge, upstream: &[Slot], previous: &Slot, slot: &Slot) -> Rang
     match edge.matching {
         Matching::Last => only(up_to(upstream, slot)),
         Matching::Past => only(through_last(upstream, |own| own.secs <= slot.secs)),
-        Matching::Days(..) => unreachable!("random projects have no generated tasks"),
+        Matching::Days(..) | Matching::Dates { .. } => {
+            unreachable!("random projects have no generated tasks")
+        }
         Matching::Window(period) => {
             let (from, to) = period.window(slot.bizdate());
             let first = from.map_or(0, |from| through_last(upstream, |own| own.bizdate() < from));

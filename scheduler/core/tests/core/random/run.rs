@@ -38,7 +38,7 @@ impl Run {
         let project = loop {
             let project = generate::project(&mut rng, began, home);
             let tasks = project.iter().map(|(spec, _)| spec.clone()).collect();
-            if world.apply(&Publication { tasks, adopt, remove: Vec::new() }).is_ok() {
+            if world.apply(&Publication { tasks, adopt, ..Publication::default() }).is_ok() {
                 break project;
             }
         };

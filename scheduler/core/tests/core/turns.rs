@@ -1,0 +1,146 @@
+//! Instances that take turns at a table, and scripts that stopped halfway in one.
+
+use rota_core::analysis::{Hazard, HazardKind, Leftover, Progress, Restart, Turn};
+use rota_core::{Outlook, Refusal, Start, Timings};
+
+use crate::harness::*;
+
+const FIRST: &str = "a 02-02 02:00";
+const SECOND: &str = "a 02-03 02:00";
+
+fn at_table(short: &str, is_output: bool) -> TaskSpec {
+    task(short, "daily 02:00")
+        .with(|spec| spec.turns = vec![Turn { table: "tmp".into(), is_per_date: false, is_output }])
+}
+
+fn backfilling(tasks: &[TaskSpec], names: &str) -> World {
+    let mut world = World::published("03-01 12:00", tasks);
+    let mut plan = world.plan(BACKFILL, names, bizdates("02-01", "02-03")).unwrap();
+    plan.operation = Some(1);
+    world.carry_out(&plan);
+    world
+}
+
+fn stop_halfway(world: &mut World, instance: &str, restart: Restart, only_copy: Option<&str>) {
+    let leftover = Leftover {
+        hazard: Hazard { kind: HazardKind::ReadsChanged, statement: 2, table: "t".into() },
+        progress: Progress { next: 3, reached: 3 },
+        only_copy: only_copy.map(Into::into),
+        restart,
+        fingerprints: (0, 0),
+        is_stale: false,
+    };
+    let key = world.key(instance);
+    world.core.attempt_left(key, Some(leftover));
+    world.end(instance, Ending::Failed, Writes::Unrepeatable);
+}
+
+fn starts(world: &World, choice: Option<Start>) -> Vec<Option<Start>> {
+    let plan = world.plan(RERUN, "a", bizdates("02-01", "02-01")).unwrap().starting(choice);
+    world.core.cautions(&plan).iter().map(|caution| caution.start).collect()
+}
+
+#[test]
+fn a_backfill_takes_turns_by_date_even_when_a_later_date_is_ready_first() {
+    let mut world =
+        backfilling(&[task("up", "daily 02:00"), at_table("a", false).on("up")], "up a");
+    world.succeed("up 02-03 02:00");
+    assert_eq!(
+        world.waits(SECOND),
+        [Wait::Instance { kind: NeedKind::Turn, key: world.key(FIRST), state: Waiting }]
+    );
+    world.succeed("up 02-02 02:00");
+    assert_eq!((world.state(FIRST), world.state(SECOND)), (Running, Waiting));
+    world.fail(FIRST);
+    assert_eq!(world.state(SECOND), Running);
+}
+
+#[test]
+fn tasks_that_share_a_scratch_table_take_turns_and_the_forecast_knows() {
+    let mut world = World::published("03-01 00:00", &[at_table("a", false), at_table("b", false)]);
+    world.advance("03-01 02:00");
+    assert_eq!(world.in_state(Running), ["a 03-01 02:00"]);
+    let usual = ["a", "b"].map(|task| (world.id(task), chrono::TimeDelta::minutes(10))).into();
+    let forecast =
+        world.core.clone().forecast(&Timings { usual, ..Timings::default() }, time("03-01 12:00"));
+    let expected = Outlook::Succeeds { start: time("03-01 02:10"), end: time("03-01 02:20") };
+    assert_eq!(forecast.outlook(world.key("b 03-01 02:00")), Some(expected));
+    world.restart("03-01 02:01");
+    assert_eq!(world.in_state(Running), ["a 03-01 02:00"]);
+    world.succeed("a 03-01 02:00");
+    assert_eq!(world.in_state(Running), ["b 03-01 02:00"]);
+}
+
+#[test]
+fn a_table_that_is_rebuilt_whole_stays_until_the_backfills_readers_are_done() {
+    let mut world =
+        backfilling(&[at_table("a", true), task("reader", "daily 03:00").on("a")], "a reader");
+    world.succeed(FIRST);
+    assert_eq!(world.in_state(Running), ["reader 02-02 03:00"]);
+    world.succeed("reader 02-02 03:00");
+    assert_eq!(world.in_state(Running), [SECOND]);
+}
+
+#[test]
+fn a_retry_that_goes_on_keeps_its_turn() {
+    let mut world = backfilling(&[at_table("a", false).retry(1, 5)], "a");
+    stop_halfway(&mut world, FIRST, Restart::Safe, None);
+    world.restart("03-01 12:01");
+    assert_eq!((world.state(FIRST), world.state(SECOND)), (Retrying, Waiting));
+    world.advance("03-01 12:05");
+    assert_eq!(world.instance(FIRST).leftover.unwrap().progress.next, 3);
+    world.succeed(FIRST);
+    assert_eq!(world.in_state(Running), [SECOND]);
+}
+
+#[test]
+fn the_only_copy_blocks_others_until_a_person_chooses() {
+    let mut world = backfilling(&[at_table("a", false).retry(1, 0)], "a");
+    // A run that was asked for meanwhile would start from the top.
+    world.act_on(BACKFILL, FIRST);
+    stop_halfway(&mut world, FIRST, Restart::InDoubt, Some("tmp"));
+    world.restart("03-02 03:00");
+    assert_eq!(
+        (world.state(FIRST), world.state(SECOND), world.state("a 03-02 02:00")),
+        (Failed, Blocked, Blocked)
+    );
+    assert_eq!(world.core.stopped_roots([world.key(SECOND)]), [world.key(FIRST)]);
+    assert!(matches!(
+        world.apply(&removal(&["a"])).unwrap_err()[..],
+        [Refusal::KeepsOnlyCopy { .. }]
+    ));
+    assert_eq!(starts(&world, None), [None]);
+
+    let plan = world.plan(RERUN, "a", bizdates("02-01", "02-01")).unwrap();
+    world.carry_out(&plan.starting(Some(Start::Resume)));
+    assert_eq!(world.in_state(Running), [FIRST]);
+    assert_eq!(world.instance(FIRST).leftover.unwrap().restart, Restart::Chosen);
+    world.succeed(FIRST);
+    assert_eq!(world.in_state(Running).len(), 1);
+}
+
+#[test]
+fn a_script_cannot_go_on_once_another_instance_has_used_its_tables() {
+    let mut world = backfilling(&[at_table("a", false)], "a");
+    stop_halfway(&mut world, FIRST, Restart::Safe, None);
+    assert_eq!(world.state(SECOND), Running);
+    assert_eq!(
+        (starts(&world, Some(Start::Resume)), starts(&world, None)),
+        (vec![None], vec![Some(Start::Top)])
+    );
+}
+
+#[test]
+fn a_script_that_goes_on_after_its_input_was_rewritten_is_stale() {
+    let mut world = backfilling(
+        &[task("up", "daily 02:00"), task("a", "daily 02:00").on("up").retry(1, 5)],
+        "up a",
+    );
+    world.succeed("up 02-02 02:00");
+    stop_halfway(&mut world, FIRST, Restart::Safe, None);
+    world.act_on(RERUN, "up 02-02 02:00");
+    world.succeed("up 02-02 02:00");
+    world.advance("03-01 12:05");
+    world.succeed(FIRST);
+    assert_eq!(world.stale(), [FIRST]);
+}
