@@ -13,7 +13,7 @@ use crate::daemon::Daemon;
 use crate::engine::{Engine, statement};
 
 pub const TENANTS: usize = 50;
-const LAYERS: usize = 10;
+pub const LAYERS: usize = 10;
 const CONCURRENCY: usize = 8;
 /// The day of publication.
 const FIRST_DAY: NaiveDate = NaiveDate::from_ymd_opt(2027, 3, 1).unwrap();

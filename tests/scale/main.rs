@@ -9,6 +9,7 @@ mod history;
 mod hops;
 mod installation;
 mod pages;
+mod scripts;
 mod upkeep;
 
 use std::path::PathBuf;
@@ -45,6 +46,8 @@ enum Benchmark {
     Burst,
     /// The console and the API during that burst, with a long history.
     Pages,
+    /// Checking and publishing with edges derived from SQL.
+    Scripts,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -60,6 +63,9 @@ async fn main() -> Result<()> {
         }
         if is_wanted(Benchmark::Burst) {
             burst::compare(&rota, tasks, &mut figures).await?;
+        }
+        if is_wanted(Benchmark::Scripts) {
+            scripts::run(&rota, tasks, &mut figures).await?;
         }
     }
     if is_wanted(Benchmark::Pages) {

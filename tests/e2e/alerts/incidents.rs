@@ -98,7 +98,10 @@ fn a_write_cut_off_by_a_crash_is_told_as_unknown() {
     daemon.restart();
     let alert = inbox.next().json();
     assert_eq!(alert["type"], "alert.unknown_outcome");
-    assert_has(alert["data"]["text"].as_str().unwrap(), "Check the table");
+    assert_has(
+        alert["data"]["text"].as_str().unwrap(),
+        "could write main.t twice. Check its tables",
+    );
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn a_crash_after_a_write_leaves_the_attempt_unknown_and_repeats_nothing() {
     api.exec("shop/db", "create table t (task)");
     let retry = json!({ "times": 3, "interval": "1s" });
     let tasks = json!({
-        "load": { "sql": format!("insert into t values ('load'); {ENDLESS}"), "retry": retry },
+        "load": { "sql": format!("insert into t values ('load'); insert into t select * from ({ENDLESS})"), "retry": retry },
         "queued": { "sql": "insert into t values ('queued')", "priority": 2 },
         "report": { "depends_on": "load" },
     });

@@ -156,11 +156,16 @@ fn views_declared_tables_and_models_are_in_the_same_lineage() {
     });
     let model = "results: dws
 tables: {x: {name: ods.x, kind: incremental, partition: {column: ds, format: yyyyMMdd}}}
-models: {m: {fact: x, measures: [n], time: [ds]}}
+models: {m: {fact: x, measures: {n: x.n}, time: {day: {column: x.ds}}}}
 indicators: {n: {model: m, agg: sum, of: n}, total: {atomic: n, period: 7d}}";
     write(&daemon, "p", DERIVE, &format!("{}\n{model}", tasks(&all)));
-    let expected =
-        ["p/read < p/load", "p/read < p/sync", "p/read < p/total", "p/total < p/load window: 7d"];
+    let expected = [
+        "p/read < p/load",
+        "p/read < p/sync",
+        "p/read < p/total",
+        "p/total < p/load window: 7d",
+        "p/view < p/load",
+    ];
     assert_eq!(apply(&daemon, "p"), expected.map(|edge| format!("added {edge}")));
     let lineage = run(&daemon, "lineage p --json").json();
     assert_eq!(lineage[0], json!({ "task": "shop/p/load", "reads": [], "writes": ["ods.x"] }));

@@ -111,7 +111,8 @@ impl Access {
             rows,
             is_ambiguous: false,
             loose_dates: None,
-            is_input: true, is_target: false,
+            is_input: true,
+            is_target: false,
         }
     }
 

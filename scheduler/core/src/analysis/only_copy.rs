@@ -16,6 +16,8 @@ struct Copy {
     is_only: bool,
     /// The script has since filled the origin again.
     is_put_back: bool,
+    /// One statement replaced more of the origin's table than it read, so the rows may have moved.
+    is_moved: bool,
 }
 
 impl Analysis {
@@ -44,11 +46,14 @@ impl Analysis {
                 self.writes().filter(|write| write.how.destroys() && write.access.lasts());
             destroying.any(|write| write.access.at(moment).may_overlap(&copy.holder))
         };
-        let only =
-            copies.iter().filter(|copy| copy.is_only && !copy.holder.may_overlap(&copy.origin));
-        only.filter(|copy| is_still_needed(copy))
-            .find(|copy| would_go(copy))
-            .map(|copy| copy.holder.name.clone())
+        // A script that rewrites a table from a part of itself is meant to run again once it is through.
+        let is_halfway = progress.next < self.steps.len();
+        let is_at_risk = |copy: &Copy| match copy.holder.may_overlap(&copy.origin) {
+            true => copy.is_moved && is_halfway,
+            false => is_still_needed(copy),
+        };
+        let found = copies.iter().find(|copy| copy.is_only && is_at_risk(copy) && would_go(copy));
+        found.map(|copy| copy.holder.name.clone())
     }
 }
 
@@ -59,7 +64,13 @@ fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<Copy>)
         carried.extend(copies.iter().filter(|copy| copy.holder.may_overlap(&region)).cloned());
         if read.is_input {
             let (holder, origin) = (region.clone(), region);
-            carried.push(Copy { holder, origin, is_only: false, is_put_back: false });
+            carried.push(Copy {
+                holder,
+                origin,
+                is_only: false,
+                is_put_back: false,
+                is_moved: false,
+            });
         }
         carried.truncate(MAX_COPIES);
     }
@@ -69,6 +80,9 @@ fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<Copy>)
             let taken = copies.iter_mut().chain(&mut carried);
             for copy in taken.filter(|copy| copy.origin.may_overlap(&region)) {
                 (copy.is_only, copy.is_put_back) = (true, false);
+            }
+            for copy in carried.iter_mut().filter(|copy| copy.holder.may_overlap(&region)) {
+                copy.is_moved |= !copy.origin.covers(&region);
             }
             copies.retain(|copy| !(is_certain && how.resets() && region.covers(&copy.holder)));
         }

@@ -36,7 +36,9 @@ fn the_chosen_environment_overrides_key_by_key() {
     assert_eq!(compile(&dev.bundle).unwrap(), dev.project);
 
     assert_eq!(rendered(&dir.only_task()), ["1111"]);
-    assert_eq!(load(dir.path(), Some("prod")).unwrap().bundle, dir.load().bundle);
+    let prod = load(dir.path(), Some("prod")).unwrap().bundle;
+    assert_eq!(prod.settings, dir.load().bundle.settings);
+    assert_eq!(prod.environment.unwrap().name, "prod");
 }
 
 #[test]

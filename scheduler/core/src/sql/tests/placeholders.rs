@@ -114,7 +114,6 @@ fn a_stored_script_that_is_now_refused_opens_but_cannot_run() {
     let cases = [
         (json!({"text": "select '$${hivevar:d}'"}), "write `${hivevar:d}`"),
         (json!({"text": "select $q$${day}$q$"}), "no parameter `day`"),
-        (json!({"text": "select 5 as\u{a0}n"}), "line 1, column 12: there is an invisible U+00A0"),
         (json!({"text": "select '$[last_day(yyyyMMdd)]'"}), "declare it under `params`"),
         (json!({"text": "select ${a}, $a", "params": {"a": "1"}}), "write `${a}`"),
         (json!({"text": "select ${a}", "params": {"a": "$q$${b}$q$"}}), "in the value of `a`"),
@@ -128,6 +127,14 @@ fn a_stored_script_that_is_now_refused_opens_but_cannot_run() {
             assert!(message.contains(why), "{stored}: {message}");
         }
     }
+}
+
+#[test]
+fn a_stored_script_with_a_lookalike_character_runs_as_it_did() {
+    let text = "select 5 as 金额（元）";
+    assert!(script(text, &[]).is_err());
+    let stored: Script = serde_json::from_value(json!({ "text": text })).unwrap();
+    assert_eq!(stored.read_as(Standard).unwrap().sample().statements().count(), 1);
 }
 
 #[test]
