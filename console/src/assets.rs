@@ -20,6 +20,7 @@ const STYLE: &str = concat!(
     include_str!("../assets/explore.css"),
     include_str!("../assets/instances.css"),
     include_str!("../assets/instance.css"),
+    include_str!("../assets/tables.css"),
 );
 
 /// One module, so that a page needs one request for it.

@@ -2,7 +2,7 @@
 
 use percent_encoding::{CONTROLS, utf8_percent_encode};
 use rota_core::TaskName;
-use rota_service::{Error, LocalTime};
+use rota_service::{Error, LocalTime, TableId};
 use serde::Deserialize;
 use url::form_urlencoded::Serializer;
 
@@ -11,6 +11,7 @@ pub const INSTANCES: &str = "/instances";
 pub const GRID: &str = "/grid";
 pub const TIMELINE: &str = "/timeline";
 pub const TASKS: &str = "/tasks";
+pub const TABLES: &str = "/tables";
 pub const BACKFILLS: &str = "/backfills";
 pub const PROJECTS: &str = "/projects";
 pub const INDICATORS: &str = "/indicators";
@@ -73,6 +74,12 @@ pub fn task(name: &str) -> String {
 
 pub fn tasks_of(project: &str) -> String {
     with_query(TASKS, [("task", format!("{project}/*"))])
+}
+
+/// A table's name may hold any character, so it is not part of the path.
+pub fn table(table: &TableId) -> String {
+    let source = table.source.iter().map(|source| ("source", source));
+    with_query(&under(TABLES, &table.tenant), source.chain([("table", &table.name)]))
 }
 
 pub fn graph(task: &str, scheduled: Option<&LocalTime>) -> String {

@@ -10,7 +10,7 @@ use crate::pages::author::{browse, editor, project, projects, publish, unpublish
 use crate::pages::setup::{audit, channels, source, sources, tokens, users};
 use crate::pages::{
     action, backfills, dispatch, explore, graph, grid, indicators, instance, instances, overview,
-    sign_in, task, timeline,
+    sign_in, tables, task, timeline,
 };
 use crate::{App, assets, language, live, paths};
 
@@ -32,6 +32,8 @@ fn table() -> Vec<Route> {
         route(Method::GET, paths::TIMELINE, timeline::show),
         route(Method::GET, paths::TASKS, task::list::show),
         route(Method::GET, "/tasks/{tenant}/{project}/{task}", task::show),
+        route(Method::GET, paths::TABLES, tables::list),
+        route(Method::GET, "/tables/{tenant}", tables::detail::show),
         route(Method::GET, "/graph/{tenant}/{project}/{task}", graph::show),
         route(Method::GET, "/act/{action}", action::preview),
         route(Method::POST, "/act/{action}", action::carry_out),

@@ -7,6 +7,7 @@ mod english;
 mod explore;
 mod night;
 mod setup;
+mod tables;
 mod ways_out;
 mod work;
 
@@ -15,6 +16,7 @@ use rota_core::{CrossCycle, Effect, State};
 use rota_service::{AttemptOutcome, LocalTime, Reason};
 
 pub use self::author_labels::{Label, Labels};
+pub use self::tables::NextStep;
 pub use self::ways_out::{Advice, WayOut};
 use crate::pages::action::Action;
 use crate::pages::instances::FilterError;
@@ -42,6 +44,8 @@ pub struct Catalog {
     pub timeline: night::Timeline,
     pub graph: night::Graph,
     pub task: work::Task,
+    pub tables: tables::Tables,
+    pub scripts: tables::Scripts,
     pub backfills: work::Backfills,
     pub author: author::Author,
     pub labels: Labels,

@@ -5,6 +5,7 @@ use rota_core::NeedKind;
 use rota_service::{AttemptOutcome, Cause, InstanceRef, Link, Remedy, RootCause};
 
 use super::action::{Action, Target};
+use super::script;
 use crate::catalog::Catalog;
 use crate::paths;
 use crate::ui::{self, Mark, format};
@@ -26,7 +27,11 @@ pub fn chain(t: &Catalog, links: &[Link]) -> AnyView {
     let step = |link: &Link| {
         let skipped = (link.skipped > 0)
             .then(|| view! { <li class="soft">{(t.terms.more)(link.skipped)}</li> }.into_any());
-        let tag = (link.kind != NeedKind::Upstream).then(|| ui::tag(t.instance.cross_cycle));
+        let tag = match link.kind {
+            NeedKind::Upstream => None,
+            NeedKind::Own | NeedKind::Downstream => Some(ui::tag(t.instance.cross_cycle)),
+            NeedKind::Turn => Some(ui::tag(t.tables.turn)),
+        };
         let (badge, name) =
             (Mark::State(link.instance.state).badge(t, None), name(t, &link.instance));
         view! { {skipped}<li>{badge}{ui::block("", name)}{tag}</li> }.into_any()
@@ -38,10 +43,11 @@ pub fn chain(t: &Catalog, links: &[Link]) -> AnyView {
 pub fn explanation(t: &Catalog, root: &RootCause) -> AnyView {
     let is_unknown = |outcome: &Option<_>| *outcome == Some(AttemptOutcome::Unknown);
     let (doubt, said) = match &root.cause {
-        Cause::Failed { outcome, error, retry_withheld, .. } => {
+        Cause::Failed { outcome, error, retry_withheld, hazard, only_copy } => {
             let doubt = is_unknown(outcome).then_some(&t.why.unknown);
             let error = error.clone().map(|text| ui::pre("error", text));
-            (doubt.or(retry_withheld.then_some(&t.why.withheld)), error)
+            let hazards = script::hazards(t, hazard.as_ref(), only_copy.as_deref());
+            (doubt.or(retry_withheld.then_some(&t.why.withheld)), Some((error, hazards).into_any()))
         }
         Cause::Cancelled { outcome } => (
             is_unknown(outcome).then_some(&t.why.unknown),
@@ -67,7 +73,12 @@ pub fn remedies(t: &Catalog, root: &RootCause, back: &str) -> AnyView {
             Remedy::Act { action, request, .. } => {
                 let (action, is_whole) =
                     (Action::of(*action), request.slot.is_none() && request.from.is_none());
-                let text = if is_whole { t.task.unfreeze } else { (t.action.name)(action) };
+                let text = match (request.resume, request.from_top) {
+                    (true, _) => t.scripts.resume,
+                    (_, true) => t.scripts.from_top,
+                    _ if is_whole => t.task.unfreeze,
+                    _ => (t.action.name)(action),
+                };
                 // Under a chain, a bare verb would seem to be about the page's own instance.
                 let task = request
                     .tasks

@@ -37,10 +37,21 @@ pub fn tag(text: &'static str) -> AnyView {
 
 /// `error` is shown as it is, above the explanation.
 pub fn notice(mark: Mark, notice: &Notice, error: Option<&str>) -> AnyView {
+    notice_with(mark, notice, error, ())
+}
+
+/// `details` stand between the error and the explanation.
+pub fn notice_with(
+    mark: Mark,
+    notice: &Notice,
+    error: Option<&str>,
+    details: impl IntoAny,
+) -> AnyView {
     view! {
         <section class=format!("notice {}", mark.class())>
             <h2>{mark.icon()}{notice.title}</h2>
             {error.map(|text| view! { <pre class="error" tabindex="0">{text.to_owned()}</pre> })}
+            {details.into_any()}
             <p>{notice.text}</p>
         </section>
     }

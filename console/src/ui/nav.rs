@@ -16,6 +16,7 @@ pub enum Section {
     Tasks,
     Backfills,
     Projects,
+    Tables,
     Indicators,
     Explore,
     Sources,
@@ -28,8 +29,8 @@ pub enum Section {
 impl Section {
     /// Its address, its name, the key that follows `g`, and an icon on a grid of 16.
     fn look(self, t: &Catalog) -> (&'static str, &'static str, &'static str, &'static str) {
-        let (projects, indicators, explorer) =
-            (t.author.projects, t.indicators.title, t.explorer.title);
+        let (projects, tables, indicators, explorer) =
+            (t.author.projects, t.tables.title, t.indicators.title, t.explorer.title);
         let t = &t.nav;
         match self {
             Self::Overview => {
@@ -58,6 +59,7 @@ impl Section {
                 "M2.8 9a5.3 5.3 0 1 0 .7-3.8M2.5 2.5V6H6M8 5.5V8l2 1.2",
             ),
             Self::Projects => (paths::PROJECTS, projects, "p", "M2 3.5h4.5L8 5.5h6v7H2z"),
+            Self::Tables => (paths::TABLES, tables, "d", "M2.5 3h11v10h-11zM2.5 6.5h11M6.5 6.5V13"),
             Self::Indicators => (
                 paths::INDICATORS,
                 indicators,
@@ -122,7 +124,7 @@ pub fn bar(
             links(&[Overview, Instances, Grid, Timeline, Tasks, Backfills, Projects]),
             links(&[Sources, Users, Tokens, Channels, Audit]),
         );
-        let data = (span("group", t.indicators.group), links(&[Indicators, Explore]));
+        let data = (span("group", t.indicators.group), links(&[Tables, Indicators, Explore]));
         let account = view! {
             <form method="post" action=paths::SIGN_OUT>
                 {span("user", session.caller.name().to_owned())}

@@ -5,6 +5,7 @@ use chrono::NaiveDate;
 use clap::ArgGroup;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::Method;
+use rota_core::analysis::{Doubt, How, StatementEffect, Touch};
 use rota_core::{State, TaskName};
 use rota_service::{InstanceView, Preview, ReportRequest, parse_bizdate};
 
@@ -46,6 +47,12 @@ pub async fn preview(OneSlot { task, date, slot }: OneSlot, format: Format) -> R
     let what = if preview.statements.is_empty() { "has no SQL" } else { "would send" };
     let (slot, version) = (minute(&preview.scheduled), preview.version);
     note(format_args!("At {slot}, version {version} of {task} {what}"));
+    // The effects go to standard error, so that the output stays SQL which can be run.
+    for (number, effect) in (1..).zip(&preview.effects) {
+        if let Some(effect) = effect.as_ref().and_then(describe_effect) {
+            note(format_args!("  Statement {number} {effect}"));
+        }
+    }
     format.show(&preview, || {
         let ended = preview.statements.iter().map(|sql| {
             if sql.lines().all(|line| line.starts_with("--")) {
@@ -57,6 +64,35 @@ pub async fn preview(OneSlot { task, date, slot }: OneSlot, format: Format) -> R
         });
         ended.collect::<Vec<_>>().join("\n\n")
     })
+}
+
+/// `None` for a statement that touches no table.
+fn describe_effect(effect: &StatementEffect) -> Option<String> {
+    let touch = |Touch { table, how, rows }: &Touch| {
+        let verb = match how {
+            None => "reads",
+            Some(How::Append) => "appends to",
+            Some(How::Replace) => "replaces",
+            Some(How::Clear) => "deletes from",
+            Some(How::Update) => "updates",
+            Some(How::Create) => "creates",
+            Some(How::CreateIfMissing) => "creates, if it is missing,",
+            Some(How::Drop) => "drops",
+            Some(How::DropIfExists) => "drops, if it exists,",
+            Some(How::Alter) => "alters",
+            Some(How::Register) => "registers partitions of",
+        };
+        let rows = rows.as_ref().map(|rows| format!(" ({rows})"));
+        format!("{verb} {table}{}", rows.unwrap_or_default())
+    };
+    let doubt = effect.doubt.map(|doubt| match doubt {
+        Doubt::Unparsed => "cannot be parsed, and may touch other tables",
+        Doubt::TooLarge => "is too large to parse, and may touch other tables",
+        Doubt::Hidden => "runs code that Rota cannot read",
+    });
+    let touches = effect.reads.iter().chain(&effect.writes).map(touch);
+    let parts: Vec<String> = touches.chain(doubt.map(String::from)).collect();
+    (!parts.is_empty()).then(|| parts.join("; "))
 }
 
 pub async fn report(args: ReportArgs, format: Format) -> Result<()> {

@@ -34,6 +34,7 @@ mod select;
 mod sources;
 mod spreadsheet;
 mod survey;
+mod tables;
 mod tenants;
 mod time;
 mod vault;
@@ -75,6 +76,7 @@ pub use select::{Select, StateName, parse_bizdate};
 pub use sources::*;
 pub use spreadsheet::{CSV_TYPE, to_csv};
 pub use survey::*;
+pub use tables::*;
 pub use tenants::{NewTenant, ProjectSummary, Tenant};
 pub use time::LocalTime;
 pub use why::{

@@ -10,6 +10,7 @@ mod manual;
 mod paging;
 mod passwords;
 mod secrets;
+mod tables;
 mod tokens;
 mod versions;
 mod walk;

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{card, rows, with_tasks};
 use crate::support::{DAY, ENDLESS, Reply, Visitor, assert_has};
 
-fn confirm(visitor: &Visitor, action: &str, preview: &Reply) -> Reply {
+pub fn confirm(visitor: &Visitor, action: &str, preview: &Reply) -> Reply {
     let target = preview.field("target").replace("&amp;", "&");
     visitor
         .submit(&format!("/act/{action}"), &[("seen", preview.field("seen")), ("target", &target)])

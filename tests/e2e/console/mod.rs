@@ -12,6 +12,7 @@ mod night;
 mod pages;
 mod sessions;
 mod setup;
+mod tables;
 mod views;
 
 use serde_json::Value;

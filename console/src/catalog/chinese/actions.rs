@@ -9,7 +9,7 @@ pub const ACTIONS: Actions = Actions {
     name,
     meaning: |action| match action {
         Action::Rerun => {
-            "用任务的当前版本从第一条语句开始重新运行，重试次数重新计算。\
+            "用任务的当前版本重新运行，重试次数重新计算。中途停止的脚本可以从失败的语句继续。\
              成功后，被它阻塞的实例自动继续。外部任务会等待新的上报。"
         }
         Action::Kill => {

@@ -55,7 +55,68 @@ pub const PHRASES: &[(&str, &str)] = &[
         "{0} 不是有效的名称：只能用字母、数字、_、- 和 .，且不能以 - 或 . 开头",
     ),
     ("this schedule never has a slot", "此调度周期不会产生任何实例"),
-    ("cron takes five fields {}", "cron 表达式须有五段（分、时、日、月、星期），不含秒和年"),
+    (
+        "cron takes five fields {}, not {}",
+        "cron 表达式须有五段（分、时、日、月、星期），或 Quartz 的六至七段（秒在最前，年在最后且可省略），实际有 {1} 段",
+    ),
+    (
+        "{} is not a valid cron {} in a Quartz line, whose first field is seconds: use {}, with `*`, `,`, `-` and `/`",
+        "{0} 不是有效的 cron {1!}字段：可填 {2!}，并可使用 * , - /。Quartz 表达式的第一段是秒",
+    ),
+    (
+        "{} is not a valid cron {}: use {}, with `*`, `,`, `-` and `/`",
+        "{0} 不是有效的 cron {1!}字段：可填 {2!}，并可使用 * , - /",
+    ),
+    ("second", "秒"),
+    ("minute", "分钟"),
+    ("hour", "小时"),
+    ("day of month", "日期"),
+    ("month", "月份"),
+    ("day of week", "星期"),
+    ("0 to 59", "0 至 59"),
+    ("0 to 23", "0 至 23"),
+    ("1 to 31", "1 至 31"),
+    ("1 to 12 or {} to {}", "1 至 12 或 {0} 至 {1}"),
+    ("0 to 7 or sun to sat", "0 至 7 或 sun 至 sat"),
+    ("`?`, `L`, `L-3`, `LW`, `15W`, or 1 to 31", "?、L、L-3、LW、15W 或 1 至 31"),
+    (
+        "`?`, `FRIL`, `FRI#3`, SUN to SAT, or 1 (Sunday) to 7",
+        "?、FRIL、FRI#3、SUN 至 SAT，或 1（周日）至 7",
+    ),
+    (
+        "slots are whole minutes, so the seconds must be 0: write `{}`",
+        "调度精确到分钟，秒必须为 0：请写成 {0}",
+    ),
+    (
+        "`?`, `L`, `W` and `#` belong to Quartz lines, which begin with seconds: write `{}`",
+        "?、L、W 和 # 属于 Quartz 表达式，它以秒开头：请写成 {0}",
+    ),
+    (
+        "schedulers that take this line number the weekdays differently: write {}",
+        "不同调度系统对此表达式中星期的编号不同：{0!}",
+    ),
+    (
+        "`{}` for Quartz's numbering, where Sunday is 1, or {}",
+        "按 Quartz 的编号（周日为 1）请写成 {0}；{1!}",
+    ),
+    ("`{}` for Quartz's numbering, where Sunday is 1", "按 Quartz 的编号（周日为 1）请写成 {0}"),
+    (
+        "`{}` for that of Unix and Spring, where Monday is 1",
+        "按 Unix 和 Spring 的编号（周一为 1）请写成 {0}",
+    ),
+    (
+        "a Quartz line names days of the month or days of the week, not both: {}",
+        "Quartz 表达式不能同时指定日期和星期：请把其中一个写成 ?，或用 MON#1 表示第一个周一",
+    ),
+    (
+        "a schedule has no years: write `{}`, and give the task {}",
+        "调度周期不含年份：请写成 {0}，并为任务设置 {1!}",
+    ),
+    ("`start: {}` and `end: {}`", "起始业务日期 {0} 和结束业务日期 {1}"),
+    (
+        "`start` and `end`, in one task for each run of years",
+        "起止业务日期，每段连续的年份各用一个任务",
+    ),
     ("this is not one SQL expression: {}", "这不是一个 SQL 表达式：{0}"),
     ("the model `{}` has no dimension `{}`: {}", "模型 {0} 没有维度 {1}：{2!}"),
     (

@@ -8,7 +8,9 @@ mod explore;
 mod night;
 mod pages;
 mod refusals;
+mod script_refusals;
 mod setup;
+mod tables;
 mod why;
 mod work;
 
@@ -59,6 +61,8 @@ pub static CATALOG: Catalog = Catalog {
     timeline: night::TIMELINE,
     graph: night::GRAPH,
     task: work::TASK,
+    tables: tables::TABLES,
+    scripts: tables::SCRIPTS,
     backfills: work::BACKFILLS,
     author: author::AUTHOR,
     labels: author_labels::LABELS,

@@ -4,6 +4,10 @@
 /// `{}` stands for any text. `{0}` is the first such text as it is, and `{0!}` is it translated.
 const PHRASES: &[(&str, &str)] = &[
     (
+        "there is no table {} on {}, or you have no role that shows it",
+        "{1} 上没有表 {0}，或你没有查看它的角色",
+    ),
+    (
         "there is no {} {}, or you have no role that shows it",
         "{0!} {1} 不存在，或你没有查看它的角色",
     ),
@@ -56,7 +60,7 @@ const PHRASES: &[(&str, &str)] = &[
 ];
 
 fn phrases() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
-    PHRASES.iter().chain(super::author_refusals::PHRASES)
+    PHRASES.iter().chain(super::author_refusals::PHRASES).chain(super::script_refusals::PHRASES)
 }
 
 pub fn translate(line: &str) -> String {

@@ -21,14 +21,14 @@ pub const WHY: Why = Why {
         title: "运行失败", text: "排除原因后重跑，被它阻塞的实例会自动继续。"
     },
     withheld: Notice {
-        title: "重跑可能导致重复写入",
-        text: "有写入已经生效或可能已生效，因此 Rota 不会自动重跑。请检查表中数据，再重跑或置成功。\
+        title: "脚本中途停止",
+        text: "从头运行与首次运行的结果不同，因此 Rota 不会自动从头重试。请排除原因后重跑并选择从哪里开始，或置成功。\
                如果脚本可以安全地重复运行，请在任务上设置“idempotent: true”。",
     },
     unknown: Notice {
         title: "结果未知",
         text: "Rota 与一条语句失去了联系，无法确定其写入是否生效。请检查表中数据：\
-               如果完整，将实例置成功；否则清除已写入的部分后重跑。",
+               如果完整，将实例置成功；否则清除该语句已写入的部分，再重跑并选择从哪里开始。",
     },
     cancelled: Notice {
         title: "实例已终止",
@@ -61,19 +61,21 @@ fn reason(reason: &Reason, task: &str, own: &LocalTime) -> String {
         Reason::Overlap { scheduled } => {
             format!("等待本任务 {} 的实例运行结束", minute(scheduled))
         }
-        Reason::Turn { task, scheduled, state, table, .. } => format!(
-            "排队使用 {}：前面是 {}（{}，定时 {}）",
+        Reason::Turn { task, scheduled, state, table, keeps_only_copy, .. } => format!(
+            "排队使用 {}：前面是 {}（{}，定时 {}）{}",
             table.as_deref().unwrap_or("本任务的表"),
             name_within(task, project),
             state_name(*state),
-            minute(scheduled)
+            minute(scheduled),
+            if *keeps_only_copy { "，它留下了仅此一份的数据" } else { "" }
         ),
         Reason::SourceFull { source } => format!("等待 {source} 的空闲资源"),
         Reason::SourceDown { source, error } => format!("无法连接 {source}：{error}"),
         Reason::Instance { kind, task, scheduled, state, .. } => {
             let (task, state) = (name_within(task, project), state_name(*state));
             let whose = match kind {
-                NeedKind::Upstream | NeedKind::Turn => format!("上游 {task}"),
+                NeedKind::Upstream => format!("上游 {task}"),
+                NeedKind::Turn => format!(" {task}"),
                 NeedKind::Own => "上一周期".into(),
                 NeedKind::Downstream => format!("下游 {task}"),
             };

@@ -17,8 +17,9 @@ pub const ACTIONS: Actions = Actions {
     },
     meaning: |action| match action {
         Action::Rerun => {
-            "Runs the task's present version from its first statement, with all its retries. \
-             What it blocks is released when it succeeds. An external task waits for a new report."
+            "Runs the task's present version again, with all its retries. A script that stopped halfway \
+             can go on from the failed statement. What it blocks is released when it succeeds. \
+             An external task waits for a new report."
         }
         Action::Kill => {
             "Cancels the instance and any running query. It is not retried, what it has written \

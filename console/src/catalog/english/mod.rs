@@ -7,6 +7,7 @@ mod explore;
 mod night;
 mod pages;
 mod setup;
+mod tables;
 mod why;
 mod work;
 
@@ -59,6 +60,8 @@ pub static CATALOG: Catalog = Catalog {
     timeline: night::TIMELINE,
     graph: night::GRAPH,
     task: work::TASK,
+    tables: tables::TABLES,
+    scripts: tables::SCRIPTS,
     backfills: work::BACKFILLS,
     author: author::AUTHOR,
     labels: author_labels::LABELS,

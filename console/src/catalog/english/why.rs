@@ -22,16 +22,16 @@ pub const WHY: Why = Why {
         text: "Fix the cause and rerun it. What it blocks then goes ahead by itself.",
     },
     withheld: Notice {
-        title: "A rerun could double a write",
-        text: "A write took effect or may have, so Rota does not run the script again by itself. \
-               Check the table, then rerun it or mark it successful. \
+        title: "It stopped halfway",
+        text: "A start from the top would not be the same as a first run, so Rota does not make one \
+               by itself. Remove the cause, then rerun it and choose where it starts, or mark it successful. \
                If the script is safe to repeat, set “idempotent: true” on the task.",
     },
     unknown: Notice {
         title: "Outcome unknown",
         text: "Rota lost track of a statement, so its write may or may not have taken effect. \
                Check the table. If the data is complete, mark the instance successful. \
-               If not, remove what was written and rerun it.",
+               If not, remove what that statement wrote, then rerun it and choose where it starts.",
     },
     cancelled: Notice {
         title: "It was cancelled",
@@ -66,12 +66,13 @@ fn reason(reason: &Reason, task: &str, own: &LocalTime) -> String {
         Reason::Overlap { scheduled } => {
             format!("Waits for its own run of {} to end", minute(scheduled))
         }
-        Reason::Turn { task, scheduled, state, table, .. } => format!(
-            "Waits for its turn at {}, after {} ({}) at {}",
+        Reason::Turn { task, scheduled, state, table, keeps_only_copy, .. } => format!(
+            "Waits for its turn at {}, after {} ({}) at {}{}",
             table.as_deref().unwrap_or("its tables"),
             name_within(task, project),
             state_name(*state).to_lowercase(),
-            minute(scheduled)
+            minute(scheduled),
+            if *keeps_only_copy { ", which has left the only copy of some rows" } else { "" }
         ),
         Reason::SourceFull { source } => format!("Waits for room on {source}"),
         Reason::SourceDown { source, error } => format!("Cannot reach {source}: {error}"),

@@ -1,5 +1,6 @@
 //! An operator's action on one instance, a selection or whole tasks: its preview, and then the action.
 
+mod cautions;
 mod preview;
 mod target;
 
@@ -87,6 +88,10 @@ impl Action {
                 (&own.task, own.first, own.last, own.state).hash(&mut hasher);
             }
         }
+        // A choice to start from the top holds only for the copies that the preview named.
+        for caution in &plan.cautions {
+            (&caution.task, caution.scheduled, &caution.only_copy).hash(&mut hasher);
+        }
         Ok(format!("{:x}-{}", hasher.finish(), plan.changed))
     }
 }
@@ -106,6 +111,10 @@ fn is_within(now: &str, seen: &str) -> bool {
             .and_then(|(hash, count)| Some((hash.to_owned(), count.parse::<usize>().ok()?)))
     };
     parts(now).zip(parts(seen)).is_some_and(|(now, seen)| now.0 == seen.0 && now.1 <= seen.1)
+}
+
+fn needs_choice(plan: &ActionResult) -> bool {
+    plan.cautions.iter().any(|caution| caution.needs_choice)
 }
 
 fn read(action: &str, query: &str) -> Result<(Action, Target)> {
@@ -150,12 +159,13 @@ pub async fn carry_out(
     let plan = action.run(&app, &visit, &target, true).await?;
     let standing = action.standing(&app, &visit, &plan).await?;
     let changes_anything = plan.changed > 0 || !plan.whole_tasks.is_empty();
-    if changes_anything && form.seen.is_none_or(|seen| is_within(&standing, &seen)) {
+    let is_as_seen = changes_anything && form.seen.is_none_or(|seen| is_within(&standing, &seen));
+    if is_as_seen && !needs_choice(&plan) {
         let id = action.run(&app, &visit, &target, false).await?.id.unwrap_or_default();
         let back = target.back.as_deref().filter(|_| action != Action::Backfill);
         let next = back.map_or_else(|| paths::action(id), |back| paths::local(back).to_owned());
         return Ok(Redirect::to(&next).into_response());
     }
     let preview = Preview::new(&app, &visit, action, target, plan).await?;
-    Ok((StatusCode::CONFLICT, preview.page(&visit, true)).into_response())
+    Ok((StatusCode::CONFLICT, preview.page(&visit, !is_as_seen)).into_response())
 }

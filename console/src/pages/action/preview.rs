@@ -3,9 +3,11 @@
 use axum::response::Html;
 use leptos::prelude::*;
 use rota_core::State;
-use rota_service::{ActionResult, InstanceView, PageRequest, Select, Touched};
+use rota_service::{
+    ActionResult, AttemptOutcome, Caution, InstanceView, PageRequest, Select, Touched,
+};
 
-use super::{Action, Target};
+use super::{Action, Target, cautions, needs_choice};
 use crate::catalog::{Catalog, Notice};
 use crate::pages::backfills;
 use crate::pages::instance::doubt;
@@ -56,6 +58,14 @@ impl Preview {
                 };
                 doubt(visit.t, own).is_some() && groups.iter().any(holds)
             });
+            // A caution says more than the notice of a withheld retry does.
+            doubtful.retain(|instance| {
+                let is_about = |caution: &Caution| {
+                    (&caution.task, caution.scheduled) == (&instance.task, instance.scheduled)
+                };
+                instance.outcome == Some(AttemptOutcome::Unknown)
+                    || !plan.cautions.iter().any(is_about)
+            });
         }
         let standing = action.standing(app, visit, &plan).await?;
         Ok(Self { action, target, plan, standing, doubtful })
@@ -79,6 +89,8 @@ impl Preview {
             is_overtaken.then(|| ui::notice(Mark::Stale, &t.action.overtaken, None)),
             self.warnings(t),
             (self.action == Action::Rerun).then(|| self.reach(t)),
+            (!self.plan.cautions.is_empty())
+                .then(|| cautions::notice(t, self.action, &self.target, &self.plan.cautions)),
             whole,
             self.outdates(t),
             (!self.plan.touched.is_empty()).then(|| self.table(t)),
@@ -144,6 +156,12 @@ impl Preview {
 
     fn form(&self, visit: &Visit) -> AnyView {
         let words = &visit.t.action;
+        if needs_choice(&self.plan) {
+            let text = (words.confirm)(self.action, self.plan.changed);
+            let button = view! { <button type="button" disabled>{text}</button> }.into_any();
+            let hint = ui::soft(visit.t.scripts.choose_first);
+            return ui::block("row confirm", (button, back(visit.t, &self.target), hint));
+        }
         let class = if self.action == Action::Kill { "danger" } else { "primary" };
         let confirm = match (self.plan.changed, self.plan.whole_tasks.len()) {
             (0, 0) => ui::span("", words.nothing),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rota_core::State;
+use rota_core::{Start, State};
 use rota_service::{ActionRequest, Error, InstanceView, parse_bizdate};
 
 use super::Action;
@@ -25,6 +25,8 @@ pub struct Target {
     picks: Vec<String>,
     pub upstream: bool,
     pub downstream: bool,
+    /// Where scripts that stopped halfway start, once that has been chosen.
+    pub start: Option<Start>,
     /// The page to return to.
     pub back: Option<String>,
 }
@@ -46,7 +48,10 @@ impl Target {
         let [from, to] = [request.from, request.to]
             .map(|date| date.map(|own| own.to_string()).unwrap_or_default());
         let ActionRequest { slot, states, stale, upstream, downstream, .. } = request.clone();
+        let start =
+            (request.resume.then_some(Start::Resume)).or(request.from_top.then_some(Start::Top));
         Self {
+            start,
             from,
             to,
             slot,
@@ -70,6 +75,10 @@ impl Target {
 
     pub fn with_downstream(&self, downstream: bool) -> Self {
         Self { downstream, ..self.clone() }
+    }
+
+    pub fn starting(&self, start: Start) -> Self {
+        Self { start: Some(start), ..self.clone() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -99,6 +108,9 @@ impl Target {
                 "stale" => target.stale = flag()?,
                 "upstream" => target.upstream = flag()?,
                 "downstream" => target.downstream = flag()?,
+                "start" if value == "resume" => target.start = Some(Start::Resume),
+                "start" if value == "top" => target.start = Some(Start::Top),
+                "start" => return Err(wrong("is resume or top")),
                 "pick" if target.picks.len() < MAX_PICKS => target.picks.push(value),
                 "pick" => return Err(wrong(&format!("is given at most {MAX_PICKS} times"))),
                 "back" => target.back = Some(value),
@@ -112,6 +124,7 @@ impl Target {
         let texts = [("tasks", &self.tasks), ("from", &self.from), ("to", &self.to)];
         let flags =
             [("stale", self.stale), ("upstream", self.upstream), ("downstream", self.downstream)];
+        let start = self.start.map(|start| if start == Start::Resume { "resume" } else { "top" });
         let mut query = url::form_urlencoded::Serializer::new(String::new());
         query
             .extend_pairs(texts.into_iter().filter(|own| !own.1.is_empty()))
@@ -119,6 +132,7 @@ impl Target {
             .extend_pairs(self.states.iter().map(|state| ("state", state.to_string())))
             .extend_pairs(self.picks.iter().map(|pick| ("pick", pick)))
             .extend_pairs(flags.into_iter().filter(|own| own.1).map(|own| (own.0, "true")))
+            .extend_pairs(start.map(|start| ("start", start)))
             .extend_pairs(self.back.iter().map(|back| ("back", back)))
             .finish()
     }
@@ -132,6 +146,8 @@ impl Target {
         let base = ActionRequest {
             upstream: self.upstream,
             downstream: self.downstream,
+            resume: self.start == Some(Start::Resume),
+            from_top: self.start == Some(Start::Top),
             ..ActionRequest::default()
         };
         let mut picked = BTreeMap::<&str, Vec<String>>::new();

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use rota_service::{ChangeKind, DefinitionChange, Origin, Plan, Workspace};
+use rota_core::TaskName;
+use rota_service::{ChangeKind, DefinitionChange, EdgeChange, Origin, Plan, Workspace};
 
 use super::{display_name, row};
 use crate::catalog::Catalog;
@@ -30,7 +31,9 @@ pub fn cards(t: &Catalog, workspace: &Workspace, plan: &Plan) -> AnyView {
     let remarks =
         plan.standards.iter().filter(|own| own.level == "warning" && is_edited(&own.path));
     let remarks = remarks.map(|own| format!("{}: {}", own.path.join("."), own.detail));
-    let warnings: Vec<String> = waits.chain(plan.notices.iter().cloned()).chain(remarks).collect();
+    let notices = plan.notices.iter().map(|text| notice(t, text));
+    let warnings: Vec<String> = waits.chain(notices).chain(remarks).collect();
+    let edges = plan.edges.iter().map(|edge| edge_change(t, &plan.project, edge));
     let reach = plan.reach.iter().map(|own| {
         let stale = (own.stale > 0).then(|| ui::small((words.will_be_stale)(own.stale)));
         row((ui::link(&own.task, paths::task(&own.task)), stale))
@@ -39,9 +42,31 @@ pub fn cards(t: &Catalog, workspace: &Workspace, plan: &Plan) -> AnyView {
         (!warnings.is_empty())
             .then(|| listed(t, "warnings", words.warnings, warnings.into_iter().map(row))),
         listed(t, "plan", words.plan, changes),
+        (!plan.edges.is_empty()).then(|| listed(t, "edges", t.tables.edge_changes, edges)),
         (!plan.reach.is_empty()).then(|| listed(t, "reach", words.reach, reach)),
     )
         .into_any()
+}
+
+/// A notice about one task begins with its name, which is not part of the phrase.
+fn notice(t: &Catalog, text: &str) -> String {
+    match text.split_once(": ").filter(|(task, _)| task.parse::<TaskName>().is_ok()) {
+        Some((task, message)) => format!("{task}: {}", (t.frame.refusal)(message)),
+        None => (t.frame.refusal)(text),
+    }
+}
+
+/// Either task may be a draft, which has no page to link to.
+fn edge_change(t: &Catalog, project: &str, edge: &EdgeChange) -> AnyView {
+    let words = &t.tables;
+    let name = |task: &str| ui::span("reason", name_within(task, project).to_owned());
+    let verb =
+        if edge.change == ChangeKind::Added { words.waits_for } else { words.no_longer_waits_for };
+    let upstream = edge.upstream.as_deref().map_or(words.hidden_task.into_any(), name);
+    let keys = (!edge.matching.is_empty()).then(|| format!(" · {}", edge.matching));
+    let line =
+        (ui::tag((t.author.change)(edge.change)), name(&edge.task), format!(" {verb} "), upstream);
+    row((ui::block("", line), ui::small((ui::span("table-name", edge.table.clone()), keys))))
 }
 
 fn listed(

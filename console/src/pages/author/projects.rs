@@ -31,7 +31,9 @@ pub async fn begin(
     if !app.service.workspace(visit.caller(), &project).await?.definitions.is_empty() {
         return Ok(Redirect::to(&paths::project(project.as_str())).into_response());
     }
-    let mut settings = json!({ "defaults": { "schedule": { "every": "day", "at": "02:00" } } });
+    let mut settings = json!({
+        "defaults": { "schedule": { "every": "day", "at": "02:00" }, "derive_edges": true },
+    });
     if let [only] = &sources(&app, &visit, &project).await?[..] {
         settings["defaults"]["source"] = short_source(&only.name).into();
     }

@@ -1,7 +1,7 @@
 //! A graph as SVG.
 
 use leptos::prelude::*;
-use rota_service::{Graph, GraphEdge, GraphNode};
+use rota_service::{EdgeKind, Graph, GraphEdge, GraphNode};
 
 use super::View;
 use super::layout::{HEIGHT, Layout, Point, WIDTH};
@@ -54,7 +54,12 @@ fn edge(graph: &Graph, layout: &Layout, edge: &GraphEdge, bends: &[Point]) -> An
     let (line, head) = arrow(layout, (edge.from, edge.to), bends);
     let [from, to] = [edge.from, edge.to].map(|at| &graph.nodes[at]);
     let is_cross_tenant = from.task.split('/').next() != to.task.split('/').next();
-    let kinds = [("edge", true), ("cycle", edge.cross_cycle), ("tenant", is_cross_tenant)];
+    let kinds = [
+        ("edge", true),
+        ("cycle", edge.kind == EdgeKind::CrossCycle),
+        ("turn", edge.kind == EdgeKind::Turn),
+        ("tenant", is_cross_tenant),
+    ];
     let class = kinds.iter().filter(|own| own.1).map(|own| own.0).collect::<Vec<_>>().join(" ");
     // A double line is a thick one with a thin one of the background's colour on it.
     let core = is_cross_tenant.then(|| view! { <path class="core" d=line.clone()/> }.into_any());

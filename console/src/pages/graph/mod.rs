@@ -2,16 +2,18 @@
 
 pub mod draw;
 pub mod layout;
+pub mod lineage;
 
 use axum::extract::{Path, State};
 use axum::response::Html;
 use axum_extra::extract::Query;
 use leptos::prelude::*;
-use rota_service::{Error, GraphRequest};
+use rota_service::{EdgeKind, Error, GraphRequest};
 use serde::Deserialize;
 
 use super::grid;
 use crate::App;
+use crate::catalog::Catalog;
 use crate::paths::{self, TaskPath};
 use crate::problem::Result;
 use crate::ui::{self, Page, Section, format};
@@ -74,22 +76,33 @@ pub async fn show(
     let heading =
         ui::heading(crumbs, words.title, ui::soft(about), (collapse, ui::block("choices", kinds)));
 
-    let zoom = [("-", "−", words.zoom_out), ("0", words.fit, words.fit), ("+", "+", words.zoom_in)];
-    let zoom = zoom.map(|(key, text, label)| {
-        view! { <button type="button" data-key=key data-zoom=key aria-label=label>{text}</button> }.into_any()
-    });
     let keys = [
         ("key edge", words.edge),
         ("key edge cycle", t.instance.cross_cycle),
         ("key edge tenant", words.cross_tenant),
     ];
-    let legend = ui::block("legend", keys.map(|(class, text)| ui::span(class, text)));
+    let has_turns = graph.edges.iter().any(|edge| edge.kind == EdgeKind::Turn);
+    let keys = keys.into_iter().chain(has_turns.then_some(("key edge turn", t.tables.turn)));
+    let legend =
+        ui::block("legend", keys.map(|(class, text)| ui::span(class, text)).collect_view());
     let full = graph.is_full.then(|| ui::tag(words.full));
-    let header =
-        view! { <header>{legend}{full}{ui::block("choices zoom far", zoom)}</header> }.into_any();
-    let canvas =
-        view! { <div id="canvas" tabindex="0">{draw::graph(t, &graph, &layout, &view)}</div> };
-    let body = (heading, ui::panel("graph", (header, canvas.into_any())));
+    let header = view! { <header>{legend}{full}{zoom_buttons(t)}</header> }.into_any();
+    let drawing = canvas(draw::graph(t, &graph, &layout, &view));
+    let body = (heading, ui::panel("graph", (header, drawing)));
     let section = if view.slot.is_some() { Section::Instances } else { Section::Tasks };
     Ok(Page::new(format!("{} · {name}", words.title), body).within(section).live().show(&visit))
+}
+
+/// The script pans and zooms it. A page can have only one.
+pub fn canvas(drawing: AnyView) -> AnyView {
+    view! { <div id="canvas" tabindex="0">{drawing}</div> }.into_any()
+}
+
+pub fn zoom_buttons(t: &Catalog) -> AnyView {
+    let words = &t.graph;
+    let zoom = [("-", "−", words.zoom_out), ("0", words.fit, words.fit), ("+", "+", words.zoom_in)];
+    let zoom = zoom.map(|(key, text, label)| {
+        view! { <button type="button" data-key=key data-zoom=key aria-label=label>{text}</button> }.into_any()
+    });
+    ui::block("choices zoom far", zoom)
 }

@@ -3,7 +3,7 @@
 use axum::extract::{Path, State};
 use axum::response::Html;
 use leptos::prelude::*;
-use rota_service::{Error, IndicatorDetail, IndicatorEntry, IndicatorKind, Role};
+use rota_service::{IndicatorDetail, IndicatorEntry, IndicatorKind, Role};
 
 use super::lineage;
 use crate::App;
@@ -21,9 +21,7 @@ pub async fn show(
 ) -> Result<Html<String>> {
     let (t, words, name) = (visit.t, &visit.t.indicators, path.task()?);
     let detail = app.service.indicator(visit.caller(), &name).await?;
-    let graph = detail.lineage.clone();
-    let layout =
-        tokio::task::spawn_blocking(move || lineage::arrange(&graph)).await.map_err(Error::from)?;
+    let drawing = lineage::draw(t, &detail.entry.project, &detail.lineage).await?;
 
     let entry = &detail.entry;
     let crumbs = vec![
@@ -45,13 +43,12 @@ pub async fn show(
     let sentence = ui::block("padded sentence", (words.define)(&entry.meaning, &entry.by));
     let beside =
         (ui::soft(words.lineage_hint), detail.lineage.is_cut.then(|| ui::tag(words.lineage_cut)));
-    let drawing = ui::block("lineage", lineage::draw(t, &entry.project, &detail.lineage, &layout));
     let body = (
         heading,
         ui::about(entry.title.as_deref(), entry.description.as_deref()),
         facts(t, entry),
         ui::card("definition", words.definition, (), sentence),
-        ui::card("lineage", words.lineage, beside, drawing),
+        ui::card("lineage", words.lineage, beside, ui::block("lineage", drawing)),
         parts(t, &detail),
     );
     Ok(Page::new(&entry.name, body).within(Section::Indicators).live().show(&visit))

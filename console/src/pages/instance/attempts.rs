@@ -7,6 +7,7 @@ use rota_service::{
 };
 
 use crate::catalog::Catalog;
+use crate::pages::script;
 use crate::paths;
 use crate::ui::{self, Mark, format};
 
@@ -96,7 +97,7 @@ pub fn one(t: &Catalog, instance: &InstanceView, shown: &Shown, is_beside: bool)
     ];
     let sent = (!attempt.statements.is_empty()).then(|| {
         let statements = (1..).zip(&attempt.statements).map(|(number, sent)| {
-            statement(t, number, &sent.sql, query(t, sent))
+            statement(t, number, &sent.sql, query(t, sent), None)
         });
         view! { <section id=id("sql") class="card">{header(words.sent)}{statements.collect_view()}</section> }
     });
@@ -128,7 +129,15 @@ pub fn one(t: &Catalog, instance: &InstanceView, shown: &Shown, is_beside: bool)
 
 pub fn would_send(t: &Catalog, preview: &Preview) -> Option<AnyView> {
     let statements = (1..).zip(&preview.statements);
-    let statements = statements.map(|(number, sql)| statement(t, number, sql, None));
+    let statements = statements.zip(&preview.effects).map(|((number, sql), effect)| {
+        statement(
+            t,
+            number,
+            sql,
+            None,
+            effect.as_ref().and_then(|effect| script::effect(t, effect)),
+        )
+    });
     (!preview.statements.is_empty()).then(|| {
         view! {
             <section id="preview" class="card">
@@ -149,11 +158,18 @@ fn query(t: &Catalog, sent: &SentStatement) -> Option<AnyView> {
     (id.is_some() || link.is_some()).then(|| (id, link).into_any())
 }
 
-fn statement(t: &Catalog, number: usize, sql: &str, query: Option<AnyView>) -> AnyView {
+fn statement(
+    t: &Catalog,
+    number: usize,
+    sql: &str,
+    query: Option<AnyView>,
+    effect: Option<AnyView>,
+) -> AnyView {
     view! {
         <figure class="statement">
             <figcaption><span>{(t.instance.statement)(number)}</span>{query}</figcaption>
             <pre tabindex="0"><code>{sql}</code></pre>
+            {effect}
         </figure>
     }
     .into_any()

@@ -11,11 +11,14 @@ use crate::ui::{self, Mark, format};
 
 pub fn both_ways(t: &Catalog, detail: &InstanceDetail) -> AnyView {
     let words = &t.instance;
-    // An edge of any kind but the `plain` one of its side crosses cycles.
+    // An edge crosses cycles unless it is a turn, or of the `plain` kind of its side.
     let side = |id: &'static str, title: &'static str, none, edges: &[EdgeView], plain| {
         let mut edges: Vec<_> = edges.iter().collect();
         edges.sort_by_key(|edge| edge.states.get(&State::Success) == Some(&edge.slots));
-        let items = edges.iter().map(|own| edge(t, &detail.instance.task, own, own.kind != plain));
+        let items = edges.iter().map(|found| {
+            let is_cross_cycle = found.kind != plain && found.kind != NeedKind::Turn;
+            edge(t, &detail.instance.task, found, is_cross_cycle)
+        });
         view! {
             <section id=id class="card">
                 <header><h2>{title}</h2></header>
@@ -50,11 +53,15 @@ fn edge(t: &Catalog, own_task: &str, edge: &EdgeView, is_cross_cycle: bool) -> A
         true => view! { <a href=href>{name}</a><small>{slots}</small> }.into_any(),
         false => view! { <b>{name}</b> }.into_any(),
     };
+    let is_turn = edge.kind == NeedKind::Turn;
+    let table = edge.table.clone().map(|table| ui::small(ui::span("table-name", table)));
     let tags = [
+        (edge.derived, t.tables.derived),
+        (is_turn, t.tables.turn),
         (is_cross_cycle, t.instance.cross_cycle),
         (edge.task.split('/').next() != own_task.split('/').next(), t.instance.other_tenant),
         (!edge.visible, t.instance.hidden),
-        (edge.optional && !is_cross_cycle, t.instance.optional),
+        (edge.optional && !is_cross_cycle && !is_turn, t.instance.optional),
     ];
     let tags = tags.into_iter().filter(|own| own.0).map(|(_, text)| ui::tag(text));
     let absent = edge.slots.saturating_sub(edge.states.values().sum());
@@ -63,7 +70,7 @@ fn edge(t: &Catalog, own_task: &str, edge: &EdgeView, is_cross_cycle: bool) -> A
     let badges = states.map(|(mark, count)| mark.badge(t, (edge.slots > 1).then_some(count)));
     view! {
         <li>
-            <div>{far_side}<div class="tags">{tags.collect_view()}</div></div>
+            <div>{far_side}{table}<div class="tags">{tags.collect_view()}</div></div>
             <div class="states">{badges.collect_view()}</div>
         </li>
     }

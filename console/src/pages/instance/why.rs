@@ -2,17 +2,17 @@
 
 use leptos::prelude::*;
 use rota_core::State;
-use rota_service::{AttemptOutcome, Cause, InstanceDetail, InstanceView, RootCause, Why};
+use rota_service::{AttemptOutcome, Cause, InstanceDetail, InstanceView, Reason, RootCause, Why};
 
 use crate::catalog::{Advice, Catalog, Notice};
-use crate::pages::cause;
+use crate::pages::{cause, script};
 use crate::paths;
 use crate::ui::{self, Mark};
 use crate::visit::Visit;
 
 const MAX_CAUSES: usize = 5;
 
-/// Set where running the instance again could double a write.
+/// Set where a start from the top may not be the same as a first run.
 pub fn doubt<'a>(t: &'a Catalog, instance: &InstanceView) -> Option<&'a Notice> {
     let has_stopped = matches!(instance.state, State::Failed | State::Cancelled);
     match instance.outcome {
@@ -32,7 +32,10 @@ pub fn explain(visit: &Visit, detail: &InstanceDetail, why: Option<&Why>) -> Vec
     let ending = doubt(t, instance).or(ending);
     let notices = [
         detail.removed.then(|| ui::notice(Mark::NoInstance, &t.why.removed, None)),
-        ending.map(|notice| ui::notice(Mark::of(instance), notice, instance.error.as_deref())),
+        ending.map(|notice| {
+            let hazards = script::hazards(t, detail.hazard.as_ref(), detail.only_copy.as_deref());
+            ui::notice_with(Mark::of(instance), notice, instance.error.as_deref(), hazards)
+        }),
         why.filter(|why| !why.causes.is_empty()).map(|why| waits(visit, instance, why)),
     ];
     notices.into_iter().flatten().collect()
@@ -42,6 +45,11 @@ fn waits(visit: &Visit, instance: &InstanceView, why: &Why) -> AnyView {
     let (words, mark) = (&visit.t.why, Mark::of(instance));
     let is_retrying = instance.state == State::Retrying;
     let error = instance.error.clone().filter(|_| is_retrying).map(|text| ui::pre("error", text));
+    // The chain leads on to the instance ahead, so it would not name the table that they share.
+    let turn = instance.waiting.iter().find(|reason| matches!(reason, Reason::Turn { .. }));
+    let turn = turn.map(|reason| {
+        ui::block("reason", (words.reason)(reason, &instance.task, &instance.scheduled))
+    });
     let back = paths::instance(&instance.task, &instance.scheduled);
     // While something needs an operator, what merely takes time is no news.
     let needs_operator = why.causes.iter().any(|own| own.needs_operator);
@@ -51,7 +59,7 @@ fn waits(visit: &Visit, instance: &InstanceView, why: &Why) -> AnyView {
         .then(|| ui::block("soft", words.other_causes));
     let title =
         view! { <h2>{mark.icon()}{if is_retrying { words.last_error } else { words.waits }}</h2> };
-    view! { <section class=format!("notice {}", mark.class())>{title.into_any()}{error}{shown}{more}</section> }
+    view! { <section class=format!("notice {}", mark.class())>{title.into_any()}{error}{turn}{shown}{more}</section> }
         .into_any()
 }
 

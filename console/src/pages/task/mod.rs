@@ -1,6 +1,7 @@
 //! One task, and the list of them.
 
 mod definition;
+mod lineage;
 pub mod list;
 mod trend;
 
@@ -40,6 +41,7 @@ pub async fn show(
 ) -> Result<Html<String>> {
     let (t, caller, service) = (visit.t, visit.caller(), &app.service);
     let task = service.task(caller, path.task()?).await?;
+    let lineage = service.task_lineage(caller, path.task()?).await?;
     let page = PageRequest { cursor: choice.older, limit: Some(VERSION_ROWS) };
     let versions = service.versions(caller, &task.address, &page).await?;
     let chosen = choice.version.or(versions.items.first().map(|own| own.version)).unwrap_or(1);
@@ -54,8 +56,10 @@ pub async fn show(
         task.row
             .frozen
             .then(|| ui::notice(Mark::State(rota_core::State::Frozen), &t.task.frozen, None)),
+        lineage::unread(t, &lineage),
     );
     let main = (
+        (!task.row.removed).then(|| lineage::cards(t, &lineage)),
         trend::card(t, &task),
         definition::card(t, &shown),
         diff.map(|diff| definition::changes(t, &diff)),

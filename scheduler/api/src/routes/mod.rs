@@ -10,6 +10,7 @@ mod instances;
 mod projects;
 mod server;
 mod sources;
+mod tables;
 mod tenants;
 mod users;
 
@@ -37,6 +38,7 @@ pub fn private() -> Routes {
         projects::routes(),
         definitions::routes(),
         indicators::routes(),
+        tables::routes(),
         instances::routes(),
         diagnosis::routes(),
         actions::routes(),

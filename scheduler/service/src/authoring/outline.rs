@@ -1,6 +1,7 @@
 //! What a draft would do: its slots, windows, derived edges and SQL.
 
 use chrono::{Days, NaiveDate, Utc};
+use rota_core::analysis::StatementEffect;
 use rota_core::{Calendar, SourceName, TaskName};
 use rota_definitions::{Problem, Project, Task};
 use rota_warehouse::{Content, Model, Value, browse};
@@ -35,6 +36,8 @@ pub struct Rehearsal {
     /// The first on or after the one asked for that has a slot.
     pub bizdate: NaiveDate,
     pub statements: Vec<String>,
+    /// As in a [`crate::Preview`]. A logical model has none.
+    pub effects: Vec<Option<StatementEffect>>,
 }
 
 impl Workspace {
@@ -144,13 +147,14 @@ impl Service {
             let (model, source) = outline.model()?.clone();
             let engine = self.daemon.read(move |live: &View| Ok(live.dialect(source.as_ref())));
             let statements = vec![browse::model_rows(engine.await?, &model, date)];
-            return Ok(Rehearsal { bizdate: date, statements });
+            return Ok(Rehearsal { bizdate: date, statements, effects: Vec::new() });
         };
         let calendar = Calendar::new(task.spec.schedule.clone(), task.spec.zone);
         let slot = calendar.first_from(date + Days::new(1));
         let times = (calendar.moment(slot), calendar.previous(slot).bizdate());
         let statements = self.statements(caller, task, times, Consult::Engine).await?;
-        Ok(Rehearsal { bizdate: slot.bizdate(), statements })
+        let effects = self.effects(task, None, &statements, times.0).await?;
+        Ok(Rehearsal { bizdate: slot.bizdate(), statements, effects })
     }
 
     /// Some of a model's rows on a business date, read from its tables.

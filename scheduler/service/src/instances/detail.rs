@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, FixedOffset, NaiveDate};
+use rota_core::analysis::Hazard;
 use rota_core::{CrossCycle, Key, NeedKind, Scheduler, Span, State, TaskId, TaskName};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -10,6 +11,7 @@ use utoipa::ToSchema;
 use super::{AttemptSummary, Found, InstanceView};
 use crate::daemon::{View, row_key};
 use crate::select::slot_time;
+use crate::tables::table_of_edge;
 use crate::{Caller, Error, Result, Role, Service, time};
 
 /// Beyond this many on one side, the rest are only counted.
@@ -33,6 +35,11 @@ pub struct InstanceDetail {
     pub removed: bool,
     /// The caller may rerun, kill, mark or freeze it.
     pub may_operate: bool,
+    /// Why a start from the top would not be the same as a first run, as in an action's `cautions`.
+    #[schema(value_type = Option<Object>)]
+    pub hazard: Option<Hazard>,
+    /// A table that holds the only copy of rows that its script moved.
+    pub only_copy: Option<String>,
     /// What it waits for, met or not.
     pub needs: Vec<EdgeView>,
     /// The instances that read it.
@@ -63,6 +70,10 @@ pub struct EdgeView {
     pub optional: bool,
     /// The caller may open these instances.
     pub visible: bool,
+    /// Rota derived it from the SQL, and nobody wrote it.
+    pub derived: bool,
+    /// The table that it was derived from, or for a `turn` the table that the two would share.
+    pub table: Option<String>,
 }
 
 impl EdgeView {
@@ -79,7 +90,13 @@ impl EdgeView {
             states: status.states,
             optional: false,
             visible: caller.sees(&task.spec().name),
+            derived: false,
+            table: None,
         }
+    }
+
+    fn derived_from(self, table: Option<String>) -> Self {
+        Self { derived: table.is_some(), table, ..self }
     }
 }
 
@@ -121,14 +138,29 @@ fn describe(live: &View, caller: &Caller, key: Key) -> InstanceDetail {
     let (needs, readers): (Vec<_>, _) = (scheduler.needs(key).collect(), scheduler.readers(key));
     let more_edges =
         needs.len().saturating_sub(MAX_EDGES) + readers.len().saturating_sub(MAX_EDGES);
-    let needs = needs.into_iter().take(MAX_EDGES).map(|need| EdgeView {
-        optional: need.optional,
-        ..EdgeView::new(scheduler, caller, need.kind, need.task, need.span)
+    let needs = needs.into_iter().take(MAX_EDGES).map(|need| {
+        let edge = EdgeView::new(scheduler, caller, need.kind, need.task, need.span);
+        let edge = EdgeView { optional: need.optional, ..edge };
+        match need.kind {
+            NeedKind::Upstream | NeedKind::Own => {
+                edge.derived_from(table_between(live, key.task, need.task))
+            }
+            NeedKind::Turn => {
+                let table = scheduler.turn_holder(key).map(|(_, table)| table.to_string());
+                EdgeView { table: table.filter(|table| !table.is_empty()), ..edge }
+            }
+            NeedKind::Downstream => edge,
+        }
     });
     let readers = readers.into_iter().take(MAX_EDGES).map(|(id, span)| {
         let kind = if id == key.task { NeedKind::Own } else { NeedKind::Downstream };
-        EdgeView::new(scheduler, caller, kind, id, span)
+        let edge = EdgeView::new(scheduler, caller, kind, id, span);
+        let table = table_between(live, id, key.task).filter(|_| edge.visible);
+        edge.derived_from(table)
     });
+    let leftover = task.instance(key.slot).and_then(|instance| instance.leftover);
+    let (hazard, only_copy) =
+        leftover.map_or((None, None), |left| (Some(left.hazard), left.only_copy));
     InstanceDetail {
         instance: Found::new(live, key).complete(&[]),
         description: published.task.description.clone(),
@@ -140,9 +172,20 @@ fn describe(live: &View, caller: &Caller, key: Key) -> InstanceDetail {
         version: published.version,
         removed: task.is_retired(),
         may_operate: !task.is_retired() && caller.has(Role::Operator, spec.name.as_str()),
+        hazard,
+        only_copy,
         needs: needs.collect(),
         readers: readers.collect(),
         more_edges,
         attempts: Vec::new(),
+    }
+}
+
+/// The table for which `reader` has a derived edge to `writer`, or to itself a derived mode.
+fn table_between(live: &View, reader: TaskId, writer: TaskId) -> Option<String> {
+    let task = &live.published(reader).task;
+    match reader == writer {
+        true => task.derived.as_ref()?.reads_itself.clone(),
+        false => table_of_edge(task, &live.published(writer).task.spec.name),
     }
 }

@@ -2,6 +2,7 @@
 
 mod attempts;
 mod detail;
+mod effects;
 mod generated;
 mod list;
 mod matched;

@@ -1,6 +1,7 @@
 //! The script that a slot would send.
 
 use chrono::{DateTime, FixedOffset, NaiveDate};
+use rota_core::analysis::StatementEffect;
 use rota_core::sql::Moment;
 use rota_core::{Scheduler, Slot, Span, TaskId, TaskName};
 use rota_definitions::Task;
@@ -8,6 +9,7 @@ use rota_engines::SessionOptions;
 use rota_warehouse::Job;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+use utoipa::openapi::schema::{ArrayBuilder, ObjectBuilder, SchemaType, Type};
 
 use super::generated;
 use crate::daemon::View;
@@ -25,6 +27,18 @@ pub struct Preview {
     /// Empty for a task without SQL. A step that depends on data is a template, all in comments.
     /// The checks come last.
     pub statements: Vec<String>,
+    #[serde(default)]
+    #[schema(schema_with = effects_schema)]
+    pub effects: Vec<Option<StatementEffect>>,
+}
+
+fn effects_schema() -> ArrayBuilder {
+    let effect =
+        ObjectBuilder::new().schema_type(SchemaType::from_iter([Type::Object, Type::Null]));
+    ArrayBuilder::new().items(effect).description(Some(
+        "One for each statement: its `reads` and `writes`, each with a `table` and any `rows`, and for a write `how`. \
+         `doubt` says why it may touch more. Null for a generated task's step that is a template or cannot be read.",
+    ))
 }
 
 /// Whether a preview may ask the engine for a generated table's catalog and column types.
@@ -51,17 +65,20 @@ impl Service {
             let task = live.scheduler.task(id);
             let previous_bizdate = task.calendar().previous(slot).bizdate();
             let times = (task.calendar().moment(slot), previous_bizdate);
-            Ok((live.published(id).clone(), times))
+            Ok((live.published(id).clone(), live.syntax(task.spec().source.as_ref()), times))
         };
-        let (published, times @ (moment, _)) = self.daemon.read(find).await?;
-        let spec = &published.task.spec;
+        let (published, syntax, times @ (moment, _)) = self.daemon.read(find).await?;
+        let (task, spec) = (&published.task, &published.task.spec);
+        let statements = self.statements(caller, task, times, consult).await?;
+        let analysis = Some(published.analysis(syntax).await);
         Ok(Preview {
             task: spec.name.to_string(),
             scheduled: moment.scheduled.fixed_offset(),
             bizdate: moment.bizdate,
             version: published.version,
             source: spec.source.as_ref().map(ToString::to_string),
-            statements: self.statements(caller, &published.task, times, consult).await?,
+            effects: self.effects(task, analysis, &statements, moment).await?,
+            statements,
         })
     }
 

@@ -9,5 +9,5 @@ mod refresh;
 mod warnings;
 
 pub(crate) use self::derivation::{Derivation, Environment, Outcome, Rehearsed};
-pub(crate) use self::index::{Index, Tables};
+pub(crate) use self::index::{Index, Side, Tables, Writer};
 pub(crate) use self::warnings::describe_edge;

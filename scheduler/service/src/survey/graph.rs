@@ -58,7 +58,15 @@ pub struct GraphNode {
 pub struct GraphEdge {
     pub from: usize,
     pub to: usize,
-    pub cross_cycle: bool,
+    pub kind: EdgeKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum EdgeKind {
+    Plain,
+    CrossCycle,
+    /// The two instances would share a table, and `from` has it first.
+    Turn,
 }
 
 /// A task, or some of its slots.
@@ -159,13 +167,12 @@ impl Walk<'_> {
         let mut edges = BTreeSet::new();
         for (at, node) in self.graph.nodes.iter_mut().enumerate().filter(|own| own.1.visible) {
             for (side, more) in [(Side::Up, &mut node.more_up), (Side::Down, &mut node.more_down)] {
-                for (place, cross_cycle) in neighbours(&self.live.scheduler, self.places[at], side)
-                {
+                for (place, kind) in neighbours(&self.live.scheduler, self.places[at], side) {
                     match self.places.iter().position(|&own| own == place) {
                         Some(other) => {
                             let (from, to) =
                                 if side == Side::Up { (other, at) } else { (at, other) };
-                            edges.insert(GraphEdge { from, to, cross_cycle });
+                            edges.insert(GraphEdge { from, to, kind });
                         }
                         None => *more += 1,
                     }
@@ -185,27 +192,31 @@ impl Walk<'_> {
     }
 }
 
-/// Each with whether its edge crosses cycles.
-fn neighbours(scheduler: &Scheduler, (id, span): Place, side: Side) -> Vec<(Place, bool)> {
+fn neighbours(scheduler: &Scheduler, (id, span): Place, side: Side) -> Vec<(Place, EdgeKind)> {
     let task = scheduler.task(id);
-    let looks_back = |reader: TaskId, upstream: TaskId| {
+    let kind_between = |reader: TaskId, upstream: TaskId| {
         let name = &scheduler.task(upstream).spec().name;
         let edges = scheduler.task(reader).spec().edges.iter();
-        edges.filter(|edge| edge.upstream == *name).all(|edge| edge.back > 0)
+        let looks_back = edges.filter(|edge| edge.upstream == *name).all(|edge| edge.back > 0);
+        if looks_back { EdgeKind::CrossCycle } else { EdgeKind::Plain }
     };
     let Some(span) = span else {
         let (mode, is_up) = (task.spec().cross_cycle, side == Side::Up);
         let upstreams = task.spec().edges.iter().filter_map(|edge| scheduler.find(&edge.upstream));
         let upstreams: BTreeSet<TaskId> = upstreams.collect();
         let readers = task.dependants().filter(|&own| !scheduler.task(own).is_retired());
-        let found: Vec<(TaskId, bool)> = match is_up {
-            true => (upstreams.iter().map(|&own| (own, looks_back(id, own))))
-                .chain(mode.is_self().then_some((id, true)))
-                .chain(readers.filter(|_| mode.is_downstream()).map(|own| (own, true)))
+        let found: Vec<(TaskId, EdgeKind)> = match is_up {
+            true => (upstreams.iter().map(|&upstream| (upstream, kind_between(id, upstream))))
+                .chain(mode.is_self().then_some((id, EdgeKind::CrossCycle)))
+                .chain(
+                    readers
+                        .filter(|_| mode.is_downstream())
+                        .map(|reader| (reader, EdgeKind::CrossCycle)),
+                )
                 .collect(),
-            false => readers.map(|own| (own, looks_back(own, id))).collect(),
+            false => readers.map(|reader| (reader, kind_between(reader, id))).collect(),
         };
-        return found.into_iter().map(|(own, cross_cycle)| ((own, None), cross_cycle)).collect();
+        return found.into_iter().map(|(task, kind)| ((task, None), kind)).collect();
     };
     // Several slots lead on from the first that has not succeeded.
     let open =
@@ -214,12 +225,16 @@ fn neighbours(scheduler: &Scheduler, (id, span): Place, side: Side) -> Vec<(Plac
     match side {
         Side::Up => (scheduler.needs(key))
             .map(|need| {
-                let is_back = need.kind != NeedKind::Upstream || looks_back(id, need.task);
-                ((need.task, Some(need.span)), is_back)
+                let kind = match need.kind {
+                    NeedKind::Upstream => kind_between(id, need.task),
+                    NeedKind::Own | NeedKind::Downstream => EdgeKind::CrossCycle,
+                    NeedKind::Turn => EdgeKind::Turn,
+                };
+                ((need.task, Some(need.span)), kind)
             })
             .collect(),
         Side::Down => (scheduler.readers(key).into_iter())
-            .map(|(reader, span)| ((reader, Some(span)), looks_back(reader, id)))
+            .map(|(reader, span)| ((reader, Some(span)), kind_between(reader, id)))
             .collect(),
     }
 }

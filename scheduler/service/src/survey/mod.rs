@@ -18,7 +18,7 @@ use rota_core::{Scheduler, SourceName, Span, State, TaskId};
 use tokio::sync::watch;
 
 pub use self::day::{Curve, Curves, DayProgress};
-pub use self::graph::{Graph, GraphEdge, GraphNode, GraphRequest};
+pub use self::graph::{EdgeKind, Graph, GraphEdge, GraphNode, GraphRequest};
 pub use self::night::Bar;
 pub use self::sorted::{Order, SortKey};
 pub use self::task::{PastRun, TaskDetail};

@@ -29,7 +29,7 @@ impl Editor<'_> {
         if problems.is_empty() && !drafts.is_empty() && !self.is_quiet() {
             let release = Release { workspace: self.workspace, drafts: &drafts };
             match self.app.service.plan_drafts(self.visit.caller(), release).await {
-                Ok(_) => {}
+                Ok(plan) => self.edge_changes = plan.edges,
                 Err(Error::Invalid(found)) => problems = found,
                 Err(Error::Forbidden(why)) => problems.push(DefinitionProblem::new([""; 0], why)),
                 Err(error) => return Err(error.into()),

@@ -14,7 +14,7 @@ use axum::extract::{Query, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use chrono::NaiveDate;
 use leptos::prelude::*;
-use rota_service::{Address, Edited, Kind, Outline, Workspace};
+use rota_service::{Address, EdgeChange, Edited, Kind, Outline, Workspace};
 use serde_json::Value;
 
 use self::checks::Finding;
@@ -45,6 +45,8 @@ struct Editor<'a> {
     /// `None` while it does not compile.
     outline: Option<Outline>,
     findings: Vec<Finding>,
+    /// The derived edges that publishing it would add or remove.
+    edge_changes: Vec<EdgeChange>,
 }
 
 pub async fn show(
@@ -73,6 +75,7 @@ pub async fn show(
         position: 0,
         outline: None,
         findings: Vec::new(),
+        edge_changes: Vec::new(),
     };
     editor.check().await?;
     let asked = editor.steps.iter().position(|step| step.id.to_string() == query.get("step"));
@@ -139,7 +142,8 @@ impl Editor<'_> {
             StepId::Tables => (None, Some(self.declared_tables())),
             StepId::Joins => (Some(self.diagram()), None),
             StepId::Dependencies | StepId::Producers => {
-                (self.derived_edges(&defaults), Some(self.picker().await?))
+                let from_sql = self.edges_from_sql().await?;
+                (self.derived_edges(&from_sql, &defaults), Some(self.picker().await?))
             }
             StepId::Preview => (None, Some(self.preview().await)),
             _ => (None, None),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 use rota_core::TaskName;
-use rota_service::Kind;
+use rota_service::{ChangeKind, Error, Kind};
 use serde_json::Value;
 
 use super::Editor;
@@ -14,6 +14,15 @@ use crate::problem::Result;
 use crate::ui;
 
 const MAX_TASKS: usize = 2000;
+
+/// An edge that is derived from a table which the script reads.
+#[derive(PartialEq)]
+pub(super) struct SqlEdge {
+    /// `None` if the visitor may not see it.
+    upstream: Option<String>,
+    table: String,
+    matching: String,
+}
 
 impl Editor<'_> {
     /// As short as this project can write it.
@@ -27,8 +36,43 @@ impl Editor<'_> {
         self.outline.as_ref().map(rota_service::Outline::derived_upstreams).unwrap_or_default()
     }
 
+    /// Those of the published task, as the draft's plan would change them.
+    pub(super) async fn edges_from_sql(&self) -> Result<Vec<SqlEdge>> {
+        let name = format!("{}/{}", self.address.project, self.address.name).parse::<TaskName>();
+        let (Ok(name), Shape::Task | Shape::Ready) = (name, self.shape) else {
+            return Ok(Vec::new());
+        };
+        let published = match self.app.service.task_lineage(self.visit.caller(), name.clone()).await
+        {
+            Err(Error::NotFound(_)) => Vec::new(),
+            lineage => lineage?.edges,
+        };
+        let derived = published.into_iter().filter_map(|edge| {
+            Some(SqlEdge {
+                upstream: edge.upstream,
+                table: edge.table?.name,
+                matching: edge.matching,
+            })
+        });
+        let mut edges: Vec<SqlEdge> = derived.collect();
+        for change in
+            self.edge_changes.iter().filter(|change| change.task == name.as_str()).cloned()
+        {
+            let edge = SqlEdge {
+                upstream: change.upstream,
+                table: change.table,
+                matching: change.matching,
+            };
+            match change.change {
+                ChangeKind::Added => edges.push(edge),
+                _ => edges.retain(|known| *known != edge),
+            }
+        }
+        Ok(edges)
+    }
+
     /// The edges that are there without being listed.
-    pub(super) fn derived_edges(&self, defaults: &Value) -> Option<AnyView> {
+    pub(super) fn derived_edges(&self, from_sql: &[SqlEdge], defaults: &Value) -> Option<AnyView> {
         let words = &self.visit.t.author;
         let (derived, key) = (self.derived(), self.step().edges_key()?);
         let listed: Vec<String> =
@@ -37,6 +81,14 @@ impl Editor<'_> {
             derived.iter().map(|task| self.written(task)).filter(|own| !listed.contains(own));
         let mut rows: Vec<AnyView> =
             derived.map(|task| row((task, ui::small(words.derived_edge)))).collect();
+        rows.extend(from_sql.iter().map(|SqlEdge { upstream, table, matching }| {
+            let task = upstream.as_deref().and_then(|task| task.parse().ok());
+            let task =
+                task.map_or(self.visit.t.tables.hidden_task.into(), |task| self.written(&task));
+            let about =
+                [words.derived_edge, table, matching].into_iter().filter(|part| !part.is_empty());
+            row((task, ui::small(about.collect::<Vec<_>>().join(" · "))))
+        }));
         let usual = items(&defaults[key]).iter().filter(|_| self.document.get(key).is_none());
         rows.extend(usual.map(|edge| row((text(&edge["task"]), ui::small(words.default_edge)))));
         let none = if self.outline.is_some() { words.none_derived } else { words.after_problems };

@@ -1,9 +1,12 @@
 //! The last step: the SQL that a draft comes to, and a model's sample rows.
 
 use leptos::prelude::*;
+use rota_core::analysis::StatementEffect;
 
 use super::Editor;
+use crate::catalog::Catalog;
 use crate::pages::author::{Shape, sample};
+use crate::pages::script;
 use crate::ui;
 
 impl Editor<'_> {
@@ -19,13 +22,14 @@ impl Editor<'_> {
             }
             Ok(own) => {
                 let script = ui::block("statement", ui::pre("", own.statements.join(";\n\n")));
-                ui::card("sql", words.sql, ui::soft((t.task.for_date)(own.bizdate)), script)
+                let date = ui::soft((t.task.for_date)(own.bizdate));
+                (ui::card("sql", words.sql, date, script), effects(t, &own.effects)).into_any()
             }
             Err(error) => ui::card(
                 "sql",
                 words.sql,
                 (),
-                ui::block("padded", ui::pre("error", error.to_string())),
+                ui::block("padded", ui::pre("error", (t.frame.refusal)(&error.to_string()))),
             ),
         };
         let rows = match self.shape {
@@ -37,4 +41,13 @@ impl Editor<'_> {
         };
         (rows, sql).into_any()
     }
+}
+
+fn effects(t: &Catalog, effects: &[Option<StatementEffect>]) -> Option<AnyView> {
+    let rows = (1..).zip(effects).filter_map(|(number, effect)| {
+        let effect = script::effect(t, effect.as_ref()?)?;
+        Some(view! { <li>{ui::soft((t.instance.statement)(number))}{effect}</li> }.into_any())
+    });
+    let rows: Vec<AnyView> = rows.collect();
+    (!rows.is_empty()).then(|| ui::card("effects", t.scripts.effects, (), ui::list(rows, "")))
 }

@@ -3,7 +3,7 @@
 use rota_core::CrossCycle;
 
 use super::Control::{Choice, Date, Flag, List, Pick, Scalar, Script, Text};
-use super::{Group, Offer, Shape, choice, field, group, plain};
+use super::{Field, Group, Offer, Shape, choice, field, group, plain};
 use crate::catalog::{Catalog, Labels};
 
 pub fn schedule(w: &Labels, under: &str) -> Group {
@@ -77,6 +77,17 @@ pub fn edges(w: &Labels) -> Group {
         field("back", w.edge_back, Scalar),
     ];
     group(w.edges, fields).for_each_of("depends_on", None)
+}
+
+pub fn derive_edges(w: &Labels, under: &str) -> Field {
+    let (values, words) = (["", "true", "false"], [w.by_default, w.yes, w.no]);
+    choice(format!("{under}derive_edges"), w.derive_edges, values, words)
+}
+
+/// The tables that no SQL shows, and one more field that bears on them.
+pub fn tables(w: &Labels, last: Field) -> Group {
+    let list = |key, label| field(key, label, List(Offer::Nothing));
+    group(w.lineage, vec![list("reads", w.reads), list("writes", w.writes), last])
 }
 
 pub fn params(w: &Labels) -> Group {

@@ -2,7 +2,7 @@
 
 use super::Control::{Flag, List, Pick, Scalar, Script, Text, Ticks};
 use super::Offer::{self, Columns};
-use super::running::{checks, edges, keeping, params, retries, schedule};
+use super::running::{checks, derive_edges, edges, keeping, params, retries, schedule, tables};
 use super::{Field, Group, Shape, Step, StepId, choice, field, group, plain};
 use crate::catalog::{Catalog, Labels};
 
@@ -22,7 +22,10 @@ impl Shape {
                 let store = choice("store", w.store, ["logical", "table"], w.stores);
                 groups.insert(0, group(w.storage, vec![store]));
             }
-            let dependencies = step(StepId::Dependencies, vec![edges(w)]);
+            let has_script = matches!(self, Self::Task | Self::Ready);
+            let tables = has_script.then(|| tables(w, derive_edges(w, "")));
+            let dependencies =
+                step(StepId::Dependencies, tables.into_iter().chain([edges(w)]).collect());
             vec![step(StepId::Schedule, groups), dependencies, step(StepId::Preview, Vec::new())]
         };
         let built = || ending(vec![keeping(w, self)]);
@@ -105,7 +108,11 @@ impl Shape {
             Self::Reported => {
                 (vec![basics(vec![field("by", w.by, List(Offer::Nothing))])], vec![reported()])
             }
-            Self::External => (vec![basics(Vec::new())], vec![reported()]),
+            Self::External => {
+                let source = field("source", w.source_of_tables, Pick(Offer::Sources));
+                let groups = vec![about(w, Vec::new()), tables(w, source)];
+                (vec![step(StepId::Basics, groups)], vec![reported()])
+            }
         };
         own.into_iter().chain(rest).collect()
     }
@@ -124,6 +131,7 @@ fn settings(t: &Catalog) -> Vec<Group> {
         field("timezone", w.zone, Text(Offer::Zones)),
         plain("results", w.results),
         field("defaults.lifecycle", w.lifecycle, Scalar),
+        derive_edges(w, "defaults."),
     ];
     let schedule = Group { label: w.default_schedule, ..schedule(w, "defaults.") };
     vec![

@@ -1,0 +1,45 @@
+//! The tables and tasks around a table, as a card.
+
+use leptos::prelude::*;
+use rota_service::{Error, TableGraph, TableGraphNode};
+
+use super::detail::traits;
+use super::place;
+use crate::catalog::Catalog;
+use crate::pages::graph::layout::Spacing;
+use crate::pages::graph::lineage::{self, Node};
+use crate::pages::graph::{canvas, zoom_buttons};
+use crate::paths;
+use crate::ui::{self, format};
+
+/// A table's name has its schema in front, so these nodes are wider than an indicator's.
+const SPACING: Spacing = Spacing { width: 172.0, gap: 36.0, margin: 24.0 };
+
+pub async fn card(t: &Catalog, graph: &TableGraph) -> Result<AnyView, Error> {
+    let words = &t.tables;
+    let nodes = graph.nodes.iter().map(|found| node(t, found)).collect();
+    let drawing = lineage::draw(nodes, &graph.edges, SPACING).await?;
+    let cut = graph.is_cut.then(|| ui::soft(words.lineage_cut));
+    let beside = (cut.unwrap_or_else(|| ui::soft(words.lineage_hint)), zoom_buttons(t));
+    Ok(ui::card("table-lineage", words.lineage, beside, canvas(drawing)))
+}
+
+fn node(t: &Catalog, node: &TableGraphNode) -> Node {
+    let (class, name, about, hint, href) = match node {
+        TableGraphNode::Table(table) => {
+            let about = format!("{} · {}", t.tables.table, place(t, table));
+            let hint = format!("{}\n{about}", table.name);
+            ("of-table", table.name.as_str(), about, hint, paths::table(table))
+        }
+        TableGraphNode::Task(user) => {
+            let (project, name) = format::split_name(&user.task);
+            let traits: Vec<String> = traits(t, user).collect();
+            let kind = traits.first().map_or(t.terms.task, String::as_str);
+            let hint = [&user.task].into_iter().chain(&user.title).chain(&traits);
+            let hint = hint.cloned().collect::<Vec<_>>().join("\n");
+            ("of-task", name, format!("{kind} · {project}"), hint, paths::task(&user.task))
+        }
+    };
+    let (class, name) = (class.to_owned(), name.to_owned());
+    Node { key: href.clone(), id: href.clone(), class, name, about, hint, href: Some(href) }
+}
