@@ -187,6 +187,8 @@ pub struct Why {
     pub ask: fn(project: &str) -> String,
     pub failed: Notice,
     pub withheld: Notice,
+    /// In place of `withheld`, whose advice to set `idempotent` would lose that copy.
+    pub keeps_only_copy: Notice,
     pub unknown: Notice,
     pub cancelled: Notice,
     pub stale: Notice,

@@ -46,8 +46,10 @@ pub fn explanation(t: &Catalog, root: &RootCause) -> AnyView {
         Cause::Failed { outcome, error, retry_withheld, hazard, only_copy } => {
             let doubt = is_unknown(outcome).then_some(&t.why.unknown);
             let error = error.clone().map(|text| ui::pre("error", text));
+            let withheld =
+                if only_copy.is_some() { &t.why.keeps_only_copy } else { &t.why.withheld };
             let hazards = script::hazards(t, hazard.as_ref(), only_copy.as_deref());
-            (doubt.or(retry_withheld.then_some(&t.why.withheld)), Some((error, hazards).into_any()))
+            (doubt.or(retry_withheld.then_some(withheld)), Some((error, hazards).into_any()))
         }
         Cause::Cancelled { outcome } => (
             is_unknown(outcome).then_some(&t.why.unknown),

@@ -72,11 +72,11 @@ fn a_table_shows_its_writers_and_readers_across_projects_and_its_latest_date() {
     let orders = table(&api, "DWD.Orders").expect(200);
     // The load writes the day before its business date, and the later purge writes none.
     assert_eq!(orders["latest_date"], "2025-03-09");
-    let writers = ["shop/sales/load", "shop/sales/repair", "shop/trial/load", "shop/sales/purge"];
+    let writers = ["shop/sales/load", "shop/trial/load", "shop/sales/repair", "shop/sales/purge"];
     assert_eq!(column(&orders["writers"], "task"), json!(writers));
     assert_eq!(column(&orders["writers"], "role"), json!(["writes", "writes", "writes", "tidies"]));
-    assert_eq!(column(&orders["writers"], "manual"), json!([false, true, false, false]));
-    assert_eq!(column(&orders["writers"], "environment"), json!([null, null, "dev", null]));
+    assert_eq!(column(&orders["writers"], "manual"), json!([false, false, true, false]));
+    assert_eq!(column(&orders["writers"], "environment"), json!([null, "dev", null, null]));
     assert_has(&column(&orders["readers"], "task").to_string(), "shop/reports/total");
     let total = [
         "dwd.orders > reports/total",

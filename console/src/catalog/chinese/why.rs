@@ -25,6 +25,10 @@ pub const WHY: Why = Why {
         text: "从头运行与首次运行的结果不同，因此 Rota 不会自动从头重试。请排除原因后重跑并选择从哪里开始，或置成功。\
                如果脚本可以安全地重复运行，请在任务上设置“idempotent: true”。",
     },
+    keeps_only_copy: Notice {
+        title: "脚本中途停止",
+        text: "请排除原因后重跑，并选择从哪里开始。在此之前，其他会覆盖这份数据的实例都不会运行。",
+    },
     unknown: Notice {
         title: "结果未知",
         text: "Rota 与一条语句失去了联系，无法确定其写入是否生效。请检查表中数据：\

@@ -27,6 +27,11 @@ pub const WHY: Why = Why {
                by itself. Remove the cause, then rerun it and choose where it starts, or mark it successful. \
                If the script is safe to repeat, set “idempotent: true” on the task.",
     },
+    keeps_only_copy: Notice {
+        title: "It stopped halfway",
+        text: "Remove the cause, then rerun it and choose where it starts. \
+               Until then, no other instance that would replace the copy starts.",
+    },
     unknown: Notice {
         title: "Outcome unknown",
         text: "Rota lost track of a statement, so its write may or may not have taken effect. \

@@ -162,7 +162,9 @@ impl Preview {
             let hint = ui::soft(visit.t.scripts.choose_first);
             return ui::block("row confirm", (button, back(visit.t, &self.target), hint));
         }
-        let class = if self.action == Action::Kill { "danger" } else { "primary" };
+        let drops_a_copy = |caution: &Caution| caution.only_copy.is_some() && !caution.resumes;
+        let destroys = self.action == Action::Kill || self.plan.cautions.iter().any(drops_a_copy);
+        let class = if destroys { "danger" } else { "primary" };
         let confirm = match (self.plan.changed, self.plan.whole_tasks.len()) {
             (0, 0) => ui::span("", words.nothing),
             (count, 0) => form::submit((words.confirm)(self.action, count), class),

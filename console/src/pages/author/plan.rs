@@ -64,8 +64,7 @@ fn edge_change(t: &Catalog, project: &str, edge: &EdgeChange) -> AnyView {
         if edge.change == ChangeKind::Added { words.waits_for } else { words.no_longer_waits_for };
     let upstream = edge.upstream.as_deref().map_or(words.hidden_task.into_any(), name);
     let keys = (!edge.matching.is_empty()).then(|| format!(" · {}", edge.matching));
-    let line =
-        (ui::tag((t.author.change)(edge.change)), name(&edge.task), format!(" {verb} "), upstream);
+    let line = (name(&edge.task), format!(" {verb} "), upstream);
     row((ui::block("", line), ui::small((ui::span("table-name", edge.table.clone()), keys))))
 }
 

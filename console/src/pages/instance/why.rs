@@ -29,7 +29,11 @@ pub fn explain(visit: &Visit, detail: &InstanceDetail, why: Option<&Why>) -> Vec
         _ if instance.stale => Some(&t.why.stale),
         _ => instance.marked.then_some(&t.why.marked),
     };
-    let ending = doubt(t, instance).or(ending);
+    let keeps_only_copy = detail.only_copy.is_some()
+        && instance.retry_withheld
+        && instance.outcome != Some(AttemptOutcome::Unknown);
+    let ending =
+        keeps_only_copy.then_some(&t.why.keeps_only_copy).or(doubt(t, instance)).or(ending);
     let notices = [
         detail.removed.then(|| ui::notice(Mark::NoInstance, &t.why.removed, None)),
         ending.map(|notice| {

@@ -12,7 +12,7 @@ const MAX_ROWS: usize = 200;
 const MAX_UNREAD: usize = 20;
 
 pub fn cards(t: &Catalog, lineage: &TaskLineage) -> AnyView {
-    let (left, right) = ((used_tables(t, lineage), turns(t, lineage)), edges(t, lineage));
+    let (left, right) = (used_tables(t, lineage), (edges(t, lineage), turns(t, lineage)));
     ui::block("columns even", (ui::block("", left), ui::block("", right)))
 }
 

@@ -8,7 +8,7 @@ use rota_core::{CrossCycle, Key, NeedKind, Scheduler, Span, State, TaskId, TaskN
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{AttemptSummary, Found, InstanceView};
+use super::{AttemptSummary, Found, InstanceView, Reason};
 use crate::daemon::{View, row_key};
 use crate::select::slot_time;
 use crate::tables::table_of_edge;
@@ -138,6 +138,11 @@ fn describe(live: &View, caller: &Caller, key: Key) -> InstanceDetail {
     let (needs, readers): (Vec<_>, _) = (scheduler.needs(key).collect(), scheduler.readers(key));
     let more_edges =
         needs.len().saturating_sub(MAX_EDGES) + readers.len().saturating_sub(MAX_EDGES);
+    let instance = Found::new(live, key).complete(&[]);
+    let turn_table = instance.waiting.iter().find_map(|reason| match reason {
+        Reason::Turn { table, .. } => table.clone(),
+        _ => None,
+    });
     let needs = needs.into_iter().take(MAX_EDGES).map(|need| {
         let edge = EdgeView::new(scheduler, caller, need.kind, need.task, need.span);
         let edge = EdgeView { optional: need.optional, ..edge };
@@ -145,10 +150,7 @@ fn describe(live: &View, caller: &Caller, key: Key) -> InstanceDetail {
             NeedKind::Upstream | NeedKind::Own => {
                 edge.derived_from(table_between(live, key.task, need.task))
             }
-            NeedKind::Turn => {
-                let table = scheduler.turn_holder(key).map(|(_, table)| table.to_string());
-                EdgeView { table: table.filter(|table| !table.is_empty()), ..edge }
-            }
+            NeedKind::Turn => EdgeView { table: turn_table.clone(), ..edge },
             NeedKind::Downstream => edge,
         }
     });
@@ -162,7 +164,7 @@ fn describe(live: &View, caller: &Caller, key: Key) -> InstanceDetail {
     let (hazard, only_copy) =
         leftover.map_or((None, None), |left| (Some(left.hazard), left.only_copy));
     InstanceDetail {
-        instance: Found::new(live, key).complete(&[]),
+        instance,
         description: published.task.description.clone(),
         owner: published.task.owner.clone(),
         zone: task.calendar().local(key.slot).timezone().name().to_owned(),

@@ -20,7 +20,7 @@ pub struct TableDetail {
     pub table: TableId,
     /// The latest date that a writer which the caller may see has written.
     pub latest_date: Option<NaiveDate>,
-    /// By name, with those that only tidy last. At most 500.
+    /// By name, with manual ones and then those that only tidy last. At most 500.
     pub writers: Vec<TableUser>,
     /// By name. At most 500.
     pub readers: Vec<TableUser>,
@@ -107,7 +107,9 @@ impl Service {
                     format_args!("{} on {}", table.name, table.place()),
                 ));
             }
-            users.writers.sort_by_key(|writer| writer.write.role == Role::Tidies);
+            users.writers.sort_by_key(|writer| {
+                (writer.write.role == Role::Tidies, writer.task.spec.schedule.is_manual())
+            });
             let writers = users.writers.iter().map(|writer| TableUser::writing(view, writer));
             let readers =
                 users.readers.iter().map(|reader| TableUser::new(reader.task, reader.derived));
