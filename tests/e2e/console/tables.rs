@@ -176,7 +176,7 @@ fn a_root_causes_two_reruns_are_labelled_apart_and_carry_their_choice() {
     assert_eq!(visitor.get(&format!("{RERUN}&start=middle")).status, 400);
 }
 
-/// The day before has no edge to the failed instance, so only the turn holds it.
+/// An earlier date has no edge to the failed instance, so only the turn holds it.
 fn wait_for_a_turn(daemon: &Daemon) -> &'static str {
     daemon.api().settle(daemon.api().act("backfill", "shop/sales/rebuild", "2025-03-08"));
     "/instances/shop/sales/rebuild/2025-03-09T00:00Z"
@@ -296,5 +296,8 @@ fn an_operator_follows_a_table_to_its_failed_writer_and_lets_it_go_on() {
     api.exec("shop/db", "create table ods.rates as select 1 as rate");
     browser.follow("#start a");
     browser.follow(".confirm button");
-    browser.wait_for_text("#heading .badge", "Success");
+    api.wait_for("shop/sales/rebuild", "2025-03-08", "success");
+    // The earlier date has had its turn, and has changed the table that this run has read.
+    browser.wait_for_text("#heading .badge", "Stale");
+    assert_eq!(api.exec("shop/db", "select id from dwd.orders"), json!([[7]]));
 }

@@ -44,7 +44,7 @@ pub const TABLES: Tables = Tables {
     no_edges: "No other task.",
     not_deriving: "It does not derive edges from the tables that it reads.",
     derived: "Derived",
-    written: "Written",
+    written: "By hand",
     left_out: "Left out",
     left_out_hint: "This edge would close a cycle, so it does not wait. Settle the order under “depends_on”.",
     own_previous_run: "Its own previous run",

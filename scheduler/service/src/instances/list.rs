@@ -37,7 +37,7 @@ pub struct InstanceView {
     pub error: Option<String>,
     /// A success that was adopted or marked, not run.
     pub marked: bool,
-    /// It stopped after a write that a retry or a rerun could double.
+    /// It stopped halfway, and a start from the top would not be the same as a first run.
     pub retry_withheld: bool,
     /// Why it has not run, with what needs an operator first. At most 20.
     pub waiting: Vec<Reason>,
