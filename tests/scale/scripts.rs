@@ -43,7 +43,9 @@ async fn publish(
         daemon.run(&format!("tenant add {name}")).await?;
         // Nothing connects to it, since nothing falls due.
         daemon
-            .run(&format!("source add {name}/hive --engine hive --url http://127.0.0.1:9/cliservice"))
+            .run(&format!(
+                "source add {name}/hive --engine hive --url http://127.0.0.1:9/cliservice"
+            ))
             .await?;
         write_project(&daemon, &name, each, script)?;
     }

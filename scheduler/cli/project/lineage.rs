@@ -24,7 +24,7 @@ pub fn run(args: Args, format: Format) -> Result<()> {
     let mut all: Vec<Tables> = each.collect();
     all.sort_by_key(|tables| tables.task);
     format.show(&all, || {
-        let row = |it: &Tables| [it.task.to_owned(), it.reads.join("\n"), it.writes.join("\n")];
-        Table::new(&["TASK", "READS", "WRITES"], all.iter().map(row)).to_string()
+        let row = |it: &Tables| [it.task.to_owned(), it.writes.join(", "), it.reads.join(", ")];
+        Table::new(&["TASK", "WRITES", "READS"], all.iter().map(row)).to_string()
     })
 }

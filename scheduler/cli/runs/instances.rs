@@ -65,7 +65,7 @@ pub fn remarks(instance: &InstanceView) -> String {
     }
     remarks.extend(instance.error.as_deref().map(first_line));
     let flags = [
-        (instance.retry_withheld, "not retried, and a rerun could double a write"),
+        (instance.retry_withheld, "not safe to start from the top: see `rota why`"),
         (instance.marked, "adopted or marked"),
         (instance.stale, "stale"),
     ];

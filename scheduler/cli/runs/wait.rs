@@ -53,7 +53,11 @@ pub fn verdict(Progress { operation, unfinished }: &Progress) -> Result<()> {
     let way_out = match unfinished.iter().find(|instance| instance.state == State::Failed) {
         Some(failed) => {
             let which = format!("{} --slot {}", failed.task, minute(&failed.scheduled));
-            format!("Read the log with `rota logs {which}`, and after a fix `rota rerun {which}`")
+            let next = match failed.retry_withheld {
+                true => format!("see `rota why {which}` before you rerun it"),
+                false => format!("after a fix `rota rerun {which}`"),
+            };
+            format!("Read the log with `rota logs {which}`, and {next}")
         }
         None => "The notes above say what they wait for".to_owned(),
     };

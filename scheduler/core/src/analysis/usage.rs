@@ -234,13 +234,11 @@ fn table_write(writes: &[&Write], only_defines: bool, probes: &Probes) -> TableW
     let mut found =
         TableWrite { table: writes[0].access.table.to_string(), role, ..TableWrite::default() };
     // What a statement replaces or clears tells the table's partitions best, and an append next.
-    let is_bounded = |dates: &Dates| dates.first.is_some();
     for replaces in [true, false] {
         for Write { access, .. } in writes.iter().filter(|write| write.how.destroys() == replaces) {
             found.time = found.time.take().or_else(|| time_of(access));
             for condition in &access.rows.conditions {
-                let dates = dates_of(condition, probes).into_iter().flatten().filter(is_bounded);
-                let Some(dates) = dates.reduce(Dates::with) else { continue };
+                let Some(dates) = bounded_dates(condition, probes) else { continue };
                 found.dates = Some(found.dates.map_or(dates, |known| known.with(dates)));
                 if !found.columns.contains(&condition.column)
                     && (condition.column != NAME_DATE || found.columns.is_empty())
@@ -253,5 +251,25 @@ fn table_write(writes: &[&Write], only_defines: bool, probes: &Probes) -> TableW
             break;
         }
     }
+    // Those dates may be old ones that it corrects or expires, while its new rows go elsewhere.
+    let loads = writes.iter().filter(|write| matches!(write.how, How::Append | How::Replace));
+    found.dates = found.dates.map(|known| {
+        let loaded = loads.map(|load| loaded_dates(&load.access, &found.columns, known, probes));
+        loaded.fold(known, Dates::with)
+    });
     found
+}
+
+fn bounded_dates(condition: &Condition<Term>, probes: &Probes) -> Option<Dates> {
+    let dates = dates_of(condition, probes)?.into_iter();
+    dates.filter(|dates| dates.first.is_some()).reduce(Dates::with)
+}
+
+/// Where a load does not say, it is taken to write its own date.
+fn loaded_dates(load: &Access, columns: &[String], known: Dates, probes: &Probes) -> Dates {
+    let named = load.rows.conditions.iter().filter(|it| columns.contains(&it.column));
+    let named = named.filter_map(|it| bounded_dates(it, probes)).reduce(Dates::with);
+    let loose = || load.loose_dates.iter().flatten().filter_map(|it| bounded_dates(it, probes));
+    let is_known = |dates: &Dates| known.with(*dates) == known;
+    named.or_else(|| loose().find(is_known)).or_else(|| loose().next()).unwrap_or(Dates::OWN)
 }

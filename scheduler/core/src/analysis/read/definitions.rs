@@ -95,7 +95,7 @@ impl Reader<'_> {
     fn other_object(&self, object: Cursor, name: &[String]) -> Option<Access> {
         let kind = OTHER_OBJECTS.iter().find(|&kind| object.is_at(&[kind]))?;
         let kind = if object.is_at(&["database", "namespace"]) { "schema" } else { kind };
-        Some(self.other(&format!("the {kind} {}", name.join("."))))
+        Some(self.other(&format!("{kind} {}", name.join("."))))
     }
 
     fn create_view(

@@ -118,3 +118,17 @@ fn the_dates_hold_whatever_the_two_schedules() {
         assert_eq!(waits(writer, (reader.0, reader.1), slot), expected, "{writer:?} {reader:?}");
     }
 }
+
+#[test]
+fn a_writer_that_also_corrects_or_expires_old_dates_is_awaited_for_its_new_ones() {
+    let reader = "insert into r select * from t where ds between '${prev}' and '${bizdate}'";
+    for writer in [
+        "insert into t (ds) values ('${bizdate}'); update t set n = 1 where ds = '${week_ago}'",
+        "delete from t where ds = '${week_ago}'; insert into t select * from s",
+        "delete from t where ds = '${week_ago}'; insert into t select n, '${bizdate}' from s",
+        "insert overwrite table t partition (ds) select * from s; alter table t drop partition (ds = '${week_ago}')",
+    ] {
+        let waited = waits((DAILY, writer), (DAILY, reader), "03-10 02:00");
+        assert_eq!(waited, "03-09 02:00 to 03-10 02:00", "{writer}");
+    }
+}
