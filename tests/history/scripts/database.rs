@@ -7,13 +7,15 @@ use rusqlite::Connection;
 /// Each table's rows, as an id that copies keep, a date and a number.
 pub type Tables = BTreeMap<String, Vec<(i64, String, i64)>>;
 
+const FIRST_TABLES: [&str; 3] = ["src", "a", "b"];
+
 pub struct Database(Connection);
 
 impl Database {
     /// `src`, `a` and `b`, each with a row of its own for each of some days.
     pub fn new() -> Self {
         let connection = Connection::open_in_memory().unwrap();
-        for (number, table) in (1..).zip(["src", "a", "b"]) {
+        for (number, table) in (1..).zip(FIRST_TABLES) {
             let rows = (1..=5).map(|day| format!("({number}{day}, '2025030{day}', {day})"));
             let rows = rows.collect::<Vec<_>>().join(", ");
             let sql =
@@ -69,4 +71,13 @@ impl Database {
 /// The rows that are somewhere, whatever has become of their other columns.
 pub fn ids(tables: &Tables) -> BTreeSet<i64> {
     tables.values().flatten().map(|row| row.0).collect()
+}
+
+/// The rows that are somewhere, but no longer in the table in which they began.
+pub fn set_aside(tables: &Tables) -> BTreeSet<i64> {
+    let is_home = |id: &i64| {
+        let home = tables.get(FIRST_TABLES[*id as usize / 10 - 1]);
+        home.is_some_and(|rows| rows.iter().any(|row| row.0 == *id))
+    };
+    ids(tables).into_iter().filter(|id| !is_home(id)).collect()
 }

@@ -6,7 +6,7 @@ use rota_core::runner::{Ending, Journal, Outcome, Writes};
 use rota_core::sql::Statement;
 use rota_core::{Command, Instance, Key, Scheduler, State, TaskId};
 
-use super::database::{Database, ids};
+use super::database::{Database, ids, set_aside};
 use super::{Task, generate};
 use crate::{for_each_seed, trace};
 
@@ -112,8 +112,9 @@ fn a_retry_ends_as_one_clean_run_or_is_withheld_and_loses_no_row() {
                 ONLY_COPIES.fetch_add(1, Relaxed);
                 continue;
             }
-            // Nothing stops a person's rerun from the top, so that too must lose no row.
-            let kept = &ids(&clean) & &ids(&database.tables());
+            // Nothing stops a person's rerun from the top, so that too must lose no row that was
+            // set aside. Those that are in their first table are the script's to filter again.
+            let kept = &ids(&clean) & &set_aside(&database.tables());
             statements.iter().try_for_each(|statement| database.run(&statement.sql)).ok();
             database.end_session();
             assert!(

@@ -14,10 +14,16 @@ struct Copy {
     origin: Region,
     /// The origin's rows are gone.
     is_only: bool,
-    /// The script has since filled the origin again.
-    is_put_back: bool,
-    /// One statement replaced more of the origin's table than it read, so the rows may have moved.
-    is_moved: bool,
+    since: Since,
+}
+
+/// What the script has done to the origin since it took the rows away.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Since {
+    Nothing,
+    /// It has been filled from elsewhere or with some of the rows, or they have moved within its table.
+    Refilled,
+    PutBack,
 }
 
 impl Analysis {
@@ -37,22 +43,22 @@ impl Analysis {
             follow(step, moment, index < progress.next, &mut copies);
             copies.drain(..copies.len().saturating_sub(MAX_COPIES));
         }
+        // A script that is through has meant to let the old rows go, as when it keeps one backup.
+        let enough =
+            if progress.next < self.steps.len() { Since::PutBack } else { Since::Refilled };
         let is_still_needed = |copy: &Copy| {
             let mut reads = self.steps[progress.next..].iter().flat_map(|step| &step.reads);
-            !copy.is_put_back || reads.any(|read| read.at(moment).may_overlap(&copy.holder))
+            let is_apart = !copy.holder.may_overlap(&copy.origin);
+            copy.since < enough
+                || is_apart && reads.any(|read| read.at(moment).may_overlap(&copy.holder))
         };
         let would_go = |copy: &Copy| {
             let mut destroying =
                 self.writes().filter(|write| write.how.destroys() && write.access.lasts());
             destroying.any(|write| write.access.at(moment).may_overlap(&copy.holder))
         };
-        // A script that rewrites a table from a part of itself is meant to run again once it is through.
-        let is_halfway = progress.next < self.steps.len();
-        let is_at_risk = |copy: &Copy| match copy.holder.may_overlap(&copy.origin) {
-            true => copy.is_moved && is_halfway,
-            false => is_still_needed(copy),
-        };
-        let found = copies.iter().find(|copy| copy.is_only && is_at_risk(copy) && would_go(copy));
+        let found =
+            copies.iter().find(|copy| copy.is_only && is_still_needed(copy) && would_go(copy));
         found.map(|copy| copy.holder.name.clone())
     }
 }
@@ -64,13 +70,7 @@ fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<Copy>)
         carried.extend(copies.iter().filter(|copy| copy.holder.may_overlap(&region)).cloned());
         if read.is_input {
             let (holder, origin) = (region.clone(), region);
-            carried.push(Copy {
-                holder,
-                origin,
-                is_only: false,
-                is_put_back: false,
-                is_moved: false,
-            });
+            carried.push(Copy { holder, origin, is_only: false, since: Since::Nothing });
         }
         carried.truncate(MAX_COPIES);
     }
@@ -79,10 +79,7 @@ fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<Copy>)
         if how.destroys() {
             let taken = copies.iter_mut().chain(&mut carried);
             for copy in taken.filter(|copy| copy.origin.may_overlap(&region)) {
-                (copy.is_only, copy.is_put_back) = (true, false);
-            }
-            for copy in carried.iter_mut().filter(|copy| copy.holder.may_overlap(&region)) {
-                copy.is_moved |= !copy.origin.covers(&region);
+                (copy.is_only, copy.since) = (true, Since::Nothing);
             }
             copies.retain(|copy| !(is_certain && how.resets() && region.covers(&copy.holder)));
         }
@@ -93,7 +90,20 @@ fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<Copy>)
             copies
                 .extend(carried.iter().map(|copy| Copy { holder: region.clone(), ..copy.clone() }));
             for copy in copies.iter_mut().filter(|copy| copy.origin.may_overlap(&region)) {
-                copy.is_put_back |= is_certain;
+                let own = carried.iter().find(|other| other.origin == copy.origin);
+                let is_home = own.is_some() && copy.holder.may_overlap(&region);
+                let is_in_place = is_home && own.is_some_and(|own| own.holder.may_overlap(&region));
+                let is_all_back = match is_in_place {
+                    true => copy.origin.covers(&region) || !how.destroys(),
+                    false => {
+                        is_home
+                            || step.reads.iter().any(|read| read.at(moment).covers(&copy.holder))
+                    }
+                };
+                if is_certain || is_in_place {
+                    let since = if is_all_back { Since::PutBack } else { Since::Refilled };
+                    copy.since = copy.since.max(since);
+                }
             }
         }
     }

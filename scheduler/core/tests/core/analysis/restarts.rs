@@ -189,9 +189,17 @@ fn the_only_copy_is_named_until_its_rows_are_back() {
     );
     assert_eq!(copy(&half).as_deref(), Some("w"));
     assert_eq!(copy(&format!("{start}; insert into t select * from w; select 1")), None);
+    let some = format!("{start}; insert into t select * from w where keep; select 1");
+    assert_eq!(copy(&some).as_deref(), Some("w"));
     let swap =
         "drop table if exists old; alter table t rename to old; create table t as select * from s";
     assert_eq!(copy(swap).as_deref(), Some("old"));
+    assert_eq!(copy(&format!("{swap}; select 1")).as_deref(), Some("old"));
+    let in_place = "insert overwrite table t select distinct * from t";
+    assert_eq!(copy(&format!("{in_place}; select 1")), None);
+    let moved = format!("{in_place} where ds = '${{bizdate}}'");
+    assert_eq!(copy(&format!("{moved}; select 1")).as_deref(), Some("t"));
+    assert_eq!(analyse(&moved, Standard).only_copy_after_success(moment()), None);
     assert_eq!(analyse(swap, Standard).only_copy_after_success(moment()), None);
 
     let archive = "delete from a where ds = '${bizdate}'; insert into a (ds, n) select ds, n from t where ds = '${bizdate}'; delete from t where ds";
