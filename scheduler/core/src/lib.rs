@@ -44,5 +44,5 @@ pub use scheduler::{
 pub use shift::{Shift, ShiftError};
 pub use simulate::{SimulatedInstance, Simulation, TooLarge};
 pub use slot::{Slot, Span, Time, YEARS};
-pub use spec::{CrossCycle, Edge, Matching, Retry, TaskKind, TaskSpec};
+pub use spec::{CrossCycle, Edge, Handover, Matching, Retry, TaskKind, TaskSpec};
 pub use task::{Gap, Ledger, Task};

@@ -41,6 +41,19 @@ pub struct TaskSpec {
     /// A table into which each run moves rows, and which running it again would replace.
     #[serde(default, skip_serializing_if = "is_default")]
     pub rerun_drops: Option<Arc<str>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub handovers: Vec<Handover>,
+}
+
+/// A table through which an upstream passes rows to a task. This is a stored format.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Handover {
+    pub upstream: TaskName,
+    pub table: Arc<str>,
+    /// It has only the rows of the upstream's last run, so no instance of another date may read it.
+    pub holds_one_date: bool,
+    /// The task uses its rows up, and a run of the upstream brings them back.
+    pub is_taken: bool,
 }
 
 impl TaskSpec {
@@ -64,6 +77,7 @@ impl TaskSpec {
             derived_edges: 0,
             turns: Vec::new(),
             rerun_drops: None,
+            handovers: Vec::new(),
         }
     }
 

@@ -30,6 +30,9 @@ pub struct Ledger {
     pub(crate) built: DaySet,
     /// What its runs leave for later ones to know about that table.
     pub(crate) memos: BTreeMap<String, String>,
+    /// The slot that last began to run, if it rebuilds a table whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) last_run: Option<Slot>,
     pub(crate) frozen: bool,
     /// Removed from its project. Its history stays, in case it comes back.
     pub(crate) retired: bool,
@@ -46,6 +49,7 @@ impl Ledger {
             earliest: None,
             built: DaySet::default(),
             memos: BTreeMap::new(),
+            last_run: None,
             since,
             through,
             frozen: false,

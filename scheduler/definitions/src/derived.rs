@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rota_core::analysis::{Analysis, Context, Declared, Doubt, Hazard, Turn, Usage};
 use rota_core::sql::Syntax;
-use rota_core::{CrossCycle, Edge, SourceName, TaskSpec};
+use rota_core::{CrossCycle, Edge, Handover, SourceName, TaskSpec};
 use serde::{Deserialize, Serialize};
 
 use crate::Task;
@@ -38,6 +38,11 @@ pub struct Derived {
     /// The table in which it reads its own earlier output, for which it gets `self_success`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reads_itself: Option<String>,
+    /// A table that it fills and a downstream task empties, for which it gets `downstream_success`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub emptied_downstream: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub handovers: Vec<Handover>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub turns: Vec<Turn>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -124,7 +129,10 @@ impl Task {
         (spec.turns, spec.rerun_drops) = (derived.turns.clone(), derived.rerun_drops.clone());
         if derived.reads_itself.is_some() {
             spec.cross_cycle = CrossCycle::SelfSuccess;
+        } else if derived.emptied_downstream.is_some() {
+            spec.cross_cycle = CrossCycle::DownstreamSuccess;
         }
+        spec.handovers.clone_from(&derived.handovers);
         spec
     }
 }

@@ -50,6 +50,19 @@ impl Settings {
         Self { engine, url: None, user: None, catalog: None, schema: None, ca_pem: None }
     }
 
+    /// The same for two sources that have the same tables, however their URLs are spelt.
+    pub fn place(&self) -> Option<String> {
+        let url = Url::parse(self.url.as_deref()?).ok()?;
+        let host = url.host_str()?.to_lowercase();
+        let host = if matches!(&*host, "localhost" | "[::1]") { "127.0.0.1" } else { &host };
+        let port = url.port_or_known_default().unwrap_or(5432);
+        let is_database = matches!(self.engine, EngineKind::Postgres | EngineKind::Hologres);
+        let mut path: Vec<&str> = url.path().split('/').filter(|part| !part.is_empty()).collect();
+        path.extend(self.catalog.as_deref().filter(|_| is_database));
+        path.dedup();
+        Some(format!("{host}:{port}/{}", path.join("/")))
+    }
+
     pub(crate) fn has_postgres_url(&self) -> bool {
         let url = self.url.as_deref().and_then(|url| Url::parse(url).ok());
         url.is_some_and(|url| matches!(url.scheme(), "postgres" | "postgresql"))

@@ -55,6 +55,30 @@ fn an_environment_may_not_write_its_originals_tables() {
 }
 
 #[test]
+fn nor_through_another_spelling_of_the_server_or_by_dropping_the_schema() {
+    let daemon = Daemon::with_tenant("shop");
+    // Nothing connects to them, since nothing runs.
+    for source in
+        ["a --url postgres://127.0.0.1:9/dw", "b --url postgresql://localhost:9 --catalog dw"]
+    {
+        run(&daemon, &format!("source add shop/{source} --engine postgres --user u")).expect(0);
+    }
+    let rest = "environments:
+  alias: {project: p_alias, sources: {a: b}}
+  dev: {project: p_dev, params: {db: dev}}
+tasks:
+  load: {source: a, params: {db: prod}, sql: 'truncate ${db}.t'}";
+    write(&daemon, "p", "end: 2025-12-31", rest);
+    run(&daemon, "apply p --yes").expect(0);
+    let reset = "reset: {source: a, sql: 'drop schema if exists prod cascade'}";
+    write(&daemon, "p", "end: 2025-12-31", &format!("{rest}\n  {reset}"));
+    for (environment, task) in [("alias", "tasks.load"), ("dev", "tasks.reset")] {
+        let refusal = run(&daemon, &format!("apply p --env {environment} --yes")).expect(1).stderr;
+        assert_has_all(&refusal, &[task, "would write prod.t"]);
+    }
+}
+
+#[test]
 fn a_project_keeps_its_environment_unless_the_change_is_meant() {
     let mut daemon = published();
     assert_has(&run(&daemon, "apply f --env test --yes").expect(1).stderr, "--change-env");

@@ -3,6 +3,7 @@
 mod edges;
 mod environments;
 mod retries;
+mod staging;
 mod upgrade;
 mod warehouse;
 

@@ -84,20 +84,24 @@ fn a_script_goes_on_in_its_schema_and_adds_nothing_twice(warehouse: &Warehouse) 
     } else {
         "use"
     };
-    publish(
-        warehouse,
-        &format!(
-            "{choose} ${{s}}; insert into ledger values (5); insert into ledger select n from late"
-        ),
+    let sql = format!(
+        "{choose} ${{s}}; insert into ledger values (5); insert into ledger select n from late"
     );
+    publish(warehouse, &sql);
     warehouse.failure("t", DAY);
     warehouse.table("late", "n int", "7");
+    // A repair often adds a setting at the top.
+    publish(warehouse, &format!("{choose} ${{s}}; {sql}"));
     warehouse.rota(&format!("rerun shop/dw/t --date {DAY} --resume --yes --wait")).expect(0);
     assert_eq!(warehouse.sql("select n from ${s}.ledger"), "5\n7");
     let verb = &choose[..3];
     assert_eq!(
         sent(warehouse),
-        [format!("{verb} insert insert"), format!("{verb} insert"), format!("{verb} insert")]
+        [
+            format!("{verb} insert insert"),
+            format!("{verb} insert"),
+            format!("{verb} {verb} insert")
+        ]
     );
 }
 

@@ -25,6 +25,10 @@ pub const PHRASES: &[(&str, &str)] = &[
         "它读取的 {0} 只由其他环境写入，而跨环境不会推导依赖：如需等待，请将写入任务加入依赖",
     ),
     (
+        "a downstream task empties {}, which it fills, so it gets `cross_cycle: downstream_success`",
+        "它写入的 {0} 会被下游任务清空，因此自动设为 cross_cycle: downstream_success",
+    ),
+    (
         "it reads what its earlier runs wrote in {}, so it gets `cross_cycle: self_success`",
         "它读取自己之前写入 {0} 的数据，因此自动设为 cross_cycle: self_success",
     ),

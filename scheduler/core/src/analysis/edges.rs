@@ -36,7 +36,9 @@ pub fn matchings(
     if dates.is_empty() && !is_named {
         dates = those_where(&|column| column.is_empty() || PARTITION_NAMES.contains(&column));
     }
-    if dates.is_empty() && !is_named && write.role != Role::Rebuilds {
+    // Any other date column, such as that of an order, says little of the run that brings its rows.
+    let is_guess = dates.is_empty();
+    if is_guess && !is_named && write.role != Role::Rebuilds {
         dates = those_where(&|_| true);
     }
     // A task that runs all day is taken to write a date while it lasts, and on the next.
@@ -44,8 +46,9 @@ pub fn matchings(
     let mut edges: Vec<_> =
         dates.into_iter().map(|read| edge(read, reader, written, writer)).collect();
     // Today's run may be rewriting the dates that are read, or the only one to write them.
-    let is_unsure = !is_confirmed && (read.is_ambiguous || !(is_finer || writer.is_daily()));
-    if edges.is_empty() || is_unsure || write.role == Role::Rebuilds {
+    let is_unsure =
+        !is_confirmed && (is_guess || read.is_ambiguous || !(is_finer || writer.is_daily()));
+    if edges.is_empty() || is_unsure || write.edits || write.role == Role::Rebuilds {
         edges.push(PLAIN);
     }
     edges
@@ -110,7 +113,8 @@ impl Schedule {
         self.first_date_lacking(&Self::manual(), chrono::NaiveDate::default()).is_none()
     }
 
-    fn is_daily(&self) -> bool {
+    /// Once on every day.
+    pub fn is_daily(&self) -> bool {
         self.grain() == Grain::Day && self.runs_every_day()
     }
 }

@@ -97,6 +97,8 @@ struct Step {
     /// What it reads goes into what it writes, unlike in a bare query or a view's definition.
     feeds: bool,
     writes: Vec<Write>,
+    /// It inserts only keys that these rows lack, so the first run to come wins.
+    contested: Option<Access>,
     /// It only sets up the session, so a new session must run it again.
     is_setting: bool,
     doubt: Option<Doubt>,
@@ -166,6 +168,6 @@ impl Analysis {
 impl Step {
     /// Whether it may have written what is not among its `writes`, or from what is not in `reads`.
     fn is_opaque(&self) -> bool {
-        self.doubt.is_some() && self.kind == StatementKind::Write
+        self.doubt.is_some() && matches!(self.kind, StatementKind::Write | StatementKind::Commit)
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the table that holds the only copy of rows which a script has taken from their place.
 
-use super::access::{How, Region};
+use super::access::{How, Kind, Region};
 use super::restart::Progress;
 use super::{Analysis, Step};
 use crate::sql::Moment;
@@ -44,8 +44,8 @@ impl Analysis {
             copies.drain(..copies.len().saturating_sub(MAX_COPIES));
         }
         // A script that is through has meant to let the old rows go, as when it keeps one backup.
-        let enough =
-            if progress.next < self.steps.len() { Since::PutBack } else { Since::Refilled };
+        let is_halfway = progress.next < self.steps.len();
+        let enough = if is_halfway { Since::PutBack } else { Since::Refilled };
         let is_still_needed = |copy: &Copy| {
             let mut reads = self.steps[progress.next..].iter().flat_map(|step| &step.reads);
             let is_apart = !copy.holder.may_overlap(&copy.origin);
@@ -55,7 +55,9 @@ impl Analysis {
         let would_go = |copy: &Copy| {
             let mut destroying =
                 self.writes().filter(|write| write.how.destroys() && write.access.lasts());
-            destroying.any(|write| write.access.at(moment).may_overlap(&copy.holder))
+            // A temporary table has gone already, which nobody should find out from an empty result.
+            (is_halfway && copy.holder.kind == Kind::Temporary)
+                || destroying.any(|write| write.access.at(moment).may_overlap(&copy.holder))
         };
         let found =
             copies.iter().find(|copy| copy.is_only && is_still_needed(copy) && would_go(copy));
@@ -69,7 +71,9 @@ fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<Copy>)
         let region = read.at(moment);
         carried.extend(copies.iter().filter(|copy| copy.holder.may_overlap(&region)).cloned());
         if read.is_input {
-            let (holder, origin) = (region.clone(), region);
+            let (holder, mut origin) = (region.clone(), region);
+            // A script that filters a table in place would filter the same partitions again.
+            origin.rows.is_exact = true;
             carried.push(Copy { holder, origin, is_only: false, since: Since::Nothing });
         }
         carried.truncate(MAX_COPIES);
@@ -100,7 +104,8 @@ fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<Copy>)
                             || step.reads.iter().any(|read| read.at(moment).covers(&copy.holder))
                     }
                 };
-                if is_certain || is_in_place {
+                // An UPDATE, as of a flag that marks rows as loaded, brings none back.
+                if is_in_place || (is_certain && how != How::Update) {
                     let since = if is_all_back { Since::PutBack } else { Since::Refilled };
                     copy.since = copy.since.max(since);
                 }

@@ -61,9 +61,12 @@ impl Analysis {
                 continue;
             };
             let is_one_too_many = tried.len() == MAX_COMPARED;
-            if is_one_too_many
-                || written.iter().any(|written| meets(read, written, probes, PREVIOUS))
-            {
+            let is_met = |written: &Access| {
+                // As when a script logs its start, and later marks that row as done.
+                let placed = placed_by(written, read).filter(|_| read.is_target);
+                meets(read, placed.as_ref().unwrap_or(written), probes, PREVIOUS)
+            };
+            if is_one_too_many || written.iter().any(is_met) {
                 return Some(read.table.to_string());
             }
             tried.push(read);
@@ -128,6 +131,11 @@ impl Analysis {
                 add(&mut uses.destroyed, access);
             } else if *how == How::Append {
                 add(&mut uses.appended, access);
+            }
+        }
+        for contested in self.steps.iter().filter_map(|step| step.contested.as_ref()) {
+            if let Some(uses) = tables.get_mut(bare_name(&contested.table)) {
+                add(&mut uses.destroyed, contested);
             }
         }
         let mut read_back = HashSet::new();
@@ -196,23 +204,9 @@ impl Uses {
             meets(destroyed, other, probes, earlier)
                 || (other != destroyed && meets(other, destroyed, probes, earlier))
         };
-        // Columns go in by position. An append that carries its run's own date is taken to put
-        // that in the column by which the script makes room for it.
-        let is_in_the_way = |appended: &Access| {
-            let dated = destroyed.rows.conditions.iter().filter(|known| known.is_dated());
-            let mut guess = appended.clone();
-            let Some(loose) =
-                appended.loose_dates.as_ref().filter(|_| !has_dated_pair(destroyed, appended))
-            else {
-                return meet(appended);
-            };
-            for known in dated {
-                let same = loose.iter().find(|date| date.ranges == known.ranges).or(loose.first());
-                guess.rows.conditions.extend(
-                    same.map(|date| Condition { column: known.column.clone(), ..date.clone() }),
-                );
-            }
-            !loose.is_empty() && meet(&guess)
+        let is_in_the_way = |appended: &Access| match placed_by(appended, destroyed) {
+            Some(placed) => appended.loose_dates != Some(Vec::new()) && meet(&placed),
+            None => meet(appended),
         };
         self.destroyed.iter().chain(&self.read).any(meet) || self.appended.iter().any(is_in_the_way)
     }
@@ -225,6 +219,19 @@ impl Uses {
             })
         })
     }
+}
+
+/// Columns go in by position. An append that carries its run's own date is taken to put that in
+/// the column by which the script's `other` access picks its rows.
+fn placed_by(appended: &Access, other: &Access) -> Option<Access> {
+    let loose = appended.loose_dates.as_ref().filter(|_| !has_dated_pair(other, appended))?;
+    let mut placed = appended.clone();
+    for known in other.rows.conditions.iter().filter(|known| known.is_dated()) {
+        let same = loose.iter().find(|date| date.ranges == known.ranges).or(loose.first());
+        let condition = same.map(|date| Condition { column: known.column.clone(), ..date.clone() });
+        placed.rows.conditions.extend(condition);
+    }
+    Some(placed)
 }
 
 fn has_dated_pair(a: &Access, b: &Access) -> bool {

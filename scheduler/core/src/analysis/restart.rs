@@ -1,12 +1,13 @@
 //! How a script that stopped halfway can go on, so that the end equals one clean run.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::hash::Hasher;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::access::{How, Kind, Region};
+use super::access::{How, Kind, Region, Write};
 use super::{Analysis, Doubt, Step};
 use crate::runner::Outcome;
 use crate::sql::{Moment, Statement, StatementKind};
@@ -52,8 +53,11 @@ pub struct Leftover {
     pub progress: Progress,
     /// A table that holds the only copy of some rows, and that a start from the top would replace.
     pub only_copy: Option<String>,
+    /// It has left rows in a staging table, which the run for another slot would take for its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_staged_rows: bool,
     pub restart: Restart,
-    /// Of the source with the statements before `progress.next`, and with all of them.
+    /// Of the source with the statements before `progress.next` but for settings, and with all.
     pub fingerprints: (u64, u64),
     /// Something that those statements read has been rewritten since.
     pub is_stale: bool,
@@ -92,25 +96,48 @@ impl fmt::Display for Hazard {
 }
 
 impl Leftover {
-    /// Whether these are still the statements that it is about. A person may have mended the rest.
-    pub fn fits(&self, source: &str, statements: &[Statement]) -> bool {
+    /// Its progress in these statements, if those that took effect are still the same. A person
+    /// may have mended the rest, and the settings.
+    pub fn progress_in(&self, source: &str, statements: &[Statement]) -> Option<Progress> {
         let (done, all) = self.fingerprints;
-        match self.restart {
-            Restart::Safe => fingerprint(source, statements) == all,
-            _ => statements
-                .get(..self.progress.next)
-                .is_some_and(|first| fingerprint(source, first) == done),
+        if fingerprint(source, statements.iter()) == all {
+            return Some(self.progress);
+        } else if self.restart == Restart::Safe {
+            return None;
         }
+        let mut hasher = hasher_for(source);
+        let work = statements.iter().enumerate().filter(|(_, statement)| is_work(statement));
+        let mut next = statements.len();
+        for (index, statement) in work {
+            if hasher.finish() == done {
+                next = index;
+                break;
+            }
+            hash(&mut hasher, statement);
+        }
+        let reached = (next + self.progress.reached - self.progress.next).min(statements.len());
+        (hasher.finish() == done).then_some(Progress { next, reached })
     }
 }
 
-fn fingerprint(source: &str, statements: &[Statement]) -> u64 {
+fn is_work(statement: &&Statement) -> bool {
+    statement.kind != StatementKind::Session
+}
+
+fn hasher_for(source: &str) -> fnv::FnvHasher {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(source.as_bytes());
-    for statement in statements {
-        hasher.write(statement.sql.as_bytes());
-        hasher.write_u8(0);
-    }
+    hasher
+}
+
+fn hash(hasher: &mut fnv::FnvHasher, statement: &Statement) {
+    hasher.write(statement.sql.as_bytes());
+    hasher.write_u8(0);
+}
+
+fn fingerprint<'a>(source: &str, statements: impl Iterator<Item = &'a Statement>) -> u64 {
+    let mut hasher = hasher_for(source);
+    statements.for_each(|statement| hash(&mut hasher, statement));
     hasher.finish()
 }
 
@@ -145,6 +172,8 @@ impl Analysis {
                     progress.next = index + 1;
                 }
             }
+            // `COMMIT AND CHAIN` begins the next transaction at once.
+            is_in_transaction |= kind == StatementKind::Commit && self.steps[index].doubt.is_some();
         }
         progress
     }
@@ -161,12 +190,29 @@ impl Analysis {
             hazard,
             progress,
             only_copy: self.only_copy(moment, progress),
+            has_staged_rows: self.has_staged_rows(progress),
             restart: self.restart(moment, progress),
             fingerprints: (
-                fingerprint(source, &statements[..progress.next]),
-                fingerprint(source, statements),
+                fingerprint(source, statements[..progress.next].iter().filter(is_work)),
+                fingerprint(source, statements.iter()),
             ),
             is_stale: false,
+        })
+    }
+
+    fn has_staged_rows(&self, progress: Progress) -> bool {
+        let writes = |steps: &'_ [Step], is_wanted: fn(&Write) -> bool| -> HashSet<Arc<str>> {
+            let wanted =
+                steps.iter().flat_map(|step| &step.writes).filter(|write| is_wanted(write));
+            wanted.map(|write| write.access.table.clone()).collect()
+        };
+        let filled = writes(&self.steps[..progress.reached], |write| write.how == How::Append);
+        let emptied = writes(&self.steps[progress.next..], |write| {
+            write.how.resets() && write.access.rows.is_whole_table()
+        });
+        let mut reads = self.steps.iter().filter(|step| step.feeds).flat_map(|step| &step.reads);
+        reads.any(|read| {
+            read.is_input && filled.contains(&read.table) && emptied.contains(&read.table)
         })
     }
 
@@ -276,7 +322,7 @@ impl Analysis {
 /// Whether what is left of a script uses a temporary table that its first part wrote.
 fn needs_lost_table(done: &[Step], rest: &[Step]) -> bool {
     let written = done.iter().flat_map(|step| &step.writes).map(|write| &write.access);
-    let lost: std::collections::HashSet<&str> = written
+    let lost: HashSet<&str> = written
         .filter(|access| access.kind == Kind::Temporary)
         .map(|access| &*access.table)
         .collect();

@@ -10,6 +10,8 @@ use crate::sql::Moment;
 pub(super) const NAME_DATE: &str = "";
 /// A condition with more alternatives than this is left out.
 pub(super) const MAX_RANGES: usize = 64;
+/// Begins the column of a condition that only tells roughly which dates its rows have.
+pub(super) const ROUGH: char = '\0';
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Rows<V> {
@@ -44,7 +46,7 @@ impl<V> Rows<V> {
         &'a self,
         other: &'a Self,
     ) -> impl Iterator<Item = (&'a Condition<V>, &'a Condition<V>)> {
-        self.conditions.iter().flat_map(|ours| {
+        self.conditions.iter().filter(|ours| !ours.column.starts_with(ROUGH)).flat_map(|ours| {
             let theirs = other.conditions.iter().filter(|theirs| theirs.column == ours.column);
             theirs.map(move |theirs| (ours, theirs))
         })
@@ -95,9 +97,13 @@ impl Rows<Term> {
 }
 
 impl Condition<Term> {
+    /// The column as the script names it.
+    pub fn name(&self) -> &str {
+        self.column.trim_start_matches(ROUGH)
+    }
+
     pub fn is_dated(&self) -> bool {
-        let ends = self.ranges.iter().flat_map(|range| <[_; 2]>::from(range.bounds()));
-        ends.filter_map(end).any(Term::is_dated)
+        self.ranges.iter().any(Range::is_dated)
     }
 
     pub fn at(&self, moment: Moment) -> Option<Condition<Value>> {
@@ -107,6 +113,10 @@ impl Condition<Term> {
 }
 
 impl Range<Term> {
+    pub fn is_dated(&self) -> bool {
+        <[_; 2]>::from(self.bounds()).into_iter().filter_map(end).any(Term::is_dated)
+    }
+
     pub fn at(&self, moment: Moment) -> Option<Range<Value>> {
         let bound = |bound: &Bound<Term>| match bound {
             Included(term) => term.at(moment).map(Included),
@@ -139,7 +149,10 @@ impl Rows<Value> {
             let each: Vec<String> = ranges.iter().map(|range| range.describe(column)).collect();
             if each.len() == 1 { each.concat() } else { format!("({})", each.join(" or ")) }
         };
-        let named = self.conditions.iter().filter(|condition| condition.column != NAME_DATE);
+        let named = self
+            .conditions
+            .iter()
+            .filter(|it| it.column != NAME_DATE && !it.column.starts_with(ROUGH));
         let all: Vec<String> = named.map(describe).collect();
         (!all.is_empty()).then(|| all.join(" and "))
     }

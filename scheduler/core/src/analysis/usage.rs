@@ -22,6 +22,8 @@ pub struct Usage {
     /// By table, each once.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<TableWrite>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dropped_schemas: Vec<String>,
 }
 
 /// This is a stored format.
@@ -47,6 +49,9 @@ pub struct TableRead {
     /// It only finds the rows that an UPDATE or a MERGE changes.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_target: bool,
+    /// A statement takes its rows from this table first of all, and from no particular dates.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_main: bool,
 }
 
 /// This is a stored format.
@@ -63,6 +68,12 @@ pub struct TableWrite {
     /// As for a read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<String>,
+    /// A run can change rows of any date.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub edits: bool,
+    /// A run leaves it without rows.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub empties: bool,
     /// For a view, the tables that it reads.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub view_of: Vec<String>,
@@ -91,6 +102,12 @@ impl Analysis {
         inputs.dedup();
         let mut reads: Vec<TableRead> =
             inputs.into_iter().map(|read| table_read(read, probes)).collect();
+        let loads = self.steps.iter().filter(|step| step.feeds && !step.writes.is_empty());
+        let main: HashSet<&str> =
+            loads.filter_map(|step| Some(&*step.reads.first()?.table)).collect();
+        for read in &mut reads {
+            read.is_main = read.dates.is_empty() && !read.is_target && main.contains(&*read.table);
+        }
         // The dates that are asked of a view are most likely those that it asks of its tables.
         let through_views = reads.iter().flat_map(|read| {
             let under = context.views.get(&read.table).into_iter().flatten();
@@ -101,7 +118,10 @@ impl Analysis {
             })
         });
         reads.extend(through_views.collect::<Vec<_>>());
-        let mut usage = Usage { reads: Vec::new(), writes: self.table_writes(probes) };
+        let mut usage = Usage { writes: self.table_writes(probes), ..Usage::default() };
+        let dropped = self.writes().filter(|write| write.how.drops());
+        let schemas = dropped.filter_map(|write| write.access.table.strip_prefix("schema "));
+        usage.dropped_schemas = schemas.map(String::from).collect();
         usage.add_reads(reads);
         usage
     }
@@ -196,11 +216,10 @@ fn time_of(access: &Access) -> Option<String> {
 }
 
 fn table_read(access: &Access, probes: &Probes) -> TableRead {
-    let dated = access
-        .rows
-        .conditions
-        .iter()
-        .filter_map(|condition| Some((condition.column.clone(), dates_of(condition, probes)?)));
+    let dated =
+        access.rows.conditions.iter().filter_map(|condition| {
+            Some((condition.name().to_owned(), dates_of(condition, probes)?))
+        });
     let dates: Vec<_> = dated.collect();
     TableRead {
         table: access.table.to_string(),
@@ -233,6 +252,12 @@ fn table_write(writes: &[&Write], only_defines: bool, probes: &Probes) -> TableW
     }
     let mut found =
         TableWrite { table: writes[0].access.table.to_string(), role, ..TableWrite::default() };
+    found.empties = role == Role::Tidies && writes.iter().any(rebuilds);
+    found.edits = writes.iter().any(|Write { access, how }| {
+        matches!(how, How::Update | How::Replace)
+            && !access.rows.is_exact
+            && !access.rows.conditions.iter().any(Condition::is_dated)
+    });
     // What a statement replaces or clears tells the table's partitions best, and an append next.
     for replaces in [true, false] {
         for Write { access, .. } in writes.iter().filter(|write| write.how.destroys() == replaces) {
@@ -240,10 +265,10 @@ fn table_write(writes: &[&Write], only_defines: bool, probes: &Probes) -> TableW
             for condition in &access.rows.conditions {
                 let Some(dates) = bounded_dates(condition, probes) else { continue };
                 found.dates = Some(found.dates.map_or(dates, |known| known.with(dates)));
-                if !found.columns.contains(&condition.column)
+                if !found.columns.iter().any(|known| known == condition.name())
                     && (condition.column != NAME_DATE || found.columns.is_empty())
                 {
-                    found.columns.push(condition.column.clone());
+                    found.columns.push(condition.name().to_owned());
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use super::{ActionPlan, Effect, Step};
 use crate::analysis::{Hazard, Restart};
-use crate::{Instance, Key, Scheduler, State};
+use crate::{Handover, Instance, Key, Scheduler, State};
 
 /// A person's choice of where scripts that stopped halfway start again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,7 +71,7 @@ impl Scheduler {
         })
     }
 
-    /// Whether an upstream has written again, or will, what this instance took its rows from.
+    /// Whether the plan also runs the upstreams that fill the tables which this instance used up.
     fn is_refilled(&self, plan: &ActionPlan, key: Key) -> bool {
         let is_planned = |task, span: crate::Span| {
             let from = plan.steps.partition_point(|step| step.key < Key { task, slot: span.first });
@@ -80,8 +80,15 @@ impl Scheduler {
                 .take_while(|step| step.key <= Key { task, slot: span.last });
             steps.any(|step| step.effect.changes_anything())
         };
-        self.task(key.task).is_stale(key.slot)
-            || self.upstream_needs(key).any(|(_, need)| is_planned(need.task, need.span))
+        let runs_again = |handover: &Handover| {
+            self.upstream_needs(key).any(|(_, need)| {
+                self.task(need.task).spec.name == handover.upstream
+                    && is_planned(need.task, need.span)
+            })
+        };
+        let mut taken =
+            self.task(key.task).spec.handovers.iter().filter(|it| it.is_taken).peekable();
+        taken.peek().is_some() && taken.all(runs_again)
     }
 }
 

@@ -107,7 +107,7 @@ impl Scheduler {
         task.ledger.built.within(since, key.slot.bizdate())
     }
 
-    fn has_its_inputs(&self, key: Key) -> bool {
+    pub(super) fn has_its_inputs(&self, key: Key) -> bool {
         self.upstream_needs(key).all(|(_, need)| self.standing_of(&need) == Standing::Succeeded)
     }
 

@@ -9,9 +9,10 @@ use crate::{Grain, Instance, Key, Lock, Slot, Span, State, TaskId};
 
 impl Instance {
     /// Whether nothing else may use its tables: it is using them, will go on with them, or has
-    /// left in them the only copy of something.
+    /// left rows in them that it still needs.
     fn keeps_its_turn(&self) -> bool {
-        !self.state.has_ended() || self.only_copy().is_some()
+        let has_staged_rows = self.leftover.as_ref().is_some_and(|left| left.has_staged_rows);
+        !self.state.has_ended() || self.only_copy().is_some() || has_staged_rows
     }
 
     pub fn only_copy(&self) -> Option<&str> {
@@ -51,10 +52,27 @@ impl Scheduler {
             Some((holders.iter().copied().find(holds)?, turn.table.clone()))
         });
         let operation = waiting.operation.filter(|_| waiting.holds.is_empty());
-        held.or_else(|| {
+        held.or_else(|| self.unserved_reader(key).filter(|_| is_due)).or_else(|| {
             turns
                 .iter()
                 .find_map(|turn| Some((self.ahead_of(key, turn, operation?)?, turn.table.clone())))
+        })
+    }
+
+    /// An instance that is ready to read what this task's run for an earlier date has left.
+    fn unserved_reader(&self, key: Key) -> Option<(Key, Arc<str>)> {
+        let task = self.task(key.task);
+        let last = task.ledger.last_run.filter(|&last| last < key.slot)?;
+        task.dependants().find_map(|id| {
+            let reader = self.task(id);
+            let mut handovers = reader.spec.handovers.iter();
+            let handover =
+                handovers.find(|it| it.holds_one_date && it.upstream == task.spec.name)?;
+            let own = Key { task: id, slot: reader.calendar().first_from(last.date) };
+            let is_ready = reader.pending.contains_key(&own.slot)
+                && self.last_read(own, key.task) == Some(last)
+                && self.has_its_inputs(own);
+            is_ready.then(|| (own, handover.table.clone()))
         })
     }
 
@@ -78,6 +96,19 @@ impl Scheduler {
         })
     }
 
+    /// A table that an instance would read, and the run of another date whose rows it now holds.
+    pub fn wrong_input(&self, key: Key) -> Option<(Arc<str>, Key)> {
+        let handovers = self.task(key.task).spec.handovers.iter();
+        handovers.filter(|handover| handover.holds_one_date).find_map(|handover| {
+            let is_its = |need: &Need| self.task(need.task).spec.name == handover.upstream;
+            let needs: Vec<Need> = self.upstream_needs(key).map(|it| it.1).filter(is_its).collect();
+            let task = needs.first()?.task;
+            let slot = self.task(task).ledger.last_run?;
+            let is_awaited = needs.iter().any(|need| need.span.range().contains(&slot));
+            (!is_awaited).then(|| (handover.table.clone(), Key { task, slot }))
+        })
+    }
+
     pub(super) fn turn_need(&self, key: Key) -> Option<Need> {
         let (holder, _) = self.turn_holder(key)?;
         let success = self.state(holder)?.standing() == Standing::Stopped;
@@ -95,6 +126,10 @@ impl Scheduler {
 
     /// Gives an instance that is starting its tables. Any that stopped halfway in them cannot go on.
     pub(super) fn take_turns(&mut self, key: Key, mut holds: Vec<Lock>) -> Vec<Lock> {
+        if self.task(key.task).spec.turns.iter().any(|turn| turn.is_output) {
+            self.task_mut(key.task).ledger.last_run = Some(key.slot);
+            self.changed_ledgers.insert(key.task);
+        }
         for turn in self.task(key.task).spec.turns.clone() {
             let Some(lock) = self.lock(key, &turn).filter(|lock| !holds.contains(lock)) else {
                 continue;

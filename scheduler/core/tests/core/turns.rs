@@ -1,7 +1,7 @@
 //! Instances that take turns at a table, and scripts that stopped halfway in one.
 
 use rota_core::analysis::{Hazard, HazardKind, Leftover, Progress, Restart, Turn};
-use rota_core::{Outlook, Refusal, Start, Timings};
+use rota_core::{Handover, Outlook, Refusal, Start, Timings};
 
 use crate::harness::*;
 
@@ -26,6 +26,7 @@ fn stop_halfway(world: &mut World, instance: &str, restart: Restart, only_copy: 
         hazard: Hazard { kind: HazardKind::ReadsChanged, statement: 2, table: "t".into() },
         progress: Progress { next: 3, reached: 3 },
         only_copy: only_copy.map(Into::into),
+        has_staged_rows: false,
         restart,
         fingerprints: (0, 0),
         is_stale: false,
@@ -143,4 +144,26 @@ fn a_script_that_goes_on_after_its_input_was_rewritten_is_stale() {
     world.advance("03-01 12:05");
     world.succeed(FIRST);
     assert_eq!(world.stale(), [FIRST]);
+}
+
+#[test]
+fn after_an_outage_a_table_is_not_rebuilt_before_its_reader_has_had_each_date() {
+    let handover = Handover {
+        upstream: name("a"),
+        table: "tmp".into(),
+        holds_one_date: true,
+        is_taken: false,
+    };
+    let reader = task("r", "daily 02:00").on("a").with(|spec| spec.handovers = vec![handover]);
+    let mut world = World::published("02-01 12:00", &[at_table("a", true), reader]);
+    world.advance("02-04 03:00");
+    for (day, next) in [("02-02", "a 02-03 02:00"), ("02-03", "a 02-04 02:00")] {
+        world.succeed(&format!("a {day} 02:00"));
+        let reader = format!("r {day} 02:00");
+        assert_eq!((world.state(&reader), world.state(next)), (Running, Waiting));
+        assert_eq!(world.core.wrong_input(world.key(&reader)), None);
+        world.fail(&reader);
+        let wrong = world.core.wrong_input(world.key(&reader));
+        assert_eq!(wrong, Some(("tmp".into(), world.key(next))));
+    }
 }

@@ -69,6 +69,7 @@ tasks:
         derived_edges: 0,
         turns: Vec::new(),
         rerun_drops: None,
+        handovers: Vec::new(),
     };
     assert_eq!(task.spec, expected);
     assert_eq!(rendered(&task), ["select 'taobao', '202510'"]);

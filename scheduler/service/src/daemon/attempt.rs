@@ -28,6 +28,8 @@ pub(super) struct Job {
     pub dialect: rota_warehouse::Engine,
     /// Where an earlier attempt stopped, if this one goes on from there.
     pub leftover: Option<Box<Leftover>>,
+    /// Why it must not run: a table that it reads holds another date's rows.
+    pub wrong_input: Option<String>,
     /// `None` for a task without SQL.
     pub engine: Option<Result<Arc<dyn Engine>, String>>,
 }

@@ -35,6 +35,7 @@ impl Live {
             syntax: self.syntax(source.as_ref()),
             dialect: self.dialect(source.as_ref()),
             leftover,
+            wrong_input: None,
             engine: source.map(|source| self.engine_of(row, &source)),
         }
     }

@@ -39,9 +39,20 @@ impl Live {
             address: source.and_then(|own| self.address(&own)),
             ..self.new_attempt(key)
         };
-        let job = self.job(key, &row);
+        let job = Job { wrong_input: self.wrong_input(key), ..self.job(key, &row) };
         self.save_attempt(key, row);
         job
+    }
+
+    fn wrong_input(&self, key: Key) -> Option<String> {
+        let (table, last) = self.scheduler.wrong_input(key)?;
+        let [own, writer] = [key, last].map(|key| &self.scheduler.task(key.task).spec().name);
+        Some(format!(
+            "Nothing was sent: {table} holds the rows of {}, for which {writer} ran last. \
+             Run both for this date: rota backfill {writer} {own} --date {}",
+            last.slot.bizdate(),
+            key.slot.bizdate()
+        ))
     }
 
     pub(super) fn is_live(&self, key: Key, attempt_id: i64) -> bool {

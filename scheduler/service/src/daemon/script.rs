@@ -1,7 +1,7 @@
 //! Running a task's script, from the top or from where it stopped, and judging what a failure left.
 
 use rota_core::TaskKind;
-use rota_core::analysis::{Leftover, Restart};
+use rota_core::analysis::{Leftover, Progress, Restart};
 use rota_core::runner::{Ending, Journal, Report, Writes};
 use rota_core::sql::Script;
 
@@ -21,15 +21,20 @@ pub(super) async fn run(
     };
     let total = statements.len();
     let mut sent: Vec<usize> = (0..total).collect();
+    if let Some(why) = &job.wrong_input {
+        return Some((Ending::Failed, Some(why.clone())));
+    }
     if let Some(left) = &job.leftover {
-        let number = left.progress.next + 1;
-        if !left.fits(job.source_name(), &statements) {
+        let Some(progress) = left.progress_in(job.source_name(), &statements) else {
             let why = format!(
-                "Nothing was sent: the script or its source has changed since it stopped at statement {number}"
+                "Nothing was sent: the script or its source has changed since it stopped at statement {}. \
+                 To go on, put back the source and the statements before that one. Only settings may differ",
+                left.progress.next + 1
             );
             return Some((Ending::Failed, Some(why)));
-        }
-        sent = job.published.analysis(job.syntax).await.statements_from(left.progress);
+        };
+        let number = progress.next + 1;
+        sent = job.published.analysis(job.syntax).await.statements_from(progress);
         let place =
             if number > total { "its checks".into() } else { format!("statement {number}") };
         job.log(
@@ -58,8 +63,12 @@ impl Job {
 
     /// The number in the script of the statement that the attempt sent at this position.
     pub(super) async fn statement_number(&self, position: usize) -> usize {
-        let Some(left) = &self.leftover else { return position + 1 };
-        let sent = self.published.analysis(self.syntax).await.statements_from(left.progress);
+        let progress = self.leftover.as_ref().and_then(|left| {
+            let script = self.published.task.script.as_ref()?.read_as(self.syntax).ok()?;
+            left.progress_in(self.source_name(), &script.render(self.moment()))
+        });
+        let Some(progress) = progress else { return position + 1 };
+        let sent = self.published.analysis(self.syntax).await.statements_from(progress);
         sent.get(position).unwrap_or(&position) + 1
     }
 
@@ -80,14 +89,15 @@ impl Job {
             return End::Ran { report, error, leftover };
         };
         let (moment, statements) = (self.moment(), script.render(self.moment()));
-        if let Some(left) =
-            self.leftover.as_ref().filter(|left| !left.fits(self.source_name(), &statements))
-        {
-            let leftover = Leftover { restart: Restart::InDoubt, ..Leftover::clone(left) };
-            return End::Ran { report, error, leftover: Some(Box::new(leftover)) };
+        let mut before = Progress::default();
+        if let Some(left) = &self.leftover {
+            let Some(progress) = left.progress_in(self.source_name(), &statements) else {
+                let leftover = Leftover { restart: Restart::InDoubt, ..Leftover::clone(left) };
+                return End::Ran { report, error, leftover: Some(Box::new(leftover)) };
+            };
+            before = progress;
         }
         let analysis = self.published.analysis(self.syntax).await;
-        let before = self.leftover.as_ref().map(|left| left.progress).unwrap_or_default();
         let progress = analysis.progress(before, journal.outcomes());
         let source = self.source_name().to_owned();
         let judge = move || analysis.leftover(moment, (&source, &statements), progress);

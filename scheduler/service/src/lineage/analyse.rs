@@ -88,7 +88,7 @@ fn generated(task: &Task, build: &Build, context: &Context) -> Usage {
         columns: partition.into_iter().collect(),
         ..TableWrite::default()
     };
-    let mut usage = Usage { reads: Vec::new(), writes: vec![write] };
+    let mut usage = Usage { writes: vec![write], ..Usage::default() };
     let name = &task.spec.name;
     let inputs =
         build.with_producer(name).inputs().into_iter().filter(|_| task.spec.kind.is_generated());

@@ -3,10 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use rota_core::analysis::{Context, matchings, may_be_same};
-use rota_core::{
-    Edge, MissingUpstream, NeedKind, Publication, Refusal, Scheduler, TaskName, TaskSpec,
-};
+use rota_core::analysis::{Context, may_be_same};
+use rota_core::{Edge, MissingUpstream, NeedKind, Publication, Refusal, Scheduler, TaskName};
 use rota_definitions::limits::MAX_EDGES;
 use rota_definitions::{Derived, DerivedEdge, Problem, Task};
 
@@ -95,7 +93,7 @@ impl<'a> Derivation<'a> {
         derivation
     }
 
-    fn task(&self, name: &TaskName) -> Option<&'a Task> {
+    pub(super) fn task(&self, name: &TaskName) -> Option<&'a Task> {
         let published = || self.view.current(name).filter(|_| !self.removed.contains(name));
         self.edited.get(name).copied().or_else(|| Some(&published()?.task))
     }
@@ -138,13 +136,17 @@ impl<'a> Derivation<'a> {
                     task.spec.edges.iter().all(|written| written.upstream != wanted.edge.upstream)
                 });
             }
-            if let Some(new) = self.derived.get_mut(&name) {
-                new.edges = edges;
-            } else if let Some(old) =
-                self.published(&name).filter(|old| old.edges != edges || !old.left_out.is_empty())
-            {
-                self.derived.insert(name, Derived { edges, left_out: Vec::new(), ..old.clone() });
+            let links = (self.handovers(task, old, &edges), self.emptied_downstream(task, old));
+            let is_same = (&old.edges, &old.handovers, &old.emptied_downstream)
+                == (&edges, &links.0, &links.1);
+            if is_same && old.left_out.is_empty() {
+                continue;
             }
+            let published = self.published(&name);
+            let new =
+                self.derived.entry(name).or_insert_with(|| published.cloned().unwrap_or_default());
+            (new.edges, new.left_out) = (edges, Vec::new());
+            (new.handovers, new.emptied_downstream) = links;
         }
         Ok(())
     }
@@ -157,10 +159,13 @@ impl<'a> Derivation<'a> {
             let is_same_writer = old.zip(new).is_some_and(|((old_task, old), (task, new))| {
                 (&old_task.spec.schedule, old_task.source_of_tables())
                     == (&task.spec.schedule, task.source_of_tables())
-                    && (&old.usage.writes, &old.environment)
-                        == (&new.usage.writes, &new.environment)
+                    && (&old.usage, &old.environment) == (&new.usage, &new.environment)
             });
             let both = old.into_iter().chain(new).filter(|_| !is_same_writer);
+            // The writers of a staging table wait for the task that empties it.
+            let writes = old.into_iter().chain(new).flat_map(|(_, derived)| &derived.usage.writes);
+            let emptied = writes.filter(|write| write.empties);
+            tables.extend(emptied.map(|write| (name.tenant(), Side::Writes, write.table.as_str())));
             let written = both.flat_map(|(_, derived)| derived.usage.written_tables());
             tables.extend(written.map(|table| (name.tenant(), Side::Reads, table)));
             tables.insert((name.tenant(), Side::LeftOut, ""));
@@ -200,40 +205,6 @@ impl<'a> Derivation<'a> {
             .filter(|_| task.script.is_some())
             .filter_map(all_under)
             .collect()
-    }
-
-    /// The edges that its reads call for. `None` if they would take more `room` than is left.
-    pub(super) fn wanted_edges(
-        &self,
-        task: &Task,
-        derived: &Derived,
-        room: &mut usize,
-    ) -> Option<Vec<DerivedEdge>> {
-        let (spec, mut edges) = (&task.spec, Vec::<DerivedEdge>::new());
-        for read in derived.usage.reads.iter().filter(|read| !read.has_producer) {
-            let writers = self.writers(spec.name.tenant(), task.source_of_tables(), &read.table);
-            *room = room.checked_sub(writers.len())?;
-            let is_awaited = |writer: &&super::index::Writer| {
-                writer.task.spec.name != spec.name
-                    && writer.is_awaited_in(derived.environment.as_deref())
-            };
-            for writer in writers.iter().filter(is_awaited) {
-                let upstream = &writer.task.spec;
-                let each = matchings(read, &spec.schedule, writer.write, &upstream.schedule);
-                edges.extend(each.into_iter().map(|(matching, back)| DerivedEdge {
-                    edge: Edge { upstream: upstream.name.clone(), matching, back },
-                    table: read.table.clone(),
-                }));
-            }
-        }
-        edges.sort_by(|a, b| a.edge.upstream.cmp(&b.edge.upstream));
-        let to_each = edges.chunk_by(|a, b| a.edge.upstream == b.edge.upstream);
-        let needed = to_each.flat_map(|same| {
-            let upstream =
-                self.task(&same[0].edge.upstream).map_or(spec, |upstream| &upstream.spec);
-            without_repeats(same, spec, upstream)
-        });
-        Some(needed.collect())
     }
 
     /// Tries `publication` with what has been derived, and with the other tasks that this changes.
@@ -320,33 +291,6 @@ impl<'a> Derivation<'a> {
         Outcome { derived: changed, index: self.index }
     }
 
-    /// The edges that come and go: each with its reader, and whether it comes.
-    pub fn edge_changes(&self) -> Vec<(&TaskName, &DerivedEdge, bool)> {
-        let mut changes = Vec::new();
-        for (name, new) in &self.derived {
-            let old = self.published(name).map_or(&[][..], |old| &old.edges);
-            for (these, others, comes) in
-                [(old, &new.edges[..], false), (&new.edges[..], old, true)]
-            {
-                let is_in_others = |derived: &&DerivedEdge| {
-                    let from =
-                        others.partition_point(|other| other.edge.upstream < derived.edge.upstream);
-                    let mut near = others[from..]
-                        .iter()
-                        .take_while(|other| other.edge.upstream == derived.edge.upstream);
-                    near.any(|other| other.edge == derived.edge)
-                };
-                changes.extend(
-                    these
-                        .iter()
-                        .filter(|derived| !is_in_others(derived))
-                        .map(|edge| (name, edge, comes)),
-                );
-            }
-        }
-        changes
-    }
-
     /// The other tasks that read what these write, or wrote, whether or not they wait for them.
     pub fn readers_of_changes<'n>(
         &self,
@@ -383,27 +327,6 @@ impl<'a> Derivation<'a> {
         }
         readers
     }
-}
-
-/// Of several edges to one upstream, those that another does not make needless.
-fn without_repeats(
-    edges: &[DerivedEdge],
-    reader: &TaskSpec,
-    upstream: &TaskSpec,
-) -> Vec<DerivedEdge> {
-    let covers = |wider: &DerivedEdge, derived: &DerivedEdge| {
-        // An edge with `back` does not wait for a slot that has no instance.
-        (wider.edge.back == 0 || derived.edge.back > 0)
-            && rota_core::analysis::is_covered(&derived.edge, &[&wider.edge], reader, upstream)
-    };
-    let mut kept: Vec<DerivedEdge> = Vec::new();
-    for derived in edges {
-        if !kept.iter().any(|wider| covers(wider, derived)) {
-            kept.retain(|narrower| !covers(derived, narrower));
-            kept.push(derived.clone());
-        }
-    }
-    kept
 }
 
 fn too_many(reader: &TaskName) -> Problem {

@@ -14,6 +14,7 @@ use crate::daemon::View;
 pub(crate) enum Side {
     Reads,
     Writes,
+    Empties,
     /// It has an edge that was left out, which any change in its tenant may let back in.
     LeftOut,
 }
@@ -32,7 +33,9 @@ fn entries(name: &TaskName, derived: &Derived) -> impl Iterator<Item = (u64, Opt
     let reads = derived.usage.read_tables().map(|table| (Side::Reads, table));
     let writes = derived.usage.written_tables().map(|table| (Side::Writes, table));
     let left_out = derived.left_out.first().map(|_| (Side::LeftOut, ""));
-    let all = reads.chain(writes).chain(left_out);
+    let emptied = derived.usage.writes.iter().filter(|write| write.empties);
+    let emptied = emptied.map(|write| (Side::Empties, write.table.as_str()));
+    let all = reads.chain(writes).chain(emptied).chain(left_out);
     all.map(|(side, table)| (hash(name.tenant(), side, table), Some(name.clone())))
 }
 

@@ -4,6 +4,8 @@
 
 mod analyse;
 mod derivation;
+mod edges;
+mod handovers;
 mod index;
 mod refresh;
 mod warnings;

@@ -40,6 +40,11 @@ impl Derivation<'_> {
         may_name: &dyn Fn(&TaskName) -> bool,
     ) -> Vec<(TaskName, Problem, Option<usize>)> {
         let mut names = self.affected();
+        // Every edit looks at the tenant's left-out edges again, but they are no news.
+        names.retain(|name| {
+            let (old, new) = (self.published(name), self.derived.get(name));
+            old.is_none_or(|old| old.left_out.is_empty() || new != Some(old))
+        });
         names.extend(named.iter().map(|task| task.spec.name.clone()));
         let (mut found, mut steps) = (Vec::new(), MAX_STEPS);
         for (task, derived) in
@@ -110,6 +115,9 @@ impl Derivation<'_> {
                 messages.push(format!("it reads dates of {table} that its edge to {writer} does not wait for: they need {needed}"));
             }
         }
+        messages.extend(derived.emptied_downstream.iter().filter(|_| self.published(&spec.name).is_none_or(|old| old.emptied_downstream.is_none())).map(|table| {
+            format!("a downstream task empties {table}, which it fills, so it gets `cross_cycle: downstream_success`")
+        }));
         messages.extend(self.about_environments(task, derived));
         messages.dedup();
         messages

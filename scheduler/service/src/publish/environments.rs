@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use rota_core::analysis::may_be_same;
 use rota_core::{ProjectName, SourceName, TaskName};
 use rota_definitions::{Derived, Environment, Problem, Task};
 use rota_store::rows;
@@ -92,15 +93,9 @@ pub(super) fn check_tables(
         return Ok(());
     };
     // Two sources that lead to one server have the same tables.
-    let place = |source: &SourceName| match view.sources.get(source).map(|found| &found.settings) {
-        Some(rota_engines::Settings { url: Some(url), catalog, engine, .. })
-            if source.tenant() == original.tenant() =>
-        {
-            let is_database =
-                matches!(engine, crate::EngineKind::Postgres | crate::EngineKind::Hologres);
-            format!("{url} {:?}", catalog.as_ref().filter(|_| is_database))
-        }
-        _ => source.to_string(),
+    let place = |source: &SourceName| {
+        let settings = view.sources.get(source).filter(|_| source.tenant() == original.tenant());
+        settings.and_then(|found| found.settings.place()).unwrap_or_else(|| source.to_string())
     };
     let written = |(task, derived): (&Task, &Derived)| -> Vec<(String, String)> {
         let scratch =
@@ -119,7 +114,14 @@ pub(super) fn check_tables(
         owners.extend(view.analysed(name).into_iter().flat_map(written).map(|table| (table, name)));
     }
     let shared = changes.compiled.tasks.iter().filter_map(|task| {
-        let mut tables = written(derivation.analysed(&task.spec.name)?).into_iter();
+        let own = derivation.analysed(&task.spec.name)?;
+        let is_dropped = |(there, table): &&(String, String)| {
+            let schema = table.rsplit_once('.').map_or("", |(schema, _)| schema);
+            task.spec.source.as_ref().is_some_and(|source| place(source) == *there)
+                && own.1.usage.dropped_schemas.iter().any(|dropped| may_be_same(dropped, schema))
+        };
+        let in_schemas = (!own.1.usage.dropped_schemas.is_empty()).then(|| owners.keys().filter(is_dropped).min());
+        let mut tables = written(own).into_iter().chain(in_schemas.flatten().cloned());
         let (table, owner) = tables.find_map(|table| Some((table.1.clone(), *owners.get(&table)?)))?;
         let owner = if caller.sees(owner) { owner.to_string() } else { format!("a task of {original}") };
         let message = format!(

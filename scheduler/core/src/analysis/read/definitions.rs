@@ -66,7 +66,7 @@ impl Reader<'_> {
         }
         let name = rest.name()?;
         let access = if is_view || object.is_at(&["table"]) {
-            if is_temporary {
+            if is_temporary || self.table(&name).kind == Kind::Temporary {
                 self.make_temporary(&name);
             }
             self.table(&name)
@@ -77,8 +77,8 @@ impl Reader<'_> {
             self.other_object(object, &name)?
         };
         if is_view {
-            rest.until_word(&["as"]);
-            self.create_view(&access, &name, rest.0.get(1..)?, is_materialized);
+            let names_columns = rest.until_word(&["as"]).0.first() == Some(&Token::LParen);
+            self.create_view(&access, &name, rest.0.get(1..)?, (is_materialized, names_columns));
             if self.step.is_setting {
                 return Some(());
             }
@@ -103,13 +103,14 @@ impl Reader<'_> {
         view: &Access,
         name: &[String],
         query: &[Token],
-        is_materialized: bool,
+        (is_materialized, names_columns): (bool, bool),
     ) {
         let mut query = Cursor(query);
         let mut relation = self.relation(query.until(is_at_data_option).0);
-        // The names of its columns may be given apart from the query.
-        relation.make_opaque();
-        relation.columns = None;
+        if names_columns {
+            relation.make_opaque();
+            relation.columns = None;
+        }
         if view.kind == Kind::Temporary {
             self.views.insert(name.last().cloned().unwrap_or_default(), relation);
             return self.step.is_setting = true;
@@ -198,7 +199,8 @@ impl Reader<'_> {
             } else if is_temporary {
                 self.step.is_setting = true;
             } else if object.is_at(&["schema", "database", "namespace"]) && rest.has(&["cascade"]) {
-                return None;
+                self.write(self.other_object(object, &name)?, how);
+                self.give_up(crate::analysis::Doubt::Unparsed, true);
             } else if how == How::Drop || !object.is_at(&["index"]) {
                 self.write(self.other_object(object, &name)?, how);
             }
@@ -214,9 +216,14 @@ impl Reader<'_> {
         let table = self.table(&rest.name().filter(|_| is_table)?);
         let is_partial = rest.is_at(&["partition"]);
         let part = table.clone().narrowed(self.partition(&mut rest).rows);
-        if rest.take_all(&["rename", "to"]) {
+        let moves = rest.take_all(&["set", "schema"]);
+        if moves || rest.take_all(&["rename", "to"]) {
             let new = match is_partial {
                 true => table.narrowed(self.partition(&mut rest).rows),
+                false if moves => {
+                    let bare = crate::analysis::bare_name(&table.table).to_owned();
+                    self.table(&[rest.name()?.concat(), bare])
+                }
                 false => self.renamed(&table, &rest.name()?),
             };
             self.step.reads.push(part.clone());
@@ -239,7 +246,7 @@ impl Reader<'_> {
         } else if rest.take_all(&["set", "location"]) {
             self.write(part, How::Replace);
         } else if rest.is_at(&["as"]) {
-            self.create_view(&table, &[], &rest.0[1..], false);
+            self.create_view(&table, &[], &rest.0[1..], (false, true));
             self.write(table, How::Replace);
         } else if !rest.is_at(&[
             "set",

@@ -97,12 +97,14 @@ impl Reader<'_> {
                 Expr::BinaryOp { op: BinaryOperator::Or, .. } => {
                     self.alternatives(part, &mut filter)
                 }
-                _ => match self.comparison(part) {
+                _ => match self.comparison(part, ColumnRef::of) {
                     Some((column, ranges)) => filter.limit(column, ranges),
                     None if is_always_true(part) => {}
                     None => {
                         filter.is_partial = true;
-                        if filter.equalities.len() < MAX_RANGES {
+                        if let Some((column, ranges)) = self.rough_comparison(part) {
+                            filter.limit(column, ranges);
+                        } else if filter.equalities.len() < MAX_RANGES {
                             filter.equalities.extend(equality(part));
                         }
                     }
@@ -133,22 +135,26 @@ impl Reader<'_> {
         filter.is_partial |= !is_exact;
     }
 
-    fn comparison(&self, expr: &Expr) -> Option<(ColumnRef, Vec<Range<Term>>)> {
+    pub(super) fn comparison(
+        &self,
+        expr: &Expr,
+        column_of: fn(&Expr) -> Option<ColumnRef>,
+    ) -> Option<(ColumnRef, Vec<Range<Term>>)> {
         match expr {
             Expr::Between { expr, negated: false, low, high } => {
                 let range = Range::Between(Included(self.term(low)?), Included(self.term(high)?));
-                Some((ColumnRef::of(expr)?, vec![range]))
+                Some((column_of(expr)?, vec![range]))
             }
             Expr::In { expr, target: InTarget::List(list), negated: false, .. }
                 if list.len() <= MAX_RANGES =>
             {
                 let values = list.iter().map(|value| self.term(value).map(Range::One));
-                Some((ColumnRef::of(expr)?, values.collect::<Option<_>>()?))
+                Some((column_of(expr)?, values.collect::<Option<_>>()?))
             }
             Expr::BinaryOp { left, op, right } => {
                 let (column, term, is_mirrored) = match self.term(right) {
-                    Some(term) => (ColumnRef::of(left)?, term, false),
-                    None => (ColumnRef::of(right)?, self.term(left)?, true),
+                    Some(term) => (column_of(left)?, term, false),
+                    None => (column_of(right)?, self.term(left)?, true),
                 };
                 let (bound, is_lower) = match op {
                     BinaryOperator::Eq => return Some((column, vec![Range::One(term)])),

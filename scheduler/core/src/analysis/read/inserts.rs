@@ -75,6 +75,7 @@ impl Reader<'_> {
         replaces: bool,
     ) -> Option<()> {
         let mut replaces_by_key = replaces || rest.take_all(&["or", "replace"]);
+        let skips_known = rest.take_all(&["or", "ignore"]);
         if rest.take(&["or"]) {
             rest.next();
         }
@@ -128,6 +129,10 @@ impl Reader<'_> {
             conditions.retain(Condition::is_dated);
             self.write(table.narrowed(Rows { conditions, is_exact: false }), How::Replace);
         } else {
+            if skips_known || rest.take_all(&["on", "conflict"]) {
+                self.step.contested =
+                    Some(keyed(&table, &written, column_list(&mut rest).as_deref()));
+            }
             let mut table = table.narrowed(written);
             table.loose_dates = loose_dates;
             self.write(table, How::Append);
@@ -177,9 +182,7 @@ impl Reader<'_> {
     ) {
         rest.take_all(&["on", "conflict"]);
         let key = column_list(&mut rest);
-        let mut keyed = written.clone();
-        keyed.conditions.retain(|known| key.iter().flatten().any(|name| *name == known.column));
-        let changed = table.clone().narrowed(keyed);
+        let changed = keyed(table, written, key.as_deref());
         // Unless each new value is a constant or the new row's, it builds on the old row.
         rest.until_word(&["set"]);
         rest.next();
@@ -233,6 +236,13 @@ impl Reader<'_> {
         self.write(self.other(string(rest.next()?)?), How::Replace);
         Some(())
     }
+}
+
+/// The rows that can have the same `key` as those that are written.
+fn keyed(table: &Access, written: &Rows<Term>, key: Option<&[String]>) -> Access {
+    let mut keyed = written.clone();
+    keyed.conditions.retain(|known| key.is_some_and(|key| key.contains(&known.column)));
+    table.clone().narrowed(keyed)
 }
 
 fn column_list(rest: &mut Cursor) -> Option<Vec<String>> {

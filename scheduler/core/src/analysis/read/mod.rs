@@ -8,7 +8,9 @@ mod filter;
 mod inserts;
 mod names;
 mod query;
+mod rough;
 mod select;
+mod session;
 mod statement;
 mod terms;
 mod tokens;
@@ -32,6 +34,9 @@ struct Reader<'a> {
     dates: Dates,
     catalog: Option<String>,
     schema: Option<String>,
+    schema_after: Option<session::SchemaAfter>,
+    /// Whether each table that is written has capitals in quotes, which PostgreSQL tells apart.
+    has_capitals: HashMap<std::sync::Arc<str>, bool>,
     /// The bare names of the session's temporary tables.
     temporary: HashSet<String>,
     /// The views that the script has made, temporary ones by their bare names.
@@ -58,6 +63,8 @@ pub(super) fn script(script: Option<&Script>, declared: &Declared, context: &Con
         dates,
         catalog: context.catalog.clone(),
         schema: context.schema.clone(),
+        schema_after: None,
+        has_capitals: HashMap::new(),
         temporary: HashSet::new(),
         views: HashMap::new(),
         lasting_views: BTreeMap::new(),
@@ -70,7 +77,7 @@ pub(super) fn script(script: Option<&Script>, declared: &Declared, context: &Con
     let [declared_reads, declared_writes] = [&declared.reads, &declared.writes]
         .map(|names| names.iter().map(|name| reader.table_in_text(name)).collect::<Vec<_>>());
     let mut steps: Vec<Step> = statements.iter().map(|statement| reader.read(statement)).collect();
-    forget_rolled_back(&mut steps);
+    forget_rolled_back(&mut steps, reader.syntax);
     let mut analysis =
         Analysis { steps, declared_reads, declared_writes, views: reader.lasting_views };
     mark_inputs(&mut analysis);
@@ -84,6 +91,7 @@ fn empty_step(kind: StatementKind, offset: usize) -> Step {
         reads: Vec::new(),
         feeds: kind == StatementKind::Write,
         writes: Vec::new(),
+        contested: None,
         is_setting: false,
         doubt: None,
         may_replace: false,
@@ -99,6 +107,7 @@ impl Reader<'_> {
             Some(tokens) => {
                 let stack = (256 << 10) + tokens.len().min(super::MAX_PARSED_TOKENS) * 512;
                 stacker::maybe_grow(stack, 2 * stack, || self.statement(&tokens));
+                self.check_capitals(&tokens);
             }
             None if *kind == StatementKind::Session => self.step.is_setting = true,
             None => self.give_up(Doubt::Unparsed, true),
@@ -120,15 +129,16 @@ impl Reader<'_> {
     }
 }
 
-fn forget_rolled_back(steps: &mut [Step]) {
+fn forget_rolled_back(steps: &mut [Step], syntax: Syntax) {
     let mut begun = None;
     for index in 0..steps.len() {
         match steps[index].kind {
             StatementKind::Begin => begun = begun.or(Some(index)),
-            StatementKind::Commit => begun = None,
+            StatementKind::Commit => begun = steps[index].doubt.map(|_| index),
             StatementKind::Rollback => {
                 for step in &mut steps[begun.take().unwrap_or(index)..index] {
                     (step.writes, step.feeds) = (Vec::new(), false);
+                    step.is_setting &= syntax != Syntax::Postgres;
                 }
             }
             _ => {}

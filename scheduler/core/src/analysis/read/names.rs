@@ -1,12 +1,16 @@
 //! From a name as it is written to the table that it means.
 
 use sqlparser::ast::ObjectName;
+use sqlparser::tokenizer::Token;
 
 use super::Reader;
 use super::query::{Relation, Source};
 use super::tokens::{self, Cursor, name_parts};
-use crate::analysis::access::{Access, Kind};
+use crate::analysis::Doubt;
+use crate::analysis::access::{Access, Kind, bare_name};
 use crate::sql::Syntax;
+
+const MAX_COMPARED: usize = 32;
 
 pub(super) fn parts_of(name: &ObjectName) -> Vec<String> {
     let idents = name.0.iter().filter_map(|part| part.as_ident());
@@ -51,11 +55,30 @@ impl Reader<'_> {
 
     /// From here on, the name stands for a table that ends with the session.
     pub(super) fn make_temporary(&mut self, parts: &[String]) {
-        self.temporary.insert(if parts.len() == 1 {
-            parts.concat()
-        } else {
-            self.qualified(parts)
+        self.temporary.insert(match parts {
+            [bare] => bare.clone(),
+            [schema, bare] if self.is_temporary_schema(schema) => bare.clone(),
+            _ => self.qualified(parts),
         });
+    }
+
+    /// Names are compared in lower case, so a script that writes both `"T"` and `t` is not understood.
+    pub(super) fn check_capitals(&mut self, tokens: &[Token]) {
+        let written =
+            self.step.writes.iter().take(MAX_COMPARED).filter(|_| self.syntax == Syntax::Postgres);
+        let mut is_mixed = false;
+        for table in written.map(|write| &write.access.table) {
+            let has_capitals = tokens.iter().any(|token| {
+                matches!(token, Token::Word(word) if word.quote_style.is_some()
+                    && word.value != bare_name(table)
+                    && word.value.eq_ignore_ascii_case(bare_name(table)))
+            });
+            is_mixed |=
+                self.has_capitals.insert(table.clone(), has_capitals) == Some(!has_capitals);
+        }
+        if is_mixed {
+            self.give_up(Doubt::Unparsed, false);
+        }
     }
 
     pub(super) fn qualified(&self, parts: &[String]) -> String {

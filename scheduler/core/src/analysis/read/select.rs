@@ -48,14 +48,18 @@ impl Reader<'_> {
         let has_totals = has_totals(&select.group_by);
         let columns = self.columns_of(select, &from, Some(&filter).filter(|_| !has_totals));
         let follows_its_rows = !has_totals && !looks_at_other_rows(select);
-        let mut sources = Vec::new();
+        let (mut sources, is_alone) = (Vec::new(), from.factors.len() == 1);
         for Factor { alias, relation, rows, is_ambiguous } in from.factors {
+            let takes_all = is_alone && filter.rows_of(&alias).is_exact;
             let passed = if follows_its_rows { passed(select, &alias) } else { Some(Vec::new()) };
             for mut source in relation.sources {
+                source.access.rows.is_exact &= takes_all;
                 for condition in &rows.conditions {
-                    if source.passes(&condition.column) {
+                    if source.passes(condition.name()) {
                         source.access.rows.narrow(condition.clone());
                         source.access.is_ambiguous |= is_ambiguous;
+                    } else {
+                        source.access.rows.is_exact = false;
                     }
                 }
                 if let Some(passed) = &passed {

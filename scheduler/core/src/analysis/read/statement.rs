@@ -37,7 +37,9 @@ impl Reader<'_> {
     pub(super) fn statement(&mut self, tokens: &[Token]) {
         let rest = Cursor(tokens);
         match self.step.kind {
-            StatementKind::Begin | StatementKind::Commit | StatementKind::Rollback => {}
+            StatementKind::Begin | StatementKind::Commit | StatementKind::Rollback => {
+                self.transaction_edge(rest)
+            }
             StatementKind::Session => self.setting(rest),
             StatementKind::Read if !rest.begins_query() => {}
             _ => {
@@ -157,57 +159,13 @@ impl Reader<'_> {
         if self.step.kind == StatementKind::Write && self.step.writes.is_empty() {
             match whole.0 {
                 [_, function, Token::LParen, ..] if is(function, &["set_config"]) => {
-                    self.step.is_setting = true;
+                    self.set_config(Cursor(&whole.0[2..]).group()?);
                 }
                 // On PostgreSQL, it calls a function that may write.
                 _ => self.give_up(Doubt::Hidden, true),
             }
         }
         Some(())
-    }
-
-    fn setting(&mut self, mut rest: Cursor) {
-        if rest.is_at(&["rollback"]) {
-            // Which of the transaction's writes it undoes is not followed.
-            self.step.kind = StatementKind::Write;
-            return self.give_up(Doubt::Unparsed, false);
-        }
-        let mut ahead = rest;
-        self.step.is_setting = !ahead.take(&["savepoint", "release"])
-            && !(ahead.take(&["set"]) && ahead.take(&["local", "transaction", "constraints"]));
-        if rest.take(&["use"]) {
-            let kind = rest.0.first().filter(|_| matches!(rest.0.get(1), Some(Token::Word(_))));
-            let is_catalog = kind.is_some_and(|kind| is(kind, &["catalog"]));
-            rest.0 = &rest.0[usize::from(kind.is_some())..];
-            let mut parts = rest.name().unwrap_or_default();
-            self.schema = if is_catalog { None } else { parts.pop() };
-            self.catalog = parts.pop().or(self.catalog.take());
-            return;
-        }
-        let is_reset = rest.take(&["reset"]);
-        while rest.take(&["set", "session", "local"]) {}
-        let name = rest.name().unwrap_or_default();
-        let values =
-            rest.0.iter().filter(|token| !is(token, &["to"])).filter_map(|token| match token {
-                Token::Word(word) => Some(word.value.to_lowercase()),
-                _ => string(token).map(str::to_lowercase),
-            });
-        let values: Vec<String> = values.collect();
-        match (name.as_slice(), values.as_slice()) {
-            ([path], []) if path == "search_path" && is_reset => {
-                self.schema.clone_from(&self.context.schema);
-            }
-            ([path], [schema]) if path == "search_path" && !schema.contains(',') => {
-                self.schema = Some(schema.clone());
-            }
-            // Only the engine knows in which of several schemas a name is found.
-            ([path], _) if path == "search_path" => self.schema = None,
-            ([catalog, property], _) if property == "insert_existing_partitions_behavior" => {
-                self.overwriting.remove(catalog);
-                self.overwriting.extend((values == ["overwrite"]).then(|| catalog.clone()));
-            }
-            _ => {}
-        }
     }
 
     /// Spark's `CACHE TABLE`, which with a query makes a table of the session.

@@ -10,8 +10,8 @@ use super::names::parts_of;
 use crate::Unit;
 use crate::analysis::value::{Function, Term};
 
-const MAX_DEPTH: usize = 12;
-const SECS_A_DAY: i64 = 24 * 3600;
+pub(super) const MAX_DEPTH: usize = 12;
+pub(super) const SECS_A_DAY: i64 = 24 * 3600;
 
 impl Reader<'_> {
     pub(super) fn term(&self, expr: &Expr) -> Option<Term> {
@@ -179,7 +179,7 @@ fn read_format(written: &str) -> Option<Function> {
         .then_some(Function::Format(format))
 }
 
-fn call(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
+pub(super) fn call(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
     let Expr::Function(function) = expr else { return None };
     let FunctionArguments::List(list) = &function.args else { return None };
     let arguments = list.args.iter().map(|argument| match argument {
@@ -198,12 +198,12 @@ fn text_of(value: &Value) -> Option<&str> {
     }
 }
 
-fn string(expr: &Expr) -> Option<&str> {
+pub(super) fn string(expr: &Expr) -> Option<&str> {
     if let Expr::Value(value) = expr { text_of(&value.value) } else { None }
 }
 
 /// Small enough that no unit can make it overflow.
-fn integer(expr: &Expr, depth: usize) -> Option<i64> {
+pub(super) fn integer(expr: &Expr, depth: usize) -> Option<i64> {
     let inner = |expr| integer(expr, depth.checked_sub(1)?);
     let value = match expr {
         Expr::Value(value) => text_of(&value.value)?.parse().ok()?,

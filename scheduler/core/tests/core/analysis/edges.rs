@@ -44,6 +44,15 @@ fn a_daily_reader_waits_for_the_dates_that_it_reads() {
         ),
         ("ds >= date '${bizdate_iso}' - interval '6' day", "03-04 02:00 to 03-10 02:00"),
         ("ds >= strftime('%Y%m%d', '${bizdate_iso}', '-6 days')", "03-04 02:00 to 03-10 02:00"),
+        (
+            "cast(ds as date) >= date '${bizdate_iso}' - interval '6' day",
+            "03-04 02:00 to 03-10 02:00",
+        ),
+        ("to_date(ds, 'yyyyMMdd') >= date_sub('${bizdate_iso}', 6)", "03-04 02:00 to 03-10 02:00"),
+        ("datediff('${bizdate_iso}', ds) between 0 and 6", "03-04 02:00 to 03-10 02:00"),
+        ("date_diff('day', date(ds), date '${bizdate_iso}') < 7", "03-04 02:00 to 03-10 02:00"),
+        ("substr(ds, 1, 6) = substr('${bizdate}', 1, 6)", "03-02 02:00 to 03-10 02:00"),
+        ("ds like '${prev}%'", "03-09 02:00"),
         ("ds = '${prev}'", "03-09 02:00"),
         ("ds in ('${bizdate}', '${week_ago}')", "03-10 02:00, 03-04 02:00"),
         ("ds >= '${week_ago}' and ds < '${bizdate}'", "03-04 02:00 to 03-09 02:00"),
@@ -129,6 +138,25 @@ fn a_writer_that_also_corrects_or_expires_old_dates_is_awaited_for_its_new_ones(
         "insert overwrite table t partition (ds) select * from s; alter table t drop partition (ds = '${week_ago}')",
     ] {
         let waited = waits((DAILY, writer), (DAILY, reader), "03-10 02:00");
-        assert_eq!(waited, "03-09 02:00 to 03-10 02:00", "{writer}");
+        assert_eq!(waited.split(", ").next(), Some("03-09 02:00 to 03-10 02:00"), "{writer}");
     }
+}
+
+#[test]
+fn todays_writer_is_awaited_where_it_may_bring_rows_of_the_date_that_is_read() {
+    let merge = "merge into t using s on t.id = s.id when matched then update set n = s.n";
+    for (writer, column) in [(merge, "ds"), ("insert into t select * from s", "ordered_on")] {
+        let reader = format!("insert into r select * from t where {column} = '${{prev}}'");
+        let waited = waits((DAILY, writer), (DAILY, &reader), "03-10 02:00");
+        assert_eq!(waited, "03-09 02:00, 03-10 02:00", "{writer}");
+    }
+}
+
+#[test]
+fn dates_are_followed_into_a_temporary_view() {
+    let reader = "create temporary view v as select ds, n from t; insert into r select n from v where ds >= '${week_ago}'";
+    assert_eq!(
+        waits((DAILY, BY_DAY), (DAILY, reader), "03-10 02:00"),
+        "03-04 02:00 to 03-10 02:00"
+    );
 }

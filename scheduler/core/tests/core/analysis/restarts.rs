@@ -189,8 +189,12 @@ fn the_only_copy_is_named_until_its_rows_are_back() {
     );
     assert_eq!(copy(&half).as_deref(), Some("w"));
     assert_eq!(copy(&format!("{start}; insert into t select * from w; select 1")), None);
-    let some = format!("{start}; insert into t select * from w where keep; select 1");
+    let some = format!("{start}; insert into t select * from w where n is not null; select 1");
     assert_eq!(copy(&some).as_deref(), Some("w"));
+    let held = "create temp table x as select * from t; truncate t; insert into t select * from x";
+    assert_eq!(copy(held).as_deref(), Some("x"));
+    let flagged = "delete from a where ds = '${bizdate}'; insert into a (ds) select '${bizdate}' from s where not done; update s set done = true";
+    assert_eq!(analyse(flagged, Standard).only_copy_after_success(moment()).as_deref(), Some("a"));
     let swap =
         "drop table if exists old; alter table t rename to old; create table t as select * from s";
     assert_eq!(copy(swap).as_deref(), Some("old"));
@@ -220,4 +224,39 @@ fn a_retry_that_could_not_follow_some_failure_is_found() {
         ),
         Some(3)
     );
+}
+
+#[test]
+fn postgres_sessions_are_followed_or_not_resumed() {
+    let restart =
+        |text| left(text, Postgres, Outcome::Rejected).map(|it| (it.restart, it.progress.next));
+    let chain =
+        "begin; insert into t values (1); commit and chain; insert into t values (2); commit";
+    assert_eq!(restart(chain), Some((Restart::InDoubt, 3)));
+    let temporary =
+        "create table pg_temp.s as select 1; update k set n = n + 1; insert into t select * from s";
+    assert_eq!(restart(temporary), Some((Restart::Impossible, 2)));
+    let capitals = r#"delete from "T"; insert into t select * from s; select 1"#;
+    assert_eq!(restart(capitals), Some((Restart::InDoubt, 2)));
+    assert_eq!(restart(r#"delete from "T"; insert into "T" select * from s; select 1"#), None);
+
+    let undone = analyse("begin; set time zone 'Asia/Tokyo'; rollback; select 1", Postgres);
+    assert_eq!(undone.statements_from(Progress { next: 3, reached: 3 }), [3]);
+    let paths = "select set_config('search_path', 'a', false); begin; set local search_path = b; truncate x; commit;
+        begin; set search_path = c; rollback; truncate y; alter table z set schema d";
+    let usage = usage(paths, Postgres, "daily 02:00");
+    assert_eq!(usage.written_tables().collect::<Vec<_>>(), ["a.y", "a.z", "b.x", "d.z"]);
+}
+
+#[test]
+fn a_person_may_change_the_settings_and_the_rest_of_a_script_but_not_what_has_run() {
+    let stopped =
+        left("set a=1; insert into t values (1); select 1", Hive, Outcome::Rejected).unwrap();
+    let chosen = Leftover { restart: Restart::Chosen, ..stopped.clone() };
+    let next = |left: &Leftover, text| {
+        left.progress_in("", &script(text, Hive).render(moment())).map(|progress| progress.next)
+    };
+    let mended = "set a=2; set b=1; insert into t values (1); select 2";
+    assert_eq!((next(&chosen, mended), next(&stopped, mended)), (Some(3), None));
+    assert_eq!(next(&chosen, "set a=1; insert into t values (2); select 1"), None);
 }

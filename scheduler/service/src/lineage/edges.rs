@@ -1,0 +1,92 @@
+//! The edges that a task's reads call for, and those that an edit adds or takes away.
+
+use rota_core::analysis::matchings;
+use rota_core::{Edge, TaskName, TaskSpec};
+use rota_definitions::{Derived, DerivedEdge, Task};
+
+use super::Derivation;
+use super::index::Tables;
+
+impl Derivation<'_> {
+    /// The edges that its reads call for. `None` if they would take more `room` than is left.
+    pub(super) fn wanted_edges(
+        &self,
+        task: &Task,
+        derived: &Derived,
+        room: &mut usize,
+    ) -> Option<Vec<DerivedEdge>> {
+        let (spec, mut edges) = (&task.spec, Vec::<DerivedEdge>::new());
+        for read in derived.usage.reads.iter().filter(|read| !read.has_producer) {
+            let writers = self.writers(spec.name.tenant(), task.source_of_tables(), &read.table);
+            *room = room.checked_sub(writers.len())?;
+            let is_awaited = |writer: &&super::index::Writer| {
+                writer.task.spec.name != spec.name
+                    && writer.is_awaited_in(derived.environment.as_deref())
+            };
+            for writer in writers.iter().filter(is_awaited) {
+                let upstream = &writer.task.spec;
+                let each = matchings(read, &spec.schedule, writer.write, &upstream.schedule);
+                edges.extend(each.into_iter().map(|(matching, back)| DerivedEdge {
+                    edge: Edge { upstream: upstream.name.clone(), matching, back },
+                    table: read.table.clone(),
+                }));
+            }
+        }
+        edges.sort_by(|a, b| a.edge.upstream.cmp(&b.edge.upstream));
+        let to_each = edges.chunk_by(|a, b| a.edge.upstream == b.edge.upstream);
+        let needed = to_each.flat_map(|same| {
+            let upstream =
+                self.task(&same[0].edge.upstream).map_or(spec, |upstream| &upstream.spec);
+            without_repeats(same, spec, upstream)
+        });
+        Some(needed.collect())
+    }
+
+    /// The edges that come and go: each with its reader, and whether it comes.
+    pub fn edge_changes(&self) -> Vec<(&TaskName, &DerivedEdge, bool)> {
+        let mut changes = Vec::new();
+        for (name, new) in &self.derived {
+            let old = self.published(name).map_or(&[][..], |old| &old.edges);
+            for (these, others, comes) in
+                [(old, &new.edges[..], false), (&new.edges[..], old, true)]
+            {
+                let is_in_others = |derived: &&DerivedEdge| {
+                    let from =
+                        others.partition_point(|other| other.edge.upstream < derived.edge.upstream);
+                    let mut near = others[from..]
+                        .iter()
+                        .take_while(|other| other.edge.upstream == derived.edge.upstream);
+                    near.any(|other| other.edge == derived.edge)
+                };
+                changes.extend(
+                    these
+                        .iter()
+                        .filter(|derived| !is_in_others(derived))
+                        .map(|edge| (name, edge, comes)),
+                );
+            }
+        }
+        changes
+    }
+}
+
+/// Of several edges to one upstream, those that another does not make needless.
+fn without_repeats(
+    edges: &[DerivedEdge],
+    reader: &TaskSpec,
+    upstream: &TaskSpec,
+) -> Vec<DerivedEdge> {
+    let covers = |wider: &DerivedEdge, derived: &DerivedEdge| {
+        // An edge with `back` does not wait for a slot that has no instance.
+        (wider.edge.back == 0 || derived.edge.back > 0)
+            && rota_core::analysis::is_covered(&derived.edge, &[&wider.edge], reader, upstream)
+    };
+    let mut kept: Vec<DerivedEdge> = Vec::new();
+    for derived in edges {
+        if !kept.iter().any(|wider| covers(wider, derived)) {
+            kept.retain(|narrower| !covers(derived, narrower));
+            kept.push(derived.clone());
+        }
+    }
+    kept
+}
