@@ -26,6 +26,7 @@ mod metrics;
 mod node;
 pub mod offline;
 mod page;
+mod parallel;
 mod publish;
 mod reports;
 mod results;

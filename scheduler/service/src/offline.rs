@@ -68,9 +68,14 @@ pub fn check(folders: &[Folder]) -> Result<Checked, Vec<Problem>> {
         adopt: true,
         ..<_>::default()
     }));
-    let view =
-        View { scheduler, tasks: <_>::default(), sources: <_>::default(), tables: <_>::default() };
-    let mut derivation = Derivation::new(&view, &given, &[], Environment::Is(None));
+    let view = View {
+        scheduler,
+        tasks: <_>::default(),
+        sources: <_>::default(),
+        tables: <_>::default(),
+        planned: <_>::default(),
+    };
+    let mut derivation = Derivation::new(&view, &given, &[], Environment::Unchanged);
     derivation.link().map_err(|problem| vec![problem])?;
     let rehearsed = derivation.rehearse(&given, Vec::new(), true);
     refusals.extend(rehearsed.missing.err().unwrap_or_default());

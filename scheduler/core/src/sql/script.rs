@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -210,7 +211,7 @@ impl Script {
             return Err((0, ScriptFault::TooLarge));
         }
         let layout = Layout::of(&sample, syntax);
-        if !sample.filled.is_empty() {
+        if !sample.filled.is_empty() && (layout.is_err() || !has_only_inert_values(&sample)) {
             self.check_values_keep_the_split(&sample, layout.as_ref().ok(), syntax)?;
         }
         let Layout { tokens, separators, .. } = layout?;
@@ -254,6 +255,19 @@ impl Script {
             .max_by_key(|&(at, _, value)| (at >= from, suspicion(&sample.text[value.clone()])));
         culprit.map_or(Ok(()), |(at, name, _)| Err((at, ScriptFault::ParamMovesSplit(name.into()))))
     }
+}
+
+/// Whether each value is a date, a number or a schema, none of which can end or hide a statement.
+fn has_only_inert_values(sample: &Expansion) -> bool {
+    let is_inert = |value: &Range<usize>| {
+        let (text, next) = (&sample.text[value.clone()], sample.text[value.end..].chars().next());
+        let is_number = |part: &str| !part.is_empty() && part.bytes().all(|c| c.is_ascii_digit());
+        let is_word =
+            !text.is_empty() && text.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
+        let is_date = text.split(['-', ':', ' ']).all(is_number);
+        (is_word && next == Some('.')) || (is_date && !next.is_some_and(char::is_alphabetic))
+    };
+    !sample.text.contains('$') && sample.filled.iter().all(|(_, value)| is_inert(value))
 }
 
 struct Layout<'a> {

@@ -5,17 +5,25 @@ use std::fmt::Display;
 
 use imbl::{OrdMap, Vector};
 use rota_core::{Instance, Key, Scheduler, Slot, SourceName, State, TaskId};
-use rota_store::{Batch, Snapshot};
+use rota_definitions::Task;
+use rota_store::{Batch, Snapshot, rows};
 
 use super::{Live, Published, Source, View, row_key};
 use crate::alerts::Alerts;
 use crate::data_dir::DataDir;
 use crate::lineage::Index;
 use crate::vault::Vault;
-use crate::{Pause, StartError, time};
+use crate::{Pause, StartError, parallel, time};
 
 pub(super) fn corrupt(cause: impl Display) -> StartError {
     StartError::Corrupt(cause.to_string())
+}
+
+fn read_task(row: &rows::Task) -> serde_json::Result<Task> {
+    let mut task: Task = serde_json::from_str(&row.compiled)?;
+    // A copy has no spare capacity.
+    task.derived = task.derived.as_deref().cloned().map(Into::into);
+    Ok(task)
 }
 
 pub(super) fn live(
@@ -34,13 +42,14 @@ pub(super) fn live(
 
     let (mut tasks, mut specs) = (Vector::new(), Vec::new());
     let mut ledgers = stored.ledgers.into_iter();
-    for row in stored.tasks {
+    let compiled = parallel::in_parts(&stored.tasks, |rows| rows.iter().map(read_task).collect());
+    for (row, task) in stored.tasks.into_iter().zip(compiled) {
         let is_next = row.id as usize == tasks.len();
         let ledger = ledgers.next().filter(|ledger| ledger.task_id == row.id && is_next);
         let ledger = ledger.ok_or_else(|| {
             corrupt(format_args!("rows are missing before the task {}", row.name))
         })?;
-        let task: rota_definitions::Task = serde_json::from_str(&row.compiled).map_err(corrupt)?;
+        let task = task.map_err(corrupt)?;
         specs.push((
             task.spec_with(task.derived.as_deref()),
             serde_json::from_str(&ledger.ledger).map_err(corrupt)?,
@@ -72,7 +81,7 @@ pub(super) fn live(
         tables.replace(&task.spec().name, None, tasks[id.0 as usize].task.derived.as_deref());
     }
     Ok(Live {
-        view: View { scheduler, tasks, sources, tables },
+        view: View { scheduler, tasks, sources, tables, planned: <_>::default() },
         pause,
         probed_at: None,
         batch: Batch::default(),

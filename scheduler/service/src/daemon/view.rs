@@ -12,7 +12,7 @@ use rota_store::rows;
 
 use super::Daemon;
 use crate::caller::not_found;
-use crate::lineage::Index;
+use crate::lineage::{Index, Planned};
 use crate::{Caller, Result, time};
 
 /// An idle loop has not looked at the clock for longer, and is woken first.
@@ -26,6 +26,7 @@ pub(crate) struct View {
     pub tasks: Vector<Arc<Published>>,
     pub sources: OrdMap<SourceName, Source>,
     pub tables: Index,
+    pub planned: Arc<Planned>,
 }
 
 pub(crate) struct Published {

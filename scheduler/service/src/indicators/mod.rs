@@ -47,8 +47,11 @@ struct Compiled {
     revision: i32,
     environment: Option<String>,
     /// Each table without a `produced_by`, and the tasks that were writing it.
-    loaders: Arc<Vec<(Option<SourceName>, TableName, Vec<TaskName>)>>,
+    loaders: Arc<Vec<Loaded>>,
 }
+
+/// A table, its source, and the tasks that write it.
+type Loaded = (Option<SourceName>, TableName, Vec<TaskName>);
 
 impl View {
     fn loaders(

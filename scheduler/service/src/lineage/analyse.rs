@@ -1,44 +1,51 @@
 //! What follows for one task from its own SQL.
 
 use std::collections::HashMap;
-use std::num::NonZero;
+use std::sync::{Mutex, PoisonError};
 
 use rota_core::analysis::{
     Analysis, Context, Dates, Declared, Probes, Role, TableRead, TableWrite, Turn, Usage,
 };
-use rota_core::{CrossCycle, Schedule, TaskKind};
+use rota_core::{CrossCycle, Schedule, TaskKind, TaskName};
 use rota_definitions::{Derived, Task};
 use rota_warehouse::Build;
 
-/// Fewer tasks than this are not worth another thread.
-const TASKS_A_THREAD: usize = 64;
+use crate::parallel;
+
+/// What the latest plan found, so that the publication which follows it parses nothing again.
+#[derive(Default)]
+pub(crate) struct Planned(Mutex<HashMap<TaskName, (Task, Derived)>>);
+
+impl Planned {
+    /// As [`all`].
+    pub(super) fn analyse(&self, tasks: &[(&Task, Context)]) -> Vec<Derived> {
+        let mut planned = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut earlier = std::mem::take(&mut *planned);
+        let take = |(task, context): &(&Task, Context)| {
+            let (old, derived) = earlier.remove(&task.spec.name)?;
+            (old.is_defined_as(task) && derived.context == *context).then_some(derived)
+        };
+        if let Some(known) = tasks.iter().map(take).collect() {
+            return known;
+        }
+        let found = all(tasks);
+        let keep = |((task, _), derived): (&(&Task, Context), &Derived)| {
+            (task.spec.name.clone(), (Task::clone(task), derived.clone()))
+        };
+        *planned = tasks.iter().zip(&found).map(keep).collect();
+        found
+    }
+}
 
 /// Each result has no edges and no environment yet.
 pub(super) fn all(tasks: &[(&Task, Context)]) -> Vec<Derived> {
-    let in_turn = |tasks: &[(&Task, Context)]| {
+    parallel::in_parts(tasks, |tasks| {
         let mut probes: HashMap<&Schedule, Probes> = HashMap::new();
-        let mut found = Vec::with_capacity(tasks.len());
-        for (task, context) in tasks {
+        let each = tasks.iter().map(|(task, context)| {
             let schedule = &task.spec.schedule;
-            found.push(one(
-                task,
-                context,
-                probes.entry(schedule).or_insert_with(|| Probes::new(schedule)),
-            ));
-        }
-        found
-    };
-    if tasks.len() <= TASKS_A_THREAD {
-        return in_turn(tasks);
-    }
-    let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
-    std::thread::scope(|scope| {
-        let chunks = tasks.chunks(tasks.len().div_ceil(threads).max(TASKS_A_THREAD));
-        let workers: Vec<_> = chunks.map(|chunk| scope.spawn(move || in_turn(chunk))).collect();
-        let joined = workers.into_iter().map(|worker| worker.join());
-        joined
-            .flat_map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
+            one(task, context, probes.entry(schedule).or_insert_with(|| Probes::new(schedule)))
+        });
+        each.collect()
     })
 }
 

@@ -103,7 +103,11 @@ impl<'a> Derivation<'a> {
     }
 
     fn analyse(&mut self, tasks: &[(&Task, Context)], environment: Environment) {
-        for ((task, _), mut new) in tasks.iter().zip(analyse::all(tasks)) {
+        let found = match environment {
+            Environment::Is(_) => self.view.planned.analyse(tasks),
+            Environment::Unchanged => analyse::all(tasks),
+        };
+        for ((task, _), mut new) in tasks.iter().zip(found) {
             let name = &task.spec.name;
             let old = self.derived.get(name).or(self.published(name));
             new.environment = match environment {
@@ -174,10 +178,19 @@ impl<'a> Derivation<'a> {
             .into_iter()
             .flat_map(|(tenant, side, table)| self.index.candidates(tenant, side, table));
         // An upgrade gives a generated task no edges, since nobody would have seen them in a plan.
-        let generated = self.edited.values().filter(|task| task.spec.kind.is_generated());
+        // Nor does it change the mode of a task that fills a staging table.
+        let unlinked = self.edited.values().filter(|task| {
+            let mut writes =
+                self.published(&task.spec.name).into_iter().flat_map(|old| &old.usage.writes);
+            let tenant = task.spec.name.tenant();
+            task.spec.kind.is_generated()
+                || writes.any(|it| {
+                    self.index.candidates(tenant, Side::Empties, &it.table).next().is_some()
+                })
+        });
         readers
             .chain(self.derived.keys())
-            .chain(generated.map(|task| &task.spec.name))
+            .chain(unlinked.map(|task| &task.spec.name))
             .cloned()
             .collect()
     }
@@ -285,7 +298,8 @@ impl<'a> Derivation<'a> {
                 self.index.replace(&name, old, Some(&new));
             }
             if old != Some(&new) {
-                changed.insert(name, Arc::new(new));
+                // A copy has no spare capacity, and this one is kept.
+                changed.insert(name, Arc::new(new.clone()));
             }
         }
         Outcome { derived: changed, index: self.index }

@@ -10,6 +10,7 @@ mod index;
 mod refresh;
 mod warnings;
 
+pub(crate) use self::analyse::Planned;
 pub(crate) use self::derivation::{Derivation, Environment, Outcome, Rehearsed};
 pub(crate) use self::index::{Index, Side, Tables, Writer};
 pub(crate) use self::warnings::describe_edge;

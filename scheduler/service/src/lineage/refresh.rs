@@ -72,7 +72,7 @@ impl Live {
         let view = self.view.clone();
         let analyse = move || {
             let edited: Vec<&Task> = tasks.iter().collect();
-            let derivation = Derivation::new(&view, &edited, &[], Environment::Is(None));
+            let derivation = Derivation::new(&view, &edited, &[], Environment::Unchanged);
             let (publication, outcome) =
                 (derivation.publication(&[], Vec::new(), false), derivation.finish());
             let with_version = |task: Task| {

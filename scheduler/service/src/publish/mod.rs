@@ -127,14 +127,14 @@ fn prepare(
         Edit::One { id, .. } => Some(id.clone()),
     };
     let current = |name: &_| Some(&view.current(name)?.task);
-    let changes = Changes::new(&stored, edit, &current, &caller.name, origin)?;
+    let mut changes = Changes::new(&stored, edit, &current, &caller.name, origin)?;
     if options.expected == Expected::Unstated && !options.dry_run {
         changes.check_authors(caller, if single.is_some() { "definition" } else { "project" })?;
     }
     let environment =
         stored.environment.change_to(&changes.environment, &changes.project, options.change_env)?;
     edges::check_roles(caller, scheduler, &changes)?;
-    scripts::check(&changes.compiled.tasks, sources)?;
+    scripts::check(&mut changes, sources)?;
     tables::check(caller, &changes, &installation)?;
 
     // What the edit names is published even if it is unchanged, so that it can be adopted later

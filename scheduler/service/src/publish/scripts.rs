@@ -1,15 +1,31 @@
 //! Whether each script can be split for its engine, which only the server knows.
 
+use std::borrow::Cow;
+
 use imbl::OrdMap;
 use rota_core::SourceName;
 use rota_definitions::{Check, Problem, Task};
 
+use super::changes::Changes;
 use crate::daemon::Source;
-use crate::{Error, Result};
+use crate::{Error, Result, parallel};
 
 const MAX_PROBLEMS: usize = 100;
 
-pub(super) fn check(tasks: &[Task], sources: &OrdMap<SourceName, Source>) -> Result<()> {
+/// Leaves each changed script split for its engine, as the analysis and its attempts need it.
+pub(super) fn check(changes: &mut Changes, sources: &OrdMap<SourceName, Source>) -> Result<()> {
+    let split = |task: &Task| {
+        let source = sources.get(task.spec.source.as_ref()?)?;
+        let script = task.script.as_ref().filter(|_| changes.is_touched(task.spec.name.short()))?;
+        script.read_as(source.syntax()).ok().map(Cow::into_owned)
+    };
+    let scripts =
+        parallel::in_parts(&changes.compiled.tasks, |tasks| tasks.iter().map(split).collect());
+    for (task, script) in changes.compiled.tasks.iter_mut().zip(scripts) {
+        task.script = script.or(task.script.take());
+    }
+    let tasks =
+        changes.compiled.tasks.iter().filter(|task| changes.is_touched(task.spec.name.short()));
     let problem = |task: &Task| {
         let source = task.spec.source.as_ref()?;
         let error = task.script.as_ref()?.read_as(sources.get(source)?.syntax()).err()?;
@@ -28,8 +44,8 @@ pub(super) fn check(tasks: &[Task], sources: &OrdMap<SourceName, Source>) -> Res
         let path = [section.as_str(), task.spec.name.short(), "checks", &check.name, "sql"];
         Some(Problem::new(path, format!("as {source} reads this SQL, {why}")))
     };
-    let checks = tasks.iter().flat_map(|task| task.checks.iter().map(move |check| (task, check)));
-    let problems = tasks.iter().filter_map(problem).chain(checks.filter_map(check_problem));
+    let checks = tasks.clone().flat_map(|task| task.checks.iter().map(move |check| (task, check)));
+    let problems = tasks.filter_map(problem).chain(checks.filter_map(check_problem));
     let problems: Vec<_> = problems.take(MAX_PROBLEMS).collect();
     if problems.is_empty() { Ok(()) } else { Err(Error::Invalid(problems)) }
 }

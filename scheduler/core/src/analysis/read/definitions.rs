@@ -60,7 +60,7 @@ impl Reader<'_> {
             while rest.take(&["on", "only", "table"]) {}
             let table = self.table(&rest.name()?);
             self.step.writes.extend(
-                (how == How::Create).then(|| super::Write { access: table, how: How::Alter }),
+                (how == How::Create).then_some(super::Write { access: table, how: How::Alter }),
             );
             return Some(());
         }

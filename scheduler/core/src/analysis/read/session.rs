@@ -60,8 +60,9 @@ impl Reader<'_> {
             return self.give_up(Doubt::Unparsed, false);
         }
         let mut ahead = rest;
-        self.step.is_setting = !ahead.take(&["savepoint", "release"])
-            && !(ahead.take(&["set"]) && ahead.take(&["local", "transaction", "constraints"]));
+        let ends_with_transaction = ahead.take(&["savepoint", "release"])
+            || (ahead.take(&["set"]) && ahead.take(&["local", "transaction", "constraints"]));
+        self.step.is_setting = !ends_with_transaction;
         if rest.take(&["use"]) {
             let kind = rest.0.first().filter(|_| matches!(rest.0.get(1), Some(Token::Word(_))));
             let is_catalog = kind.is_some_and(|kind| is(kind, &["catalog"]));
