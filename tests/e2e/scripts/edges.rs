@@ -206,3 +206,19 @@ fn a_plan_names_no_task_that_its_author_may_not_see() {
         assert!(plan.contains("ods.x") && !plan.contains("payroll"), "{plan}");
     }
 }
+
+#[test]
+fn holding_back_the_writer_of_a_staging_table_needs_a_role_on_its_project() {
+    let daemon = Daemon::with_tenant("shop");
+    let fill = json!({ "fill": { "sql": "insert into stage select * from s" } });
+    write(&daemon, "secret", "", &tasks(&fill));
+    run(&daemon, "apply secret --adopt --yes").expect(0);
+    let author = daemon.add_user("ann", &[(Role::Developer, "shop/open")]);
+    let defaults = json!({ "source": "db", "schedule": "daily", "derive_edges": true });
+    for (rest, status) in [("", 200), ("delete from stage", 403)] {
+        let sql = format!("insert into t select * from stage; {rest}");
+        let bundle =
+            json!({ "settings": { "defaults": defaults }, "tasks": { "t": { "sql": sql } } });
+        author.put("/tenants/shop/projects/open?dry_run=true", &bundle).expect(status);
+    }
+}

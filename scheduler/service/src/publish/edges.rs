@@ -89,9 +89,9 @@ pub(super) fn derived(
     for (task, DerivedEdge { edge, table }, comes) in derivation.edge_changes() {
         let upstream = &edge.upstream;
         let holds_back = || {
-            derivation
-                .analysed(upstream)
-                .is_some_and(|(far, _)| far.spec.cross_cycle.is_downstream())
+            derivation.analysed(upstream).is_some_and(|(far, derived)| {
+                far.spec.cross_cycle.is_downstream() || derived.emptied_downstream.is_some()
+            })
         };
         if comes
             && edge.back == 0
