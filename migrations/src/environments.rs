@@ -5,6 +5,7 @@
 
 use sea_orm_migration::prelude::*;
 use sea_orm_migration::schema::text_null;
+use sea_orm_migration::sea_orm::DbBackend;
 
 pub struct Migration;
 
@@ -21,9 +22,11 @@ impl MigrationTrait for Migration {
     }
 
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        let mut projects = Table::alter();
-        manager
-            .alter_table(projects.table("projects").add_column(text_null("environment")).take())
-            .await
+        let mut column = text_null("environment");
+        // All text is ordered by its bytes, as on SQLite.
+        if manager.get_database_backend() == DbBackend::Postgres {
+            column.extra(r#"COLLATE "C""#);
+        }
+        manager.alter_table(Table::alter().table("projects").add_column(column).take()).await
     }
 }
