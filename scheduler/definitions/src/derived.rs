@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rota_core::analysis::{Analysis, Context, Declared, Doubt, Hazard, Turn, Usage};
 use rota_core::sql::Syntax;
-use rota_core::{CrossCycle, Edge, Handover, SourceName, TaskSpec};
+use rota_core::{CrossCycle, Edge, Handover, SourceName, TaskName, TaskSpec};
 use serde::{Deserialize, Serialize};
 
 use crate::Task;
@@ -99,6 +99,20 @@ impl Task {
         self.spec.source.as_ref().or(self.hints.source.as_ref())
     }
 
+    /// Where either names no source, that stands for any.
+    pub fn may_have_tables_on(&self, source: Option<&SourceName>) -> bool {
+        source.zip(self.source_of_tables()).is_none_or(|(theirs, ours)| theirs == ours)
+    }
+
+    /// It then takes none from its SQL.
+    pub fn states_a_mode(&self) -> bool {
+        self.hints.states_no_cross_cycle || self.spec.cross_cycle != CrossCycle::None
+    }
+
+    pub fn has_written_edge_to(&self, upstream: &TaskName) -> bool {
+        self.spec.edges.iter().any(|edge| edge.upstream == *upstream)
+    }
+
     /// A generated task always has, unless it says no.
     pub fn derives_edges(&self) -> bool {
         self.spec.kind != rota_core::TaskKind::External
@@ -107,10 +121,7 @@ impl Task {
 
     /// Parses its script. One that its engine could not split has no statements.
     pub fn analyse(&self, context: &Context) -> Analysis {
-        let script = self
-            .script
-            .as_ref()
-            .and_then(|script| script.read_as(context.syntax.unwrap_or(script.syntax())).ok());
+        let script = self.script.as_ref().and_then(|script| context.split(script));
         Analysis::new(script.as_deref(), &self.hints.declared, context)
     }
 

@@ -14,6 +14,7 @@ mod rows;
 mod usage;
 mod value;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -56,6 +57,11 @@ impl Context {
     pub fn full_name(&self, table: &str) -> String {
         let declared = Declared { reads: vec![table.to_owned()], writes: Vec::new() };
         Analysis::new(None, &declared, self).declared_reads[0].table.to_string()
+    }
+
+    /// The script as this source's engine splits it, if it can.
+    pub fn split<'s>(&self, script: &'s Script) -> Option<Cow<'s, Script>> {
+        script.read_as(self.syntax.unwrap_or(script.syntax())).ok()
     }
 
     pub fn is_of_same_source(&self, other: &Self) -> bool {

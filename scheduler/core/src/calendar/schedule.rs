@@ -5,6 +5,8 @@ use std::sync::Arc;
 use chrono::{Datelike, NaiveDate, NaiveTime, Timelike, Weekday};
 use serde::{Deserialize, Serialize};
 
+use crate::instance::is_default;
+
 const MINUTES_A_DAY: u16 = 24 * 60;
 
 /// The resolution at which an upstream's slots are matched.
@@ -78,10 +80,6 @@ pub(super) struct DayRule {
 }
 
 pub(super) const LAST_WEEK: u32 = 6;
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
 
 pub(super) fn bits(positions: impl IntoIterator<Item = u32>) -> u32 {
     positions.into_iter().fold(0, |set, position| set | 1 << position)

@@ -6,6 +6,8 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::raw_text::is_word;
+
 /// PostgreSQL's limit on a name.
 const MAX_TAG_BYTES: usize = 63;
 
@@ -23,7 +25,7 @@ impl<'a> DollarQuotes<'a> {
     /// The `$$` or `$tag$` that the `$` at this offset is part of.
     pub fn delimiter_at(&self, at: usize) -> Option<&'a str> {
         let mut before = self.text.as_bytes()[..at].iter().rev().take(MAX_TAG_BYTES + 1);
-        let could_end = before.find(|&&byte| !is_tag_byte(byte)) == Some(&b'$');
+        let could_end = before.find(|&&byte| !is_word(byte)) == Some(&b'$');
         if !could_end && leading_delimiter(&self.text[at..]).is_none() {
             return None;
         }
@@ -33,13 +35,9 @@ impl<'a> DollarQuotes<'a> {
     }
 }
 
-fn is_tag_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
-}
-
 fn leading_delimiter(text: &str) -> Option<&str> {
     let after = text.strip_prefix('$')?;
-    let length = after.bytes().take(MAX_TAG_BYTES + 1).position(|byte| !is_tag_byte(byte))?;
+    let length = after.bytes().take(MAX_TAG_BYTES + 1).position(|byte| !is_word(byte))?;
     let is_tag =
         after[length..].starts_with('$') && !after.starts_with(|c: char| c.is_ascii_digit());
     is_tag.then(|| &text[..length + 2])
@@ -73,7 +71,7 @@ fn delimiters(text: &str) -> Vec<Range<usize>> {
             found.push(closer);
             continue;
         }
-        let follows_word = at > 0 && is_tag_byte(bytes[at - 1]);
+        let follows_word = at > 0 && is_word(bytes[at - 1]);
         let (next, length) = match (within, &bytes[at..]) {
             (Within::Code, [b'$', ..]) if !follows_word => {
                 let limit = open.last().map_or(text.len(), |closer| closer.start);

@@ -3,6 +3,7 @@
 //! What it writes, and whether that may be repeated, is for the analysis to say.
 
 use super::lexer::{Token, is_at};
+use super::raw_text::RESOURCES;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
@@ -20,7 +21,6 @@ pub enum StatementKind {
 
 use StatementKind::{Begin, Commit, Read, Rollback, Session, Write};
 
-const RESOURCES: &[&str] = &["jar", "jars", "file", "files", "archive", "archives"];
 const TRANSACTION_OPTIONS: &[&str] =
     &["transaction", "work", "deferred", "immediate", "exclusive", "isolation", "read"];
 
@@ -49,8 +49,7 @@ fn classify_unexplained(tokens: &[Token]) -> StatementKind {
         // MERGE and REPLACE show by their INTO, since they also name functions.
         "with" if !has(rest, &["into", "update", "delete", "insert"]) => Read,
         "list" | "uncache" | "clear" => Read,
-        "add" if is_at(rest, 0, RESOURCES) => Session,
-        "delete" if is_at(rest, 0, RESOURCES) => Session,
+        "add" | "delete" if is_at(rest, 0, RESOURCES) => Session,
         "set" | "reset" | "use" | "prepare" | "deallocate" | "attach" | "detach" => Session,
         "savepoint" | "release" => Session,
         "begin" if bare_or(TRANSACTION_OPTIONS) => Begin,

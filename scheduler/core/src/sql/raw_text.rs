@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-const RESOURCES: [&str; 6] = ["jar", "jars", "file", "files", "archive", "archives"];
+pub(super) const RESOURCES: &[&str] = &["jar", "jars", "file", "files", "archive", "archives"];
 
 #[derive(Default)]
 pub(super) struct RawText {
@@ -87,7 +87,7 @@ impl RawText {
     }
 }
 
-fn is_word(byte: u8) -> bool {
+pub(super) fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 

@@ -1,11 +1,11 @@
 //! `reads` and `writes`: the tables that a task's SQL does not show.
 
 use rota_core::analysis::Declared;
-use rota_core::sql::expand_plain;
 use rota_warehouse::TableName;
 
 use super::params::Params;
-use crate::limits::{MAX_DECLARED_TABLES, MAX_SHORT_TEXT_BYTES};
+use super::warehouse::text;
+use crate::limits::MAX_DECLARED_TABLES;
 use crate::read::{Field, Object};
 
 pub(super) fn declared(task: &Object, params: &Params) -> Declared {
@@ -19,8 +19,7 @@ fn names(field: &Field, params: &Params) -> Option<Vec<String>> {
             .refuse(format_args!("there are over {MAX_DECLARED_TABLES} tables: use fewer"));
     }
     field.list(|item| {
-        let name = expand_plain(&item.short_text()?, MAX_SHORT_TEXT_BYTES, |name| params.get(name));
-        let name = item.check(name.map_err(|fault| params.explain(&fault)))?;
+        let name = text::short(item, params)?;
         item.check(name.parse::<TableName>()).map(|name| name.to_string().to_lowercase())
     })
 }

@@ -42,6 +42,6 @@ impl Service {
 
 /// For a script of one statement.
 fn effect_of(script: &Script, context: &Context, moment: Moment) -> Option<StatementEffect> {
-    let script = script.read_as(context.syntax.unwrap_or(script.syntax())).ok()?;
+    let script = context.split(script)?;
     Analysis::new(Some(&script), &Declared::default(), context).effects(moment).pop()
 }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use rota_core::analysis::{
     Analysis, Context, Dates, Declared, Probes, Role, TableRead, TableWrite, Turn, Usage,
 };
-use rota_core::{CrossCycle, Schedule, TaskKind, TaskName};
+use rota_core::{Schedule, TaskKind, TaskName};
 use rota_definitions::{Derived, Task};
 use rota_warehouse::Build;
 
@@ -61,7 +61,7 @@ fn one(task: &Task, context: &Context, probes: &Probes) -> Derived {
         ..Derived::default()
     };
     for check in &task.checks {
-        let script = check.script.read_as(context.syntax.unwrap_or(check.script.syntax())).ok();
+        let script = context.split(&check.script);
         let mut reads = Analysis::new(script.as_deref(), &Declared::default(), context)
             .usage(probes, context)
             .reads;
@@ -71,9 +71,8 @@ fn one(task: &Task, context: &Context, probes: &Probes) -> Derived {
     if task.script.is_none() || spec.kind != TaskKind::Run {
         return derived;
     }
-    let states_a_mode = task.hints.states_no_cross_cycle || spec.cross_cycle != CrossCycle::None;
     derived.turns = analysis.turns(probes);
-    if !states_a_mode {
+    if !task.states_a_mode() {
         derived.reads_itself = analysis.reads_earlier_run(probes);
         // Whoever states a mode knows what the procedure does, which is more than Rota can.
         derived.turns.extend(analysis.may_replace_unseen().then(Turn::default));

@@ -102,6 +102,12 @@ impl<'a> Derivation<'a> {
         self.view.current(name)?.task.derived.as_deref()
     }
 
+    /// It begins as the published one, for a task that has not been looked at yet.
+    fn derived_mut(&mut self, name: TaskName) -> &mut Derived {
+        let published = self.published(&name);
+        self.derived.entry(name).or_insert_with(|| published.cloned().unwrap_or_default())
+    }
+
     fn analyse(&mut self, tasks: &[(&Task, Context)], environment: Environment) {
         let found = match environment {
             Environment::Is(_) => self.view.planned.analyse(tasks),
@@ -136,9 +142,7 @@ impl<'a> Derivation<'a> {
             let mut edges = Vec::new();
             if task.derives_edges() {
                 edges = self.wanted_edges(task, old, &mut room).ok_or_else(|| too_many(&name))?;
-                edges.retain(|wanted| {
-                    task.spec.edges.iter().all(|written| written.upstream != wanted.edge.upstream)
-                });
+                edges.retain(|wanted| !task.has_written_edge_to(&wanted.edge.upstream));
             }
             let links = (self.handovers(task, old, &edges), self.emptied_downstream(task, old));
             let is_same = (&old.edges, &old.handovers, &old.emptied_downstream)
@@ -146,9 +150,7 @@ impl<'a> Derivation<'a> {
             if is_same && old.left_out.is_empty() {
                 continue;
             }
-            let published = self.published(&name);
-            let new =
-                self.derived.entry(name).or_insert_with(|| published.cloned().unwrap_or_default());
+            let new = self.derived_mut(name);
             (new.edges, new.left_out) = (edges, Vec::new());
             (new.handovers, new.emptied_downstream) = links;
         }
@@ -282,9 +284,7 @@ impl<'a> Derivation<'a> {
     }
 
     fn leave_out(&mut self, name: TaskName, edge: &Edge) {
-        let published = self.published(&name);
-        let derived =
-            self.derived.entry(name).or_insert_with(|| published.cloned().unwrap_or_default());
+        let derived = self.derived_mut(name);
         let left_out: Vec<DerivedEdge> =
             derived.edges.extract_if(.., |derived| derived.edge == *edge).collect();
         derived.left_out.extend(left_out);
@@ -323,10 +323,7 @@ impl<'a> Derivation<'a> {
             {
                 let reads_it = |other: &&TaskName| {
                     self.analysed(other).is_some_and(|(reader, theirs)| {
-                        reader
-                            .source_of_tables()
-                            .zip(writer.source_of_tables())
-                            .is_none_or(|(a, b)| a == b)
+                        reader.may_have_tables_on(writer.source_of_tables())
                             && theirs.environment == derived.environment
                             && theirs.usage.read_tables().any(|read| may_be_same(read, table))
                     })

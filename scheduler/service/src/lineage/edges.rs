@@ -19,11 +19,7 @@ impl Derivation<'_> {
         for read in derived.usage.reads.iter().filter(|read| !read.has_producer) {
             let writers = self.writers(spec.name.tenant(), task.source_of_tables(), &read.table);
             *room = room.checked_sub(writers.len())?;
-            let is_awaited = |writer: &&super::index::Writer| {
-                writer.task.spec.name != spec.name
-                    && writer.is_awaited_in(derived.environment.as_deref())
-            };
-            for writer in writers.iter().filter(is_awaited) {
+            for writer in writers.iter().filter(|writer| writer.is_awaited_by(task, derived)) {
                 let upstream = &writer.task.spec;
                 let each = matchings(read, &spec.schedule, writer.write, &upstream.schedule);
                 edges.extend(each.into_iter().map(|(matching, back)| DerivedEdge {

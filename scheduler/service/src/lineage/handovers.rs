@@ -1,7 +1,7 @@
 //! Tables that hold one date's rows at a time, on their way from one task to the next.
 
 use rota_core::analysis::{Role, TableRead, TableWrite};
-use rota_core::{CrossCycle, Handover, TaskKind};
+use rota_core::{Handover, TaskKind};
 use rota_definitions::{Derived, DerivedEdge, Task};
 
 use super::Derivation;
@@ -16,18 +16,11 @@ fn write_of<'d>(derived: &'d Derived, table: &str) -> Option<&'d TableWrite> {
     derived.usage.writes.iter().find(|write| write.table == table)
 }
 
-fn has_written_edge(reader: &Task, writer: &Task) -> bool {
-    reader.spec.edges.iter().any(|edge| edge.upstream == writer.spec.name)
-}
-
 impl Derivation<'_> {
     fn fillers(&self, task: &Task, derived: &Derived, read: &TableRead) -> Vec<Writer<'_>> {
         let mut writers =
             self.writers(task.spec.name.tenant(), task.source_of_tables(), &read.table);
-        writers.retain(|writer| {
-            writer.task.spec.name != task.spec.name
-                && writer.is_awaited_in(derived.environment.as_deref())
-        });
+        writers.retain(|writer| writer.is_awaited_by(task, derived));
         if writers.len() > MAX_USERS { Vec::new() } else { writers }
     }
 
@@ -82,9 +75,8 @@ impl Derivation<'_> {
 
     /// A table that this task fills, and that a task downstream of it reads and then empties.
     pub(super) fn emptied_downstream(&self, task: &Task, derived: &Derived) -> Option<String> {
-        let states_a_mode =
-            task.hints.states_no_cross_cycle || task.spec.cross_cycle != CrossCycle::None;
-        if states_a_mode || derived.reads_itself.is_some() || task.spec.kind != TaskKind::Run {
+        if task.states_a_mode() || derived.reads_itself.is_some() || task.spec.kind != TaskKind::Run
+        {
             return None;
         }
         let is_emptied = |write: &&TableWrite| {
@@ -95,7 +87,7 @@ impl Derivation<'_> {
                     && theirs.usage.read_tables().any(|read| read == write.table)
                     && (reader.source_of_tables(), &theirs.environment)
                         == (task.source_of_tables(), &derived.environment)
-                    && (reader.derives_edges() || has_written_edge(reader, task))
+                    && (reader.derives_edges() || reader.has_written_edge_to(&task.spec.name))
             })
         };
         let mut filled = derived.usage.writes.iter().filter(|write| write.role != Role::Tidies);

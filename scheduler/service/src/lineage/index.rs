@@ -74,8 +74,7 @@ pub(crate) trait Tables {
             .candidates(tenant, Side::Writes, table)
             .filter_map(|name| self.analysed(name))
         {
-            let is_there =
-                source.zip(task.source_of_tables()).is_none_or(|(ours, theirs)| ours == theirs);
+            let is_there = task.may_have_tables_on(source);
             let writes = derived
                 .usage
                 .writes
@@ -101,6 +100,11 @@ pub(crate) struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    pub fn is_awaited_by(&self, reader: &Task, derived: &Derived) -> bool {
+        self.task.spec.name != reader.spec.name
+            && self.is_awaited_in(derived.environment.as_deref())
+    }
+
     /// Whether the table's readers in this environment have a reason to wait for it.
     pub fn is_awaited_in(&self, environment: Option<&str>) -> bool {
         self.write.role != Role::Tidies

@@ -133,7 +133,7 @@ impl Derivation<'_> {
             });
             let is_near = |writer: &super::index::Writer| {
                 writer.is_awaited_in(environment)
-                    || task.spec.edges.iter().any(|edge| edge.upstream == writer.task.spec.name)
+                    || task.has_written_edge_to(&writer.task.spec.name)
             };
             !writers.is_empty() && !writers.iter().any(is_near)
         };

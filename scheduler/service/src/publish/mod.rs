@@ -229,10 +229,14 @@ fn commit(
         environment: changes.environment.stored(),
     });
     reach::outdate(&mut live.view.scheduler, &changes, &live.view.tasks);
-    let with_version =
-        |task: Task| Some((*changes.task_versions.get(task.spec.name.short())?, task));
-    let versioned = changes.compiled.tasks.into_iter().filter_map(with_version);
-    live.store_tasks(versioned.map(|(version, task)| (task, version)).collect(), derived);
+    let with_version = |task: Task| {
+        let version = *changes.task_versions.get(task.spec.name.short())?;
+        Some((task, version))
+    };
+    live.store_tasks(
+        changes.compiled.tasks.into_iter().filter_map(with_version).collect(),
+        derived,
+    );
     live.batch.definitions.extend(changes.rows);
     Ok(())
 }

@@ -76,8 +76,7 @@ fn readers<'a>(view: &'a View, source: Option<&SourceName>, table: &TableId) -> 
     let mut found = Vec::new();
     for name in view.index().candidates(&table.tenant, Side::Reads, &table.name) {
         let Some((task, derived)) = view.analysed(name) else { continue };
-        let is_there = name.tenant() == table.tenant
-            && source.zip(task.source_of_tables()).is_none_or(|(ours, theirs)| ours == theirs);
+        let is_there = name.tenant() == table.tenant && task.may_have_tables_on(source);
         if is_there && derived.usage.read_tables().any(&mut means_table) {
             found.push(Reader { task, derived });
         }

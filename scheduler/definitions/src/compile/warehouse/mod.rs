@@ -10,7 +10,7 @@ mod joins;
 mod keeping;
 mod models;
 mod tables;
-mod text;
+pub(super) mod text;
 mod zippers;
 
 use std::cell::RefCell;

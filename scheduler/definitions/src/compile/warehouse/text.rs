@@ -21,7 +21,7 @@ fn sql(field: &Field, params: &Params) -> Option<String> {
 }
 
 /// With its plain parameters filled in.
-pub(super) fn short(field: &Field, params: &Params) -> Option<String> {
+pub(in crate::compile) fn short(field: &Field, params: &Params) -> Option<String> {
     let text = expand_plain(&field.short_text()?, MAX_SHORT_TEXT_BYTES, |name| params.get(name));
     field.check(text.map_err(|fault| params.explain(&fault)))
 }
