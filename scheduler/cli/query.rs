@@ -30,12 +30,27 @@ pub async fn run(Args { name, dates, csv }: Args, format: Format) -> Result<()> 
     let request =
         client.get(&format!("{}/results/{}", project_path(&name.project()), name.short()));
     let request = request.query(&[("from", from), ("to", to)]);
-    let Results { columns, rows, stale, missing } = request.send().await?;
+    let Results { columns, rows, incomplete, stale, missing, without_data, broken } =
+        request.send().await?;
     match csv {
         true => output::print_data(&to_csv(&columns, &rows)?)?,
         false => output::rows::print(&columns, &rows, format)?,
     }
     let span = |days: &DaySet| Some(format!("--from {} --to {}", days.first()?, days.last()?));
+    if let Some(why) = broken {
+        note(format_args!("warning: its definition is broken: {why}"));
+    }
+    if !incomplete.is_empty() {
+        note(format_args!(
+            "note: {incomplete} is incomplete: a window begins before the data, or rows of it are still to arrive"
+        ));
+    }
+    if !without_data.is_empty() {
+        note(format_args!(
+            "warning: {without_data} is missing: its tables had no data for it. A run after they have fills it in"
+        ));
+    }
+    let missing = missing.without(&without_data);
     if let Some(span) = span(&stale) {
         note(format_args!(
             "warning: {stale} is stale: its definition or its data has changed since it was built.\n  \

@@ -28,6 +28,7 @@ pub struct Attempt<'a> {
     pub sent: Vec<(sql::Statement, Outcome)>,
     pub notes: Vec<String>,
     pub is_swapping: bool,
+    pub restates: bool,
 }
 
 struct Deaf;
@@ -85,28 +86,18 @@ impl Driver for Attempt<'_> {
         Ok(())
     }
 
-    async fn record(&mut self, record: Record) -> Result<(), Halt> {
-        let (outcome, key) = (self.outcome(), self.key);
-        match record {
-            _ if outcome == Outcome::Rejected => {}
-            Record::Created => self.scheduler.table_replaced(key.task),
-            Record::Touched(days) => self.scheduler.touching(key, days),
-            Record::Expiring(first_kept) => self.scheduler.expiring(key.task, first_kept),
-            Record::Memo(name, value) => self.scheduler.set_memo(key.task, name, value),
-            Record::Writing { days, .. } => self.scheduler.writing(key, &days),
+    async fn record(&mut self, records: Vec<Record>) -> Result<(), Halt> {
+        let outcome = if records.is_empty() { Outcome::Done } else { self.outcome() };
+        for record in records.into_iter().filter(|_| outcome != Outcome::Rejected) {
+            record.apply(self.scheduler, self.key);
         }
         if outcome == Outcome::Done { Ok(()) } else { Err(Halt::Stopped) }
     }
 
     async fn standing(&mut self, name: &TaskName) -> Result<Standing, Halt> {
         let id = self.scheduler.find(name).unwrap();
-        let task = self.scheduler.task(id);
-        Ok(Standing {
-            start: task.spec().start,
-            built: task.built().clone(),
-            repairable: self.scheduler.repairable_days(id),
-            memos: task.memos().clone(),
-        })
+        let repairable = self.scheduler.repairable_days(id, !self.restates);
+        Ok(Standing { repairable, ..Standing::of(self.scheduler, id) })
     }
 
     fn note(&mut self, line: String) {

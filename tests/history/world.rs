@@ -156,6 +156,7 @@ impl World {
             engine,
             bizdate,
             previous_bizdate: bizdate - Days::new(1),
+            zone: "UTC",
         };
         let (scheduler, session) = (&mut self.scheduler, self.engine.session(<_>::default()));
         let mut attempt = Attempt {
@@ -167,6 +168,7 @@ impl World {
             sent: Vec::new(),
             notes: Vec::new(),
             is_swapping: false,
+            restates: build.restates,
         };
         let result = self.runtime.block_on(rota_warehouse::run(job, &mut attempt));
         let Attempt { session, steps, sent, notes, .. } = attempt;

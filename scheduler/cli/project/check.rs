@@ -44,6 +44,8 @@ impl Args {
             Ok(_) => {}
             Err(found) => problems.extend(found),
         }
+        let remarks = folders.iter().flat_map(|folder| &folder.project.remarks);
+        remarks.filter(|own| own.level == Level::Warning).for_each(remark);
         Err(refuse(&problems, "", format))
     }
 }

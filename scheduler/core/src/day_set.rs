@@ -74,6 +74,10 @@ impl DaySet {
         )
     }
 
+    pub fn shared_with(&self, other: &Self) -> Self {
+        self.without(&self.without(other))
+    }
+
     pub fn without(&self, other: &Self) -> Self {
         let mut left = Self::default();
         for &(mut first, last) in &self.0 {
@@ -122,6 +126,7 @@ mod tests {
             assert!(left.without(&right).days().eq(a.difference(&b).copied()));
             assert!(left.within(day(5), day(20)).days().eq(a.range(day(5)..=day(20)).copied()));
             assert!((0..31).all(|number| left.contains(day(number)) == a.contains(&day(number))));
+            assert!(left.shared_with(&right).days().eq(a.intersection(&b).copied()));
             let mut union = left;
             union.add(&right);
             assert_eq!(union, a.union(&b).copied().collect());

@@ -170,6 +170,9 @@ pub struct Written {
     pub spoiled: DaySet,
     /// The days that its changed rows have on each time dimension that is not the partition.
     pub touched: BTreeMap<u8, DaySet>,
+    /// The days that its loaders have written since it began.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reloaded: DaySet,
 }
 
 impl Instance {

@@ -38,8 +38,8 @@ pub use period::{Period, PeriodError, Unit};
 pub use publish::{MissingUpstream, Publication, Refusal, RingStep};
 pub use reads::{Computes, Extent, Reads};
 pub use scheduler::{
-    Blocked, Change, Command, Coverage, EdgeStatus, Effects, Glance, Need, NeedKind, Root, Roots,
-    Scheduler, Wait,
+    Blocked, Change, Command, Coverage, EdgeStatus, Effects, Glance, Marks, Need, NeedKind, Root,
+    Roots, Scheduler, Status, Upkeep, Wait,
 };
 pub use shift::{Shift, ShiftError};
 pub use simulate::{SimulatedInstance, Simulation, TooLarge};

@@ -3,7 +3,7 @@
 use chrono::{Days, NaiveDate, Offset, TimeZone};
 
 use crate::slot::slot_date;
-use crate::{Calendar, Edge, Grain, Matching, Period, Slot, Span};
+use crate::{Calendar, Edge, Extent, Grain, Matching, Period, Slot, Span};
 
 /// Local dates in two zones differ by at most this much at one instant.
 const ZONE_SPREAD: Days = Days::new(2);
@@ -48,6 +48,9 @@ impl Link<'_> {
             Matching::Dates { period, ago } => {
                 let (first, last) = self.within(period, slot.bizdate() - Days::new(ago.into()));
                 (first, last.min(self.latest_up_to(slot)))
+            }
+            Matching::Days(reads, _) if reads.extent == Extent::Whole => {
+                only(self.latest_up_to(slot))
             }
             Matching::Days(reads, computes) => {
                 let bizdate = slot.bizdate();

@@ -14,6 +14,9 @@ pub struct Reads {
     pub extent: Extent,
     /// The number of the period's time dimension, if that is not the partition.
     pub time: Option<u8>,
+    /// Any run of the table's loader may edit its old rows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_edits: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +28,8 @@ pub enum Extent {
     All,
     /// One snapshot: that of the business date, shifted as the period is.
     Snapshot,
+    /// A table that holds all days at once, as its loader's latest slot left it.
+    Whole,
 }
 
 impl Reads {
@@ -32,7 +37,7 @@ impl Reads {
     pub const ALL_TIME: Self = Self::window(Period::AllTime, None);
 
     pub const fn window(period: Period, shift: Option<Shift>) -> Self {
-        Self { period, shift, extent: Extent::Window { late: 0 }, time: None }
+        Self { period, shift, extent: Extent::Window { late: 0 }, time: None, has_edits: false }
     }
 
     /// The first and last day of the period itself.
@@ -52,6 +57,7 @@ impl Reads {
                 (first, last + Days::new(late.into()))
             }
             Extent::All => (None, bizdate),
+            Extent::Whole => (Some(bizdate), bizdate),
         }
     }
 }

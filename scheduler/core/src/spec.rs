@@ -43,6 +43,9 @@ pub struct TaskSpec {
     pub rerun_drops: Option<Arc<str>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub handovers: Vec<Handover>,
+    /// Any of its runs may find that earlier days must be written again, so one runs at a time.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub runs_alone: bool,
 }
 
 /// A table through which an upstream passes rows to a task. This is a stored format.
@@ -78,6 +81,7 @@ impl TaskSpec {
             turns: Vec::new(),
             rerun_drops: None,
             handovers: Vec::new(),
+            runs_alone: false,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeBounds;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use chrono::{Days, NaiveDate};
 use imbl::{OrdMap, OrdSet};
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::instance::Standing;
 use crate::slot::slot_date;
 use crate::slot_set::SlotSet;
-use crate::{Calendar, DaySet, Instance, Slot, Span, State, TaskId, TaskSpec, Time};
+use crate::{Calendar, DaySet, Instance, Slot, Span, State, TaskId, TaskSpec, Time, Upkeep};
 
 /// What a task remembers besides its definition and its open instances. This is a stored format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,12 @@ pub struct Ledger {
     /// The slot that last began to run, if it rebuilds a table whole.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) last_run: Option<Slot>,
+    /// The slot of its latest run or report, if that failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) failed_run: Option<Slot>,
+    /// Only a generated task has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) upkeep: Option<Arc<Upkeep>>,
     pub(crate) frozen: bool,
     /// Removed from its project. Its history stays, in case it comes back.
     pub(crate) retired: bool,
@@ -50,6 +56,8 @@ impl Ledger {
             built: DaySet::default(),
             memos: BTreeMap::new(),
             last_run: None,
+            failed_run: None,
+            upkeep: None,
             since,
             through,
             frozen: false,
@@ -83,7 +91,7 @@ pub struct Task {
     pub(crate) stopped: OrdMap<Slot, Arc<Open>>,
     pub(crate) stale: OrdSet<Slot>,
     pub(crate) running: Vec<Slot>,
-    /// Ready, but for another running instance of a task in a self mode.
+    /// Ready, but for another running instance of a task that runs alone.
     pub(crate) held: Vec<Slot>,
 }
 
@@ -128,6 +136,21 @@ impl Task {
 
     pub fn memos(&self) -> &BTreeMap<String, String> {
         &self.ledger.memos
+    }
+
+    pub fn upkeep(&self) -> &Upkeep {
+        static NONE: LazyLock<Upkeep> = LazyLock::new(Upkeep::default);
+        self.ledger.upkeep.as_deref().unwrap_or(&NONE)
+    }
+
+    /// The slot whose run or report was the latest, and failed, unless it has succeeded since.
+    pub(crate) fn failed_run(&self) -> Option<Slot> {
+        self.ledger.failed_run.filter(|&slot| self.open(slot).is_some())
+    }
+
+    /// Whether none of its instances may start while another runs.
+    pub(crate) fn runs_alone(&self) -> bool {
+        self.spec.cross_cycle.is_self() || self.spec.runs_alone || !self.upkeep().owed.is_empty()
     }
 
     pub fn is_stale(&self, slot: Slot) -> bool {

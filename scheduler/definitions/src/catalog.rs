@@ -45,11 +45,21 @@ pub struct Part {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Meaning {
     Atomic(Measure),
-    Derived { measure: Measure, period: Option<Period>, time: Option<String> },
+    Derived {
+        measure: Measure,
+        period: Option<Period>,
+        time: Option<String>,
+    },
     Formula(String),
-    Comparison { of: String, back: Shift, form: Comparison },
+    Comparison {
+        of: String,
+        back: Shift,
+        form: Comparison,
+    },
     External,
     Summary(Vec<String>),
+    /// It no longer compiles, for this reason.
+    Broken(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -16,7 +16,7 @@ mod standards;
 
 pub use bundle::{Bundle, Environment, Section};
 pub use catalog::{Catalog, Meaning, Measure, Part, PartId};
-pub use compile::{Loaders, catalog, compile};
+pub use compile::{Loaders, catalog, compile, compile_partly};
 pub use derived::{Derived, DerivedEdge, Hints};
 pub use load::{Folder, load, load_partly};
 pub use problem::{Place, Problem};

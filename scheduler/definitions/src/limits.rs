@@ -36,3 +36,5 @@ pub const MAX_DESCRIPTION_BYTES: usize = 64 << 10;
 pub const MAX_PROBLEMS: usize = 100;
 /// Under one task's `reads`, and under its `writes`.
 pub const MAX_DECLARED_TABLES: usize = 1000;
+/// A formula that holds its operands' definitions is stored as JSON, which nests at most 128 deep.
+pub const MAX_UNFOLDED_DEPTH: usize = 24;

@@ -98,6 +98,15 @@ impl Problems {
         if found.len() < MAX_PROBLEMS { found.push(finding) } else { self.overflowed.set(true) }
     }
 
+    /// The first problem within a definition.
+    pub fn within(&self, section: &str, name: &str) -> Option<Problem> {
+        let found = self.found.borrow();
+        let mut problems = found.iter().map(|finding| &finding.problem);
+        problems
+            .find(|problem| matches!(&problem.path[..], [a, b, ..] if a == section && b == name))
+            .cloned()
+    }
+
     /// Nothing more would be reported, so long loops can stop.
     pub fn is_full(&self) -> bool {
         self.overflowed.get()

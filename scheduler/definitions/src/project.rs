@@ -9,7 +9,7 @@ use rota_core::{ProjectName, SourceName, TaskName, TaskSpec};
 use rota_warehouse::{Build, Model, Table};
 use serde::{Deserialize, Serialize};
 
-use crate::{Derived, Hints, Problem, Remark, Section};
+use crate::{Derived, Hints, PartId, Problem, Remark, Section};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Project {
@@ -22,6 +22,10 @@ pub struct Project {
     pub models: BTreeMap<String, (Model, Option<SourceName>)>,
     /// What the table standards say, if they are on.
     pub remarks: Vec<Remark>,
+    /// What compiles, but is likely not to mean what its author thinks.
+    pub cautions: Vec<Problem>,
+    /// The tables, models, indicators and summaries that have not compiled, with the reason.
+    pub broken: BTreeMap<PartId, String>,
     /// Where each producer of a table is named.
     pub(crate) producers: BTreeMap<TaskName, Vec<String>>,
 }

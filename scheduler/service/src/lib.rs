@@ -27,6 +27,7 @@ mod node;
 pub mod offline;
 mod page;
 mod parallel;
+mod probe;
 mod publish;
 mod reports;
 mod results;

@@ -94,6 +94,9 @@ pub fn check(folders: &[Folder]) -> Result<Checked, Vec<Problem>> {
             None => folder.locate(problem),
         })
     };
+    let cautions = folders
+        .iter()
+        .flat_map(|folder| folder.project.cautions.iter().map(|own| folder.locate(own.clone())));
     let warnings = derivation.warnings(&given, &rehearsed.scheduler, &|_| true);
     let derived =
         || tasks.iter().filter_map(|spec| Some((&spec.name, derivation.analysed(&spec.name)?.1)));
@@ -109,7 +112,7 @@ pub fn check(folders: &[Folder]) -> Result<Checked, Vec<Problem>> {
     Ok(Checked {
         tasks: specs,
         usages: derived().map(|(_, derived)| derived.usage.clone()).collect(),
-        warnings: warnings.into_iter().filter_map(locate).collect(),
+        warnings: warnings.into_iter().filter_map(locate).chain(cautions).collect(),
         notes: notes.collect(),
         unchecked,
     })

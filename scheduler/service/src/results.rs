@@ -1,8 +1,10 @@
 //! Reading the table of an indicator, a summary or a stored model.
 
+use std::collections::BTreeMap;
+
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::sql::{Statement, StatementKind};
-use rota_core::{DaySet, Scheduler, State, TaskId, TaskKind, TaskName};
+use rota_core::{DaySet, Scheduler, Status, TaskId, TaskName};
 use rota_engines::SessionOptions;
 use rota_warehouse::Days;
 use serde::{Deserialize, Serialize};
@@ -21,12 +23,20 @@ pub struct Results {
     pub columns: Vec<String>,
     /// By date, and then by dimension. Exact decimals are strings.
     pub rows: Vec<Vec<Value>>,
+    /// Ranges of dates whose windows begin before the data, or have rows still to arrive.
+    #[schema(value_type = Vec<Vec<NaiveDate>>)]
+    pub incomplete: DaySet,
     /// Ranges of dates whose rows are out of date, or are being rewritten.
     #[schema(value_type = Vec<Vec<NaiveDate>>)]
     pub stale: DaySet,
-    /// Ranges of dates that have a slot, but have not been built or have expired.
+    /// Ranges of dates that have a slot, and no number: they have not been built, have expired, or have no data.
     #[schema(value_type = Vec<Vec<NaiveDate>>)]
     pub missing: DaySet,
+    /// Those of `missing` whose runs found no data for their windows. A later run fills them in.
+    #[schema(value_type = Vec<Vec<NaiveDate>>)]
+    pub without_data: DaySet,
+    /// Why its definition no longer compiles, if it does not.
+    pub broken: Option<String>,
 }
 
 impl Service {
@@ -51,9 +61,15 @@ impl Service {
             let published = live.published(id).clone();
             let source = published.task.spec.source.as_ref().ok_or_else(|| no_results(&task))?;
             let (engine, dialect) = (live.engine(source), live.dialect(Some(source)));
-            Ok((published, engine, dialect, coverage(&live.scheduler, id, from, to)))
+            Ok((
+                published,
+                engine,
+                dialect,
+                statuses(&live.scheduler, id, from, to),
+                live.scheduler.task(id).upkeep().marks.blank.within(from, to),
+            ))
         };
-        let (published, engine, dialect, (held, stale, missing)) = self.daemon.ask(find).await?;
+        let (published, engine, dialect, statuses, without_data) = self.daemon.ask(find).await?;
         let build = published.task.build.as_deref().ok_or_else(|| no_results(&name))?;
         let partition = build.partition().ok_or_else(|| {
             Error::invalid(
@@ -64,7 +80,11 @@ impl Service {
                 ),
             )
         })?;
-        if held.is_empty() && missing.is_empty() {
+        let those = |wanted: fn(Status) -> bool| -> DaySet {
+            statuses.iter().filter(|(_, status)| wanted(**status)).map(|(&day, _)| day).collect()
+        };
+        let held = those(|status| status != Status::Missing);
+        if statuses.is_empty() {
             return Err(Error::NotFound(format!(
                 "{name} has no slot on these dates: see its `schedule`, `start` and `end`"
             )));
@@ -78,8 +98,11 @@ impl Service {
         let mut results = Results {
             columns: ["bizdate".into()].into_iter().chain(labels).collect(),
             rows: Vec::new(),
-            stale,
-            missing,
+            incomplete: those(|status| status == Status::Incomplete),
+            stale: those(|status| status == Status::Stale),
+            missing: those(|status| status == Status::Missing),
+            without_data,
+            broken: build.broken.clone(),
         };
         let Some((first, last)) = held.first().zip(held.last()) else { return Ok(results) };
 
@@ -110,24 +133,21 @@ fn no_results(name: &TaskName) -> Error {
     ))
 }
 
-/// The days in a range that the table holds, those of them that are stale, and those it lacks.
-fn coverage(
+/// The status of each date in a range that the table holds or has a slot for.
+fn statuses(
     scheduler: &Scheduler,
     id: TaskId,
     from: NaiveDate,
     to: NaiveDate,
-) -> (DaySet, DaySet, DaySet) {
-    let (task, calendar) = (scheduler.task(id), scheduler.task(id).calendar());
-    let slots = || calendar.on_bizdates(from, to).into_iter().flat_map(|span| calendar.slots(span));
-    let held = match task.spec().kind {
-        TaskKind::External => slots()
-            .filter(|&slot| task.state(slot) == Some(State::Success))
-            .map(|slot| slot.bizdate())
-            .collect(),
-        _ => task.built().within(from, to),
-    };
-    let (start, end) = (task.spec().start.unwrap_or(from), task.spec().end.unwrap_or(to));
-    let missing =
-        slots().map(|slot| slot.bizdate()).collect::<DaySet>().within(start, end).without(&held);
-    (held, scheduler.stale_days(id).within(from, to), missing)
+) -> BTreeMap<NaiveDate, Status> {
+    let (task, coverage) = (scheduler.task(id), scheduler.coverage(id));
+    let slots = task
+        .calendar()
+        .on_bizdates(from, to)
+        .into_iter()
+        .flat_map(|span| task.calendar().slots(span));
+    let (start, end) = (coverage.start.unwrap_or(from), coverage.end.unwrap_or(to));
+    let mut days = slots.map(|slot| slot.bizdate()).collect::<DaySet>().within(start, end);
+    days.add(&task.built().within(from, to));
+    days.days().map(|day| (day, coverage.status(day))).collect()
 }

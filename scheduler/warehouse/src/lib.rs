@@ -7,10 +7,14 @@ pub mod browse;
 mod declare;
 mod dialect;
 pub mod explore;
+mod known;
+pub mod probe;
 mod run;
 mod select;
+mod survey;
 
 pub use declare::*;
 pub use dialect::Engine;
-pub use run::{Answer, Driver, Halt, Job, Purpose, Record, Standing, Statement, Turn, run};
+pub use known::Standing;
+pub use run::{Answer, Driver, Halt, Job, Purpose, Record, Statement, Turn, run};
 pub use select::results;

@@ -26,7 +26,7 @@ impl Driver for Recorder {
         Ok(())
     }
 
-    async fn record(&mut self, _: Record) -> Result<(), Halt> {
+    async fn record(&mut self, _: Vec<Record>) -> Result<(), Halt> {
         Ok(())
     }
 
@@ -55,7 +55,14 @@ async fn script(engine: Engine, storage: Value) -> Result<String, Halt> {
     let project = rota_definitions::compile(&serde_json::from_value(bundle).unwrap()).unwrap();
     let (task, bizdate) = (project.task("gmv").unwrap(), DAY.parse().unwrap());
     let build = task.build.as_ref().unwrap();
-    let job = Job { task: &task.spec.name, build, engine, bizdate, previous_bizdate: bizdate };
+    let job = Job {
+        task: &task.spec.name,
+        build,
+        engine,
+        bizdate,
+        previous_bizdate: bizdate,
+        zone: "UTC",
+    };
     let mut recorder = Recorder(String::new());
     rota_warehouse::run(job, &mut recorder).await?;
     Ok(recorder.0.split_whitespace().collect::<Vec<_>>().join(" "))

@@ -22,6 +22,7 @@ pub const INDICATORS: Indicators = Indicators {
         IndicatorKind::Composite => "复合指标",
         IndicatorKind::External => "外部指标",
         IndicatorKind::Summary => "汇总表",
+        IndicatorKind::Broken => "已失效",
     },
     section_name: |section| match section {
         Kind::Tables => "表",
@@ -37,6 +38,7 @@ pub const INDICATORS: Indicators = Indicators {
         FreshnessState::HasGaps => "部分日期缺失",
         FreshnessState::Stale => "部分已过期",
         FreshnessState::NotComputed => "未计算",
+        FreshnessState::Broken => "定义已失效",
         FreshnessState::Untracked => "无产出任务",
     },
     through: |date| format!("截至 {date}"),
@@ -161,6 +163,7 @@ fn define(meaning: &Meaning, by: &[String]) -> String {
                 Comparison::Rate => format!("{of} 较 {}前的{name}增长率", span(*back)),
             }
         }
+        Meaning::Broken(why) => format!("定义已无法通过检查：{why}"),
         Meaning::External => "由外部系统计算".into(),
         Meaning::Summary(names) => format!("汇总 {} 的宽表", names.join("、")),
     };
@@ -210,6 +213,12 @@ fn span(back: Shift) -> String {
 fn refusal(refusal: &Refusal) -> String {
     match refusal {
         Refusal::NothingAsked => "请至少选择一个指标。".into(),
+        Refusal::Broken { indicator, why } => {
+            format!("`{indicator}` 的定义已失效：{why}。请修正后重新发布。")
+        }
+        Refusal::NoFactDate(name) => format!(
+            "`{name}` 按每条事实的日期关联维表，但其模型没有说明是哪个日期。请用 `fact_date` 指定。"
+        ),
         Refusal::NoIndicator(name) => format!("该项目没有指标 {name}。现有指标见指标目录。"),
         Refusal::Backwards => "结束日期早于开始日期，请调换。".into(),
         Refusal::Nul => "筛选值不能包含 NUL 字符，请删除。".into(),

@@ -22,6 +22,7 @@ pub const INDICATORS: Indicators = Indicators {
         IndicatorKind::Composite => "Composite",
         IndicatorKind::External => "External",
         IndicatorKind::Summary => "Summary",
+        IndicatorKind::Broken => "Broken",
     },
     section_name: |section| match section {
         Kind::Tables => "Table",
@@ -37,6 +38,7 @@ pub const INDICATORS: Indicators = Indicators {
         FreshnessState::HasGaps => "Has gaps",
         FreshnessState::Stale => "Has stale dates",
         FreshnessState::NotComputed => "Not computed",
+        FreshnessState::Broken => "Its definition is broken",
         FreshnessState::Untracked => "No task loads it",
     },
     through: |date| format!("Through {date}"),

@@ -91,8 +91,13 @@ pub fn draw(t: &Catalog, view: &View, answer: &Table, column: Column, keys: &Key
         let partial = bucket.is_partial.then_some(words.partial);
         let flags =
             partial.into_iter().chain((status != Status::Fresh).then(|| (words.status)(status)));
-        let date =
+        let mut date =
             flags.fold(bucket_name(bucket, view.request.grain), |all, flag| all + " · " + flag);
+        let is_prior_stale =
+            column.prior.is_some_and(|own| answer.series[own].statuses[at] == Status::Stale);
+        if is_prior_stale {
+            date += &format!(" · {}: {}", words.prior, (words.status)(Status::Stale));
+        }
         let known = traces.iter().filter(|own| !own.values[at].is_null());
         let hint = known.fold(date, |all, own| {
             format!("{all}\n{}  {}", own.name, numbers::shown(&own.values[at], column.is_rate()))
@@ -100,6 +105,7 @@ pub fn draw(t: &Catalog, view: &View, answer: &Table, column: Column, keys: &Key
         let class = match status {
             Status::Missing => "band gap",
             Status::Stale => "band old",
+            _ if is_prior_stale => "band old",
             Status::Fresh | Status::Incomplete => "band",
         };
         chart::stretch(class, frame.x(at, 0.0), frame.x(at, 1.0), Some(hint))

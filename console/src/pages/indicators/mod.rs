@@ -108,6 +108,7 @@ fn freshness(t: &Catalog, entry: &IndicatorEntry) -> AnyView {
     let mark = match entry.freshness.state {
         FreshnessState::Fresh => Mark::State(Ran::Success),
         FreshnessState::Behind | FreshnessState::HasGaps => Mark::State(Ran::Waiting),
+        FreshnessState::Broken => Mark::State(Ran::Failed),
         FreshnessState::Stale => Mark::Stale,
         FreshnessState::NotComputed | FreshnessState::Untracked => Mark::NoInstance,
     };

@@ -24,7 +24,7 @@ const BIZDATES: [(i32, u32, u32); 8] = [
     (2025, 11, 18),
 ];
 /// Months differ in length by this much, and the probes may miss the longest.
-const SLACK_DAYS: i32 = 3;
+pub(super) const SLACK_DAYS: i32 = 3;
 
 /// Some slots of a schedule. A date expression does to every slot what it does to these.
 pub struct Probes(pub(super) Vec<Probe>);

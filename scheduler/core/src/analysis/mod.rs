@@ -4,6 +4,7 @@
 //! that one [`Analysis`]. Where it is in doubt, it takes a statement to touch more, never less.
 
 mod access;
+mod dated_writes;
 mod dates;
 mod edges;
 mod only_copy;
@@ -21,6 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use self::access::{Access, Write};
 pub use self::access::{How, bare_name, may_be_same};
+pub use self::dated_writes::{Age, DateIn, DatedWrite};
 pub use self::dates::{Dates, Probes};
 pub use self::edges::{is_covered, matchings};
 pub use self::other_runs::Turn;

@@ -201,7 +201,13 @@ impl Scheduler {
                 }
                 Effect::Kill if own.state == State::Running => self.stop_attempt(key, Stop::Kill),
                 Effect::Kill => self.put(key, Some(set(State::Cancelled))),
-                Effect::MarkSuccess => self.put(key, Some(Instance::success(false))),
+                Effect::MarkSuccess => {
+                    self.put(key, Some(Instance::success(false)));
+                    self.forgive(key);
+                    if own.state != State::Success {
+                        self.note_success(key, own.attempted);
+                    }
+                }
                 Effect::Freeze => self.put(key, Some(set(State::Frozen))),
                 Effect::Unfreeze => {
                     self.put(key, Some(Instance { reported: None, ..set(State::Waiting) }));

@@ -79,6 +79,13 @@ impl Scheduler {
                     keys.insert(Key { task: id, slot });
                 }
             }
+            // Any one run finds out which of the days in doubt are wrong, and writes them again.
+            let wants_success =
+                selection.states.is_empty() || selection.states.contains(&State::Success);
+            if selection.stale && wants_success && self.is_in_doubt(id) {
+                let latest = task.latest_success_up_to(named.map(|span| span.last));
+                keys.extend(latest.filter(is_named).map(|slot| Key { task: id, slot }));
+            }
         }
         Ok(keys)
     }

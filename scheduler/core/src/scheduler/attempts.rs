@@ -53,9 +53,14 @@ impl Scheduler {
             )
         };
         self.leave_running(key, next);
+        if report.ending == Ending::Success {
+            self.note_success(key, ended.attempted);
+        } else if report.writes != Writes::None || self.state(key) == Some(State::Failed) {
+            self.note_failure(key, ended.attempted);
+        }
         let mut covered = Vec::new();
         if report.ending == Ending::Success || report.writes != Writes::None {
-            self.flag_readers(key);
+            self.flag_all(self.readers_by_day(key, ended.wrote.as_deref()));
             if ended.attempted && ended.wrote.as_ref().is_none_or(|own| own.touched.is_empty()) {
                 self.flag_all(self.readers_of_late_rows(key));
             }

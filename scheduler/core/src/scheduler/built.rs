@@ -23,7 +23,7 @@ impl Scheduler {
         self.edit_written(key, |written| written.touched = touched);
     }
 
-    fn edit_written(&mut self, key: Key, edit: impl FnOnce(&mut Written)) {
+    pub(super) fn edit_written(&mut self, key: Key, edit: impl FnOnce(&mut Written)) {
         if let Some(mut running) = self.instance(key).filter(|own| own.state == State::Running) {
             edit(running.wrote.get_or_insert_default());
             self.put(key, Some(running));
@@ -38,6 +38,10 @@ impl Scheduler {
         }
         let ledger = &mut self.task_mut(id).ledger;
         ledger.built = kept(&ledger.built);
+        self.edit_upkeep(id, |upkeep| {
+            upkeep.owed = kept(&upkeep.owed);
+            upkeep.marks.keep_from(first_kept);
+        });
         self.changed_ledgers.insert(id);
     }
 
@@ -57,7 +61,7 @@ impl Scheduler {
             self.edit_written(Key { task: id, slot }, |written| *written = Written::default());
         }
         let ledger = &mut self.task_mut(id).ledger;
-        (ledger.built, ledger.memos) = <_>::default();
+        (ledger.built, ledger.memos, ledger.upkeep) = <_>::default();
         self.changed_ledgers.insert(id);
     }
 
@@ -77,10 +81,23 @@ impl Scheduler {
         }
     }
 
-    /// Built days that are stale, though all that they read has succeeded and is fresh.
-    pub fn repairable_days(&self, id: TaskId) -> DaySet {
-        let stale = self.task(id).stale.iter().map(|&slot| Key { task: id, slot });
-        let mut days = DaySet::default();
+    /// An operator has taken an instance's days as they are.
+    pub(crate) fn forgive(&mut self, key: Key) {
+        let days = self.days_of(key);
+        self.edit_upkeep(key.task, |upkeep| upkeep.owed = upkeep.owed.without(&days));
+    }
+
+    /// Built days that are stale, though all that they read has succeeded and is fresh. With
+    /// `only_owed`, those of them that a run writes again unasked.
+    pub fn repairable_days(&self, id: TaskId, only_owed: bool) -> DaySet {
+        let (task, mut days) = (self.task(id), DaySet::default());
+        // Two runs that wrote one day at once could double its rows.
+        if task.running.len() > 1 || (only_owed && task.upkeep().owed.is_empty()) {
+            return days;
+        }
+        let stale = task.stale.iter().map(|&slot| Key { task: id, slot });
+        let is_owed = |&key: &Key| !self.days_of(key).shared_with(&task.upkeep().owed).is_empty();
+        let stale = stale.filter(|key| !only_owed || is_owed(key));
         for key in stale.filter(|&key| self.has_its_inputs(key) && !self.reads_stale_data(key)) {
             days.add(&self.days_of(key));
         }
@@ -98,7 +115,7 @@ impl Scheduler {
 
     /// The built days for which a slot is responsible: those since the previous one's, and for
     /// a first instance also those that a look back wrote before it.
-    fn days_of(&self, key: Key) -> DaySet {
+    pub(super) fn days_of(&self, key: Key) -> DaySet {
         let task = self.task(key.task);
         let since = match task.ledger.earliest == Some(key.slot) {
             true => NaiveDate::MIN + Days::new(1),
@@ -112,7 +129,7 @@ impl Scheduler {
     }
 
     /// The slots that are responsible for these days: for each, the first on or after it.
-    fn builders(&self, id: TaskId, days: &DaySet) -> Vec<Key> {
+    pub(super) fn builders(&self, id: TaskId, days: &DaySet) -> Vec<Key> {
         let slot_of = |day| self.task(id).calendar().first_from(slot_date(day));
         let spans = days
             .ranges()
@@ -138,9 +155,15 @@ impl Scheduler {
     /// Returns the other instances of which the attempt counts as a run.
     pub(super) fn record_days(&mut self, key: Key, ended: Instance, is_success: bool) -> Vec<Key> {
         let Some(written) = ended.wrote else { return Vec::new() };
+        let was_owed = self.task(key.task).upkeep().owed.contains(key.slot.bizdate());
         if is_success {
             self.task_mut(key.task).ledger.built.add(&written.days);
             self.changed_ledgers.insert(key.task);
+            let paid = written.days.without(&written.spoiled);
+            self.edit_upkeep(key.task, |upkeep| upkeep.owed = upkeep.owed.without(&paid));
+        }
+        if was_owed {
+            self.owe(self.readers(key));
         }
         let is_history = self.task(key.task).spec.kind == TaskKind::History;
         let mut covered = Vec::new();
@@ -162,14 +185,30 @@ impl Scheduler {
                 );
                 covered.push(other);
             }
-            let mut readers = self.readers(other);
-            if !written.touched.is_empty() {
-                readers.retain(|&(reader, _)| !self.reads_only_by_time(reader, key.task));
+            if !is_success {
+                let own = vec![(key.task, Span::one(other.slot))];
+                self.flag_all(own.clone());
+                self.owe(own);
             }
-            self.flag_all(readers);
+            self.flag_all(self.readers_by_day(other, Some(&written)));
+            // A zipper's readers may be all of history, which a rerun of one day must not rewrite.
+            if !is_history {
+                self.owe(self.readers(other));
+            }
         }
-        self.flag_all(self.readers_of_touched(key.task, &written.touched));
+        let touched = self.readers_of_touched(key.task, &written.touched);
+        self.flag_all(touched.clone());
+        self.owe(touched);
         covered
+    }
+
+    /// An instance's readers, but for those that its changed rows' own days tell more exactly.
+    pub(super) fn readers_by_day(&self, key: Key, wrote: Option<&Written>) -> Vec<(TaskId, Span)> {
+        let mut readers = self.readers(key);
+        if wrote.is_some_and(|written| !written.touched.is_empty()) {
+            readers.retain(|&(reader, _)| !self.reads_only_by_time(reader, key.task));
+        }
+        readers
     }
 
     /// The earlier instances whose late rows this one writes. They cannot wait for it, but they

@@ -2,24 +2,72 @@
 
 use chrono::{Days, NaiveDate};
 
+use serde::{Deserialize, Serialize};
+
 use super::Scheduler;
 use crate::{DaySet, Grain, Slot, Span, Task, TaskId, TaskKind};
 
 const DAY: Days = Days::new(1);
 
+/// How far a number can be trusted, from best to worst.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    Fresh,
+    /// Its window begins before the data, or rows of it are still to arrive.
+    Incomplete,
+    /// Its definition or its data has changed since it was built, or it is being rebuilt.
+    Stale,
+    /// It has no number.
+    Missing,
+}
+
+impl Status {
+    pub fn when(self, holds: bool) -> Self {
+        if holds { self } else { Self::Fresh }
+    }
+
+    pub fn worst(all: impl IntoIterator<Item = Self>) -> Self {
+        all.into_iter().max().unwrap_or(Self::Fresh)
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Coverage {
     pub start: Option<NaiveDate>,
+    pub end: Option<NaiveDate>,
     /// The days that it has built, or whose writers have all succeeded.
     pub held: DaySet,
     /// Those of them that are out of date, or are being rebuilt.
     pub stale: DaySet,
+    /// Those of them whose numbers lack some rows.
+    pub partial: DaySet,
+    /// The days whose writers have stopped without success.
+    pub failed: DaySet,
     /// The first business date that it has an instance for. Any before it are adopted.
     pub first_run: Option<NaiveDate>,
     /// The last business date that its latest success serves, for a table without days.
     pub serves_until: Option<NaiveDate>,
     /// That success is stale, or an attempt is rewriting the table.
     pub is_in_doubt: bool,
+    /// Its latest run or report has failed, whichever date that had.
+    pub has_failed: bool,
+    /// Its loaders have written days that no run of it has looked at.
+    pub has_unread_loads: bool,
+}
+
+impl Coverage {
+    /// The status of a result, wherever it is shown.
+    pub fn status(&self, day: NaiveDate) -> Status {
+        Status::worst([
+            Status::Missing.when(!self.held.contains(day)),
+            Status::Stale.when(self.stale.contains(day)),
+            Status::Incomplete.when(self.partial.contains(day)),
+        ])
+    }
 }
 
 impl Scheduler {
@@ -29,15 +77,27 @@ impl Scheduler {
             (TaskKind::History, Some((first, last))) => {
                 (DaySet::between(first, last), self.stale_days(id))
             }
-            (kind, _) if kind.is_generated() => (task.built().clone(), self.stale_days(id)),
+            (kind, _) if kind.is_generated() => {
+                let held = task.built().without(&task.upkeep().marks.blank);
+                let stale = if self.is_in_doubt(id) { held.clone() } else { self.stale_days(id) };
+                (held.clone(), stale.shared_with(&held))
+            }
             _ => task.written_days(),
         };
-        let latest = task.latest_success();
+        let (latest, mut failed) = (task.latest_success(), DaySet::default());
+        for (first, last) in task.stopped.keys().map(|&slot| task.days_written_by(slot)) {
+            failed.insert(first, last);
+        }
         let served = |slot: Slot| (task.calendar().next(slot).bizdate() - DAY).max(slot.bizdate());
         Coverage {
             start: task.spec.start,
+            end: task.spec.end,
             held,
             stale,
+            partial: task.upkeep().marks.partial.clone(),
+            failed,
+            has_unread_loads: self.has_unread_loads(id),
+            has_failed: task.failed_run().is_some(),
             first_run: task.ledger.earliest.map(Slot::bizdate),
             serves_until: latest.map(served),
             is_in_doubt: !task.running.is_empty() || latest.is_some_and(|own| task.is_stale(own)),
@@ -48,7 +108,7 @@ impl Scheduler {
 /// As for derived edges, a day-grain slot writes the days since the one before, and a finer task
 /// writes a day while it lasts and on the next.
 impl Task {
-    fn written_days(&self) -> (DaySet, DaySet) {
+    pub(super) fn written_days(&self) -> (DaySet, DaySet) {
         let (mut held, mut lacking, mut stale) = <(DaySet, DaySet, DaySet)>::default();
         for &Span { first, last } in self.ledger.existing.spans() {
             let before = self.calendar().previous(first);
@@ -76,7 +136,7 @@ impl Task {
         (held.without(&lacking), stale.without(&lacking))
     }
 
-    fn days_written_by(&self, slot: Slot) -> (NaiveDate, NaiveDate) {
+    pub(super) fn days_written_by(&self, slot: Slot) -> (NaiveDate, NaiveDate) {
         match self.is_finer(slot) {
             true => (slot.bizdate(), slot.date),
             false => (self.calendar().previous(slot).date, slot.bizdate()),
@@ -88,7 +148,12 @@ impl Task {
     }
 
     pub fn latest_success(&self) -> Option<Slot> {
-        let mut slot = self.ledger.existing.last()?;
+        self.latest_success_up_to(None)
+    }
+
+    pub(crate) fn latest_success_up_to(&self, limit: Option<Slot>) -> Option<Slot> {
+        let existing = &self.ledger.existing;
+        let mut slot = existing.last_up_to(limit.or(existing.last())?)?;
         while self.open(slot).is_some() {
             slot = self.ledger.existing.last_up_to(self.calendar().previous(slot))?;
         }

@@ -17,7 +17,7 @@ pub enum Wait {
     BackfillPaused(i64),
     /// For the system that runs an external task.
     Report,
-    /// For the task's running instance, in a self mode.
+    /// For the task's running instance, if it runs alone.
     Overlap(Slot),
     /// For an administrator to resume dispatch.
     Paused,

@@ -20,11 +20,17 @@ impl Scheduler {
         } else if success {
             self.put(key, Some(Instance::success(false)));
             self.flag_readers(key);
+            if own.attempted {
+                self.flag_all(self.readers_of_late_rows(key));
+            }
+            self.spoil_whole_reads(key.task);
+            self.note_success(key, own.attempted);
         } else {
             self.put(
                 key,
                 Some(Instance { state: State::Failed, attempted: true, ..Instance::default() }),
             );
+            self.note_failure(key, own.attempted);
         }
     }
 }

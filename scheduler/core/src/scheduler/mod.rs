@@ -17,6 +17,7 @@ mod restore;
 mod settle;
 mod stale;
 mod turns;
+mod upkeep;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Bound::{Included, Unbounded};
@@ -25,11 +26,12 @@ use std::sync::Arc;
 use imbl::{HashMap, OrdMap, OrdSet, Vector};
 
 pub use self::causes::{Blocked, Root, Roots};
-pub use self::coverage::Coverage;
+pub use self::coverage::{Coverage, Status};
 pub use self::explain::{EdgeStatus, Wait};
 pub use self::glance::Glance;
 pub use self::needs::{Need, NeedKind};
 use self::queue::Queue;
+pub use self::upkeep::{Marks, Upkeep};
 use crate::{
     Calendar, Instance, Key, Lock, SourceName, Span, State, Stop, Task, TaskId, TaskName, Time,
 };

@@ -60,6 +60,7 @@ impl Scheduler {
             .chain(own)
             .chain(downstream)
             .chain(self.replay_needs(key))
+            .chain(self.whole_table_needs(key))
             .chain(self.turn_need(key))
     }
 
@@ -84,7 +85,7 @@ impl Scheduler {
     }
 
     /// Whether no slot above a task can be waiting for one of the task's own.
-    fn upstreams_never_wait_back(&self, id: TaskId) -> bool {
+    pub(super) fn upstreams_never_wait_back(&self, id: TaskId) -> bool {
         let (mut pending, mut seen) = (self.task(id).upstreams.clone(), BTreeSet::new());
         while let Some(next) = pending.pop() {
             let task = self.task(next);

@@ -167,6 +167,7 @@ impl Scheduler {
             ..queued
         };
         self.put(key, Some(running));
+        self.spoil_whole_reads(key.task);
         self.commands.push(Command::Start(key));
     }
 }

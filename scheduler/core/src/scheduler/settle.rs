@@ -13,7 +13,7 @@ enum Verdict {
     Paused,
     /// An external task waits for its system to report.
     Unreported,
-    /// Another instance of a task in a self mode is running.
+    /// Another instance of a task that runs alone is running.
     Overlaps,
     WaitsOn(TaskId),
     BlockedBy(TaskId),
@@ -86,9 +86,7 @@ impl Scheduler {
             None if task.spec.kind == TaskKind::External => Verdict::Unreported,
             None if task.open(key.slot).is_some_and(|own| own.instance.paused) => Verdict::Paused,
             None if key.slot.time() > self.now => Verdict::Early,
-            None if task.spec.cross_cycle.is_self() && !task.running.is_empty() => {
-                Verdict::Overlaps
-            }
+            None if task.runs_alone() && !task.running.is_empty() => Verdict::Overlaps,
             None => Verdict::Ready,
         }
     }
@@ -136,6 +134,9 @@ impl Scheduler {
         let own = self.task(changed.task);
         for task in own.dependants().filter(|&id| self.task(id).spec.kind == TaskKind::History) {
             found.extend(self.task(task).pending.keys().map(|&slot| Key { task, slot }));
+        }
+        for task in self.whole_table_readers(changed.task) {
+            found.extend(self.task(task).open_slots(..).map(|slot| Key { task, slot }));
         }
         if own.spec.cross_cycle.is_self() {
             found.extend(self.next_instance(changed).map(|slot| Key { slot, ..changed }));

@@ -86,7 +86,12 @@ impl Scheduler {
         let own = latest_before(key.task, key.slot);
         let own = own.filter(|earlier| !turn.is_per_date || earlier.slot.date == key.slot.date);
         let task = self.task(key.task);
-        if own.is_some() || !turn.is_output || task.calendar().grain(key.slot.date) != Grain::Day {
+        // After a failed run, the readers wait for this one.
+        if own.is_some()
+            || !turn.is_output
+            || task.failed_run().is_some()
+            || task.calendar().grain(key.slot.date) != Grain::Day
+        {
             return own;
         }
         task.dependants().find_map(|reader| {

@@ -119,8 +119,9 @@ fn a_restated_day_makes_the_windows_over_it_stale_even_if_the_attempt_fails() {
 fn a_stale_day_is_repairable_once_what_it_reads_is_fresh() {
     let mut world = model(TWO_DAYS);
     rerun(&mut world, "load 03-02 02:00");
-    let repairable =
-        |world: &World| ["model", "sum"].map(|own| world.core.repairable_days(world.id(own)));
+    let repairable = |world: &World| {
+        ["model", "sum"].map(|own| world.core.repairable_days(world.id(own), false))
+    };
     assert_eq!(repairable(&world), [days("03-01", "03-01"), DaySet::default()]);
     world.act_on(RERUN, "model 03-05 02:00");
     write(&mut world, "model 03-05 02:00", "03-01", "03-01");

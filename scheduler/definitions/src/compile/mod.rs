@@ -28,6 +28,12 @@ use task::Totals;
 /// Enforces every check and limit, since the bundle may come from anyone. Whether upstreams exist,
 /// and cycles, depend on other projects and are not checked here.
 pub fn compile(bundle: &Bundle) -> Result<Project, Vec<Problem>> {
+    let (project, problems) = compile_partly(bundle);
+    if problems.is_empty() { Ok(project) } else { Err(problems) }
+}
+
+/// With any problem, the project lacks what is [broken](Project::broken), and may hold stand-ins.
+pub fn compile_partly(bundle: &Bundle) -> (Project, Vec<Problem>) {
     let problems = Problems::default();
     let settings = Settings::read(&Field::new(&["settings"], &bundle.settings, &problems));
     let mut project = compile_tasks(bundle, &settings, &problems);
@@ -38,8 +44,7 @@ pub fn compile(bundle: &Bundle) -> Result<Project, Vec<Problem>> {
         problem
     };
     project.remarks = standards::judge(bundle, &project, &problems, word);
-    let problems = problems.finish(word);
-    if problems.is_empty() { Ok(project) } else { Err(problems) }
+    (project, problems.finish(word))
 }
 
 /// Finds the tasks that write a table on a source, for one that has no `produced_by`.
@@ -61,6 +66,8 @@ pub(crate) fn compile_tasks(bundle: &Bundle, settings: &Settings, problems: &Pro
         zone: settings.zone,
         models: <_>::default(),
         remarks: Vec::new(),
+        cautions: Vec::new(),
+        broken: <_>::default(),
         producers: <_>::default(),
     };
     let mut totals = Totals::default();

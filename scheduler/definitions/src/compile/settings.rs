@@ -2,11 +2,15 @@
 
 use chrono_tz::Tz;
 use rota_core::ProjectName;
+use rota_core::sql::expand_fragment;
+use rota_warehouse::MAX_FRAGMENT_BYTES;
+use serde_json::Value;
 
 use super::about::{ABOUT_KEYS, About};
 use super::params::Params;
 use super::run_settings::{RUN_KEYS, RunSettings};
 use super::warehouse::{KEEPING_KEYS, Keeping};
+use crate::problem::Problems;
 use crate::read::{Field, Keys};
 
 pub(crate) const SETTINGS_KEYS: &[&str] =
@@ -62,6 +66,15 @@ impl<'a> Settings<'a> {
         };
         let results = object.get("results").filter(|field| field.short_text().is_some());
         Self { project, zone, defaults, default_owner, default_keeping, results }
+    }
+
+    /// An expression of a definition with its parameters filled in, for the standards to judge.
+    /// It reports nothing, since compiling the definition does.
+    pub fn expand(&self, definition: &Value, expression: &str) -> Option<String> {
+        let ignored = Problems::default();
+        let object = Field::new(&[], definition, &ignored).object(&Keys::only(&[]))?;
+        let params = self.defaults.params.with_those_of(&object);
+        expand_fragment(expression, MAX_FRAGMENT_BYTES, |name| params.get(name)).ok()
     }
 }
 

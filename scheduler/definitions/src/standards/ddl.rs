@@ -1,22 +1,26 @@
 //! What statements say about tables.
 
 use sqlparser::ast::{
-    AlterTableOperation, ColumnDef, ColumnOption, CommentObject, CreateTable, CreateTableOptions,
-    Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, ObjectName, ObjectType,
-    RenameTableNameKind, SqlOption, Statement, TableConstraint, TableObject,
+    AlterColumnOperation, AlterTableOperation, ColumnDef, ColumnOption, CommentObject, CreateTable,
+    CreateTableOptions, DataType, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments,
+    Ident, ObjectName, ObjectType, RenameTableNameKind, SqlOption, Statement, TableConstraint,
+    TableObject,
 };
 use sqlparser::tokenizer::Location;
 
-use super::facts::{Column, Origin, Relation, Said, Table};
-use super::parse::{self, Parsed, folded, name_in, parts};
+use super::facts::{Column, Named, Origin, Relation, Said, Table};
+use super::parse::{self, Parsed, Partitioning, folded, name_in, parts};
 use super::scripts::{Reader, relation};
-use super::{Rule, queries};
+use super::types::Type;
+use super::{Rule, money, queries};
 
-pub(super) fn read(reader: &mut Reader, statement: &Statement, partition: &[Ident]) {
+pub(super) fn read(reader: &mut Reader, statement: &Statement, partition: &Partitioning) {
     match statement {
         Statement::CreateTable(table) => create(reader, table, partition),
         Statement::CreateView(view) if !view.temporary && !view.materialized => {
             reader.check_suffix(Rule::ViewName, &view.name, "_v");
+            let (name, site) = (relation(&view.name), reader.site_of(&view.name));
+            reader.facts.names.push(Named { name, site, suffix: "_v", renamed_by: None });
         }
         Statement::AlterTable(table) => {
             table.operations.iter().for_each(|operation| alter(reader, &table.name, operation));
@@ -50,7 +54,7 @@ pub(super) fn read(reader: &mut Reader, statement: &Statement, partition: &[Iden
     }
 }
 
-fn create(reader: &mut Reader, table: &CreateTable, partition: &[Ident]) {
+fn create(reader: &mut Reader, table: &CreateTable, partition: &Partitioning) {
     let (name, site) = (relation(&table.name), reader.site_of(&table.name));
     reader.facts.say(&name, Said::Made);
     reader.made.push(name.clone());
@@ -66,6 +70,8 @@ fn create(reader: &mut Reader, table: &CreateTable, partition: &[Ident]) {
         }
         return;
     }
+    let named = Named { name: name.clone(), site: site.clone(), suffix: "", renamed_by: None };
+    reader.facts.names.push(named);
     // `(LIKE other)` can read as a column named `like`.
     let is_like = |own: &ColumnDef| own.name.quote_style.is_none() && folded(&own.name) == "like";
     if table.like.is_some() || table.columns.iter().any(is_like) {
@@ -80,40 +86,61 @@ fn create(reader: &mut Reader, table: &CreateTable, partition: &[Ident]) {
     if let CreateTableOptions::With(options) = &table.table_options {
         set(reader, &name, options);
     }
-    let mut key = Vec::new();
-    for column in &table.columns {
-        for option in &column.options {
-            match option.option {
-                ColumnOption::PrimaryKey(_) => key.push(folded(&column.name)),
-                ColumnOption::NotNull => drop(reader.facts.never_null.insert(folded(&column.name))),
-                _ => {}
-            }
-        }
-    }
+    let is_key = |column: &&ColumnDef| {
+        column.options.iter().any(|it| matches!(it.option, ColumnOption::PrimaryKey(_)))
+    };
+    let mut key: Vec<_> = table.columns.iter().filter(is_key).map(|it| folded(&it.name)).collect();
     for constraint in &table.constraints {
         if let TableConstraint::PrimaryKey(own) = constraint {
             key.extend(own.columns.iter().filter_map(|own| text(&own.column.expr)));
         }
     }
-    reader.facts.never_null.extend(key.iter().cloned());
-    let columns = table.columns.iter().map(|own| column(reader, own)).collect();
-    let partition = partition.iter().map(folded).collect();
-    reader.facts.tables.push(Table { name, site, origin: Origin::Create, columns, key, partition });
+    key.iter().for_each(|column| reader.facts.forbid_null(&name, column.clone()));
+    let columns = table.columns.iter().map(|written| define(reader, &name, written)).collect();
+    if partition.is_logical {
+        reader.facts.say(&name, Said::LogicalPartitions);
+    }
+    let partition = partition.columns.iter().map(folded).collect();
+    reader.facts.add_table(Table { name, site, origin: Origin::Create, columns, key, partition });
 }
 
-fn column(reader: &Reader, column: &ColumnDef) -> Column {
-    let (site, type_name) = (reader.site(column.name.span.start), column.data_type.to_string());
-    Column { name: folded(&column.name), type_name: type_name.to_lowercase(), site }
+fn define(reader: &mut Reader, table: &Relation, column: &ColumnDef) -> Column {
+    let name = folded(&column.name);
+    let is_serial = Type::of(&column.data_type).written().contains("serial");
+    if is_serial || column.options.iter().any(|it| matches!(it.option, ColumnOption::NotNull)) {
+        reader.facts.forbid_null(table, name.clone());
+    }
+    reader.facts.say(table, Said::Column(name));
+    typed(reader, &column.name, &column.data_type)
+}
+
+/// Judges the type that a column is given.
+fn typed(reader: &Reader, name: &Ident, data_type: &DataType) -> Column {
+    let (site, name, data_type) = (reader.site(name.span.start), folded(name), Type::of(data_type));
+    data_type.judge_size(&name, &site, reader.judge);
+    if money::is_named(&name, &reader.judge.options.money) {
+        data_type.judge_for_money(&name, &site, reader.judge);
+    }
+    Column { name, data_type, site }
 }
 
 fn alter(reader: &mut Reader, table: &ObjectName, operation: &AlterTableOperation) {
     let name = relation(table);
     match operation {
         AlterTableOperation::AddColumn { column_def, .. } => {
-            let (site, columns) = (reader.site_of(table), vec![column(reader, column_def)]);
+            let (site, columns) = (reader.site_of(table), vec![define(reader, &name, column_def)]);
             let (origin, key, partition) = (Origin::Alter, Vec::new(), Vec::new());
-            reader.facts.tables.push(Table { name, site, origin, columns, key, partition });
+            reader.facts.add_table(Table { name, site, origin, columns, key, partition });
         }
+        AlterTableOperation::AlterColumn { column_name, op } => match op {
+            AlterColumnOperation::SetDataType { data_type, .. } => {
+                typed(reader, column_name, data_type);
+            }
+            AlterColumnOperation::SetNotNull => {
+                reader.facts.forbid_null(&name, folded(column_name))
+            }
+            _ => {}
+        },
         AlterTableOperation::SetOptionsParens { options } => set(reader, &name, options),
         AlterTableOperation::RenameTable { table_name } => {
             let (RenameTableNameKind::As(new) | RenameTableNameKind::To(new)) = table_name;
@@ -136,7 +163,7 @@ fn set(reader: &mut Reader, table: &Relation, options: &[SqlOption]) {
 }
 
 /// Hologres takes `auto_partitioning.enable` in a call, and `auto_partitioning_enable` in WITH.
-fn property(key: &str, value: &str) -> Said {
+pub(super) fn property(key: &str, value: &str) -> Said {
     Said::Property(key.trim().to_lowercase().replace('.', "_"), value.trim().to_owned())
 }
 

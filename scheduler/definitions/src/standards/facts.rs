@@ -3,6 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use rota_warehouse::{Name, TableName};
+
+use super::nulls::Filter;
+use super::partitions::ScriptWrites;
+use super::types::Type;
 use crate::problem::{Finding, ScriptSpot};
 use crate::{Problem, Section};
 
@@ -12,14 +17,19 @@ pub(super) struct Site {
     pub section: Section,
     pub name: String,
     /// The keys below the definition.
-    pub below: &'static [&'static str],
+    pub below: Vec<String>,
     pub spot: Option<ScriptSpot>,
 }
 
 impl Site {
+    pub fn new(section: Section, name: &str, below: &[&str]) -> Self {
+        let below = below.iter().map(|&key| key.to_owned()).collect();
+        Self { section, name: name.to_owned(), below, spot: None }
+    }
+
     pub fn finding(&self, message: String) -> Finding {
         let path = [self.section.into(), self.name.as_str()].into_iter();
-        let problem = Problem::new(path.chain(self.below.iter().copied()), message);
+        let problem = Problem::new(path.chain(self.below.iter().map(String::as_str)), message);
         Finding { problem, in_script: self.spot }
     }
 }
@@ -42,6 +52,12 @@ impl Relation {
     }
 }
 
+impl From<&TableName> for Relation {
+    fn from(name: &TableName) -> Self {
+        Self::of(name.parts().map(Name::to_string).collect())
+    }
+}
+
 impl fmt::Display for Relation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.schema.iter().try_for_each(|schema| write!(f, "{schema}."))?;
@@ -55,6 +71,14 @@ pub(super) enum Said {
     /// On a column, or on the table.
     Comment(Option<String>),
     Property(String, String),
+    /// A script gives it this column.
+    Column(String),
+    /// This column holds no NULL.
+    NotNull(String),
+    PartitionedBy(String),
+    LogicalPartitions,
+    /// Rota or a script drops its partitions after this many days.
+    KeptDays(i64),
     Foreign,
     Analyzed,
     /// It is a partition of this table.
@@ -68,7 +92,7 @@ pub(super) enum Said {
 
 pub(super) struct Column {
     pub name: String,
-    pub type_name: String,
+    pub data_type: Type,
     pub site: Site,
 }
 
@@ -89,14 +113,26 @@ pub(super) struct Table {
     pub partition: Vec<String>,
 }
 
+/// A table or a view that the project gives its name.
+pub(super) struct Named {
+    pub name: Relation,
+    pub site: Site,
+    /// What follows its layer's pattern.
+    pub suffix: &'static str,
+    /// For a table that Rota builds, the key that sets its name.
+    pub renamed_by: Option<&'static str>,
+}
+
 #[derive(Default)]
 pub(super) struct Facts {
+    pub names: Vec<Named>,
+    pub scripts: Vec<ScriptWrites>,
     pub tables: Vec<Table>,
     /// The tables of each FROM clause that has several.
     pub joins: Vec<Vec<(Relation, Site)>>,
     pub loads: Vec<(Relation, Site)>,
-    /// Columns that a WHERE compares with '' and not with NULL.
-    pub empty_tests: Vec<(String, Site)>,
+    pub filters: Vec<Filter>,
+    /// The names of the columns that any table declares NOT NULL.
     pub never_null: BTreeSet<String>,
     /// The words of statements that could not be read, which may do anything to a table they name.
     pub unread_words: BTreeSet<String>,
@@ -109,6 +145,27 @@ impl Facts {
         self.said.entry(name.table.clone()).or_default().push((name.clone(), said));
     }
 
+    /// Takes in an entry of `tables`.
+    pub fn declare(&mut self, table: &rota_warehouse::Table) {
+        let name = Relation::from(&table.name);
+        table.key.iter().for_each(|key| self.say(&name, Said::NotNull(key.to_string())));
+        if let Some(partition) = table.partition() {
+            self.say(&name, Said::PartitionedBy(partition.column.to_string()));
+        }
+    }
+
+    pub fn add_table(&mut self, table: Table) {
+        for column in &table.partition {
+            self.say(&table.name, Said::PartitionedBy(column.clone()));
+        }
+        self.tables.push(table);
+    }
+
+    pub fn forbid_null(&mut self, table: &Relation, column: String) {
+        self.never_null.insert(column.clone());
+        self.say(table, Said::NotNull(column));
+    }
+
     pub fn about<'a>(&'a self, name: &'a Relation) -> impl Iterator<Item = &'a Said> {
         let all = self.said.get(&name.table).into_iter().flatten();
         all.filter(|(own, _)| own.may_be(name)).map(|(_, said)| said)
@@ -116,6 +173,28 @@ impl Facts {
 
     pub fn says(&self, name: &Relation, said: &Said) -> bool {
         self.about(name).any(|own| own == said)
+    }
+
+    /// The rules on tables skip staging tables, partitions and foreign tables.
+    pub fn is_exempt(&self, name: &Relation) -> bool {
+        self.about(name)
+            .any(|said| matches!(said, Said::Staging | Said::ChildOf(_) | Said::Foreign))
+    }
+
+    pub fn partition_columns<'a>(&'a self, name: &'a Relation) -> impl Iterator<Item = &'a str> {
+        self.about(name).filter_map(|said| match said {
+            Said::PartitionedBy(column) => Some(column.as_str()),
+            _ => None,
+        })
+    }
+
+    /// `None` unless the project shows the column in one of these tables.
+    pub fn is_nullable(&self, tables: &[Relation], column: &str) -> Option<bool> {
+        let says = |said: Said| tables.iter().any(|table| self.says(table, &said));
+        if says(Said::NotNull(column.into())) || says(Said::PartitionedBy(column.into())) {
+            return Some(false);
+        }
+        says(Said::Column(column.into())).then_some(true)
     }
 
     /// Whether the project has tables of this name in several schemas.

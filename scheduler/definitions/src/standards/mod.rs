@@ -6,16 +6,27 @@
 mod ddl;
 mod facts;
 mod generated;
+mod lifecycle;
+mod models;
+mod money;
+mod names;
+mod nulls;
+mod options;
 mod parse;
+mod partitions;
+mod pattern;
 mod queries;
 mod rules;
 mod scripts;
 mod tables;
+mod types;
+mod values;
 mod waivers;
 
 use serde::{Deserialize, Serialize};
 
 use self::facts::{Facts, Site};
+use self::options::Options;
 use self::rules::{NOT_JUDGED, Rule};
 use self::waivers::Waivers;
 use crate::problem::{Finding, Problems};
@@ -40,6 +51,8 @@ pub enum Level {
 }
 
 struct Judge<'a> {
+    options: Options,
+    project: &'a Project,
     waivers: Waivers<'a>,
     problems: &'a Problems,
     /// By level.
@@ -53,20 +66,23 @@ pub(crate) fn judge(
     problems: &Problems,
     word: impl Fn(Finding) -> Problem,
 ) -> Vec<Remark> {
-    let judge =
-        Judge { waivers: Waivers::read(bundle, problems), problems, remarks: <_>::default() };
+    let waivers = Waivers::read(bundle, problems);
     let chosen = bundle.settings.get("standards").filter(|value| !value.is_null());
     let chosen = chosen.map(|value| Field::new(&["settings", "standards"], value, problems));
-    if chosen.and_then(|field| field.choice(&["hologres"])).is_none() {
-        return Vec::new();
-    }
+    let Some(options) = chosen.and_then(|field| Options::read(&field)) else { return Vec::new() };
+    let judge = Judge { options, project, waivers, problems, remarks: <_>::default() };
     let mut facts = Facts::default();
+    project.tables.iter().for_each(|declared| facts.declare(&declared.table));
+    let fields = models::read(bundle, project, &mut facts, &judge);
     for task in &project.tasks {
         scripts::read(task, &mut facts, &judge);
-        generated::read(task, bundle, &mut facts, &judge);
+        generated::read(task, bundle, &fields, &mut facts, &judge);
     }
     tables::judge(&facts, &judge);
+    names::judge(&facts, &judge);
+    nulls::judge(&facts, &judge);
     queries::judge(&facts, &judge);
+    partitions::judge(&facts, &judge);
     for (rule, what) in NOT_JUDGED {
         let problem = Problem::new(["settings", "standards"], format!("[{rule}] {what}"));
         judge.remarks[Level::NotJudged as usize].add(problem);
@@ -83,7 +99,11 @@ impl Judge<'_> {
         let (list, message) = match self.waivers.reason(rule, site) {
             Some(reason) => (&self.remarks[Level::Waived as usize], format!("{fault} ({reason})")),
             None if rule.is_required() => {
-                (self.problems, format!("{fault}: {fix}, or `waive: {{{rule}: <reason>}}`"))
+                // Only a definition that becomes a task takes a `waive` of its own.
+                let task =
+                    self.project.task(&site.name).filter(|task| task.section == site.section);
+                let place = if task.is_some() { "" } else { " at the top of rota.yaml" };
+                (self.problems, format!("{fault}: {fix}, or `waive: {{{rule}: <reason>}}`{place}"))
             }
             None => (&self.remarks[Level::Warning as usize], format!("{fault}: {fix}")),
         };

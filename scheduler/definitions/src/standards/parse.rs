@@ -1,10 +1,15 @@
-//! Reads one statement as Hologres would, with the clauses that sqlparser lacks.
+//! Reads one statement or expression as Hologres would, with the clauses that sqlparser lacks.
 
-use sqlparser::ast::{Ident, ObjectName, Statement};
+use std::ops::ControlFlow;
+
+use sqlparser::ast::{
+    Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, ObjectName, Statement,
+    visit_expressions,
+};
 use sqlparser::dialect::PostgreSqlDialect;
 use sqlparser::keywords::Keyword::{ALTER, CREATE, EXISTS, FOREIGN, IF, NOT, TABLE};
 use sqlparser::parser::Parser;
-use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
+use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer};
 
 /// A chain of operators is a tree as deep as it is long, and dropping one takes stack.
 const MAX_TOKENS: usize = 10_000;
@@ -12,18 +17,36 @@ const MAX_TOKENS: usize = 10_000;
 const MAX_DEPTH: i32 = 16;
 
 pub(super) enum Parsed {
-    /// With its partition columns, if it creates a table.
-    Statement(Box<Statement>, Vec<Ident>),
+    /// With its partitioning, if it creates a table.
+    Statement(Box<Statement>, Partitioning),
     ForeignTable(ObjectName),
     Attach {
         parent: ObjectName,
         child: ObjectName,
     },
-    Detach,
+    Detach {
+        parent: ObjectName,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Partitioning {
+    pub columns: Vec<Ident>,
+    pub is_logical: bool,
 }
 
 /// The error says why it cannot be read.
 pub(super) fn parse(sql: &str) -> Result<Parsed, String> {
+    read(tokens(sql)?).ok_or(CANNOT_PARSE.into())
+}
+
+pub(super) fn expression(sql: &str) -> Result<Expr, String> {
+    let mut parser = parser(&tokens(sql)?);
+    let expr = parser.parse_expr().ok().filter(|_| parser.peek_token().token == Token::EOF);
+    expr.ok_or(CANNOT_PARSE.into())
+}
+
+fn tokens(sql: &str) -> Result<Vec<TokenWithSpan>, String> {
     let tokens = Tokenizer::new(&PostgreSqlDialect {}, sql).tokenize_with_location();
     let mut tokens = tokens.map_err(|_| CANNOT_PARSE)?;
     tokens.retain(|own| !matches!(own.token, Token::Whitespace(_)));
@@ -34,7 +57,7 @@ pub(super) fn parse(sql: &str) -> Result<Parsed, String> {
     if tokens.len() > MAX_TOKENS || depths.any(|depth| depth > MAX_DEPTH) {
         return Err(format!("has over {MAX_TOKENS} tokens or {MAX_DEPTH} levels of parentheses"));
     }
-    read(tokens).ok_or(CANNOT_PARSE.into())
+    Ok(tokens)
 }
 
 const CANNOT_PARSE: &str = "cannot be parsed";
@@ -57,7 +80,7 @@ fn read(mut tokens: Vec<TokenWithSpan>) -> Option<Parsed> {
         let _ = head.parse_keywords(&[IF, EXISTS]);
         let (parent, verb) = (head.parse_object_name(false).ok(), head.next_token().token);
         if is(&verb, "detach") {
-            return Some(Parsed::Detach);
+            return Some(Parsed::Detach { parent: parent? });
         } else if is(&verb, "attach") && is(&head.next_token().token, "partition") {
             return Some(Parsed::Attach {
                 parent: parent?,
@@ -71,14 +94,14 @@ fn read(mut tokens: Vec<TokenWithSpan>) -> Option<Parsed> {
 }
 
 /// Removes `[LOGICAL] PARTITION BY LIST (..)`, which may stand on either side of `WITH`.
-fn take_partition(tokens: &mut Vec<TokenWithSpan>) -> Vec<Ident> {
+fn take_partition(tokens: &mut Vec<TokenWithSpan>) -> Partitioning {
     let begins = |own: &[TokenWithSpan]| {
         own.iter().zip(["partition", "by", "list"]).all(|(own, word)| is(&own.token, word))
             && own[3].token == Token::LParen
     };
-    let Some(at) = tokens.windows(4).position(begins) else { return Vec::new() };
+    let Some(at) = tokens.windows(4).position(begins) else { return Partitioning::default() };
     let Some(length) = tokens[at..].iter().position(|own| own.token == Token::RParen) else {
-        return Vec::new();
+        return Partitioning::default();
     };
     let is_logical = at > 0 && is(&tokens[at - 1].token, "logical");
     let clause = tokens.drain(at - usize::from(is_logical)..=at + length);
@@ -87,7 +110,7 @@ fn take_partition(tokens: &mut Vec<TokenWithSpan>) -> Vec<Ident> {
             Token::Word(word) => Some(word.into_ident(own.span)),
             _ => None,
         });
-    columns.collect()
+    Partitioning { columns: columns.collect(), is_logical }
 }
 
 pub(super) fn folded(ident: &Ident) -> String {
@@ -99,6 +122,52 @@ pub(super) fn folded(ident: &Ident) -> String {
 
 pub(super) fn parts(name: &ObjectName) -> Vec<String> {
     name.0.iter().filter_map(|part| part.as_ident()).map(folded).collect()
+}
+
+pub(super) fn column(expr: &Expr) -> Option<&Ident> {
+    match expr {
+        Expr::Identifier(ident) => Some(ident),
+        Expr::CompoundIdentifier(idents) => idents.last(),
+        _ => None,
+    }
+}
+
+/// The table or alias that a column is written with.
+pub(super) fn qualifier(expr: &Expr) -> Option<&Ident> {
+    match expr {
+        Expr::CompoundIdentifier(idents) => idents.iter().rev().nth(1),
+        _ => None,
+    }
+}
+
+pub(super) fn function_name(function: &Function) -> String {
+    parts(&function.name).pop().unwrap_or_default()
+}
+
+pub(super) fn arguments(function: &Function) -> impl Iterator<Item = &Expr> {
+    let list = match &function.args {
+        FunctionArguments::List(list) => list.args.as_slice(),
+        _ => &[],
+    };
+    list.iter().filter_map(|argument| match argument {
+        FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => Some(expr),
+        _ => None,
+    })
+}
+
+/// Where its first name or value is. sqlparser's own spans recurse through a whole chain.
+pub(super) fn start(expr: &Expr) -> Location {
+    let found = visit_expressions(expr, |part| {
+        let span = match part {
+            Expr::Function(function) => {
+                function.name.0.first().and_then(|part| part.as_ident()).map(|name| name.span)
+            }
+            Expr::Value(value) => Some(value.span),
+            _ => column(part).map(|name| name.span),
+        };
+        span.map_or(ControlFlow::Continue(()), |span| ControlFlow::Break(span.start))
+    });
+    found.break_value().unwrap_or(Location::empty())
 }
 
 /// A table's name that is given as text.

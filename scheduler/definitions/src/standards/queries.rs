@@ -1,16 +1,28 @@
 //! The rules on queries and loads.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    BinaryOperator, Expr, Ident, InTarget, Query, Select, SelectItem, SetExpr, Statement,
-    TableFactor, TableWithJoins, Value, Visit, Visitor, visit_expressions,
+    DuplicateTreatment, Expr, FromTable, FunctionArguments, Query, Select, SelectItem, SetExpr,
+    Statement, TableFactor, TableWithJoins, Visit, Visitor,
 };
+use sqlparser::tokenizer::Location;
 
 use super::facts::{Facts, Relation, Said, Site};
-use super::parse::folded;
+use super::nulls::{self, Filter, Kind, NeverTrue, Suspect};
+use super::parse::{arguments, folded, function_name};
 use super::scripts::{Reader, relation};
-use super::{Judge, Rule};
+use super::values::Scope;
+use super::{Judge, Rule, money};
+
+/// A table of a FROM clause.
+struct Source {
+    /// Its alias, or else its name.
+    qualifier: String,
+    table: Relation,
+    site: Site,
+}
 
 struct Walk<'a, 'b> {
     reader: &'a mut Reader<'b>,
@@ -18,10 +30,23 @@ struct Walk<'a, 'b> {
     named: Vec<String>,
     /// The queries of EXISTS, which read no column.
     probes: Vec<*const Select>,
+    /// The comparisons with NULL that have been reported as part of a WHERE.
+    never_true: BTreeSet<Location>,
+    /// For each SELECT that is open, the different things of which it counts distinct values.
+    counted: Vec<BTreeSet<String>>,
+    /// The statement creates a table or a view from its query.
+    defines_columns: bool,
 }
 
 pub(super) fn read(reader: &mut Reader, statement: &Statement) {
-    let _ = statement.visit(&mut Walk { reader, named: Vec::new(), probes: Vec::new() });
+    let _ = statement.visit(&mut Walk {
+        reader,
+        named: Vec::new(),
+        probes: Vec::new(),
+        never_true: BTreeSet::new(),
+        counted: Vec::new(),
+        defines_columns: matches!(statement, Statement::CreateTable(_) | Statement::CreateView(_)),
+    });
 }
 
 impl Visitor for Walk<'_, '_> {
@@ -30,13 +55,16 @@ impl Visitor for Walk<'_, '_> {
     fn pre_visit_statement(&mut self, statement: &Statement) -> ControlFlow<()> {
         match statement {
             Statement::Delete(delete) => {
-                delete.selection.iter().for_each(|own| self.condition(own))
+                let (FromTable::WithFromKeyword(from) | FromTable::WithoutKeyword(from)) =
+                    &delete.from;
+                let sources = self.sources(from);
+                delete.selection.iter().for_each(|it| self.condition(it, &sources, |_| true));
             }
-            // `SET a = NULL WHERE a = ''` is how empty text is cleaned up.
             Statement::Update(update) => {
-                let known = self.reader.facts.empty_tests.len();
-                update.selection.iter().for_each(|own| self.condition(own));
-                self.reader.facts.empty_tests.truncate(known);
+                let sources = self.sources(std::slice::from_ref(&update.table));
+                // `SET a = NULL WHERE a = ''` is how empty text is cleaned up.
+                let matters = |suspect: &Suspect| suspect.kind != Kind::EqualsEmpty;
+                update.selection.iter().for_each(|it| self.condition(it, &sources, matters));
             }
             _ => {}
         }
@@ -55,11 +83,29 @@ impl Visitor for Walk<'_, '_> {
         {
             self.probes.push(&raw const **select);
         }
+        if let Expr::Function(function) = expr
+            && let FunctionArguments::List(list) = &function.args
+            && list.duplicate_treatment == Some(DuplicateTreatment::Distinct)
+            && function_name(function) == "count"
+            && let Some(counted) = self.counted.last_mut()
+        {
+            let counts = arguments(function).chain(function.filter.as_deref());
+            counted.insert(counts.map(|part| part.to_string().to_lowercase()).collect());
+        }
+        if let Some(found) = NeverTrue::at_top(expr).filter(|it| !self.never_true.contains(&it.at))
+        {
+            found.report(Rule::NullComparison, &self.reader.site(found.at), self.reader.judge);
+        }
+        self.in_scope(|scope| scope.judge_top(expr));
         ControlFlow::Continue(())
     }
 
     fn pre_visit_select(&mut self, select: &Select) -> ControlFlow<()> {
+        self.counted.push(BTreeSet::new());
         for item in &select.projection {
+            if let SelectItem::ExprWithAlias { expr, alias } = item {
+                self.in_scope(|scope| scope.judge_named(expr, &folded(alias)));
+            }
             if let SelectItem::Wildcard(star) | SelectItem::QualifiedWildcard(_, star) = item
                 && !self.probes.contains(&std::ptr::from_ref(select))
             {
@@ -78,118 +124,86 @@ impl Visitor for Walk<'_, '_> {
                 "use CREATE TABLE, and then INSERT",
             );
         }
-        let mut tables = Vec::new();
-        select.from.iter().for_each(|from| self.tables(from, &mut tables));
-        if tables.len() > 1 {
-            self.reader.facts.joins.push(tables);
+        let sources = self.sources(&select.from);
+        select.selection.iter().for_each(|it| self.condition(it, &sources, |_| true));
+        if sources.len() > 1 {
+            let joined = sources.into_iter().map(|source| (source.table, source.site));
+            self.reader.facts.joins.push(joined.collect());
         }
-        select.selection.iter().for_each(|condition| self.condition(condition));
+        ControlFlow::Continue(())
+    }
+
+    fn post_visit_select(&mut self, select: &Select) -> ControlFlow<()> {
+        if let count @ 2.. = self.counted.pop().unwrap_or_default().len() {
+            let site = self.reader.site(select.select_token.0.span.start);
+            let fault =
+                format!("this query has {count} distinct counts, and each shuffles its rows");
+            let fix = "group by the counted column in a subquery, and count that one's rows";
+            self.reader.judge.breach(Rule::CountDistinct, &site, fault, fix);
+        }
         ControlFlow::Continue(())
     }
 }
 
 impl Walk<'_, '_> {
-    fn tables(&self, from: &TableWithJoins, found: &mut Vec<(Relation, Site)>) {
-        for factor in [&from.relation].into_iter().chain(from.joins.iter().map(|own| &own.relation))
-        {
+    fn in_scope(&self, act: impl FnOnce(&Scope)) {
+        let judge = self.reader.judge;
+        act(&Scope {
+            judge,
+            site: &|at| self.reader.site(at),
+            is_money: &|name| money::is_named(name, &judge.options.money),
+            defines_columns: self.defines_columns,
+        });
+    }
+
+    fn sources(&self, from: &[TableWithJoins]) -> Vec<Source> {
+        let factors = from.iter().flat_map(|item| {
+            [&item.relation].into_iter().chain(item.joins.iter().map(|join| &join.relation))
+        });
+        let mut found = Vec::new();
+        for factor in factors {
             match factor {
-                TableFactor::Table { name, args: None, .. } => {
-                    let own = relation(name);
-                    if own.schema.is_some() || !self.named.contains(&own.table) {
-                        found.push((own, self.reader.site_of(name)));
+                TableFactor::Table { name, alias, args: None, .. } => {
+                    let table = relation(name);
+                    if table.schema.is_some() || !self.named.contains(&table.table) {
+                        let alias = alias.as_ref().map(|alias| folded(&alias.name));
+                        let qualifier = alias.unwrap_or_else(|| table.table.clone());
+                        found.push(Source { qualifier, table, site: self.reader.site_of(name) });
                     }
                 }
                 TableFactor::NestedJoin { table_with_joins, .. } => {
-                    self.tables(table_with_joins, found)
+                    found.extend(self.sources(std::slice::from_ref(table_with_joins)));
                 }
                 _ => {}
             }
         }
+        found
     }
 
-    /// `a <> ''` leaves out NULL too, as it would with `coalesce`, so only `a = ''` is suspect.
-    fn condition(&mut self, condition: &Expr) {
-        let (mut handled, mut suspects) = (Vec::new(), Vec::new());
-        let _ = visit_expressions(condition, |expr| {
-            match expr {
-                Expr::IsNull(own) | Expr::IsNotNull(own) => handled.extend(column(own).map(folded)),
-                Expr::In { expr, target: InTarget::List(list), negated, .. } => {
-                    let has =
-                        |is_it: fn(&Value) -> bool| list.iter().filter_map(literal).any(is_it);
-                    if let Some(own) = column(expr) {
-                        let site = self.reader.site(own.span.start);
-                        if has(|value| *value == Value::Null) {
-                            let fault = format!("a NULL in the list never equals `{own}`");
-                            self.reader.judge.breach(
-                                Rule::Coalesce,
-                                &site,
-                                fault,
-                                "use `coalesce` or `IS NULL`",
-                            );
-                        } else if !*negated
-                            && has(
-                                |value| matches!(value, Value::SingleQuotedString(text) if text.is_empty()),
-                            )
-                        {
-                            suspects.push((folded(own), site));
-                        }
-                    }
-                }
-                Expr::BinaryOp {
-                    left,
-                    op: op @ (BinaryOperator::Eq | BinaryOperator::NotEq),
-                    right,
-                } => {
-                    for (own, other) in [(left, right), (right, left)] {
-                        let (Some(own), Some(other)) = (column(own), literal(other)) else {
-                            continue;
-                        };
-                        let site = || self.reader.site(own.span.start);
-                        match other {
-                            Value::Null => {
-                                let fault = format!("`{own} {op} NULL` is never true");
-                                let fix = "use `coalesce` or `IS NULL`";
-                                self.reader.judge.breach(Rule::Coalesce, &site(), fault, fix);
-                            }
-                            Value::SingleQuotedString(text)
-                                if text.is_empty() && *op == BinaryOperator::Eq =>
-                            {
-                                suspects.push((folded(own), site()));
-                            }
-                            _ => {}
-                        }
-                    }
-                }
-                _ => {}
-            }
-            ControlFlow::<()>::Continue(())
-        });
-        suspects.retain(|(name, _)| !handled.contains(name));
-        self.reader.facts.empty_tests.extend(suspects);
-    }
-}
-
-fn literal(expr: &Expr) -> Option<&Value> {
-    match expr {
-        Expr::Value(own) => Some(&own.value),
-        Expr::Cast { expr, .. } => literal(expr),
-        _ => None,
-    }
-}
-
-fn column(expr: &Expr) -> Option<&Ident> {
-    match expr {
-        Expr::Identifier(ident) => Some(ident),
-        Expr::CompoundIdentifier(idents) => idents.last(),
-        _ => None,
+    fn condition(
+        &mut self,
+        condition: &Expr,
+        sources: &[Source],
+        matters: impl Fn(&Suspect) -> bool,
+    ) {
+        for found in NeverTrue::all_in(condition) {
+            found.report(Rule::Coalesce, &self.reader.site(found.at), self.reader.judge);
+            self.never_true.insert(found.at);
+        }
+        for Suspect { kind, column, qualifier, at } in
+            nulls::suspects(condition).into_iter().filter(matters)
+        {
+            let may_hold =
+                |source: &&Source| qualifier.as_ref().is_none_or(|it| *it == source.qualifier);
+            let tables =
+                sources.iter().filter(may_hold).map(|source| source.table.clone()).collect();
+            let (written, site) = (column.clone(), self.reader.site(at));
+            self.reader.facts.filters.push(Filter { kind, written, column, tables, site });
+        }
     }
 }
 
 pub(super) fn judge(facts: &Facts, judge: &Judge) {
-    for (name, site) in facts.empty_tests.iter().filter(|own| !facts.never_null.contains(&own.0)) {
-        let fault = format!("`{name} = ''` misses the rows in which it is NULL");
-        judge.breach(Rule::Coalesce, site, fault, &format!("write `coalesce({name}, '') = ''`"));
-    }
     facts.joins.iter().for_each(|tables| judge_join(tables, facts, judge));
     for (name, site) in facts.loads.iter().filter(|_| !facts.analyzes_all) {
         let is_analyzed = |own: &Relation| facts.says(own, &Said::Analyzed);

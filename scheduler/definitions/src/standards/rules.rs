@@ -38,6 +38,12 @@ pub(super) enum Rule {
     JobName,
     TemporaryName,
     TableGroupName,
+    TableName,
+    NullComparison,
+    CountDistinct,
+    TextType,
+    MoneyType,
+    DecimalPrecision,
 }
 
 impl Rule {
@@ -47,12 +53,10 @@ impl Rule {
 }
 
 /// What definitions do not show, in any project.
-pub(super) const NOT_JUDGED: [(Rule, &str); 7] = [
+pub(super) const NOT_JUDGED: [(Rule, &str); 5] = [
     (Rule::EntityId, "whether ids with different names are one entity's"),
     (Rule::TableGroup, "joins of tables whose group this project does not name"),
-    (Rule::Coalesce, "which columns hold NULL or empty text"),
+    (Rule::Coalesce, "which columns hold NULL, in tables that this project does not create"),
     (Rule::BitmapCardinality, "how many values a column has, unless it is the key"),
-    (Rule::AttachPartition, "whether a script's work is on past partitions"),
-    (Rule::ExpiredPartition, "whether a script writes to a partition that has expired"),
-    (Rule::MoneyRounding, "which columns are money"),
+    (Rule::MoneyRounding, "money whose name does not say so: list its words under `money`"),
 ];

@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::facts::{Column, Facts, Origin, Said, Table};
-use super::{Judge, Rule};
+use super::options::LAYERS;
+use super::{Judge, Rule, lifecycle};
 
-const LAYERS: [&str; 5] = ["ods", "dwd", "dws", "dim", "ads"];
-const LIFECYCLES: [&str; 3] =
-    ["time_to_live_in_seconds", "auto_partitioning_num_retention", "partition_expiration_time"];
 /// `segment_key` is the former name of `event_time_column`.
 const INDEXES: [&str; 4] = ["bitmap_columns", "event_time_column", "segment_key", "clustering_key"];
 
@@ -15,9 +13,7 @@ pub(super) fn judge(facts: &Facts, judge: &Judge) {
     let mut ids: BTreeMap<&str, (&Table, &Column)> = BTreeMap::new();
     for table in &facts.tables {
         let Table { name, site, .. } = table;
-        let is_exempt =
-            |said: &Said| matches!(said, Said::Staging | Said::ChildOf(_) | Said::Foreign);
-        if facts.about(name).any(is_exempt) {
+        if facts.is_exempt(name) {
             continue;
         }
         if table.origin != Origin::Generated
@@ -35,10 +31,10 @@ pub(super) fn judge(facts: &Facts, judge: &Judge) {
         }
         for column in table.columns.iter().filter(|column| column.name.ends_with("_id")) {
             let (other, first) = *ids.entry(&column.name).or_insert((table, column));
-            if canonical(&first.type_name) != canonical(&column.type_name) {
-                let Column { name: id, type_name, site } = column;
-                let fault =
-                    format!("{id} is {type_name} here, but {} in {}", first.type_name, other.name);
+            if first.data_type.canonical() != column.data_type.canonical() {
+                let Column { name: id, data_type, site } = column;
+                let (here, there) = (data_type.written(), first.data_type.written());
+                let fault = format!("{id} is {here} here, but {there} in {}", other.name);
                 judge.breach(Rule::EntityId, site, fault, "give it one type in every table");
             }
         }
@@ -53,7 +49,7 @@ fn omissions(table: &Table, facts: &Facts, judge: &Judge) {
         judge.breach(rule, site, format!("{name} has no {what}"), fix)
     };
     for Column { name: column, site, .. } in &table.columns {
-        if !facts.says(name, &Said::Comment(Some(column.clone()))) {
+        if *origin != Origin::Generated && !facts.says(name, &Said::Comment(Some(column.clone()))) {
             let fix = format!("add `COMMENT ON COLUMN {name}.{column} IS '..'`");
             judge.breach(Rule::ColumnComment, site, format!("{column} has no comment"), &fix);
         }
@@ -62,7 +58,9 @@ fn omissions(table: &Table, facts: &Facts, judge: &Judge) {
         if !facts.says(name, &Said::Comment(None)) {
             lacks(Rule::TableComment, "comment", &format!("add `COMMENT ON TABLE {name} IS '..'`"));
         }
-        if !has(&LIFECYCLES) && (table.partition.is_empty() || !facts.drops_old_partitions(name)) {
+        if !has(&lifecycle::PROPERTIES)
+            && (table.partition.is_empty() || !facts.drops_old_partitions(name))
+        {
             let fix = "set `time_to_live_in_seconds`, or have its old partitions dropped";
             lacks(Rule::Lifecycle, "lifecycle", fix);
         }
@@ -104,14 +102,6 @@ fn choices(table: &Table, facts: &Facts, judge: &Judge) {
             judge.breach(Rule::BitmapCardinality, site, fault, "remove it from `bitmap_columns`");
         }
     }
-    let is_layer = |schema: &str| {
-        let parts = schema.strip_suffix("_dev").unwrap_or(schema).rsplit_once('_');
-        parts.is_some_and(|(unit, layer)| !unit.is_empty() && LAYERS.contains(&layer))
-    };
-    if name.schema.as_deref().is_some_and(|schema| !is_layer(schema)) {
-        let fix = format!("use a schema `<bu>_<layer>`, with one of {}", LAYERS.join(", "));
-        judge.breach(Rule::LayerSchema, site, format!("{name} is in no layer"), &fix);
-    }
     let is_named = |group: &str| {
         group.ends_with("_tg") && LAYERS.iter().any(|layer| group.contains(&format!("_{layer}_")))
     };
@@ -121,17 +111,5 @@ fn choices(table: &Table, facts: &Facts, judge: &Judge) {
             "name it `<bu>_<layer>_<business>_tg`",
         );
         judge.breach(Rule::TableGroupName, site, fault, fix);
-    }
-}
-
-/// One spelling for each type, without its size.
-fn canonical(type_name: &str) -> &str {
-    match type_name.split('(').next().unwrap_or_default().trim() {
-        "int8" | "bigserial" | "serial8" => "bigint",
-        "int" | "int4" | "serial" | "serial4" => "integer",
-        "int2" | "smallserial" => "smallint",
-        "varchar" | "character varying" | "char" | "character" => "text",
-        "decimal" => "numeric",
-        other => other,
     }
 }

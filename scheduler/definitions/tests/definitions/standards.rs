@@ -4,10 +4,15 @@ use rota_definitions::{Level, compile};
 
 use super::*;
 
-const ON: &str = "standards: hologres\nresults: tb_dws\nparams: {bu: tb, old: '${yyyymmdd-30}'}\n";
+/// Any name will do in these tests, so that each shows its own rule alone.
+pub(super) const ON: &str = "\
+standards: {hologres: {names: {dwd: '{any}', dws: '{any}', ads: '{any}'}}}
+results: tb_dws
+params: {bu: tb, old: '${yyyymmdd-30}', prev: '${yyyymmdd-1}', older: '${yyyymmdd-31}'}
+";
 
 /// A table that keeps every rule, on lines 1 to 8.
-const GOOD: &str = "\
+pub(super) const GOOD: &str = "\
 BEGIN;
 CREATE TABLE IF NOT EXISTS ${bu}_dwd.orders (order_id bigint, ds text) PARTITION BY LIST (ds);
 CALL set_table_property('${bu}_dwd.orders', 'distribution_key', 'order_id');
@@ -18,13 +23,13 @@ COMMENT ON COLUMN TB_DWD.\"orders\".ds IS 'The day';
 COMMIT;
 ";
 
-fn project(settings: &str, sql: &str, more: &str) -> Dir {
+pub(super) fn project(settings: &str, sql: &str, more: &str) -> Dir {
     let tasks = format!("tasks:\n  holo_t: {{file: t.sql}}\n{more}");
     Dir::new(&[("rota.yaml", &format!("{SETTINGS}{settings}")), ("t.yaml", &tasks), ("t.sql", sql)])
 }
 
 /// Each finding as its rule and line: `!` stops, `~` is waived and `?` is not judged.
-fn verdicts(dir: &Dir) -> String {
+pub(super) fn verdicts(dir: &Dir) -> String {
     let found: Vec<(&str, Problem)> = match load(dir.path(), None) {
         Err(problems) => problems.into_iter().map(|own| ("!", own)).collect(),
         Ok(folder) => (folder.project.remarks.into_iter())
@@ -40,7 +45,7 @@ fn verdicts(dir: &Dir) -> String {
 }
 
 #[track_caller]
-fn assert_all(cases: impl IntoIterator<Item = (String, Dir, &'static str)>) {
+pub(super) fn assert_all(cases: impl IntoIterator<Item = (String, Dir, &'static str)>) {
     let judged = cases.into_iter().map(|(label, dir, expected)| (label, verdicts(&dir), expected));
     let wrong: Vec<_> = judged.filter(|(_, found, expected)| found != expected).collect();
     assert!(wrong.is_empty(), "each case, what was found and what was expected: {wrong:#?}");
@@ -141,7 +146,7 @@ fn statements_after_a_good_table() {
             "",
         ),
         ("CREATE TABLE s.p (a int); DROP TABLE s.p", ""),
-        ("CREATE TABLE s.p (LIKE tb_dwd.orders)", "?:9"),
+        ("CREATE TABLE s.p (LIKE tb_dwd.orders)", "layer_schema:9 ?:9"),
         ("SET hg_experimental_x = on; -- why\n\nFROBNICATE t", "?:11"),
         (&table("tb_dim.a", "text", "a"), "!entity_id:9"),
         (&table("misc.a", "bigint", "a"), "layer_schema:9"),

@@ -70,6 +70,7 @@ tasks:
         turns: Vec::new(),
         rerun_drops: None,
         handovers: Vec::new(),
+        runs_alone: false,
     };
     assert_eq!(task.spec, expected);
     assert_eq!(rendered(&task), ["select 'taobao', '202510'"]);

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::errors::Error;
 use super::schemas::Schemas;
 use super::statement::{Kind, Statement};
-use super::{sandbox, values};
+use super::{functions, sandbox, values};
 use crate::rows::Collector;
 use crate::{Failure, Output};
 
@@ -36,6 +36,7 @@ impl Database {
         // A commit across files is atomic only if the main database is a file too.
         let sqlite = Connection::open_with_flags(schemas.file("main")?, flags)?;
         sandbox::configure(&sqlite)?;
+        functions::register(&sqlite)?;
         Ok(Self { sqlite, schemas })
     }
 

@@ -6,6 +6,8 @@
 
 mod database;
 mod errors;
+mod exact;
+mod functions;
 mod sandbox;
 mod schemas;
 mod statement;

@@ -132,7 +132,7 @@ async fn run(job: Job, daemon: Daemon, cancel: CancellationToken, stored: Stored
         (Some(text), _) => script::run(&mut conversation, text).await,
         // What is large and rare is boxed, since every attempt would carry its size.
         (None, Some(build)) => Box::pin(build::run(&mut conversation, build)).await,
-        (None, None) => checking::run(&mut conversation).await,
+        (None, None) => checking::run(&mut conversation, &<_>::default()).await,
     };
     conversation.end(ending).await
 }

@@ -1,24 +1,28 @@
 //! Drives a generated task's steps on its engine.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
-use rota_core::TaskName;
 use rota_core::runner::Ending;
 use rota_core::sql::{self, StatementKind};
-use rota_warehouse::{
-    Answer, Build, Driver, Halt, Job, Purpose, Record, Standing, Statement, Turn,
-};
+use rota_core::{DaySet, TaskName};
+use rota_warehouse::{Answer, Build, Driver, Halt, Job, Record, Standing, Statement, Turn};
 
 use super::conversation::Conversation;
 use super::turns::Held;
-use super::{Live, RELOAD_PAUSE, View};
+use super::{Daemon, Live, RELOAD_PAUSE, View};
+use crate::probe::Prober;
 
 /// A step reads days and examples, never a table's content.
 const MAX_ROWS: usize = 100_000;
+const PATIENCE_FOR_BLAME: Duration = Duration::from_secs(60);
 
 struct Attempt<'a, 'b> {
     conversation: &'a mut Conversation<'b>,
     build: &'a Build,
     turn: Held,
+    /// The other slots' days that it has begun to write.
+    restated: DaySet,
 }
 
 /// Returns an ending that the statements' outcomes do not tell.
@@ -26,19 +30,57 @@ pub(super) async fn run(
     conversation: &mut Conversation<'_>,
     build: &Build,
 ) -> Option<(Ending, Option<String>)> {
-    let own = conversation.job;
+    let (own, daemon) = (conversation.job, conversation.daemon);
+    let (published, task) = (own.published.clone(), &own.published.task);
+    let find = move |live: &mut Live| {
+        Ok(published.task.build.as_ref().map(|own| live.with_loaders(&published.task, own)))
+    };
+    let build = &persist(daemon, find).await.unwrap_or_else(|| build.clone());
     let job = Job {
-        task: &own.published.task.spec.name,
+        task: &task.spec.name,
         build,
         engine: own.dialect,
         bizdate: own.key.slot.bizdate(),
         previous_bizdate: own.previous_bizdate,
+        zone: task.spec.zone.name(),
     };
-    let mut attempt = Attempt { conversation, build, turn: Held::default() };
+    let mut attempt =
+        Attempt { conversation, build, turn: Held::default(), restated: DaySet::default() };
     match rota_warehouse::run(job, &mut attempt).await {
-        Ok(()) => super::checking::run(attempt.conversation).await,
+        Ok(()) => super::checking::run(attempt.conversation, &attempt.restated).await,
         Err(Halt::Refused(why)) => Some((Ending::Failed, Some(why))),
-        Err(Halt::Stopped) => Some((Ending::Cancelled, None)),
+        Err(Halt::Stopped) => {
+            attempt.turn = Held::default();
+            blame(attempt.conversation, job).await;
+            Some((Ending::Cancelled, None))
+        }
+    }
+}
+
+/// An engine's error is about SQL that nobody wrote, so this finds the declaration behind it.
+async fn blame(conversation: &mut Conversation<'_>, job: Job<'_>) {
+    let own = conversation.job;
+    let Some(Ok(engine)) = own.engine.as_ref().filter(|_| conversation.was_rejected()) else {
+        return;
+    };
+    let mut prober =
+        Prober::new(engine.session(own.session_options()), PATIENCE_FOR_BLAME, conversation.cancel);
+    if let Some(cause) = rota_warehouse::probe::blame(job, &mut prober).await {
+        conversation.explain(format!("The cause: {cause}"));
+    }
+    prober.close().await;
+}
+
+/// Asks the loop until it answers, which it does not while it reloads.
+async fn persist<T: Send + 'static>(
+    daemon: &Daemon,
+    request: impl FnOnce(&mut Live) -> crate::Result<T> + Clone + Send + 'static,
+) -> T {
+    loop {
+        match daemon.ask(request.clone()).await {
+            Ok(answer) => return answer,
+            Err(_) => tokio::time::sleep(RELOAD_PAUSE).await,
+        }
     }
 }
 
@@ -46,15 +88,9 @@ pub(super) async fn run(
 impl Driver for Attempt<'_, '_> {
     async fn send(
         &mut self,
-        Statement { sql, kind, purpose }: Statement,
+        Statement { sql, kind, step, .. }: Statement,
     ) -> Result<Option<Answer>, Halt> {
-        if let Some(comment) = sql.lines().next().and_then(|line| line.strip_prefix("-- ")) {
-            self.note(comment.to_owned());
-        }
-        let title = match purpose {
-            Purpose::Describe => "The check of the declared tables and columns".into(),
-            _ => format!("Statement {}", self.conversation.count() + 1),
-        };
+        let title = format!("The step \"{step}\"");
         let keep_rows = (kind == StatementKind::Read).then_some(MAX_ROWS);
         let output = self.conversation.send(sql::Statement { sql, kind }, title, keep_rows).await;
         output.map(|output| Some(answer(output))).ok_or(Halt::Stopped)
@@ -68,11 +104,19 @@ impl Driver for Attempt<'_, '_> {
         Ok(())
     }
 
-    async fn record(&mut self, record: Record) -> Result<(), Halt> {
+    async fn record(&mut self, records: Vec<Record>) -> Result<(), Halt> {
+        if records.is_empty() {
+            return Ok(());
+        }
+        for record in &records {
+            if let Record::Writing { days, why: Some(_) } = record {
+                self.restated.add(days);
+            }
+        }
         let Conversation { job, daemon, .. } = *self.conversation;
         let (key, target) = (job.key, self.build.target.name.clone());
         let save = move |live: &mut Live| {
-            live.record_build(key, &target, record);
+            records.into_iter().for_each(|record| live.record_build(key, &target, record));
             true
         };
         job.insist(daemon, save).await;
@@ -81,14 +125,9 @@ impl Driver for Attempt<'_, '_> {
 
     async fn standing(&mut self, task: &TaskName) -> Result<Standing, Halt> {
         let (job, daemon) = (self.conversation.job, self.conversation.daemon);
-        let may_restate = self.build.restates && *task == job.published.task.spec.name;
-        loop {
-            let task = task.clone();
-            match daemon.ask(move |live| Ok(live.standing(&task, may_restate))).await {
-                Ok(standing) => return Ok(standing),
-                Err(_) => tokio::time::sleep(RELOAD_PAUSE).await,
-            }
-        }
+        let (task, is_own) = (task.clone(), *task == job.published.task.spec.name);
+        let restating = is_own.then_some(self.build.restates);
+        Ok(persist(daemon, move |live| Ok(live.standing(&task, restating))).await)
     }
 
     fn note(&mut self, line: String) {
@@ -101,18 +140,10 @@ pub(crate) fn answer(output: rota_engines::Output) -> Answer {
 }
 
 impl View {
-    pub(crate) fn standing(&self, name: &TaskName, with_repairable: bool) -> Standing {
+    /// For the task that is running, `restating` says whether it takes on every stale day.
+    pub(crate) fn standing(&self, name: &TaskName, restating: Option<bool>) -> Standing {
         let Some(id) = self.scheduler.find(name) else { return Standing::default() };
-        let task = self.scheduler.task(id);
-        Standing {
-            start: task.spec().start,
-            built: task.built().clone(),
-            repairable: if with_repairable {
-                self.scheduler.repairable_days(id)
-            } else {
-                <_>::default()
-            },
-            memos: task.memos().clone(),
-        }
+        let repairable = restating.map(|all| self.scheduler.repairable_days(id, !all));
+        Standing { repairable: repairable.unwrap_or_default(), ..Standing::of(&self.scheduler, id) }
     }
 }

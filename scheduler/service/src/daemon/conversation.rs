@@ -54,6 +54,16 @@ impl<'a> Conversation<'a> {
         self.journal.position()
     }
 
+    /// Whether the engine has refused its latest statement.
+    pub fn was_rejected(&self) -> bool {
+        !self.is_abandoned && self.journal.outcomes().last() == Some(Outcome::Rejected)
+    }
+
+    /// Adds a line to the error of its latest statement.
+    pub fn explain(&mut self, line: String) {
+        self.error = self.error.take().map(|error| format!("{error}\n{line}"));
+    }
+
     /// After a `None`, the attempt must end.
     ///
     /// After a restart the caller sends the same statements again, and those that have run are

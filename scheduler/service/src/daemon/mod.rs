@@ -18,6 +18,7 @@ mod script;
 mod step;
 mod tenure;
 mod turns;
+mod upgrade;
 mod view;
 
 use std::sync::Arc;

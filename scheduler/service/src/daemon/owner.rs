@@ -170,6 +170,7 @@ impl Loop {
         self.clock.read();
         let mut live = load::live(stored, pause.after(self.clock.leap()), &self.vault, &self.data)?;
         live.analyse_stored_tasks(&self.store).await.map_err(load::corrupt)?;
+        live.recompile_builds(&self.store).await.map_err(load::corrupt)?;
         self.daemon.pause.send_replace(live.pause);
         let mut workers = HashMap::new();
         for orphan in live.live_attempts() {

@@ -149,18 +149,12 @@ impl Live {
         if current.is_none_or(|build| build.target.name != *target) {
             return;
         }
-        match record {
-            Record::Created => self.scheduler.table_replaced(key.task),
-            Record::Touched(days) => self.scheduler.touching(key, days),
-            Record::Expiring(first_kept) => self.scheduler.expiring(key.task, first_kept),
-            Record::Memo(name, value) => self.scheduler.set_memo(key.task, name, value),
-            Record::Writing { days, why } => {
-                self.scheduler.writing(key, &days);
-                if let Some(why) = why.filter(|_| !days.is_empty()) {
-                    self.record_restated(key, Restated { days, why });
-                }
-            }
+        if let Record::Writing { days, why: Some(why) } = &record
+            && !days.is_empty()
+        {
+            self.record_restated(key, Restated { days: days.clone(), why: why.clone() });
         }
+        record.apply(&mut self.scheduler, key);
     }
 
     fn record_restated(&mut self, key: Key, restated: Restated) {

@@ -53,7 +53,7 @@ pub(super) async fn run(
     if waits_for_row && !has_row {
         return Some((Ending::NotReady, None));
     }
-    checking::run(conversation).await
+    checking::run(conversation, &<_>::default()).await
 }
 
 impl Job {

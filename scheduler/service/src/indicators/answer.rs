@@ -60,9 +60,9 @@ impl Exploration {
         for bucket in 0..table.buckets.len() {
             let own = table.rows_of(bucket);
             rows.extend(own.iter().map(|row| cells(&table, row)));
-            if own.is_empty()
-                && table.series.iter().any(|own| own.statuses[bucket] >= Status::Stale)
-            {
+            let needs_word =
+                |own: &Series| own.statuses[bucket] >= Status::Stale || own.lacks_prior[bucket];
+            if own.is_empty() && table.series.iter().any(needs_word) {
                 let [key, values] = [by.len(), series.len()].map(|count| vec![Value::Null; count]);
                 rows.push(cells(&table, &Row { bucket, key, values }));
             }

@@ -7,7 +7,7 @@ use rota_definitions::{Catalog, Meaning, Part, PartId, Section};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::freshness::tasks_behind;
+use super::freshness::Behind;
 use super::{Freshness, Lineage, define};
 use crate::{Caller, Error, Page, PageRequest, Result, Service};
 
@@ -31,6 +31,8 @@ pub enum IndicatorKind {
     Composite,
     External,
     Summary,
+    /// Its definition no longer compiles.
+    Broken,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -86,12 +88,13 @@ impl IndicatorKind {
             Meaning::Formula(_) | Meaning::Comparison { .. } => Self::Composite,
             Meaning::External => Self::External,
             Meaning::Summary(_) => Self::Summary,
+            Meaning::Broken(_) => Self::Broken,
         }
     }
 }
 
 /// An entry whose freshness is still to be found, from these tasks.
-pub(super) type Unchecked = (IndicatorEntry, Vec<TaskName>);
+pub(super) type Unchecked = (IndicatorEntry, Behind);
 
 pub(super) fn entry(
     project: &ProjectName,
@@ -113,7 +116,7 @@ pub(super) fn entry(
         by: part.by.clone(),
         freshness: Freshness::default(),
     };
-    Some((entry, tasks_behind(catalog, part)))
+    Some((entry, Behind::of(catalog, part)))
 }
 
 impl IndicatorSearch {

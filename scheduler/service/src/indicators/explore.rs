@@ -184,5 +184,6 @@ fn question(
         time: request.time.as_deref().map(name),
         year_on_year: request.yoy,
         today,
+        zone: catalog.zone.name().to_owned(),
     })
 }

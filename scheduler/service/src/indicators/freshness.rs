@@ -3,6 +3,7 @@
 use chrono::{Days, NaiveDate};
 use rota_core::{DaySet, Scheduler, Task, TaskName, Time};
 use rota_definitions::{Catalog, Meaning, Part, Section};
+use rota_warehouse::Table;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -11,13 +12,13 @@ const DAY: Days = Days::new(1);
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 pub struct Freshness {
     pub state: FreshnessState,
-    /// The first and the last business date that have been computed.
+    /// The first business date that has had a run, and the last that has been computed.
     pub first: Option<NaiveDate>,
     pub latest: Option<NaiveDate>,
     /// Ranges of dates that are out of date, or are being rewritten.
     #[schema(value_type = Vec<Vec<NaiveDate>>)]
     pub stale: DaySet,
-    /// Ranges of dates between the first and the latest that have a slot, and are not computed.
+    /// Ranges of dates up to the latest that have a slot and are not computed, or whose load failed.
     #[schema(value_type = Vec<Vec<NaiveDate>>)]
     pub gaps: DaySet,
 }
@@ -31,29 +32,53 @@ pub enum FreshnessState {
     HasGaps,
     Stale,
     NotComputed,
+    /// Its definition no longer compiles, and `definition` says why.
+    Broken,
     /// No task is known to load what it reads.
     #[default]
     Untracked,
 }
 
-/// An atomic indicator has no task, so it is as fresh as its model.
-pub(super) fn tasks_behind(catalog: &Catalog, part: &Part) -> Vec<TaskName> {
-    let part = match &part.meaning {
-        Some(Meaning::Atomic(own)) => {
-            catalog.parts.get(&(Section::Models, own.model.clone())).unwrap_or(part)
-        }
-        _ => part,
-    };
-    part.task.iter().chain(&part.loaders).cloned().collect()
+/// The tasks that an indicator is as fresh as.
+#[derive(Default)]
+pub(super) struct Behind {
+    /// It has the dates that all of these have.
+    dated: Vec<TaskName>,
+    /// Each loader of a table that an atomic one reads, and whether that table lacks partitions.
+    loaders: Vec<(TaskName, bool)>,
+    is_broken: bool,
+}
+
+impl Behind {
+    pub fn of(catalog: &Catalog, part: &Part) -> Self {
+        let dated = |part: &Part| part.task.iter().chain(&part.loaders).cloned().collect();
+        let Some(Meaning::Atomic(measure)) = &part.meaning else {
+            let is_broken = matches!(part.meaning, Some(Meaning::Broken(_)));
+            return Self { dated: dated(part), is_broken, ..Self::default() };
+        };
+        let model = measure.model.parse().ok().and_then(|name| catalog.library.models.get(&name));
+        let tables = model.into_iter().flat_map(|model| model.tables().map(|(_, table)| table));
+        let of_table = |table: &Table| {
+            Vec::from_iter(
+                table.producers.iter().map(|own| (own.task.clone(), table.partition().is_none())),
+            )
+        };
+        let part = catalog.parts.get(&(Section::Models, measure.model.clone())).unwrap_or(part);
+        Self { dated: dated(part), loaders: tables.flat_map(of_table).collect(), is_broken: false }
+    }
 }
 
 impl Freshness {
     /// Of the dates that all of these tasks have.
-    pub(super) fn of(scheduler: &Scheduler, tasks: &[TaskName]) -> Self {
-        let ids: Vec<_> = tasks.iter().filter_map(|name| scheduler.find(name)).collect();
+    pub(super) fn of(scheduler: &Scheduler, behind: &Behind) -> Self {
+        if behind.is_broken {
+            return Self { state: FreshnessState::Broken, ..Self::default() };
+        }
+        let ids: Vec<_> = behind.dated.iter().filter_map(|name| scheduler.find(name)).collect();
         let all: Vec<_> = ids.iter().map(|&id| scheduler.coverage(id)).collect();
-        let shared = |one: DaySet, other: DaySet| one.without(&one.without(&other));
-        let Some(held) = all.iter().map(|own| own.held.clone()).reduce(shared) else {
+        let Some(held) =
+            all.iter().map(|own| own.held.clone()).reduce(|one, other| one.shared_with(&other))
+        else {
             return Self::default();
         };
         let mut stale = DaySet::default();
@@ -69,8 +94,20 @@ impl Freshness {
                 }
             }
         }
-        let gaps = held.first().zip(held.last()).map(|(first, last)| gaps.within(first, last));
-        let gaps = gaps.unwrap_or_default();
+        gaps = gaps.within(held.first().unwrap_or(NaiveDate::MAX), NaiveDate::MAX);
+        all.iter().for_each(|own| gaps.add(&own.failed.without(&own.held)));
+        for (loader, is_whole) in &behind.loaders {
+            let Some(own) = scheduler.find(loader).map(|id| scheduler.coverage(id)) else {
+                continue;
+            };
+            stale.add(&held.shared_with(if *is_whole && own.has_failed {
+                &held
+            } else {
+                &own.stale
+            }));
+            gaps.add(&held.shared_with(&own.failed.without(&own.held)));
+        }
+        let gaps = gaps.within(NaiveDate::MIN + DAY, held.last().unwrap_or(NaiveDate::MIN));
         let state = match () {
             () if held.is_empty() => FreshnessState::NotComputed,
             () if !stale.is_empty() => FreshnessState::Stale,
@@ -79,8 +116,12 @@ impl Freshness {
             () => FreshnessState::Fresh,
         };
         // Adopted history has no first date.
-        let first =
-            held.first().filter(|day| rota_core::YEARS.contains(&chrono::Datelike::year(day)));
+        let first = held
+            .first()
+            .into_iter()
+            .chain(gaps.first())
+            .min()
+            .filter(|day| rota_core::YEARS.contains(&chrono::Datelike::year(day)));
         Self { state, first, latest: held.last(), stale, gaps }
     }
 }

@@ -15,8 +15,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rota_core::{ProjectName, SourceName, TaskName};
 use rota_definitions::Catalog;
 pub use rota_definitions::{Meaning, Measure};
-use rota_warehouse::TableName;
 pub use rota_warehouse::{Agg, Comparison, Fragment};
+use rota_warehouse::{Producer, TableName};
 use tokio::sync::Semaphore;
 
 pub use self::answer::{Explored, ExploredSeries};
@@ -26,9 +26,7 @@ pub use self::freshness::{Freshness, FreshnessState};
 pub use self::lineage::{Lineage, LineageNode};
 pub use self::wording::define;
 use crate::caller::not_found;
-use crate::daemon::View;
 use crate::definitions::bundle_of;
-use crate::lineage::Tables;
 use crate::{Caller, Kind, Result, Role, Service};
 
 /// Of each source. They take none of the places of its scheduled work.
@@ -53,22 +51,8 @@ struct Compiled {
 /// A table, its source, and the tasks that write it.
 type Loaded = (Option<SourceName>, TableName, Vec<TaskName>);
 
-impl View {
-    fn loaders(
-        &self,
-        project: &ProjectName,
-        environment: Option<&str>,
-        source: Option<&SourceName>,
-        table: &TableName,
-    ) -> Vec<TaskName> {
-        let writers = self.writers(
-            project.tenant(),
-            source,
-            &self.context(source).full_name(&table.to_string()),
-        );
-        let awaited = writers.iter().filter(|writer| writer.is_awaited_in(environment));
-        awaited.map(|writer| writer.task.spec.name.clone()).collect()
-    }
+fn tasks_of(loaders: Vec<Producer>) -> Vec<TaskName> {
+    loaders.into_iter().map(|loader| loader.task).collect()
 }
 
 impl Shelf {
@@ -87,7 +71,12 @@ impl Service {
         let known = all().get(project).cloned();
         if let Some(known) = known.filter(|known| known.revision == revision) {
             let loaders = |source: &Option<_>, table| {
-                view.loaders(project, known.environment.as_deref(), source.as_ref(), table)
+                tasks_of(view.loaders(
+                    project.tenant(),
+                    known.environment.as_deref(),
+                    source.as_ref(),
+                    table,
+                ))
             };
             if known.loaders.iter().all(|(source, table, tasks)| loaders(source, table) == *tasks) {
                 return Ok(known.catalog);
@@ -99,7 +88,8 @@ impl Service {
                 (stored.environment.name(), std::cell::RefCell::new(Vec::new()));
             let catalog =
                 rota_definitions::catalog(&bundle_of(stored.documents()), &|source, table| {
-                    let tasks = view.loaders(&stored.project, environment, source, table);
+                    let tasks =
+                        tasks_of(view.loaders(stored.project.tenant(), environment, source, table));
                     asked.borrow_mut().push((source.cloned(), table.clone(), tasks.clone()));
                     tasks
                 });

@@ -68,11 +68,10 @@ impl Reader for Connected {
     async fn producers(&mut self, tasks: &BTreeSet<TaskName>) -> Result<Producers, Refusal> {
         let tasks = tasks.clone();
         let find = move |live: &View| {
-            let (scheduler, mut found) = (&live.scheduler, Producers::default());
-            for (id, name) in
-                tasks.into_iter().filter_map(|name| Some((scheduler.find(&name)?, name)))
-            {
-                found.add(name, scheduler.coverage(id), scheduler.task(id).memos());
+            let mut found = Producers::default();
+            for name in tasks {
+                let standing = live.standing(&name, None);
+                found.add(name, standing);
             }
             Ok(found)
         };

@@ -24,6 +24,7 @@ pub fn define(meaning: &Meaning, by: &[String]) -> String {
         Meaning::Comparison { of, back, form: Comparison::Rate } => {
             format!("The change in {of} from {back} earlier, as a share of the earlier value")
         }
+        Meaning::Broken(why) => format!("It no longer compiles: {why}"),
         Meaning::External => "A number that another system works out".into(),
         Meaning::Summary(names) => format!("One table of {}", listed(names)),
     };

@@ -76,13 +76,13 @@ impl Driver for Rehearsal {
         Ok(())
     }
 
-    async fn record(&mut self, _: Record) -> Result<(), Halt> {
+    async fn record(&mut self, _: Vec<Record>) -> Result<(), Halt> {
         Ok(())
     }
 
     async fn standing(&mut self, task: &TaskName) -> Result<Standing, Halt> {
         let task = task.clone();
-        self.daemon.ask(move |live| Ok(live.standing(&task, true))).await.map_err(|_| Halt::Stopped)
+        self.daemon.ask(move |live| Ok(live.standing(&task, None))).await.map_err(|_| Halt::Stopped)
     }
 
     fn is_preview(&self) -> bool {

@@ -105,8 +105,14 @@ impl Service {
                 rendered.into_iter().map(|own| own.sql).collect()
             }
             (None, Some(build)) if spec.kind.is_generated() => {
-                let job =
-                    Job { task: &spec.name, build, engine: dialect, bizdate, previous_bizdate };
+                let job = Job {
+                    task: &spec.name,
+                    build,
+                    engine: dialect,
+                    bizdate,
+                    previous_bizdate,
+                    zone: spec.zone.name(),
+                };
                 let options = SessionOptions {
                     time_zone: Some(spec.zone.name().to_owned()),
                     label: format!("rota preview by {}", caller.name),

@@ -8,7 +8,7 @@ use rota_core::analysis::{
 };
 use rota_core::{Schedule, TaskKind, TaskName};
 use rota_definitions::{Derived, Task};
-use rota_warehouse::Build;
+use rota_warehouse::{Build, Producer, Table};
 
 use crate::parallel;
 
@@ -96,8 +96,16 @@ fn generated(task: &Task, build: &Build, context: &Context) -> Usage {
     };
     let mut usage = Usage { writes: vec![write], ..Usage::default() };
     let name = &task.spec.name;
-    let inputs =
-        build.with_producer(name).inputs().into_iter().filter(|_| task.spec.kind.is_generated());
+    // A table without a producer gets this task as a stand-in, so that it is among the inputs.
+    let stand_in = |table: &Table| match table.producers.is_empty() {
+        true => vec![Producer::loader(name.clone())],
+        false => table.producers.clone(),
+    };
+    let inputs = build
+        .with_producers(stand_in)
+        .inputs()
+        .into_iter()
+        .filter(|_| task.spec.kind.is_generated());
     usage.add_reads(inputs.map(|input| TableRead {
         table: context.full_name(&input.table.to_string()),
         matching: Some(build.matching(&input)),

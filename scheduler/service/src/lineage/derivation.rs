@@ -142,7 +142,11 @@ impl<'a> Derivation<'a> {
             let mut edges = Vec::new();
             if task.derives_edges() {
                 edges = self.wanted_edges(task, old, &mut room).ok_or_else(|| too_many(&name))?;
-                edges.retain(|wanted| !task.has_written_edge_to(&wanted.edge.upstream));
+                // A generated task's edges also say which of its days a load makes wrong.
+                edges.retain(|wanted| match task.spec.kind.is_generated() {
+                    true => !task.spec.edges.contains(&wanted.edge),
+                    false => !task.has_written_edge_to(&wanted.edge.upstream),
+                });
             }
             let links = (self.handovers(task, old, &edges), self.emptied_downstream(task, old));
             let is_same = (&old.edges, &old.handovers, &old.emptied_downstream)

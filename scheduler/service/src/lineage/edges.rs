@@ -73,6 +73,9 @@ fn without_repeats(
     upstream: &TaskSpec,
 ) -> Vec<DerivedEdge> {
     let covers = |wider: &DerivedEdge, derived: &DerivedEdge| {
+        if reader.kind.is_generated() {
+            return wider.edge == derived.edge;
+        }
         // An edge with `back` does not wait for a slot that has no instance.
         (wider.edge.back == 0 || derived.edge.back > 0)
             && rota_core::analysis::is_covered(&derived.edge, &[&wider.edge], reader, upstream)

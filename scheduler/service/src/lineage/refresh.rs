@@ -5,16 +5,69 @@ use std::collections::HashMap;
 use rota_core::{Publication, SourceName, TaskName};
 use rota_definitions::Task;
 use rota_store::{Store, rows};
+use rota_warehouse::{Build, Producer, TableName};
 use serde_json::Value;
 
+use super::index::{Tables, Writer};
 use super::{Derivation, Environment, Outcome};
 use crate::daemon::{Live, Published, View, json};
 use crate::{Error, Kind, Result};
 
 impl View {
-    fn current_tasks(&self) -> impl Iterator<Item = &Task> {
+    pub(crate) fn current_tasks(&self) -> impl Iterator<Item = &Task> {
         let current = self.scheduler.tasks().filter(|(_, task)| !task.is_retired());
         current.map(|(id, _)| &self.published(id).task)
+    }
+
+    /// The tasks that write a table, for its readers in an environment.
+    pub(crate) fn loaders(
+        &self,
+        tenant: &str,
+        environment: Option<&str>,
+        source: Option<&SourceName>,
+        table: &TableName,
+    ) -> Vec<Producer> {
+        let writers =
+            self.writers(tenant, source, &self.context(source).full_name(&table.to_string()));
+        let producer = |writer: &Writer| {
+            let first = writer.write.dates.and_then(|dates| dates.first).unwrap_or(0);
+            Producer {
+                rewrites: u16::try_from(-first).unwrap_or(0),
+                ..Producer::loader(writer.task.spec.name.clone())
+            }
+        };
+        writers.iter().filter(|writer| writer.is_awaited_in(environment)).map(producer).collect()
+    }
+
+    /// A task's build, in which each table has the loaders that the task waits for.
+    pub(crate) fn with_loaders(&self, task: &Task, build: &Build) -> Build {
+        let derived = self.current(&task.spec.name).and_then(|own| own.task.derived.as_deref());
+        let environment = derived.and_then(|own| own.environment.as_deref());
+        let is_awaited = |own: &Producer| {
+            task.derives_edges()
+                && own.task != task.spec.name
+                && derived
+                    .is_some_and(|it| it.left_out.iter().all(|left| left.edge.upstream != own.task))
+        };
+        build.with_producers(|table| {
+            let found = self.loaders(
+                task.spec.name.tenant(),
+                environment,
+                task.spec.source.as_ref(),
+                &table.name,
+            );
+            if table.producers.is_empty() {
+                return found.into_iter().filter(is_awaited).collect();
+            }
+            let rewrites = |own: &Producer| {
+                found.iter().find(|it| it.task == own.task).map_or(0, |it| it.rewrites)
+            };
+            table
+                .producers
+                .iter()
+                .map(|own| Producer { rewrites: rewrites(own), ..own.clone() })
+                .collect()
+        })
     }
 
     /// For a view in which the source has just got its new default catalog or schema.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rota_core::{ProjectName, TaskName};
 use rota_definitions::limits::MAX_SHORT_TEXT_BYTES;
-use rota_definitions::{Bundle, Problem, Project, Task};
-use rota_store::rows;
+use rota_definitions::{Bundle, Problem, Project, Section, Task};
+use rota_store::{Store, rows};
 use serde_json::{Value, json};
 
 use super::environments::Remembered;
@@ -13,6 +13,7 @@ use super::{ChangeKind, DefinitionChange, Expected};
 use crate::definitions::{Documents, Id, bundle_of, diff, documents_of};
 use crate::{Caller, Definition, Error, Kind, Origin, Result, Service, time};
 
+#[derive(Clone)]
 pub(crate) enum Edit {
     Whole {
         bundle: Bundle,
@@ -50,7 +51,13 @@ pub(super) struct Changes {
 
 impl Service {
     pub(crate) async fn stored(&self, project: &ProjectName) -> Result<Stored> {
-        let (row, rows) = self.store.project(project.as_str()).await?.unzip();
+        Stored::read(&self.store, project).await
+    }
+}
+
+impl Stored {
+    pub async fn read(store: &Store, project: &ProjectName) -> Result<Self> {
+        let (row, rows) = store.project(project.as_str()).await?.unzip();
         let (revision, rows) =
             (row.as_ref().map_or(0, |row| row.revision), rows.unwrap_or_default());
         let environment = row.as_ref().map(Remembered::read).transpose()?.unwrap_or_default();
@@ -58,11 +65,9 @@ impl Service {
         let latest =
             tokio::task::spawn_blocking(move || rows.into_iter().map(read).collect::<Result<_>>())
                 .await??;
-        Ok(Stored { project: project.clone(), revision, latest, environment })
+        Ok(Self { project: project.clone(), revision, latest, environment })
     }
-}
 
-impl Stored {
     pub fn documents(&self) -> Documents {
         self.latest
             .iter()
@@ -121,7 +126,7 @@ impl Changes {
             ));
         }
         let (documents, kept) = edited(stored, edit)?;
-        let compiled = compile(&project, &documents, &kept)?;
+        let compiled = compile(stored, &documents, &kept)?;
         let task_of = |(kind, name): &Id| {
             compiled.task(name).filter(|task| kind.section() == Some(task.section))
         };
@@ -183,9 +188,11 @@ impl Changes {
         }
         let revision = stored.revision + i32::from(!rows.is_empty());
         // A model that is no longer stored loses its task too.
-        let gone = listed
-            .iter()
-            .filter(|own| own.kind != Kind::Settings && compiled.task(&own.name).is_none());
+        let gone = listed.iter().filter(|own| {
+            own.kind != Kind::Settings
+                && own.change != ChangeKind::Kept
+                && compiled.task(&own.name).is_none()
+        });
         let gone = gone.filter_map(|own| format!("{project}/{}", own.name).parse().ok());
         let removed_tasks: BTreeSet<TaskName> =
             gone.filter(|name| current(name).is_some()).collect();
@@ -246,7 +253,7 @@ fn is_same(old: &Value, new: &Value) -> bool {
 }
 
 /// The project's documents after the edit, and those of them that a bundle left out.
-fn edited(stored: &Stored, edit: Edit) -> Result<(Documents, BTreeSet<Id>)> {
+pub(super) fn edited(stored: &Stored, edit: Edit) -> Result<(Documents, BTreeSet<Id>)> {
     let mut documents = stored.documents();
     let mut kept = BTreeSet::new();
     match edit {
@@ -273,19 +280,47 @@ fn edited(stored: &Stored, edit: Edit) -> Result<(Documents, BTreeSet<Id>)> {
     Ok((documents, kept))
 }
 
-fn compile(project: &ProjectName, documents: &Documents, kept: &BTreeSet<Id>) -> Result<Project> {
-    let compiled =
-        rota_definitions::compile(&bundle_of(documents.clone())).map_err(|mut problems| {
-            for problem in &mut problems {
-                if let [kind, name, ..] = problem.path.as_slice()
-                    && kind.parse().is_ok_and(|kind| kept.contains(&(kind, name.clone())))
-                {
-                    problem.message +=
-                        " (this was published earlier and is not in the files; --prune removes it)";
-                }
+/// Whether the project had these very problems already, in definitions that stay as they are. An
+/// upgrade can leave such, and they must not keep the others from being changed.
+fn were_there(
+    stored: &Stored,
+    documents: &Documents,
+    compiled: &Project,
+    problems: &[Problem],
+) -> bool {
+    let old = stored.documents();
+    let is_unchanged = |(section, name): &(Section, String)| {
+        let id = Kind::NAMED
+            .into_iter()
+            .find(|kind| kind.section() == Some(*section))
+            .map(|kind| (kind, name.clone()));
+        id.is_some_and(|id| old.get(&id) == documents.get(&id))
+    };
+    if stored.revision == 0
+        || compiled.broken.is_empty()
+        || !compiled.broken.keys().all(is_unchanged)
+    {
+        return false;
+    }
+    let (before, known) = rota_definitions::compile_partly(&bundle_of(old.clone()));
+    problems.iter().all(|problem| known.contains(problem))
+        && compiled.broken.keys().all(|id| before.broken.contains_key(id))
+}
+
+fn compile(stored: &Stored, documents: &Documents, kept: &BTreeSet<Id>) -> Result<Project> {
+    let (project, (compiled, mut problems)) =
+        (&stored.project, rota_definitions::compile_partly(&bundle_of(documents.clone())));
+    if !problems.is_empty() && !were_there(stored, documents, &compiled, &problems) {
+        for problem in &mut problems {
+            if let [kind, name, ..] = problem.path.as_slice()
+                && kind.parse().is_ok_and(|kind| kept.contains(&(kind, name.clone())))
+            {
+                problem.message +=
+                    " (this was published earlier and is not in the files; --prune removes it)";
             }
-            Error::Invalid(problems)
-        })?;
+        }
+        return Err(Error::Invalid(problems));
+    }
     if compiled.name != *project {
         return Err(Error::invalid(
             "settings.project",

@@ -2,6 +2,7 @@
 
 mod changes;
 mod edges;
+mod engines;
 mod environments;
 mod notices;
 mod plan;
@@ -87,6 +88,7 @@ impl Service {
         origin: Origin,
         options: PublishOptions,
     ) -> Result<Plan> {
+        let notices = self.ask_engines(&caller, &project, &edit).await;
         let _turn = self.publishing.lock().await;
         let stored = self.stored(&project).await?;
         edit.check_expected(&stored, options.expected)?;
@@ -94,7 +96,10 @@ impl Service {
         let installation = Installation { view: self.daemon.view().await?, neighbours };
         let author = caller.clone();
         let prepare = move || prepare(&author, stored, edit, origin, options, installation);
-        let (changes, publication, derived, plan) = tokio::task::spawn_blocking(prepare).await??;
+        let (changes, publication, derived, mut plan) =
+            tokio::task::spawn_blocking(prepare).await??;
+        // What is wrong in the files themselves is told first.
+        plan.notices.extend(notices?);
         if options.dry_run {
             return Ok(plan);
         }
@@ -163,6 +168,14 @@ fn prepare(
     })?;
     let edges = edges::derived(caller, &derivation, &changes.project)?;
     let mut notices = notices::find(&changes, &scheduler, published);
+    notices.extend(changes.compiled.cautions.iter().map(ToString::to_string));
+    notices.extend(
+        changes
+            .compiled
+            .broken
+            .iter()
+            .map(|((_, name), why)| format!("{name} is still broken: {why}")),
+    );
     notices.extend(notices::derived_modes(&derivation, &changes));
     let warnings = derivation.warnings(&named, &scheduler, &|name| caller.sees(name));
     notices.extend(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use imbl::Vector;
-use rota_core::{Scheduler, TaskId};
+use rota_core::{Scheduler, TaskId, TaskKind};
 
 use super::{ChangeKind, Changes, Reached};
 use crate::Caller;
@@ -22,9 +22,12 @@ pub(super) fn outdate(
         let Some(old) = before.get(id.0 as usize) else { continue };
         // A timestamp's day depends on the zone.
         let is_in_same_zone = old.task.spec.zone == task.spec.zone;
+        let is_on_same_source = old.task.spec.source == task.spec.source;
+        // Two sources may lead to one warehouse, and a zipper's history must not be forgotten.
+        let keeps_table = is_on_same_source || task.spec.kind == TaskKind::History;
         match old.task.build.as_ref().zip(task.build.as_ref()) {
-            Some((old, new)) if old.target.name == new.target.name => {
-                if !old.means_the_same(new) || !is_in_same_zone {
+            Some((old, new)) if old.target.name == new.target.name && keeps_table => {
+                if !old.means_the_same(new) || !is_in_same_zone || !is_on_same_source {
                     scheduler.outdate(id);
                 }
             }

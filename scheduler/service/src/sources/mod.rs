@@ -161,7 +161,17 @@ impl Service {
             (None, false) => return Err(not_found("source", name)),
             _ => {}
         }
+        let place = |own: &Source| {
+            let path = own
+                .settings
+                .url
+                .as_ref()
+                .and_then(|url| Some(url::Url::parse(url).ok()?.path().to_owned()));
+            (own.settings.engine, path, own.settings.catalog.clone(), own.settings.schema.clone())
+        };
+        let before = old.as_ref().map(place);
         let source = self.build_source(&name, old, request)?;
+        let has_moved = before.is_some_and(|before| before != place(&source));
         let (caller, changed, new) = (caller.clone(), name.clone(), source.clone());
         // Another default catalog or schema makes its tasks' SQL name other tables.
         let rederive = move |view: &View| {
@@ -176,6 +186,15 @@ impl Service {
                 && live.scheduler.publish(&publication).is_ok()
             {
                 live.store_tasks(Vec::new(), outcome);
+            }
+            // Another database, catalog or schema has other tables under the same names.
+            let built_there = live.scheduler.tasks().filter(|(_, task)| {
+                has_moved
+                    && task.spec().kind.is_generated()
+                    && task.spec().source.as_ref() == Some(&name)
+            });
+            for id in built_there.map(|(id, _)| id).collect::<Vec<_>>() {
+                live.scheduler.outdate(id);
             }
             live.scheduler.set_source(name.clone(), source.row.concurrency as u32);
             live.batch.sources.push(source.row.clone());

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use rota_core::{Computes, TaskName};
+use rota_core::{Computes, Shift};
 use serde::{Deserialize, Serialize};
 
+use super::{Aggregate, Fragment};
 use super::{DayColumn, DayFormat, Model, Name, Operand, Producer, Table, TableKind, TableName};
 
 pub const DEFAULT_LIFECYCLE: u16 = 9999;
+/// Rises when stored definitions must be compiled again, since their meaning has changed.
+pub const EDITION: u8 = 1;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Build {
@@ -18,6 +21,12 @@ pub struct Build {
     pub lookback: u16,
     /// It rests on rows that get edited, so each run also rewrites the days that have gone stale.
     pub restates: bool,
+    /// The [`EDITION`] that compiled it.
+    #[serde(default)]
+    pub edition: u8,
+    /// Why its definition no longer compiles. It then writes nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub broken: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -120,26 +129,48 @@ impl Build {
     pub fn key(&self) -> Vec<Name> {
         match &self.content {
             Content::Model(model) => {
-                let is_key = |field: &&super::Field| {
-                    model.fact.key.iter().any(|key| field.sql.is_column(&model.fact_alias, key))
+                let holds = |key: &Name| {
+                    model.fields.iter().find(|field| field.sql.is_column(&model.fact_alias, key))
                 };
-                let keys = model.fields.iter().filter(is_key).map(|field| field.name.clone());
-                keys.take(model.fact.key.len()).collect()
+                model.fact.key.iter().filter_map(holds).map(|field| field.name.clone()).collect()
             }
             Content::Values { by, .. } => by.clone(),
             Content::History(history) => history.key.clone(),
         }
     }
 
-    /// A copy in which each table that names no producer has this one.
-    pub fn with_producer(&self, task: &TaskName) -> Self {
+    /// A copy in which each table has the producers that `find` gives for it.
+    pub fn with_producers(&self, find: impl Fn(&Table) -> Vec<Producer>) -> Self {
         let mut build = self.clone();
-        build.content.edit_tables(|table| {
-            if table.producers.is_empty() {
-                table.producers.push(Producer { task: task.clone(), is_generated: false });
-            }
-        });
+        build.content.edit_tables(|table| table.producers = find(table));
         build
+    }
+
+    /// The aggregates that it works out, each with the shift at which it is read.
+    pub fn aggregates(&self) -> Vec<(&Aggregate, Option<Shift>)> {
+        let Content::Values { values, .. } = &self.content else { return Vec::new() };
+        values.iter().flat_map(|value| value.aggregates(None)).collect()
+    }
+
+    /// Whether a load can make it write earlier days again, or tell its readers to.
+    pub fn is_restated_by_loads(&self) -> bool {
+        match &self.content {
+            Content::Model(model) => {
+                !model.fact.has_snapshots() && model.times().any(|time| !model.is_partition(time))
+            }
+            _ => self.aggregates().iter().any(|(own, _)| own.is_restated_by_loads()),
+        }
+    }
+
+    /// Each expression that goes into it.
+    pub(crate) fn fragments(&self) -> Vec<&Fragment> {
+        match &self.content {
+            Content::Model(model) => model.fields.iter().map(|field| &field.sql).collect(),
+            Content::Values { values, .. } => {
+                values.iter().flat_map(|own| own.value.fragments()).collect()
+            }
+            Content::History(_) => Vec::new(),
+        }
     }
 
     /// Whether both would give the same rows from the same data.
@@ -154,12 +185,13 @@ impl Content {
         let mut content = self.clone();
         content.edit_tables(|table| {
             table.producers.clear();
-            table.changed_at = None;
-            if let TableKind::Full { allow_empty, .. } = &mut table.kind {
-                *allow_empty = false;
+            (table.changed_at, table.allow_empty, table.retention) = (None, false, None);
+            match &mut table.kind {
+                TableKind::Full { allow_empty, .. } => *allow_empty = false,
+                TableKind::Incremental { late, .. } => *late = None,
+                TableKind::Plain | TableKind::Zipper(_) => {}
             }
         });
-        content.models_mut().into_iter().for_each(|model| model.stored = None);
         if let Self::History(history) = &mut content {
             history.allow_empty = false;
         }

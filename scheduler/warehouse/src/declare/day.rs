@@ -1,12 +1,18 @@
 //! Columns that hold a day, and the conditions on them.
 
 use chrono::NaiveDate;
+use rota_core::DaySet;
 use serde::{Deserialize, Serialize};
 
 use super::Name;
 use crate::dialect::Dialect;
 
 const DAY: chrono::Days = chrono::Days::new(1);
+
+/// These two stand for the open ends of a set of days.
+pub(crate) const EARLIEST: NaiveDate = NaiveDate::from_ymd_opt(1900, 1, 1).unwrap();
+pub(crate) const LATEST: NaiveDate = NaiveDate::from_ymd_opt(2199, 12, 31).unwrap();
+const SAMPLE_DAY: NaiveDate = NaiveDate::from_ymd_opt(2027, 1, 31).unwrap();
 
 /// A range of days with both ends included, either of which may be open.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -35,6 +41,10 @@ impl Days {
 
     pub(crate) fn around(days: &[NaiveDate]) -> Self {
         Self { first: days.iter().min().copied(), last: days.iter().max().copied() }
+    }
+
+    pub(crate) fn set(self) -> DaySet {
+        DaySet::between(self.first.unwrap_or(EARLIEST), self.last.unwrap_or(LATEST))
     }
 
     pub(crate) fn only(self) -> Option<NaiveDate> {
@@ -163,6 +173,60 @@ impl DayFormat {
         }
         let days: Vec<String> = days.iter().map(|&day| self.literal(day, sql)).collect();
         vec![format!("{value} IN ({})", days.join(", "))]
+    }
+
+    /// The condition that keeps a value to these days.
+    pub(crate) fn in_set(self, value: &str, days: &DaySet, sql: &dyn Dialect) -> String {
+        let range = |&(first, last): &(NaiveDate, NaiveDate)| {
+            let [first, last] =
+                [first, last].map(|day| Some(day).filter(|&day| EARLIEST < day && day < LATEST));
+            let conditions = self.within(value, Days { first, last }, sql);
+            if conditions.is_empty() { "1 = 1".into() } else { conditions.join(" AND ") }
+        };
+        match &days.ranges().iter().map(range).collect::<Vec<_>>()[..] {
+            [] => "1 = 0".into(),
+            [only] => only.clone(),
+            ranges => format!("({})", ranges.join(" OR ")),
+        }
+    }
+
+    /// The value's day as text, just as it is written, for [`Self::read_written`].
+    pub(crate) fn written(self, value: &str, sql: &dyn Dialect) -> String {
+        let as_text = |value: &str| format!("CAST({value} AS {})", sql.text_type());
+        match self {
+            // Hive casts what is no date to NULL.
+            Self::Date => format!("coalesce({}, {})", as_text(&sql.date_of(value)), as_text(value)),
+            Self::Number => as_text(value),
+            Self::Text { .. } => as_text(&self.day_of(value, sql)),
+        }
+    }
+
+    /// `column` names where the value is, for the error.
+    pub(crate) fn read_written(self, text: &str, column: &str) -> Result<NaiveDate, String> {
+        self.read(text).filter(|&day| self.write(day) == text).ok_or_else(|| {
+            format!(
+                "{column} holds values such as {text:.200?}, but is declared to look like {:?}. \
+                 Their rows would count on a wrong day or on none: correct them, or the column's `format`",
+                self.write(SAMPLE_DAY)
+            )
+        })
+    }
+
+    /// The value as 20 digits that sort as instants do. `if_untimed` follows a day without a time.
+    pub(crate) fn instant(self, value: &str, if_untimed: char, sql: &dyn Dialect) -> String {
+        let day =
+            format!("{} || '{}'", self.digits(value, sql), String::from(if_untimed).repeat(12));
+        let (digits, day_length) = match self {
+            Self::Date => (sql.instant_of(value), 10),
+            Self::Text { separator, is_whole: false } => {
+                (sql.digits_in(value), if separator.is_some() { 10 } else { 8 })
+            }
+            _ => return format!("({day})"),
+        };
+        format!(
+            "CASE WHEN length(CAST({value} AS {})) > {day_length} THEN substr({digits} || '000000000000', 1, 20) ELSE {day} END",
+            sql.text_type()
+        )
     }
 
     /// The value without its time.

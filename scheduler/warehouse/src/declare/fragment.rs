@@ -1,5 +1,7 @@
 //! A user's SQL expression, with its names and text set apart for a dialect to quote.
 
+use std::mem::take;
+
 use serde::{Deserialize, Serialize};
 
 use super::Name;
@@ -19,7 +21,29 @@ pub(super) enum Part {
     Sql(String),
     Reference(Reference),
     Text(String),
+    /// Only in tasks of the format `m001_initial`.
     DoubleType,
+    /// The arguments follow, with `Next` between them. A tree would nest too deeply to be stored.
+    Open(Operation),
+    Next,
+    Close,
+}
+
+/// What engines spell differently, or get wrong.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Operation {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    /// A division by a number such as 100. The second argument is its exact inverse.
+    Scale,
+    Round,
+    /// Of a value that is a double only because it was divided.
+    RoundQuotient,
+    /// The second argument is the type.
+    Cast,
 }
 
 /// A dotted name. In a model it is a table, its column and any fields of that.
@@ -61,14 +85,110 @@ impl Fragment {
         *self == Self::of([table.clone(), column.clone()])
     }
 
+    /// It only names a column or a field.
+    pub fn is_reference(&self) -> bool {
+        matches!(self.parts[..], [Part::Reference(_)])
+    }
+
+    pub(crate) fn renamed(&self, rename: impl Fn(&Reference) -> Reference) -> Self {
+        let part = |part: &Part| match part {
+            Part::Reference(reference) => Part::Reference(rename(reference)),
+            other => other.clone(),
+        };
+        Self { parts: self.parts.iter().map(part).collect(), is_closed: self.is_closed }
+    }
+
+    /// The references that its value comes from: all but those in the conditions of a CASE.
+    pub fn valued(&self) -> Vec<&Reference> {
+        let (mut conditions, mut found) = (0, Vec::new());
+        for part in &self.parts {
+            match part {
+                Part::Sql(text) => {
+                    conditions += text.matches(" WHEN ").count();
+                    conditions -= text.matches(" THEN ").count().min(conditions);
+                }
+                Part::Reference(reference) if conditions == 0 => found.push(reference),
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// Whether it reads as "anything but", and yet does not hold for NULL.
+    pub fn excludes_nulls_unsaid(&self) -> bool {
+        self.says(&["<>", "NOT "]) && !self.minds_nulls()
+    }
+
+    pub fn minds_nulls(&self) -> bool {
+        self.says(&["NULL", "COALESCE", "NVL", "DISTINCT FROM", "<=>"])
+    }
+
+    fn says(&self, words: &[&str]) -> bool {
+        let has = |text: &str| words.iter().any(|word| text.to_uppercase().contains(word));
+        self.parts.iter().any(|part| matches!(part, Part::Sql(text) if has(text)))
+    }
+
+    /// Whether it gives a decimal where all divisions once gave a double.
+    pub fn divides_exactly(&self) -> bool {
+        let is_exact =
+            |part: &Part| matches!(part, Part::Open(Operation::Scale | Operation::RoundQuotient));
+        self.parts.iter().any(is_exact)
+    }
+
+    pub(crate) fn casts(&self) -> bool {
+        self.parts.contains(&Part::Open(Operation::Cast))
+    }
+
+    /// Whether it is certain to be 0 when all that it refers to is.
+    pub(crate) fn keeps_zero(&self) -> bool {
+        let number = |text: &str| text.trim_matches(['(', ')', '-']).parse::<f64>().ok();
+        let value = self.write(
+            |part| if matches!(part, Part::Reference(_)) { "0".into() } else { "?".into() },
+            |operation, left, right| {
+                let is_zero = match (operation, number(left).zip(number(right))) {
+                    (Operation::Add | Operation::Subtract, both) => both == Some((0.0, 0.0)),
+                    (Operation::Multiply | Operation::Scale, both) => {
+                        both.is_some_and(|(a, b)| a * b == 0.0)
+                    }
+                    (Operation::Divide, both) => both.is_some_and(|(a, b)| a == 0.0 && b != 0.0),
+                    _ => number(left) == Some(0.0),
+                };
+                if is_zero { "0".into() } else { "?".into() }
+            },
+        );
+        number(&value) == Some(0.0)
+    }
+
     pub(crate) fn sql(&self, sql: &dyn Dialect) -> String {
-        let write = |part: &Part| match part {
-            Part::Sql(text) => text.clone(),
+        let spell = |part: &Part| match part {
             Part::Reference(Reference(path)) => sql.path(&mut path.iter()),
             Part::Text(text) => sql.text(text),
-            Part::DoubleType => sql.double_type().to_owned(),
+            _ => sql.double_type().to_owned(),
         };
-        self.parts.iter().map(write).collect()
+        self.write(spell, |operation, left, right| sql.operation(operation, left, right))
+    }
+
+    fn write(
+        &self,
+        spell: impl Fn(&Part) -> String,
+        apply: impl Fn(Operation, &str, &str) -> String,
+    ) -> String {
+        // Each open operation, with the text before it and its first argument.
+        let (mut text, mut open) = (String::new(), Vec::new());
+        for part in &self.parts {
+            match part {
+                Part::Sql(own) => text += own,
+                Part::Open(operation) => open.push((*operation, take(&mut text), String::new())),
+                Part::Next => open.last_mut().into_iter().for_each(|own| own.2 = take(&mut text)),
+                Part::Close => {
+                    if let Some((operation, before, first)) = open.pop() {
+                        text = before + &apply(operation, &first, &text);
+                    }
+                }
+                other => text += &spell(other),
+            }
+        }
+        text
     }
 
     /// In parentheses if it needs them.

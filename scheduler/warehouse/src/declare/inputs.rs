@@ -1,10 +1,12 @@
 //! What a build reads of other tasks' work. Its edges, and its checks before writing, follow.
 
-use rota_core::{Extent, Matching, Period, Reads, Shift};
+use std::collections::BTreeSet;
+
+use rota_core::{Extent, Matching, Period, Reads, Shift, TaskName};
 
 use super::{
-    Aggregate, AsOf, Build, Content, Model, Operand, Producer, Role, Table, TableKind, TableName,
-    Value,
+    Aggregate, AsOf, Build, Content, Field, Join, Model, Operand, Producer, Table, TableKind,
+    TableName, Value,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -41,6 +43,12 @@ impl Build {
         found
     }
 
+    /// The tasks behind all that it reads, also behind a stored model.
+    pub(crate) fn producers(&self) -> BTreeSet<TaskName> {
+        let behind = self.aggregates().into_iter().flat_map(|(own, _)| own.producers());
+        self.inputs().into_iter().map(|input| input.producer.task).chain(behind).collect()
+    }
+
     pub fn matching(&self, input: &Input) -> Matching {
         match input.wait {
             Wait::Latest => Matching::Last,
@@ -52,11 +60,9 @@ impl Build {
 impl Operand {
     fn inputs(&self, shift: Option<Shift>) -> Vec<Input> {
         let of_leaf = |(leaf, shift): (&Self, _)| match &leaf.value {
-            Value::Aggregate(own) => {
-                own.stored_input(shift).map_or_else(|| own.table_inputs(shift), |one| vec![one])
-            }
+            Value::Aggregate(own) => own.inputs(shift),
             Value::Stored { task, table, is_external, .. } => vec![Input {
-                producer: Producer { task: task.clone(), is_generated: !is_external },
+                producer: Producer { is_generated: !is_external, ..Producer::loader(task.clone()) },
                 table: table.clone(),
                 is_zipper: false,
                 wait: Wait::Days(Reads::OWN_DAY),
@@ -75,11 +81,9 @@ impl Aggregate {
 
     /// The partitions or the snapshot of the fact that hold the window's rows.
     pub(crate) fn fact_reads(&self, shift: Option<Shift>) -> Reads {
-        let time = self.time.as_ref().and_then(|name| self.model.field(name));
-        let apart = time.filter(|field| !self.model.is_partition(field));
         let window = self.window(shift);
-        match (&self.model.fact.kind, apart.map(|field| field.role)) {
-            (TableKind::Incremental { late, .. }, Some(Role::Time { number, .. })) => Reads {
+        match (&self.model.fact.kind, self.time_apart().and_then(Field::time_number)) {
+            (TableKind::Incremental { late, .. }, Some(number)) => Reads {
                 extent: late.map_or(Extent::All, |late| Extent::Window { late }),
                 time: Some(number),
                 ..window
@@ -93,59 +97,98 @@ impl Aggregate {
         }
     }
 
-    pub(crate) fn stored_input(&self, shift: Option<Shift>) -> Option<Input> {
-        let (task, table) = self.model.stored.clone()?;
-        let is_plain = self.model.fact.kind == TableKind::Plain;
-        let reads = if is_plain { Reads::OWN_DAY } else { self.fact_reads(shift) };
-        let producer = Producer { task, is_generated: true };
-        Some(Input { producer, table, is_zipper: false, wait: Wait::Days(reads) })
+    /// The whole of a plain fact, or the latest copy of it, of which the window is read.
+    fn whole_fact(&self, shift: Option<Shift>) -> Option<Wait> {
+        let time = Some(self.time_apart()?.time_number()?);
+        let reads = Reads { extent: Extent::Whole, time, ..self.window(shift) };
+        (self.model.fact.kind == TableKind::Plain).then_some(Wait::Days(reads))
     }
 
-    /// What it reads if its model is logical.
-    pub(crate) fn table_inputs(&self, shift: Option<Shift>) -> Vec<Input> {
+    pub(crate) fn inputs(&self, shift: Option<Shift>) -> Vec<Input> {
         let (model, reads) = (&self.model, self.fact_reads(shift));
-        let mut inputs = match (&model.fact.kind, self.period) {
-            (TableKind::Plain, None) => Vec::new(),
-            (TableKind::Zipper(_), _) if shift.is_none() => Vec::new(),
-            _ => of_table(&model.fact, Wait::Days(reads)),
+        let mut inputs = match (&model.stored, &model.fact.kind) {
+            (Some((task, table)), kind) => {
+                let reads = if *kind == TableKind::Plain { Reads::OWN_DAY } else { reads };
+                let wait = self.whole_fact(shift).unwrap_or(Wait::Days(reads));
+                let producer = Producer::builder(task.clone());
+                vec![Input { producer, table: table.clone(), is_zipper: false, wait }]
+            }
+            (None, TableKind::Plain) if self.period.is_none() => Vec::new(),
+            (None, TableKind::Zipper(_)) if shift.is_none() => Vec::new(),
+            (None, _) => of_table(&model.fact, Wait::Days(reads)),
         };
         // Any run of its producer may rewrite the whole of such a table.
-        if model.fact.partition().is_none() {
-            inputs.extend(of_table(&model.fact, Wait::Latest));
+        if model.stored.is_none() && model.fact.partition().is_none() {
+            inputs.extend(of_table(&model.fact, self.whole_fact(shift).unwrap_or(Wait::Latest)));
         }
-        let fact_dates = match &model.fact_date {
-            None => reads,
-            Some(_) if model.fact_date == self.time => self.window(shift),
-            Some(_) => Reads::ALL_TIME,
-        };
-        inputs.extend(model.joined_inputs(fact_dates));
+        let dates = self.fact_dates(shift);
+        inputs.extend(model.read_joins().flat_map(|join| of_table(&join.table, join.wait(dates))));
         inputs
+    }
+
+    pub(crate) fn producers(&self) -> impl Iterator<Item = TaskName> {
+        let loaders =
+            self.model.tables().flat_map(|(_, table)| &table.producers).map(|own| &own.task);
+        loaders.chain(self.model.stored.iter().map(|(task, _)| task)).cloned()
+    }
+
+    /// The days that its facts can have, for a join as of their dates.
+    pub(crate) fn fact_dates(&self, shift: Option<Shift>) -> Reads {
+        match &self.model.fact_date {
+            None => self.fact_reads(shift),
+            Some(_) if self.model.fact_date == self.time => self.window(shift),
+            Some(_) => Reads::ALL_TIME,
+        }
     }
 }
 
 impl Model {
-    fn inputs_of_a_day(&self) -> Vec<Input> {
-        let fact_dates = match (&self.fact_date, &self.fact.kind) {
-            (None, _) => Reads::OWN_DAY,
-            (Some(_), TableKind::Incremental { late: Some(late), .. }) => {
-                Reads::window(Period::Days(late + 1), None)
-            }
-            (Some(_), _) => Reads::ALL_TIME,
-        };
-        [of_table(&self.fact, as_it_stands(&self.fact)), self.joined_inputs(fact_dates)].concat()
+    /// The joins that its indicators make.
+    pub(crate) fn read_joins(&self) -> impl Iterator<Item = &Join> {
+        let live = self.live_joins();
+        self.joins.iter().filter(move |join| self.stored.is_none() || live.contains(&join.alias))
     }
 
-    fn joined_inputs(&self, fact_dates: Reads) -> Vec<Input> {
-        let of_join = |join: &super::Join| {
-            let wait = match (&join.table.kind, join.as_of) {
-                (TableKind::Incremental { .. }, _) => Wait::Days(Reads::ALL_TIME),
-                (TableKind::Plain, _) | (_, AsOf::Latest) => Wait::Latest,
-                (_, AsOf::FactDate) => Wait::Days(fact_dates),
-                (_, AsOf::BusinessDate) => as_it_stands(&join.table),
-            };
-            of_table(&join.table, wait)
+    /// The days that the facts of one stored day can have.
+    pub(crate) fn fact_dates_of_a_day(&self) -> Reads {
+        match (&self.fact_date, self.fact.late()) {
+            (None, _) => Reads::OWN_DAY,
+            (Some(_), Some(late)) => Reads::window(Period::Days(late + 1), None),
+            (Some(_), None) => Reads::ALL_TIME,
+        }
+    }
+
+    fn inputs_of_a_day(&self) -> Vec<Input> {
+        let has_edits = self.fact.changed_at.is_some();
+        let own_day = Wait::Days(Reads { has_edits, ..Reads::OWN_DAY });
+        let whole = Wait::Days(Reads { extent: Extent::Whole, has_edits, ..Reads::OWN_DAY });
+        let waits = match &self.fact.kind {
+            TableKind::Incremental { .. } if self.is_plain_by_day => vec![own_day, whole],
+            TableKind::Incremental { .. } | TableKind::Full { .. } => vec![own_day],
+            TableKind::Plain => vec![whole],
+            TableKind::Zipper(_) => vec![Wait::Latest],
         };
-        self.joins.iter().flat_map(of_join).collect()
+        let fact = waits.into_iter().flat_map(|wait| of_table(&self.fact, wait));
+        let dates = self.fact_dates_of_a_day();
+        fact.chain(self.joins.iter().flat_map(|join| of_table(&join.table, join.wait(dates))))
+            .collect()
+    }
+}
+
+impl Join {
+    pub(crate) fn wait(&self, fact_dates: Reads) -> Wait {
+        let has_edits = self.table.changed_at.is_some();
+        match (&self.table.kind, self.as_of) {
+            (TableKind::Incremental { .. }, _) => {
+                Wait::Days(Reads { has_edits, ..Reads::ALL_TIME })
+            }
+            (TableKind::Plain, _) if has_edits => {
+                Wait::Days(Reads { extent: Extent::Whole, has_edits, ..Reads::OWN_DAY })
+            }
+            (TableKind::Plain, _) | (_, AsOf::Latest) => Wait::Latest,
+            (_, AsOf::FactDate) => Wait::Days(fact_dates),
+            (_, AsOf::BusinessDate) => as_it_stands(&self.table),
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use rota_core::TaskName;
 use serde::{Deserialize, Serialize};
 
 use super::{DayColumn, DayFormat, Fragment, Name, Table, TableName, Target};
+use super::{Reference, TableKind};
 use crate::dialect::Dialect;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,9 @@ pub struct Model {
     /// The time dimension that `as_of: fact_date` follows. Without one it follows the fact's
     /// partition or snapshot.
     pub fact_date: Option<Name>,
+    /// It has several time dimensions and names no `fact_date`, so each indicator's own serves.
+    #[serde(default)]
+    pub follows_time: bool,
     /// Its fact is declared plain, and is taken as incremental by its time dimension.
     pub is_plain_by_day: bool,
     /// Where its rows are kept, unless it is logical.
@@ -142,15 +146,23 @@ impl Model {
         let member = self.right_join().map(|join| &join.alias);
         let kept =
             self.tables().filter(|(alias, _)| self.has_row_updates() || member == Some(alias));
-        let keys: Vec<Field> = kept
-            .flat_map(|(alias, table)| table.key.iter().map(move |column| (alias, column)))
-            .map(|(alias, column)| Field {
-                name: Self::key_field(alias, column),
-                sql: Fragment::of([alias.clone(), column.clone()]),
-                role: Role::Key,
-            })
-            .collect();
-        self.fields.extend(keys);
+        let keys = kept
+            .flat_map(|(alias, table)| table.key.iter().map(|key| (alias.clone(), key.clone())));
+        self.keep(keys.collect());
+    }
+
+    /// Adds a field of Rota's own for each of these columns, which are under their tables' aliases.
+    pub(super) fn keep(&mut self, columns: Vec<(Name, Name)>) {
+        for (alias, column) in columns {
+            let name = Self::key_field(&alias, &column);
+            if self.field(&name).is_none() {
+                self.fields.push(Field {
+                    name,
+                    sql: Fragment::of([alias, column]),
+                    role: Role::Key,
+                });
+            }
+        }
     }
 
     pub(crate) fn key_field(alias: &Name, column: &Name) -> Name {
@@ -192,19 +204,102 @@ impl Model {
         side
     }
 
-    /// Without the fields that a reader does not use, so that their edits leave it alone.
-    pub fn narrowed<'a>(&self, used: impl IntoIterator<Item = &'a Name>) -> Self {
+    pub fn times(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().filter(|field| field.time_format().is_some())
+    }
+
+    /// Its fact has no partitions, though the model may be stored by day.
+    pub(crate) fn has_plain_fact(&self) -> bool {
+        self.fact.kind == TableKind::Plain || self.is_plain_by_day
+    }
+
+    /// Whether a time dimension can give a fact's date: it comes from no table that needs that date.
+    pub fn can_date_facts(&self, time: &Field) -> bool {
+        let undated = self.joins.iter().take_while(|join| join.as_of != AsOf::FactDate);
+        let aliases: Vec<&Name> =
+            undated.map(|join| &join.alias).chain([&self.fact_alias]).collect();
+        time.sql.heads().all(|alias| aliases.contains(&alias))
+    }
+
+    /// The references to one of its tables in its fields and its joins.
+    pub(crate) fn columns_of(&self, alias: &Name) -> impl Iterator<Item = &Reference> {
+        let vias = self.joins.iter().flat_map(|join| &join.via);
+        let all = self.fields.iter().map(|field| &field.sql).chain(vias);
+        all.flat_map(Fragment::references).filter(move |own| own.0[0] == *alias)
+    }
+
+    /// The tables that have at most one fact for each of their rows.
+    pub fn one_to_one(&self) -> BTreeSet<&Name> {
+        let mut single = BTreeSet::from([&self.fact_alias]);
+        for join in &self.joins {
+            let is_by_key = |(alias, table): (&Name, &Table)| {
+                let is_used = |key: &Name| join.via.iter().any(|via| via.is_column(alias, key));
+                single.contains(alias) && !table.key.is_empty() && table.key.iter().all(is_used)
+            };
+            if self.tables().any(is_by_key) {
+                single.insert(&join.alias);
+            }
+        }
+        single
+    }
+
+    /// Only what a reader uses, so that edits and faults in the rest leave it alone. `None` if it
+    /// needs a fact's date, which neither the model nor `time` gives.
+    pub fn narrowed<'a>(
+        &self,
+        used: impl IntoIterator<Item = &'a Name>,
+        time: Option<&Name>,
+    ) -> Option<Self> {
         let used: BTreeSet<&Name> = used.into_iter().collect();
-        let is_needed = |field: &&Field| {
-            used.contains(&field.name)
-                || self.fact_date.as_ref() == Some(&field.name)
-                || (field.role == Role::Key && self.right_join().is_some())
-        };
-        Self { fields: self.fields.iter().filter(is_needed).cloned().collect(), ..self.clone() }
+        let mut model = self.clone();
+        if self.follows_time {
+            let field = time.and_then(|name| self.field(name));
+            model.follows_time = !field.is_some_and(|own| self.can_date_facts(own));
+            let apart = field.filter(|own| !self.is_partition(own) && !model.follows_time);
+            model.fact_date = apart.map(|own| own.name.clone());
+        }
+        let member = self.right_join().is_some().then(|| self.member_keys()).into_iter().flatten();
+        let member: Vec<Name> = member.collect();
+        let is_used =
+            |name: &Name| used.contains(name) || time == Some(name) || member.contains(name);
+        model.drop_unused_joins(is_used);
+        let fact_date = model.fact_date.clone();
+        model
+            .fields
+            .retain(|field| is_used(&field.name) || fact_date.as_ref() == Some(&field.name));
+        (!model.follows_time).then_some(model)
+    }
+
+    /// A left join that no used field reads can change no number.
+    pub fn drop_unused_joins(&mut self, is_used: impl Fn(&Name) -> bool) {
+        let heads = |field: &Field| field.sql.heads().cloned().collect::<Vec<_>>();
+        let used = self.fields.iter().filter(|field| is_used(&field.name));
+        let mut aliases: BTreeSet<Name> = used.flat_map(heads).collect();
+        let mut is_dated = false;
+        for join in self.joins.iter().rev() {
+            if join.kind != JoinKind::Left || aliases.contains(&join.alias) {
+                aliases.insert(join.alias.clone());
+                aliases.extend(join.via.iter().flat_map(Fragment::heads).cloned());
+                if join.as_of == AsOf::FactDate {
+                    is_dated = true;
+                    aliases.extend(
+                        self.fact_date.iter().filter_map(|own| self.field(own)).flat_map(heads),
+                    );
+                }
+            }
+        }
+        self.joins.retain(|join| aliases.contains(&join.alias));
+        if !is_dated {
+            (self.fact_date, self.follows_time) = (None, false);
+        }
     }
 }
 
 impl Field {
+    pub(crate) fn time_number(&self) -> Option<u8> {
+        if let Role::Time { number, .. } = self.role { Some(number) } else { None }
+    }
+
     pub fn time_format(&self) -> Option<DayFormat> {
         if let Role::Time { format, .. } = self.role { Some(format) } else { None }
     }

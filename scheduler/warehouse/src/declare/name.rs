@@ -1,6 +1,7 @@
 //! The names of columns and tables.
 
 use std::fmt;
+use std::hash::Hasher;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,8 @@ use serde::{Deserialize, Serialize};
 /// Begins the names of the columns that Rota adds for its own use.
 pub const OWN_PREFIX: &str = "rota_";
 const MAX_CHARS: usize = 128;
+/// PostgreSQL cuts a longer name, and says nothing.
+pub(crate) const SHORTEST_LIMIT_BYTES: usize = 63;
 
 /// An identifier, in lower case unless it was written in quotes.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -33,7 +36,18 @@ impl Name {
     }
 
     pub(crate) fn own(text: impl fmt::Display) -> Self {
-        Self(format!("{OWN_PREFIX}{text}"))
+        Self(format!("{OWN_PREFIX}{text}")).fitted()
+    }
+
+    /// Cut to fit every engine, with an ending that keeps it apart from others that are cut.
+    pub(crate) fn fitted(self) -> Self {
+        if self.0.len() <= SHORTEST_LIMIT_BYTES {
+            return self;
+        }
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(self.0.as_bytes());
+        let kept = &self.0[..self.0.floor_char_boundary(SHORTEST_LIMIT_BYTES - 9)];
+        Self(format!("{kept}_{:08x}", hasher.finish() as u32))
     }
 
     pub fn is_own(&self) -> bool {

@@ -1,62 +1,28 @@
 //! Parses a user's text as one SQL expression.
 
+use std::fmt::Display;
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    AccessExpr, BinaryOperator, Expr, Function, FunctionArguments, Ident, Query, Value,
-    ValueWithSpan, VisitMut, VisitorMut,
+    AccessExpr, BinaryOperator, CastKind, Expr, Ident, Query, Value, ValueWithSpan, VisitMut,
+    VisitorMut,
 };
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::{Parser, ParserError};
-use sqlparser::tokenizer::Token;
+use sqlparser::tokenizer::{Token, Tokenizer};
 
-use super::fragment::Part;
-use super::{Fragment, Name, Reference};
+use super::fragment::{Operation, Part};
+use super::{Fragment, Name, Reference, engine_words, refused};
 
 pub const MAX_FRAGMENT_BYTES: usize = 32 << 10;
 /// Chains of operators nest, and dropping a tree recurses.
 const MAX_OPERATORS: usize = 1000;
 /// Encloses the number of a part that has been set apart.
-const MARK: char = '\0';
-
-const AGGREGATES: &[&str] = &[
-    "any_value",
-    "approx_count_distinct",
-    "approx_distinct",
-    "approx_percentile",
-    "arbitrary",
-    "array_agg",
-    "avg",
-    "bool_and",
-    "bool_or",
-    "collect_list",
-    "collect_set",
-    "count",
-    "count_if",
-    "group_concat",
-    "max_by",
-    "median",
-    "min_by",
-    "percentile",
-    "stddev",
-    "string_agg",
-    "sum",
-    "total",
-    "variance",
-];
-const UNREPEATABLE: &[&str] = &[
-    "clock_timestamp",
-    "current_date",
-    "current_time",
-    "current_timestamp",
-    "gen_random_uuid",
-    "localtime",
-    "localtimestamp",
-    "now",
-    "rand",
-    "random",
-    "uuid",
-];
+pub(super) const MARK: char = '\0';
+/// Joins a function's argument to the next, without their comma.
+pub(super) const GLUE: char = '\u{1}';
+/// A divisor's inverse may have this many places, and a quotient may be rounded to as many.
+const MAX_PLACES: u32 = 10;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum FragmentError {
@@ -70,18 +36,26 @@ pub enum FragmentError {
     Aggregate(String),
     #[error("`{0}` would give other numbers on a rerun: use a column, or an indicator's `period`")]
     Unrepeatable(String),
+    #[error(
+        "`{0}` makes several rows of one, so a fact would count twice or not at all: do that in a view, and declare the view"
+    )]
+    MakesRows(String),
+    #[error("a division cannot be inside a JSON function that has clauses: divide its result")]
+    DivisionInJson,
     #[error("only plain 'text' can be quoted for every engine: move this into a view")]
     Unquotable,
 }
 
 impl Fragment {
     pub fn parse(text: &str) -> Result<Self, FragmentError> {
-        finish(expression(text)?)
+        let (expression, apart) = expression(text)?;
+        finish(expression, apart)
     }
 
     /// The conditions that a top-level AND joins.
     pub fn conditions(text: &str) -> Result<Vec<Self>, FragmentError> {
-        let (mut pending, mut found) = (vec![expression(text)?], Vec::new());
+        let (expression, apart) = expression(text)?;
+        let (mut pending, mut found) = (vec![expression], Vec::new());
         while let Some(next) = pending.pop() {
             match next {
                 Expr::BinaryOp { left, op: BinaryOperator::And, right } => {
@@ -89,19 +63,19 @@ impl Fragment {
                 }
                 Expr::Nested(inside) => pending.push(*inside),
                 Expr::BinaryOp { op: BinaryOperator::Or | BinaryOperator::Xor, .. } => {
-                    found.push(finish(Expr::Nested(Box::new(next)))?);
+                    found.push(finish(Expr::Nested(Box::new(next)), apart.clone())?);
                 }
-                other => found.push(finish(other)?),
+                other => found.push(finish(other, apart.clone())?),
             }
         }
         Ok(found)
     }
 }
 
-fn expression(text: &str) -> Result<Expr, FragmentError> {
+fn expression(text: &str) -> Result<(Expr, SetApart), FragmentError> {
     let syntax = |error| match error {
         ParserError::TokenizerError(why) | ParserError::ParserError(why) => {
-            FragmentError::Syntax(why)
+            FragmentError::Syntax(why.replace(char::is_control, ""))
         }
         ParserError::RecursionLimitExceeded => FragmentError::Syntax("it nests too deeply".into()),
     };
@@ -113,18 +87,23 @@ fn expression(text: &str) -> Result<Expr, FragmentError> {
                 .count();
     if operators > MAX_OPERATORS {
         return Err(FragmentError::TooLong);
-    } else if text.contains(MARK) {
+    } else if text.contains([MARK, GLUE]) {
         return Err(FragmentError::Unquotable);
     }
-    let mut parser = Parser::new(&GenericDialect).try_with_sql(text).map_err(syntax)?;
+    let mut tokens =
+        Tokenizer::new(&GenericDialect, text).tokenize().map_err(|error| syntax(error.into()))?;
+    tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
+    let mut apart = SetApart::default();
+    let tokens = engine_words::set_apart(tokens, &mut apart)?;
+    let mut parser = Parser::new(&GenericDialect).with_tokens(tokens);
     let expression = parser.parse_expr().map_err(syntax)?;
     match parser.next_token().token {
-        Token::EOF => Ok(expression),
+        Token::EOF => Ok((expression, apart)),
         extra => Err(FragmentError::Syntax(format!("`{extra}` follows its end"))),
     }
 }
 
-fn finish(mut expression: Expr) -> Result<Fragment, FragmentError> {
+fn finish(mut expression: Expr, mut apart: SetApart) -> Result<Fragment, FragmentError> {
     let is_closed = matches!(
         expression,
         Expr::Identifier(_)
@@ -134,12 +113,12 @@ fn finish(mut expression: Expr) -> Result<Fragment, FragmentError> {
             | Expr::Nested(_)
             | Expr::Case { .. }
     );
-    let mut apart = SetApart::default();
     if let ControlFlow::Break(error) = expression.visit(&mut apart) {
         return Err(error);
     }
     let mut parts = Vec::new();
-    for (position, piece) in expression.to_string().split(MARK).enumerate() {
+    let printed = expression.to_string().replace(&format!("{GLUE}, "), "");
+    for (position, piece) in printed.split(MARK).enumerate() {
         if position % 2 == 1 {
             parts.extend(piece.parse().ok().map(|number: usize| apart.parts[number].clone()));
         } else if piece.contains(['\'', '"', '`', ';', '$', '\\', '?', '#'])
@@ -151,28 +130,60 @@ fn finish(mut expression: Expr) -> Result<Fragment, FragmentError> {
             parts.push(Part::Sql(piece.to_owned()));
         }
     }
+    parts.retain(|part| *part != Part::Sql(String::new()));
     Ok(Fragment { parts, is_closed })
 }
 
-/// Replaces names and text by marks, and rewrites division.
-#[derive(Default)]
-struct SetApart {
+/// Replaces names, text and arithmetic by marks.
+#[derive(Default, Clone)]
+pub(super) struct SetApart {
     parts: Vec<Part>,
 }
 
 impl SetApart {
-    fn mark(&mut self, part: Part) -> String {
+    pub fn mark(&mut self, part: Part) -> String {
         self.parts.push(part);
         format!("{MARK}{}{MARK}", self.parts.len() - 1)
     }
 
     fn reference(&mut self, path: &[Ident]) -> Expr {
-        let name = |ident: &Ident| match ident.quote_style {
-            Some(_) => Name::exact(&ident.value),
-            None => Name::folded(&ident.value),
-        };
-        verbatim(self.mark(Part::Reference(Reference(path.iter().map(name).collect()))))
+        let names = path.iter().map(|ident| (ident.value.as_str(), ident.quote_style.is_some()));
+        verbatim(self.mark(reference(names)))
     }
+
+    fn operation(&mut self, operation: Operation, left: &Expr, right: impl Display) -> Expr {
+        let [open, next, close] =
+            [Part::Open(operation), Part::Next, Part::Close].map(|own| self.mark(own));
+        verbatim(format!("{open}{left}{next}{right}{close}"))
+    }
+
+    fn has_division(&self, expression: &Expr) -> bool {
+        let printed = expression.to_string();
+        let mut marks = printed.split(MARK).skip(1).step_by(2).filter_map(|own| own.parse().ok());
+        marks.any(|number: usize| self.parts[number] == Part::Open(Operation::Divide))
+    }
+}
+
+/// From each name, and whether it was in quotes.
+pub(super) fn reference<'a>(names: impl Iterator<Item = (&'a str, bool)>) -> Part {
+    let name = |(text, is_quoted)| if is_quoted { Name::exact(text) } else { Name::folded(text) };
+    Part::Reference(Reference(names.map(name).collect()))
+}
+
+fn whole_number(expression: &Expr) -> Option<u64> {
+    let Expr::Value(ValueWithSpan { value: Value::Number(digits, _), .. }) = unwrapped(expression)
+    else {
+        return None;
+    };
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
+}
+
+/// The decimal that is exactly one over a divisor, as 0.01 is for 100.
+fn inverse(divisor: &Expr) -> Option<String> {
+    let divisor = whole_number(divisor).filter(|&divisor| divisor > 1)?;
+    let places = (1..=MAX_PLACES).find(|&places| 10u64.pow(places).is_multiple_of(divisor))?;
+    Some(format!("0.{:01$}", 10u64.pow(places) / divisor, places as usize))
 }
 
 fn verbatim(sql: String) -> Expr {
@@ -198,32 +209,54 @@ impl VisitorMut for SetApart {
     }
 
     fn pre_visit_expr(&mut self, expression: &mut Expr) -> ControlFlow<FragmentError> {
-        match expression {
-            Expr::Function(function) => return check(function),
-            // `t.tags[1]` comes as `t`, `.tags` and `[1]`.
-            Expr::CompoundFieldAccess { root, access_chain } => {
-                if let Expr::Identifier(first) = &**root {
-                    let mut path = vec![first.clone()];
-                    while let Some(AccessExpr::Dot(Expr::Identifier(next))) = access_chain.first() {
-                        path.push(next.clone());
-                        access_chain.remove(0);
-                    }
-                    **root = Expr::CompoundIdentifier(path);
-                }
+        if let Err(error) = refused::check(expression) {
+            return ControlFlow::Break(error);
+        }
+        // `t.tags[1]` comes as `t`, `.tags` and `[1]`.
+        if let Expr::CompoundFieldAccess { root, access_chain } = expression
+            && let Expr::Identifier(first) = &**root
+            && !first.value.contains(MARK)
+        {
+            let mut path = vec![first.clone()];
+            while let Some(AccessExpr::Dot(Expr::Identifier(next))) = access_chain.first() {
+                path.push(next.clone());
+                access_chain.remove(0);
             }
-            _ => {}
+            **root = Expr::CompoundIdentifier(path);
         }
         ControlFlow::Continue(())
     }
 
     fn post_visit_expr(&mut self, expression: &mut Expr) -> ControlFlow<FragmentError> {
         *expression = match &*expression {
-            Expr::Identifier(ident) => self.reference(std::slice::from_ref(ident)),
+            Expr::Identifier(ident) if !ident.value.contains(MARK) => {
+                self.reference(std::slice::from_ref(ident))
+            }
             Expr::CompoundIdentifier(path) => self.reference(path),
-            Expr::BinaryOp { left, op: BinaryOperator::Divide, right } => {
-                let double = self.mark(Part::DoubleType);
-                let (left, right) = (unwrapped(left), unwrapped(right));
-                verbatim(format!("CAST({left} AS {double}) / NULLIF({right}, 0)"))
+            Expr::BinaryOp { left, op, right } => match (op, inverse(right)) {
+                (BinaryOperator::Plus, _) => self.operation(Operation::Add, left, right),
+                (BinaryOperator::Minus, _) => self.operation(Operation::Subtract, left, right),
+                (BinaryOperator::Multiply, _) => self.operation(Operation::Multiply, left, right),
+                (BinaryOperator::Divide, Some(by)) => self.operation(Operation::Scale, left, by),
+                (BinaryOperator::Divide, None) => {
+                    self.operation(Operation::Divide, unwrapped(left), unwrapped(right))
+                }
+                _ => return ControlFlow::Continue(()),
+            },
+            Expr::Cast {
+                kind: CastKind::Cast | CastKind::DoubleColon, expr, data_type, ..
+            } => self.operation(Operation::Cast, unwrapped(expr), data_type),
+            Expr::Function(function) if function.name.to_string().eq_ignore_ascii_case("round") => {
+                let [value, places] = refused::arguments(function)[..] else {
+                    return ControlFlow::Continue(());
+                };
+                match whole_number(places).filter(|&places| places <= MAX_PLACES.into()) {
+                    Some(places) if self.has_division(value) => {
+                        self.operation(Operation::RoundQuotient, value, places)
+                    }
+                    Some(places) => self.operation(Operation::Round, value, places),
+                    None => return ControlFlow::Continue(()),
+                }
             }
             // Two minus signs together would begin a comment.
             Expr::UnaryOp { op, expr } if expr.to_string().starts_with('-') => {
@@ -231,22 +264,6 @@ impl VisitorMut for SetApart {
             }
             _ => return ControlFlow::Continue(()),
         };
-        ControlFlow::Continue(())
-    }
-}
-
-fn check(function: &Function) -> ControlFlow<FragmentError> {
-    let name = function.name.to_string().to_ascii_lowercase();
-    let has_one_argument =
-        matches!(&function.args, FunctionArguments::List(list) if list.args.len() == 1);
-    // With several arguments, SQLite's `min` and `max` are about one row.
-    let is_aggregate = AGGREGATES.contains(&name.as_str())
-        || (has_one_argument && matches!(name.as_str(), "min" | "max"));
-    if is_aggregate || function.over.is_some() || function.filter.is_some() {
-        ControlFlow::Break(FragmentError::Aggregate(name))
-    } else if UNREPEATABLE.contains(&name.as_str()) {
-        ControlFlow::Break(FragmentError::Unrepeatable(name))
-    } else {
         ControlFlow::Continue(())
     }
 }
@@ -285,6 +302,65 @@ mod tests {
             on(Engine::Trino, "1 + a * b / (c - d) * 2"),
             "1 + CAST(a * b AS double) / NULLIF(c - d, 0) * 2"
         );
+    }
+
+    #[test]
+    fn money_stays_decimal() {
+        assert_eq!(on(Engine::Trino, "(a + b) / 100"), "(a + b) * 0.01");
+        assert_eq!(on(Engine::Trino, "a / 8.0"), "a * 0.125");
+        assert_eq!(on(Engine::Trino, "a / 3"), "CAST(a AS double) / NULLIF(3, 0)");
+        assert_eq!(on(Engine::Embedded, "a - b * 2"), "rota_subtract(a, rota_multiply(b, 2))");
+    }
+
+    #[test]
+    fn an_engines_own_syntax_is_kept_and_only_columns_are_references() {
+        for (text, references) in [
+            ("any_match(e.xs, x -> x > 1)", 1),
+            ("reduce(xs, 0, (s, x) -> s + x.n * k, s -> s)", 2),
+            ("exists(xs, x -> any_match(x.ys, y -> y = x.z))", 1),
+            ("transform(xs, x -> 'a')", 1),
+            ("coalesce(k, js -> 'a')", 2),
+            ("json_query(e.js, 'lax $.c' OMIT QUOTES NULL ON ERROR)", 1),
+            ("json_value(js, 'lax $.c' RETURNING varchar(9) DEFAULT k ON EMPTY) = 'x'", 2),
+            ("CAST(js AS map(varchar, array(bigint)))['a']", 1),
+        ] {
+            assert_eq!(on(Engine::Trino, text), text);
+            assert_eq!(Fragment::parse(text).unwrap().references().count(), references, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_clock_and_functions_that_make_rows_are_refused() {
+        let refusal = |text: &str| Fragment::parse(text).unwrap_err();
+        for text in [
+            "julianday('now') - julianday(a)",
+            "date()",
+            "strftime('%Y')",
+            "age(born)",
+            "unix_timestamp()",
+            "a < 'today'",
+            "'now'::date",
+            "timestamp 'now'",
+            "pg_catalog.now()",
+            "date(coalesce(a, 'now'))",
+        ] {
+            assert!(matches!(refusal(text), FragmentError::Unrepeatable(_)), "{text}");
+        }
+        for text in ["unnest(tags)", "lower(explode(tags))", "generate_series(1, n)"] {
+            assert!(matches!(refusal(text), FragmentError::MakesRows(_)), "{text}");
+        }
+        for text in ["state = 'now'", "age(a, b)", "strftime('%Y', a)", "unix_timestamp(a)"] {
+            assert!(Fragment::parse(text).is_ok(), "{text}");
+        }
+    }
+
+    #[test]
+    fn only_a_formula_that_is_certain_to_keep_zero_is_said_to() {
+        let keeps_zero = |text: &str| Fragment::parse(text).unwrap().keeps_zero();
+        assert!(
+            ["a - b + c", "(a - b) * 2 + c / 100", "round(a / 3, 2)"].into_iter().all(keeps_zero)
+        );
+        assert!(!["a + 1", "a / b", "cos(a)", "1 - a * b"].into_iter().any(keeps_zero));
     }
 
     #[test]

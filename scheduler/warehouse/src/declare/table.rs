@@ -15,6 +15,12 @@ pub struct Table {
     /// When a row was last edited, in a table whose old rows change.
     pub changed_at: Option<Name>,
     pub producers: Vec<Producer>,
+    /// In a plain or incremental table, a day without rows had no business.
+    #[serde(default)]
+    pub allow_empty: bool,
+    /// It drops the rows that are more than this many days old.
+    #[serde(default)]
+    pub retention: Option<u16>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, strum::Display)]
@@ -49,6 +55,19 @@ pub struct Producer {
     pub task: TaskName,
     /// Rota builds the table, and so knows which days it holds.
     pub is_generated: bool,
+    /// How many days before its own each run writes again, as its SQL shows.
+    #[serde(skip)]
+    pub rewrites: u16,
+}
+
+impl Producer {
+    pub fn loader(task: TaskName) -> Self {
+        Self { task, is_generated: false, rewrites: 0 }
+    }
+
+    pub fn builder(task: TaskName) -> Self {
+        Self { is_generated: true, ..Self::loader(task) }
+    }
 }
 
 impl Validity {
@@ -89,8 +108,21 @@ impl Table {
         differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
     }
 
+    pub(crate) fn may_be_empty(&self) -> bool {
+        self.allow_empty || matches!(self.kind, TableKind::Full { allow_empty: true, .. })
+    }
+
+    pub(crate) fn late(&self) -> Option<u16> {
+        if let TableKind::Incremental { late, .. } = self.kind { late } else { None }
+    }
+
     pub fn is_incremental(&self) -> bool {
         matches!(self.kind, TableKind::Incremental { .. })
+    }
+
+    /// A join to it depends on a date. The edits of a table with `changed_at` have none.
+    pub fn is_read_by_date(&self) -> bool {
+        self.has_snapshots() || (self.is_incremental() && self.changed_at.is_none())
     }
 
     /// It is read as of one day.

@@ -3,7 +3,7 @@
 use rota_core::{Period, Shift, TaskName};
 use serde::{Deserialize, Serialize};
 
-use super::{Fragment, Join, Model, Name, TableKind, TableName};
+use super::{Field, Fragment, Join, Model, Name, TableKind, TableName};
 
 /// An indicator, under the name of its column.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,9 @@ pub enum Value {
         table: TableName,
         is_external: bool,
         is_zero_if_missing: bool,
+        /// For a formula that lacks some of its reader's keys: it is worked out again for all.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        formula: Option<Box<Value>>,
     },
 }
 
@@ -43,7 +46,8 @@ pub struct Aggregate {
     pub of: Option<Fragment>,
     pub conditions: Vec<Fragment>,
     pub period: Option<Period>,
-    /// The time dimension of the period. Without one, the fact's partition or snapshot serves.
+    /// The time dimension of the period. Without one, the fact's partition or snapshot serves. With
+    /// no period, it keeps out the rows of a plain fact that are after the business date.
     pub time: Option<Name>,
 }
 
@@ -99,6 +103,16 @@ pub enum Incomparable<'a> {
 }
 
 impl Aggregate {
+    /// Its time dimension, if that is not the fact's partition.
+    pub(crate) fn time_apart(&self) -> Option<&Field> {
+        self.model.field(self.time.as_ref()?).filter(|field| !self.model.is_partition(field))
+    }
+
+    /// Whether a load can change the numbers of earlier dates than its own.
+    pub fn is_restated_by_loads(&self) -> bool {
+        self.time_apart().is_some() && !self.model.fact.has_snapshots()
+    }
+
     pub fn incomparable<'a>(&'a self, by: &'a [Name]) -> Option<Incomparable<'a>> {
         let model = &self.model;
         let is_time = |name: &&Name| {
@@ -107,7 +121,7 @@ impl Aggregate {
         };
         if let Some(name) = by.iter().find(is_time) {
             Some(Incomparable::ByItsTime(name))
-        } else if model.fact.kind == TableKind::Plain && self.period.is_none() {
+        } else if model.fact.kind == TableKind::Plain && self.time.is_none() {
             Some(Incomparable::Timeless)
         } else {
             let is_stored_whole = model.stored.is_some() && model.fact.has_snapshots();
@@ -117,11 +131,44 @@ impl Aggregate {
 }
 
 impl Value {
+    /// Its formula and that formula's operands, if it is worked out by one.
+    pub(crate) fn formula(&self) -> Option<(&Fragment, &[Operand])> {
+        match self {
+            Self::Formula { sql, operands } => Some((sql, operands)),
+            Self::Stored { formula, .. } => formula.as_ref()?.formula(),
+            Self::Aggregate(_) | Self::Compare { .. } => None,
+        }
+    }
+
+    fn operands(&self) -> &[Operand] {
+        self.formula().map_or(&[], |(_, operands)| operands)
+    }
+
+    /// Each expression that goes into it.
+    pub(crate) fn fragments(&self) -> Vec<&Fragment> {
+        match self {
+            Self::Aggregate(own) => {
+                let fields = own.model.fields.iter().map(|field| &field.sql);
+                own.of.iter().chain(&own.conditions).chain(fields).collect()
+            }
+            Self::Compare { of, .. } => of.value.fragments(),
+            Self::Formula { .. } | Self::Stored { .. } => {
+                let below = self.operands().iter().flat_map(|operand| operand.value.fragments());
+                self.formula().map(|(sql, _)| sql).into_iter().chain(below).collect()
+            }
+        }
+    }
+
     pub fn is_zero_if_missing(&self) -> bool {
         match self {
             Self::Aggregate(own) => matches!(own.agg, Agg::Sum | Agg::Count | Agg::CountDistinct),
             Self::Stored { is_zero_if_missing, .. } => *is_zero_if_missing,
-            Self::Formula { .. } | Self::Compare { .. } => false,
+            Self::Formula { sql, operands } => {
+                sql.keeps_zero() && operands.iter().all(|own| own.value.is_zero_if_missing())
+            }
+            Self::Compare { of, form, .. } => {
+                *form != Comparison::Rate && of.value.is_zero_if_missing()
+            }
         }
     }
 }
@@ -130,12 +177,22 @@ impl Operand {
     /// The aggregates and stored results below it, each with the shift at which it is read.
     pub fn leaves(&self, shift: Option<Shift>) -> Vec<(&Self, Option<Shift>)> {
         match &self.value {
-            Value::Aggregate(_) | Value::Stored { .. } => vec![(self, shift)],
-            Value::Formula { operands, .. } => {
-                operands.iter().flat_map(|operand| operand.leaves(shift)).collect()
+            Value::Aggregate(_) | Value::Stored { .. } | Value::Formula { .. } => {
+                let below = self.value.operands().iter().flat_map(|operand| operand.leaves(shift));
+                let is_leaf = !matches!(self.value, Value::Formula { .. });
+                is_leaf.then_some((self, shift)).into_iter().chain(below).collect()
             }
             Value::Compare { of, back, .. } => [of.leaves(None), of.leaves(Some(*back))].concat(),
         }
+    }
+
+    pub fn aggregates(&self, shift: Option<Shift>) -> Vec<(&Aggregate, Option<Shift>)> {
+        let aggregates =
+            self.leaves(shift).into_iter().filter_map(|(leaf, shift)| match &leaf.value {
+                Value::Aggregate(own) => Some((&**own, shift)),
+                _ => None,
+            });
+        aggregates.collect()
     }
 
     pub(super) fn models_mut(&mut self) -> Vec<&mut Model> {

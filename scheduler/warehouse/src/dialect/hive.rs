@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use rota_core::sql::StatementKind;
 
-use super::storage::block;
+use super::storage::{block, check_metastore_length};
 use super::{Dialect, Layout, Storage, Typed, backslashed, listed};
 use crate::run::{Halt, Run};
 use crate::select::Select;
@@ -56,6 +56,32 @@ impl Dialect for Hive {
 
     fn digits_of(&self, value: &str) -> String {
         format!("date_format({value}, 'yyyyMMdd')")
+    }
+
+    /// `hash` takes any type, but gives NULL and 0 the same, and is too regular to be added up.
+    fn digest(&self, values: &[String]) -> String {
+        let text = |value: &String| match self.is_spark {
+            true => format!("coalesce(concat('=', CAST({value} AS string)), '')"),
+            false => format!("if({value} IS NULL, '', CAST(hash({value}) AS string))"),
+        };
+        let row =
+            format!("concat_ws(',', {})", values.iter().map(text).collect::<Vec<_>>().join(", "));
+        format!(
+            "CAST(sum(CAST(conv(substr(md5({row}), 1, 15), 16, 10) AS decimal(20,0))) AS string)"
+        )
+    }
+
+    fn instant_of(&self, value: &str) -> String {
+        format!("date_format({value}, 'yyyyMMddHHmmssSSS')")
+    }
+
+    fn type_of(&self, value: &str) -> Option<String> {
+        self.is_spark.then(|| format!("typeof(first({value}))"))
+    }
+
+    fn comparable(&self, value: &str, type_name: &str) -> Option<String> {
+        (self.is_spark && type_name.starts_with("map"))
+            .then(|| format!("to_json(map_from_entries(array_sort(map_entries({value}))))"))
     }
 
     fn quote(&self) -> char {
@@ -121,6 +147,13 @@ impl Storage for Hive {
 
     fn create(&self, table: &Layout) -> Result<String, String> {
         let sql = self.sql();
+        let name = table.name.table.as_str();
+        if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+            return Err(format!(
+                "Hive's metastore takes only ASCII letters, digits and `_` in a table's name, and {name} has more. Name another with `into`"
+            ));
+        }
+        check_metastore_length(name)?;
         let all = table.all_columns(sql);
         let (columns, partition) = all.split_at(table.columns.len());
         let (using, stored_as) = match table.properties.format.unwrap_or(FileFormat::Orc) {

@@ -18,7 +18,7 @@ use serde_json::Value;
 pub(crate) use self::storage::{Layout, Storage, Typed};
 pub(crate) use self::types::{Family, family};
 use crate::run::{Halt, Run};
-use crate::{Name, TableName};
+use crate::{Agg, Name, Operation, TableName};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Engine {
@@ -84,9 +84,39 @@ pub(crate) trait Dialect: Send + Sync {
         "double"
     }
 
-    /// What to add up, so that the sum has all the digits that the engine can give it.
-    fn summand(&self, value: &str) -> String {
-        value.into()
+    fn operation(&self, operation: Operation, left: &str, right: &str) -> String {
+        standard_operation(operation, left, right, self.double_type())
+    }
+
+    /// A sum has all the digits that the engine can give it.
+    fn aggregate(&self, agg: Agg, of: &str) -> String {
+        standard_aggregate(agg, of, self.double_type())
+    }
+
+    /// An aggregate that changes if any of these values does in any row, as text.
+    fn digest(&self, values: &[String]) -> String;
+
+    /// The digits in a text.
+    fn digits_in(&self, text: &str) -> String {
+        format!("regexp_replace({text}, '[^0-9]', '')")
+    }
+
+    /// A timestamp as the digits from its year to parts of a second, in the session's time zone.
+    fn instant_of(&self, value: &str) -> String;
+
+    /// How many rows one query may return.
+    fn max_rows(&self) -> usize {
+        50_000
+    }
+
+    /// An aggregate that gives a value's type in full, where the protocol does not.
+    fn type_of(&self, _value: &str) -> Option<String> {
+        None
+    }
+
+    /// The value in a type that can be compared and grouped, if its own cannot be.
+    fn comparable(&self, _value: &str, _type_name: &str) -> Option<String> {
+        None
     }
 
     /// Equality for which NULL equals NULL.
@@ -136,6 +166,30 @@ impl dyn Dialect + '_ {
             Value::String(text) => self.text(text),
             other => self.text(&other.to_string()),
         }
+    }
+}
+
+fn standard_operation(operation: Operation, left: &str, right: &str, double: &str) -> String {
+    match operation {
+        Operation::Add => format!("{left} + {right}"),
+        Operation::Subtract => format!("{left} - {right}"),
+        Operation::Multiply | Operation::Scale => format!("{left} * {right}"),
+        Operation::Divide => format!("CAST({left} AS {double}) / NULLIF({right}, 0)"),
+        Operation::Round => format!("round({left}, {right})"),
+        // As a double, 2.01 / 2 is just under 1.005, and would be rounded down.
+        Operation::RoundQuotient => {
+            format!("CAST(round(CAST({left} AS decimal(38,12)), {right}) AS decimal(38,{right}))")
+        }
+        Operation::Cast => format!("CAST({left} AS {right})"),
+    }
+}
+
+fn standard_aggregate(agg: Agg, of: &str, double: &str) -> String {
+    match agg {
+        Agg::CountDistinct => format!("count(DISTINCT {of})"),
+        // The average of decimals would be rounded to their scale.
+        Agg::Avg => format!("avg(CAST({of} AS {double}))"),
+        Agg::Sum | Agg::Count | Agg::Min | Agg::Max => format!("{agg}({of})"),
     }
 }
 

@@ -4,13 +4,10 @@ use async_trait::async_trait;
 
 use super::hologres::Hologres;
 use super::storage::block;
-use super::{Dialect, Layout, Storage, Typed, backslashed};
+use super::{Dialect, Layout, Storage, Typed, backslashed, standard_aggregate, standard_operation};
 use crate::run::{Halt, Run};
 use crate::select::Select;
-use crate::{Engine, Name, TableName};
-
-/// A longer name is silently cut.
-const MAX_NAME_BYTES: usize = 63;
+use crate::{Agg, Engine, Name, Operation, SHORTEST_LIMIT_BYTES as MAX_NAME_BYTES, TableName};
 
 pub(super) struct Postgres {
     pub is_hologres: bool,
@@ -43,10 +40,53 @@ impl Dialect for Postgres {
         format!("to_char({value}, 'YYYYMMDD')")
     }
 
-    /// A sum of reals is kept in a real. This makes them doubles, and leaves other numbers alone.
-    fn summand(&self, value: &str) -> String {
-        let is_name = value.chars().all(|c| c.is_alphanumeric() || c == '_');
-        if is_name { format!("{value} * 1") } else { format!("({value}) * 1") }
+    /// Only a numeric can be rounded to some places.
+    fn operation(&self, operation: Operation, left: &str, right: &str) -> String {
+        match operation {
+            Operation::Round if !self.is_hologres => {
+                format!("round(CAST({left} AS numeric), {right})")
+            }
+            Operation::Round => format!("round(CAST({left} AS decimal(38,12)), {right})"),
+            _ => standard_operation(operation, left, right, self.double_type()),
+        }
+    }
+
+    /// A sum of reals is kept in a real. Times one they are doubles, and other numbers are the same.
+    fn aggregate(&self, agg: Agg, of: &str) -> String {
+        match (agg, of.chars().all(|c| c.is_alphanumeric() || c == '_')) {
+            (Agg::Sum, true) => format!("sum({of} * 1)"),
+            (Agg::Sum, false) => format!("sum(({of}) * 1)"),
+            _ => standard_aggregate(agg, of, self.double_type()),
+        }
+    }
+
+    fn digest(&self, values: &[String]) -> String {
+        let texts: Vec<String> =
+            values.iter().map(|own| format!("quote_nullable(CAST({own} AS text))")).collect();
+        let hex = format!("'x' || substr(md5({}), 1, 15)", texts.join(" || ',' || "));
+        format!("CAST(sum(CAST(CAST({hex} AS bit(60)) AS bigint)) AS text)")
+    }
+
+    fn digits_in(&self, text: &str) -> String {
+        format!("regexp_replace({text}, '[^0-9]', '', 'g')")
+    }
+
+    fn instant_of(&self, value: &str) -> String {
+        format!("to_char({value}, 'YYYYMMDDHH24MISSUS')")
+    }
+
+    /// That is the limit of Hologres's HTTP API.
+    fn max_rows(&self) -> usize {
+        if self.is_hologres { 1000 } else { 50_000 }
+    }
+
+    fn comparable(&self, value: &str, type_name: &str) -> Option<String> {
+        match type_name {
+            "json" => Some(format!("CAST({value} AS jsonb)")),
+            "xml" | "point" | "line" | "lseg" | "box" | "path" | "polygon" | "circle"
+            | "json[]" => Some(format!("CAST({value} AS text)")),
+            _ => None,
+        }
     }
 
     /// A union of two bare NULLs is text, which no number can then join.
@@ -63,7 +103,7 @@ pub(super) fn unit(statements: impl IntoIterator<Item = String>) -> String {
 pub(super) fn check_lengths<'a>(names: impl IntoIterator<Item = &'a Name>) -> Result<(), String> {
     names.into_iter().find(|name| name.as_str().len() > MAX_NAME_BYTES).map_or(Ok(()), |name| {
         Err(format!(
-            "The engine would cut the name {name} at {MAX_NAME_BYTES} bytes. Choose a shorter one"
+            "The engine would cut the name {name} at {MAX_NAME_BYTES} bytes. Choose a shorter one, or for a table name another with `into`"
         ))
     })
 }

@@ -4,10 +4,10 @@ use async_trait::async_trait;
 use chrono::NaiveDate;
 use rota_core::sql::StatementKind;
 
-use super::{Dialect, Layout, Storage, Typed, listed};
-use crate::TableName;
+use super::{Dialect, Family, Layout, Storage, Typed, family, listed, standard_aggregate};
 use crate::run::{Halt, Run};
 use crate::select::Select;
+use crate::{Agg, Operation, TableName};
 
 pub(super) struct Sqlite;
 
@@ -46,6 +46,57 @@ impl Dialect for Sqlite {
 
     fn double_type(&self) -> &'static str {
         "real"
+    }
+
+    /// SQLite's own arithmetic is in doubles, and takes any text for some number.
+    fn operation(&self, operation: Operation, left: &str, right: &str) -> String {
+        match (operation, family(right)) {
+            (Operation::Add, _) => format!("rota_add({left}, {right})"),
+            (Operation::Subtract, _) => format!("rota_subtract({left}, {right})"),
+            (Operation::Multiply | Operation::Scale, _) => {
+                format!("rota_multiply({left}, {right})")
+            }
+            (Operation::Divide, _) => {
+                format!("CAST(rota_number({left}) AS real) / NULLIF(rota_number({right}), 0)")
+            }
+            (Operation::Round | Operation::RoundQuotient, _) => {
+                format!("rota_round({left}, {right})")
+            }
+            (Operation::Cast, Family::Temporal(name)) if name == "date" => {
+                format!("rota_date({left})")
+            }
+            (Operation::Cast, Family::Temporal(_)) => {
+                format!("(rota_date({left}) || substr(datetime({left}), 11))")
+            }
+            (Operation::Cast, Family::Decimal(_, u32::MAX)) => format!("rota_number({left})"),
+            (Operation::Cast, Family::Decimal(_, places)) => {
+                format!("rota_round({left}, {places})")
+            }
+            (Operation::Cast, Family::Text) => format!("CAST({left} AS text)"),
+            (Operation::Cast, _) => format!("CAST(rota_number({left}) AS {right})"),
+        }
+    }
+
+    fn aggregate(&self, agg: Agg, of: &str) -> String {
+        match agg {
+            Agg::Sum | Agg::Min | Agg::Max => format!("rota_{agg}({of})"),
+            Agg::Avg => format!("avg(rota_number({of}))"),
+            Agg::Count | Agg::CountDistinct => standard_aggregate(agg, of, ""),
+        }
+    }
+
+    fn digest(&self, values: &[String]) -> String {
+        format!("CAST(rota_digest({}) AS text)", values.join(", "))
+    }
+
+    fn digits_in(&self, text: &str) -> String {
+        "-/._ :TZ"
+            .chars()
+            .fold(text.to_owned(), |text, gap| format!("replace({text}, '{gap}', '')"))
+    }
+
+    fn instant_of(&self, value: &str) -> String {
+        self.digits_in(&format!("substr({value}, 1, 19)"))
     }
 
     // A date is ISO text.
@@ -131,6 +182,6 @@ impl Storage for Sqlite {
 
     /// A computed column has no type, and one without a type keeps any value.
     fn holds(&self, stored: &str, new: &str) -> bool {
-        stored.is_empty() || new.is_empty() || super::family(stored) == super::family(new)
+        stored.is_empty() || new.is_empty() || family(stored) == family(new)
     }
 }

@@ -113,6 +113,16 @@ pub(crate) trait Storage: Send + Sync {
         }
     }
 
+    /// The value in a type that the catalog can store, if it cannot store the one that was found.
+    fn storable(&self, _value: &str, _found: &str) -> Option<String> {
+        None
+    }
+
+    /// Asks for the settings on which it depends whether these types can be stored.
+    async fn learn(&mut self, _: &mut Run<'_>, _types: &[String]) -> Result<(), Halt> {
+        Ok(())
+    }
+
     fn holds(&self, stored: &str, new: &str) -> bool {
         types::holds(stored, new)
     }
@@ -136,4 +146,14 @@ pub(crate) trait Storage: Send + Sync {
 /// Lines in parentheses.
 pub(super) fn block(lines: impl IntoIterator<Item = String>) -> String {
     format!("(\n  {}\n)", lines.into_iter().collect::<Vec<_>>().join(",\n  "))
+}
+
+pub(super) fn check_metastore_length(table: &str) -> Result<(), String> {
+    const MAX_CHARS: usize = 128;
+    match table.chars().count() {
+        ..=MAX_CHARS => Ok(()),
+        _ => Err(format!(
+            "The name {table} has over the {MAX_CHARS} characters that the metastore takes. Choose a shorter one"
+        )),
+    }
 }

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use super::storage::block;
+use super::storage::{block, check_metastore_length};
 use super::{Dialect, Family, Layout, Storage, Typed, family};
 use crate::run::{Halt, Run};
 use crate::select::{Select, indented};
@@ -13,6 +13,12 @@ pub(super) struct Trino;
 struct Catalog {
     name: Name,
     is_iceberg: bool,
+    /// A Hive catalog can be set to keep more than three.
+    timestamp_digits: u32,
+}
+
+fn precision(type_name: &str) -> u32 {
+    type_name.split(['(', ')']).nth(1).and_then(|digits| digits.parse().ok()).unwrap_or(3)
 }
 
 #[async_trait]
@@ -29,13 +35,18 @@ impl Dialect for Trino {
         );
         let Some(answer) = run.describe(query).await? else {
             run.title("The kind of catalog is not known here. This is for Hive, and for Iceberg a MERGE replaces the partition");
-            return Ok(Box::new(Catalog { name: Name::folded("hive"), is_iceberg: false }));
+            return Ok(Box::new(Catalog {
+                name: Name::folded("hive"),
+                is_iceberg: false,
+                timestamp_digits: 3,
+            }));
         };
         let row = answer.texts().next().unwrap_or_default();
         match row.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [name, connector @ ("hive" | "iceberg")] => Ok(Box::new(Catalog {
                 name: Name::exact(name),
                 is_iceberg: connector == "iceberg",
+                timestamp_digits: 3,
             })),
             [name, connector] => Err(Halt::Refused(format!(
                 "Rota builds tables in Hive and Iceberg catalogs, and {name} is a {connector} one. \
@@ -62,14 +73,24 @@ impl Dialect for Trino {
 
     // A cast would take a value with a time zone in that zone, unlike a comparison with a date.
     fn date_of(&self, value: &str) -> String {
-        format!(
-            "date(at_timezone(CAST({value} AS timestamp(12) with time zone), current_timezone()))"
-        )
+        format!("date({})", in_session_zone(value))
+    }
+
+    fn digest(&self, values: &[String]) -> String {
+        format!("to_hex(checksum(ROW({})))", values.join(", "))
+    }
+
+    fn instant_of(&self, value: &str) -> String {
+        format!("date_format({}, '%Y%m%d%H%i%s%f')", in_session_zone(value))
     }
 
     fn digits_of(&self, value: &str) -> String {
         format!("date_format({}, '%Y%m%d')", self.date_of(value))
     }
+}
+
+fn in_session_zone(value: &str) -> String {
+    format!("at_timezone(CAST({value} AS timestamp(12) with time zone), current_timezone())")
 }
 
 impl Catalog {
@@ -139,6 +160,7 @@ impl Storage for Catalog {
 
     fn create(&self, table: &Layout) -> Result<String, String> {
         let sql = self.sql();
+        check_metastore_length(table.name.table.as_str())?;
         let key = if self.is_iceberg { "partitioning" } else { "partitioned_by" };
         let partition = table.partition.iter().map(|name| {
             let name = if self.is_iceberg { sql.name(name) } else { name.as_str().to_lowercase() };
@@ -192,7 +214,7 @@ impl Storage for Catalog {
         .await
     }
 
-    /// Each catalog has one precision for times. A finer one is left for the engine to refuse.
+    /// Each catalog has one precision for times.
     fn column_type(&self, found: &str) -> String {
         let digits = if self.is_iceberg { 6 } else { 3 };
         match family(found) {
@@ -204,6 +226,40 @@ impl Storage for Catalog {
             }),
             _ => found.into(),
         }
+    }
+
+    fn storable(&self, value: &str, found: &str) -> Option<String> {
+        let digits = if self.is_iceberg { 6 } else { 3 };
+        let has_zone = found.ends_with("with time zone");
+        let base = found.split(['(', ' ']).next().unwrap_or_default();
+        match base {
+            "timestamp" if has_zone && !self.is_iceberg => {
+                Some(format!("CAST({} AS timestamp(3))", in_session_zone(value)))
+            }
+            "timestamp" if precision(found) > digits.max(self.timestamp_digits) => Some(format!(
+                "CAST({value} AS timestamp({digits}){})",
+                if has_zone { " with time zone" } else { "" }
+            )),
+            "json" => Some(format!("json_format({value})")),
+            "time" | "uuid" if self.is_iceberg && !has_zone => None,
+            "time" | "uuid" | "ipaddress" | "interval" => Some(format!("CAST({value} AS varchar)")),
+            _ => None,
+        }
+    }
+
+    async fn learn(&mut self, run: &mut Run<'_>, types: &[String]) -> Result<(), Halt> {
+        let is_fine = |found: &String| found.starts_with("timestamp") && precision(found) > 3;
+        if !self.is_iceberg && types.iter().any(is_fine) {
+            let setting = Trino.text(&format!("{}.timestamp_precision", self.name));
+            let answer = run.describe(format!("SHOW SESSION LIKE {setting}")).await?;
+            self.timestamp_digits =
+                match answer.and_then(|own| own.texts().next()?.get(1).cloned()).as_deref() {
+                    Some("MICROSECONDS") => 6,
+                    Some("NANOSECONDS") => 9,
+                    _ => 3,
+                };
+        }
+        Ok(())
     }
 
     fn needs_partition(&self) -> bool {

@@ -2,13 +2,12 @@
 
 use chrono::NaiveDate;
 
-use super::recipe::aggregates;
 use super::{Filter, Refusal};
 use crate::{DayFormat, Field, Operand};
 
 /// The filter with each date as the recipe's models write it.
 pub(super) fn respelled(filter: &Filter, recipe: Option<&Operand>) -> Result<Filter, Refusal> {
-    let models = recipe.into_iter().flat_map(|own| aggregates(own, None));
+    let models = recipe.into_iter().flat_map(|own| own.aggregates(None));
     let formats: Vec<Option<DayFormat>> = models
         .map(|(own, _)| own.model.field(&filter.dimension).and_then(Field::time_format))
         .collect();

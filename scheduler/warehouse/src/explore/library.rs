@@ -12,6 +12,8 @@ pub struct Library {
     /// With all their fields.
     pub models: BTreeMap<Name, Model>,
     pub indicators: BTreeMap<String, Indicator>,
+    /// The indicators whose definitions no longer compile, with the reason.
+    pub broken: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone)]
@@ -34,6 +36,9 @@ pub struct ResultTable {
 
 impl Library {
     pub(super) fn get(&self, name: &str) -> Result<&Indicator, Refusal> {
-        self.indicators.get(name).ok_or_else(|| Refusal::NoIndicator(name.to_owned()))
+        self.indicators.get(name).ok_or_else(|| match self.broken.get(name) {
+            Some(why) => Refusal::Broken { indicator: name.to_owned(), why: why.clone() },
+            None => Refusal::NoIndicator(name.to_owned()),
+        })
     }
 }

@@ -7,7 +7,6 @@ mod bucket;
 mod day_filters;
 mod library;
 mod own_days;
-mod presence;
 mod query;
 mod question;
 mod reader;
@@ -15,6 +14,7 @@ mod recipe;
 mod refusal;
 mod series;
 mod standing;
+mod surveys;
 mod table;
 
 use std::collections::BTreeSet;
@@ -26,14 +26,15 @@ pub use self::bucket::{Bucket, DateGrain};
 pub use self::library::{Indicator, Library, ResultTable};
 pub use self::question::{Limit, Question};
 use self::reader::Session;
-pub use self::reader::{Producers, Reader, Sent};
+pub use self::reader::{Reader, Sent};
 pub use self::recipe::Basis;
 pub use self::refusal::Refusal;
 use self::series::Plan;
-pub use self::standing::Status;
 pub use self::table::{Row, Series, Table, number};
 use crate::Engine;
+pub use crate::known::Producers;
 pub use crate::select::Filter;
+pub use rota_core::Status;
 
 const YEAR: Shift = Shift::Months(12);
 
@@ -71,7 +72,7 @@ impl Inquiry {
         }
         let has_number = |day| {
             let mut current = plans.iter().filter(|plan| plan.shift.is_none());
-            current.any(|plan| plan.status(day, &before) != Status::Missing)
+            current.any(|plan| plan.status(day, &question, &before) != Status::Missing)
         };
         bucket::end_at_latest(&mut buckets, has_number);
 
@@ -85,7 +86,7 @@ impl Inquiry {
         let after = reader.producers(&tasks).await?;
         for (plan, (series, _)) in plans.iter().zip(&mut read) {
             for (status, &day) in series.statuses.iter_mut().zip(&days) {
-                *status = plan.status(day, &after).max(*status);
+                *status = plan.status(day, &question, &after).max(*status);
             }
         }
         Table::assemble(buckets, question.by.len(), read, sent)

@@ -9,6 +9,7 @@ use super::series::Plan;
 use super::table::Found;
 use super::{Limit, Producers, Question, Refusal, ResultTable, Series, Status};
 use crate::dialect::{Dialect, Family, family};
+use crate::known::Known;
 use crate::run::judge;
 use crate::select::{Cut, Each, Guard, Guards, ModelRows, Over, Select, Values};
 use crate::{DayFormat, Model, Name, Operand, Target};
@@ -24,12 +25,18 @@ impl Plan {
     ) -> Result<(Series, Found), Refusal> {
         let question = &Question { filters: self.filters.clone(), ..question.clone() };
         let mut statuses: Vec<Status> =
-            days.iter().map(|&day| self.status(day, producers)).collect();
-        let asked = days.iter().zip(&statuses).map(|(&day, &status)| match self.table {
-            _ if status == Status::Missing => None,
-            Some(_) => self.stored_day(day),
-            None => Some(day),
-        });
+            days.iter().map(|&day| self.status(day, question, producers)).collect();
+        let lacks_prior: Vec<bool> =
+            days.iter().map(|&day| self.lacks_prior(day, question, producers)).collect();
+        let known = self.known(question, producers);
+        let asked =
+            days.iter().zip(&statuses).zip(&lacks_prior).map(|((&day, &status), &lacks_prior)| {
+                match self.table {
+                    _ if status == Status::Missing => None,
+                    Some(_) => self.stored_day(day),
+                    None => (!lacks_prior).then_some(day),
+                }
+            });
         let asked: Vec<Option<NaiveDate>> = asked.collect();
         let mut dates: Vec<NaiveDate> = asked.iter().flatten().copied().collect();
         dates.dedup();
@@ -37,10 +44,10 @@ impl Plan {
             _ if dates.is_empty() => None,
             (Some(table), _) => Some(stored(table, question, &dates, session).await?),
             (None, Some(recipe)) => {
-                for Guard { sql, verdict, .. } in self.guards(&dates, producers, session.sql) {
+                for Guard { sql, verdict, .. } in self.guards(&dates, known, session.sql) {
                     judge(&verdict, &session.check(sql).await?).map_err(Refusal::Data)?;
                 }
-                Some(self.computed(recipe, question, &dates, session).await?)
+                Some(self.computed(recipe, question, &dates, known, session).await?)
             }
             (None, None) => None,
         };
@@ -71,30 +78,16 @@ impl Plan {
                 .as_ref()
                 .is_some_and(|own| own.value.is_zero_if_missing()),
             statuses,
+            lacks_prior,
         };
         Ok((series, found))
     }
 
     /// What a run would check before it read the same tables.
-    fn guards(&self, dates: &[NaiveDate], producers: &Producers, sql: &dyn Dialect) -> Vec<Guard> {
+    fn guards(&self, dates: &[NaiveDate], known: Known, sql: &dyn Dialect) -> Vec<Guard> {
         let mut guards = Guards { sql, list: Vec::new() };
         for (own, shift) in self.aggregates() {
-            let model = &own.model;
-            match &model.stored {
-                None => guards.of_model(ModelRows {
-                    model,
-                    cut: &Cut::over(own, dates, shift, sql, None),
-                    sql,
-                }),
-                Some((task, _)) if model.is_plain_by_day && own.period.is_none() => {
-                    producers
-                        .get(task)
-                        .start
-                        .into_iter()
-                        .for_each(|start| guards.of_whole_fact(model, start));
-                }
-                Some(_) => {}
-            }
+            guards.of_aggregate(own, Cut::over(own, dates, shift, sql, None), known);
         }
         guards.list
     }
@@ -104,6 +97,7 @@ impl Plan {
         recipe: &Operand,
         question: &Question,
         dates: &[NaiveDate],
+        known: Known<'_>,
         session: &mut Session<'_>,
     ) -> Result<Select, Refusal> {
         let (sql, filtered, mut fractions) = (session.sql, question.filtered(), BTreeMap::new());
@@ -111,10 +105,7 @@ impl Plan {
             let (model, cut) = (&own.model, Cut::of(own, dates[0], None));
             let (rows, fields) = (ModelRows { model, cut: &cut, sql }, &filtered);
             let fields: Vec<_> = fields.iter().filter_map(|name| model.field(name)).collect();
-            let select = match &model.stored {
-                Some((_, table)) => rows.stored(table, &fields, true),
-                None => rows.facts(&fields),
-            };
+            let select = rows.read(&fields, true);
             fractions.insert(&model.name, are_fractions(select, question, session).await?);
         }
         let conditions = |model: &Model| {
@@ -126,7 +117,7 @@ impl Plan {
         };
         let by: Vec<Name> = [Each::key()].into_iter().chain(question.by.clone()).collect();
         let over = Some(Over { bizdates: dates, filtered: &filtered, conditions: &conditions });
-        let values = Values { by: &by, bizdate: dates[0], has_prior: true, over, sql };
+        let values = Values { by: &by, bizdate: dates[0], has_prior: true, over, known, sql };
         Ok(values.shifted(std::slice::from_ref(recipe), self.shift))
     }
 }

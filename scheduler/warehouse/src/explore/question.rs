@@ -18,6 +18,8 @@ pub struct Question {
     pub year_on_year: bool,
     /// In the project's zone. Its rows are still arriving.
     pub today: NaiveDate,
+    /// The name of that zone.
+    pub zone: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,38 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
-use rota_core::{Coverage, TaskName};
+use rota_core::TaskName;
 
-use super::Refusal;
+use super::{Producers, Refusal};
 use crate::Answer;
 use crate::dialect::Dialect;
-use crate::run::SWAPPING;
 
 #[async_trait]
 pub trait Reader: Send {
     async fn read(&mut self, sql: &str) -> Result<Answer, Refusal>;
 
     async fn producers(&mut self, tasks: &BTreeSet<TaskName>) -> Result<Producers, Refusal>;
-}
-
-/// What the tasks behind some tables have written.
-#[derive(Debug, Clone, Default)]
-pub struct Producers {
-    known: BTreeMap<TaskName, Coverage>,
-    unknown: Coverage,
-}
-
-impl Producers {
-    pub fn add(&mut self, task: TaskName, coverage: Coverage, memos: &BTreeMap<String, String>) {
-        // A table that is being swapped may be empty.
-        if !memos.contains_key(SWAPPING) {
-            self.known.insert(task, coverage);
-        }
-    }
-
-    pub(super) fn get(&self, task: &TaskName) -> &Coverage {
-        self.known.get(task).unwrap_or(&self.unknown)
-    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

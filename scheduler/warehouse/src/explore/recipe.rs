@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::own_days::join_as_of_own_days;
 use super::{DateGrain, Library, Question, Refusal};
-use crate::{Aggregate, Fragment, Model, Name, Operand, Role, TableKind, Value};
+use crate::{Fragment, Model, Name, Operand, Role, TableKind, Value};
 
 /// Composites can share operands, so their trees can be far larger than their definitions.
 const MAX_NODES: usize = 400;
@@ -18,16 +18,6 @@ pub enum Basis {
     AllDays,
     /// It has a window of its own, or is a snapshot, so it is that of the last day.
     LastDay,
-}
-
-pub(super) fn aggregates(
-    operand: &Operand,
-    shift: Option<Shift>,
-) -> impl Iterator<Item = (&Aggregate, Option<Shift>)> {
-    operand.leaves(shift).into_iter().filter_map(|(leaf, shift)| match &leaf.value {
-        Value::Aggregate(own) => Some((&**own, shift)),
-        _ => None,
-    })
 }
 
 impl Library {
@@ -65,8 +55,11 @@ impl Library {
         // An operand's column would hide a dimension of the same name.
         let mut operands = Vec::new();
         visit(&mut recipe, &mut |operand| operands.push(operand.name.clone()));
-        let models: Vec<&Model> =
-            aggregates(&recipe, None).map(|(own, _)| &self.models[&own.model.name]).collect();
+        let models: Vec<&Model> = recipe
+            .aggregates(None)
+            .into_iter()
+            .map(|(own, _)| &self.models[&own.model.name])
+            .collect();
         let has = |model: &&Model, name: &Name| {
             model
                 .field(name)
@@ -116,11 +109,15 @@ impl Library {
         }
         let asked = [question.by.clone(), question.filtered()].concat();
         let (mut of_one_day, mut shifts) = (Vec::new(), Vec::new());
+        let mut has_fact_dates = true;
         visit(&mut recipe, &mut |operand| match &mut operand.value {
             Value::Aggregate(own) => {
                 let named = own.of.iter().chain(&own.conditions).flat_map(Fragment::heads);
-                own.model =
-                    self.models[&own.model.name].narrowed(named.chain(&own.time).chain(&asked));
+                match self.models[&own.model.name].narrowed(named.chain(&asked), own.time.as_ref())
+                {
+                    Some(model) => own.model = model,
+                    None => has_fact_dates = false,
+                }
                 let is_daily = own.period == Some(Period::Days(1))
                     && !own.model.picks_snapshots(own.time.as_ref());
                 own.period = if is_daily { Some(question.grain.period()) } else { own.period };
@@ -129,6 +126,9 @@ impl Library {
             Value::Compare { back, .. } => shifts.push(*back),
             _ => {}
         });
+        if !has_fact_dates {
+            return Err(Refusal::NoFactDate(name.into()));
+        }
         let basis = basis(name, question.grain, &of_one_day, &shifts)?;
         if basis == Basis::AllDays && question.grain != DateGrain::Day {
             let (is_compared, mut joined) =

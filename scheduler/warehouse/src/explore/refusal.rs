@@ -10,6 +10,13 @@ pub enum Refusal {
     NothingAsked,
     #[error("The project has no indicator `{0}`. The catalog lists those that it has.")]
     NoIndicator(String),
+    #[error("The definition of `{indicator}` is broken: {why}. Correct it, and publish it again.")]
+    Broken { indicator: String, why: String },
+    #[error(
+        "`{0}` joins a table as of each fact's date, and its model does not say which date that \
+         is. Name it under `fact_date`."
+    )]
+    NoFactDate(String),
     #[error("The range ends before it begins. Put the earlier date first.")]
     Backwards,
     #[error("A filter's value cannot hold a NUL character. Remove it.")]
@@ -95,9 +102,12 @@ impl Refusal {
     /// The part of the question that is at fault, if one is.
     pub fn field(&self) -> &'static str {
         match self {
-            Self::NothingAsked | Self::NoIndicator(_) | Self::Timeless(_) | Self::Sources => {
-                "indicator"
-            }
+            Self::NothingAsked
+            | Self::Broken { .. }
+            | Self::NoFactDate(_)
+            | Self::NoIndicator(_)
+            | Self::Timeless(_)
+            | Self::Sources => "indicator",
             Self::Over(Limit::Indicators) => "indicator",
             Self::Over(Limit::Dimensions) | Self::ByItsTime { .. } => "by",
             Self::Over(Limit::FilterValues | Limit::ValueBytes)

@@ -4,15 +4,15 @@ use chrono::NaiveDate;
 use rota_core::{Period, Shift, TaskName};
 
 use super::day_filters::respelled;
-use super::presence::Presence;
 use super::reader::Session;
-use super::recipe::aggregates;
 use super::{
     Basis, Bucket, DateGrain, Filter, Library, Producers, Question, Refusal, ResultTable, Status,
-    standing,
+    standing, surveys,
 };
+use crate::known::{Known, Number};
 use crate::select::Cut;
-use crate::{Aggregate, Incomparable, Name, Operand, Value};
+use crate::survey::Surveys;
+use crate::{Aggregate, AsOf, Incomparable, Name, Operand, Table, Value};
 
 #[derive(Clone)]
 pub(super) struct Plan {
@@ -28,8 +28,8 @@ pub(super) struct Plan {
     tables: Vec<ResultTable>,
     /// The one that is read. Without one, the models are.
     pub table: Option<ResultTable>,
-    /// For each of the recipe's aggregates.
-    presence: Vec<Presence>,
+    /// What its tables hold, if its models are read.
+    surveys: Surveys,
 }
 
 fn names(all: &[Name]) -> Vec<String> {
@@ -62,7 +62,8 @@ impl Plan {
                         && other.value.as_ref().is_some_and(|value| is_same(value, &recipe.value))
                 });
                 let same = same.filter_map(|other| other.table.clone());
-                tables.extend(same.filter(|table| question.is_by(&table.by)));
+                tables
+                    .extend(same.filter(|table| question.is_by(&table.by) && is_followed(recipe)));
             }
         }
         let basis = basis.unwrap_or(Basis::LastDay);
@@ -76,7 +77,7 @@ impl Plan {
             filters,
             tables,
             table,
-            presence: Vec::new(),
+            surveys: Surveys::new(),
         })
     }
 
@@ -84,25 +85,22 @@ impl Plan {
     pub fn earlier(&self, back: Shift, question: &Question) -> Result<Option<Self>, Refusal> {
         let mut plan = Self { shift: Some(back), ..self.clone() };
         if let Some(recipe) = &self.recipe {
-            if aggregates(recipe, None).any(|(_, shift)| shift.is_some()) {
+            if recipe.aggregates(None).iter().any(|(_, shift)| shift.is_some()) {
                 return Ok(None);
             }
             check_computable(&self.indicator, recipe, plan.shift, &question.by)?;
             plan.table = None;
+            plan.tables.retain(|_| is_followed(recipe));
         }
         Ok(Some(plan))
     }
 
     pub fn aggregates(&self) -> impl Iterator<Item = (&Aggregate, Option<Shift>)> {
-        self.recipe.iter().flat_map(|recipe| aggregates(recipe, self.shift))
+        self.recipe.iter().flat_map(|recipe| recipe.aggregates(self.shift))
     }
 
     pub fn tasks(&self) -> Vec<TaskName> {
-        let inputs = self.aggregates().flat_map(|(own, shift)| {
-            own.table_inputs(shift).into_iter().chain(own.stored_input(shift))
-        });
-        let loaders = self.aggregates().flat_map(|(own, _)| own.model.fact.producers.clone());
-        let producers = inputs.map(|input| input.producer).chain(loaders).map(|own| own.task);
+        let producers = self.aggregates().flat_map(|(own, _)| own.producers());
         producers.chain(self.tables.iter().map(|table| table.task.clone())).collect()
     }
 
@@ -118,7 +116,10 @@ impl Plan {
             return Ok(());
         }
         let count = |plan: &Self, table: Option<&ResultTable>, worse: Status| {
-            buckets.iter().filter(|own| plan.status_in(table, own.last, producers) < worse).count()
+            buckets
+                .iter()
+                .filter(|own| plan.status_in(table, own.last, question, producers) < worse)
+                .count()
         };
         let is_whole =
             |table: &&ResultTable| count(self, Some(table), Status::Stale) == buckets.len();
@@ -129,43 +130,68 @@ impl Plan {
         let range = [buckets[0].first, question.to];
         let mut days = range[0].iter_days().take_while(|&day| day <= range[1]);
         // A table that was never built may not be there to look at.
-        if days.any(|day| self.status(day, producers) != Status::Missing) {
-            let mut found = Vec::new();
-            for own in self.aggregates().collect::<Vec<_>>() {
-                found.push(Presence::find(own, range, question.today, producers, session).await?);
-            }
-            self.presence = found;
+        let is_loaded = |day| {
+            let mut current = self.aggregates().filter(|(_, shift)| *shift == self.shift);
+            current.all(|(own, shift)| {
+                standing::of_inputs(own, shift, day, producers) != Status::Missing
+            })
+        };
+        if days.any(is_loaded) {
+            let aggregates: Vec<_> = self.aggregates().collect();
+            self.surveys = surveys::take(&aggregates, range, question, producers, session).await?;
         }
         let ways = self.tables.iter().map(Some).chain([None]);
         self.table = ways.max_by_key(|&way| count(self, way, Status::Missing)).flatten().cloned();
         Ok(())
     }
 
-    pub fn status(&self, day: NaiveDate, producers: &Producers) -> Status {
-        self.status_in(self.table.as_ref(), day, producers)
+    pub fn known<'a>(&'a self, question: &'a Question, producers: &'a Producers) -> Known<'a> {
+        Known { producers, surveys: &self.surveys, zone: &question.zone }
+    }
+
+    pub fn status(&self, day: NaiveDate, question: &Question, producers: &Producers) -> Status {
+        self.status_in(self.table.as_ref(), day, question, producers)
+    }
+
+    /// Whether the earlier window of a comparison in it is before the data, so that it is NULL.
+    pub fn lacks_prior(&self, day: NaiveDate, question: &Question, producers: &Producers) -> bool {
+        if let Some(table) = &self.table {
+            return self.known(question, producers).lacks_numbers(&table.task, day)
+                && self.shift.is_none();
+        }
+        let mut priors = self.aggregates().filter(|(_, shift)| *shift != self.shift);
+        priors.any(|(own, shift)| {
+            self.known(question, producers)
+                .number(own, shift, day)
+                .is_ok_and(|own| own >= Number::Absent)
+        })
     }
 
     fn status_in(
         &self,
         table: Option<&ResultTable>,
         day: NaiveDate,
+        question: &Question,
         producers: &Producers,
     ) -> Status {
         if let Some(table) = table {
             let Some(stored) = self.stored_day(day) else { return Status::Missing };
-            let own = self.aggregates().filter(|(_, shift)| *shift == self.shift);
-            let begins = own.map(|(own, shift)| standing::beginning(own, shift, day, producers));
-            let begins = Status::worst(begins).min(Status::Incomplete);
-            return Status::of_days(producers.get(&table.task), stored, stored).max(begins);
+            return match producers.get(&table.task).coverage.status(stored) {
+                // Part of an earlier window is nothing to compare with.
+                Status::Incomplete if self.shift.is_some() => Status::Missing,
+                status => status,
+            };
         }
-        Status::worst(self.aggregates().enumerate().flat_map(|(at, (own, shift))| {
-            let present = self.presence.get(at).map(|found| found.status(own, shift, day));
-            let faults = standing::faults(own, shift, day, producers).into_iter().chain(present);
-            // A comparison with part of its earlier window would be a wrong one.
-            faults.map(move |fault| match fault {
-                Status::Incomplete if shift != self.shift => Status::Missing,
-                other => other,
-            })
+        Status::worst(self.aggregates().map(|(own, shift)| {
+            let of_inputs = || standing::of_inputs(own, shift, day, producers);
+            let is_arriving = own.model.fact.producers.is_empty()
+                && own.window(shift).days(day).1 >= question.today;
+            match self.known(question, producers).number(own, shift, day) {
+                Ok(Number::Whole) => of_inputs().max(Status::Incomplete.when(is_arriving)),
+                Ok(Number::Partial) => of_inputs().max(Status::Incomplete),
+                Ok(Number::Absent | Number::Expired) if shift != self.shift => Status::Incomplete,
+                _ => Status::Missing,
+            }
         }))
     }
 
@@ -178,7 +204,10 @@ impl Plan {
         let earlier = Cut::of(first, day, self.shift).last;
         let reads_the_same = |(own, shift): (&Aggregate, _)| {
             let [wanted, stored] = [Cut::of(own, day, shift), Cut::of(own, earlier, None)];
-            own.model.join_by_bizdate().is_none()
+            !own.model
+                .joins
+                .iter()
+                .any(|join| join.table.is_read_by_date() && join.as_of == AsOf::BusinessDate)
                 && (wanted.fact, wanted.window, wanted.last)
                     == (stored.fact, stored.window, stored.last)
         };
@@ -193,7 +222,7 @@ fn check_computable(
     by: &[Name],
 ) -> Result<(), Refusal> {
     let indicator = name.to_owned();
-    for (own, shift) in aggregates(recipe, shift) {
+    for (own, shift) in recipe.aggregates(shift) {
         match (own.incomparable(by), shift) {
             (Some(Incomparable::ByItsTime(time)), Some(_)) => {
                 return Err(Refusal::ByItsTime { indicator, dimension: time.to_string() });
@@ -206,6 +235,18 @@ fn check_computable(
         }
     }
     Ok(())
+}
+
+/// Whether the scheduler hears of each change that would alter its numbers. Only then is a result
+/// that is not stale the same as its model would give now.
+fn is_followed(recipe: &Operand) -> bool {
+    recipe.aggregates(None).iter().all(|(own, _)| {
+        let (model, has_loader) = (&own.model, |table: &Table| !table.producers.is_empty());
+        let is_dated =
+            |join: &crate::Join| join.table.is_read_by_date() && join.as_of != AsOf::Latest;
+        (model.stored.is_some() || has_loader(&model.fact))
+            && model.read_joins().all(|join| is_dated(join) && has_loader(&join.table))
+    })
 }
 
 /// Whether both are one aggregate, whichever other fields of its model they carry.

@@ -30,6 +30,8 @@ pub struct Series {
     pub is_zero_if_missing: bool,
     /// For each bucket.
     pub statuses: Vec<Status>,
+    /// For each bucket, whether it is a comparison with days before the data, and so NULL.
+    pub lacks_prior: Vec<bool>,
 }
 
 #[derive(Debug, Clone)]
@@ -43,7 +45,9 @@ pub struct Row {
 impl Series {
     /// Its value for a key that it has no row for. A stale day may be half written.
     pub fn without_row(&self, bucket: usize) -> Value {
-        let is_zero = self.is_zero_if_missing && self.statuses[bucket] < Status::Stale;
+        let is_zero = self.is_zero_if_missing
+            && self.statuses[bucket] < Status::Stale
+            && !self.lacks_prior[bucket];
         if is_zero { 0.into() } else { Value::Null }
     }
 }
@@ -114,7 +118,6 @@ impl Table {
     pub fn growth(&self, row: &Row, prior: usize) -> Option<f64> {
         let statuses = [prior - 1, prior].map(|at| self.series[at].statuses[row.bucket]);
         let (now, before) = (number(&row.values[prior - 1])?, number(&row.values[prior])?);
-        (before != 0.0 && !statuses.contains(&Status::Incomplete))
-            .then(|| (now - before) / before.abs())
+        (before != 0.0 && statuses == [Status::Fresh; 2]).then(|| (now - before) / before.abs())
     }
 }

@@ -3,128 +3,118 @@
 use chrono::{Days, NaiveDate};
 use rota_core::DaySet;
 
-use super::checks::{self, Producers};
-use super::restate::Edits;
-use super::{Halt, Record, Run, Turn, target};
+use super::finding::Finding;
+use super::plan::Plan;
+use super::{Halt, Record, Run, Turn, checks, target};
 use crate::dialect::{Dialect, Layout, Storage};
-use crate::select::{Cut, Guards, ModelRows, Select, Values, With};
+use crate::known::Known;
+use crate::select::{Guards, ModelRows, Select, Values, With};
+use crate::survey::Surveys;
 use crate::{Content, DayColumn, TableName, Target, Value};
 
-pub(super) async fn run(run: &mut Run<'_>, storage: &dyn Storage) -> Result<(), Halt> {
+pub(super) async fn run(run: &mut Run<'_>, storage: &mut dyn Storage) -> Result<(), Halt> {
     let (job, sql) = (run.job, storage.sql());
     let (build, partition) =
         (job.build, job.build.partition().unwrap_or_else(Target::usual_partition));
     let first = build.computes().first(job.bizdate, job.previous_bizdate);
-    let start = run.own_standing().await?.start.unwrap_or(first);
+    let start = run.own_standing().await?.coverage.start.unwrap_or(first);
     let own = DaySet::between(first.max(start).min(job.bizdate), job.bizdate);
 
     // A table that was never built gets this message, and not the engine's.
-    let producers = Producers::ask(run).await?;
-    own.days().try_for_each(|day| producers.check_built(day))?;
-    let shape = select(&build.content, job.bizdate, producers.has_prior(job.bizdate), sql);
+    let producers = checks::ask(run).await?;
+    own.days().try_for_each(|day| checks::is_built(run, &producers, day, false))?;
+    let known = Known { producers: &producers, surveys: &Surveys::new(), zone: job.zone };
+    let shape = select(&build.content, job.bizdate, Finding::WHOLE, known, sql);
     let layout = target::ensure(run, storage, Some(partition.column.clone()), shape).await?;
 
+    // One run at a time brings the surveys up to date.
+    run.driver.take(turn(run, true)).await?;
+    let plan = Plan::make(run, &own, sql).await?;
     run.driver.take(shared_turn(run, storage)).await?;
-    let (producers, standing) = (Producers::ask(run).await?, run.own_standing().await?);
-    own.days().try_for_each(|day| producers.check_built(day))?;
-    producers.check_whole()?;
-    checks::pass(run, guards(&build.content, &own, &producers, sql).list).await?;
-    let stale = if build.restates { standing.repairable.without(&own) } else { DaySet::default() };
-    let (stale, lost): (Vec<_>, Vec<_>) =
-        stale.days().partition(|&day| producers.check_built(day).is_ok());
-    if !lost.is_empty() {
-        let lost = DaySet::from_iter(lost);
-        run.driver.note(format!("{lost} stays stale, since what it was computed from has expired"));
+    let producers = checks::ask(run).await?;
+    checks::is_whole(run, &producers)?;
+    let known = Known { producers: &producers, surveys: &plan.surveys, zone: job.zone };
+    let mut guards = Guards { sql, list: Vec::new() };
+    for &(day, finding) in plan.days.iter().filter(|(_, finding)| !finding.is_blank) {
+        checks::is_built(run, &producers, day, finding.has_prior)?;
+        guard(&build.content, day, finding, known, &mut guards);
     }
-    let edits = Edits::find(run, &standing, &own, DaySet::from_iter(stale), sql).await?;
-    let mut restated = edits.days.clone();
-    let mut others = DaySet::default();
-    restated.retain(|(days, _)| !days.is_empty());
-    restated.iter().for_each(|(days, _)| others.add(days));
-    others.days().try_for_each(|day| producers.check_built(day))?;
-    checks::pass(run, guards(&build.content, &others, &producers, sql).list).await?;
+    checks::pass(run, guards.list).await?;
 
-    edits.record_touched(run).await?;
-    run.driver.record(Record::Writing { days: own.clone(), why: None }).await?;
-    for (days, why) in restated {
-        run.driver.record(Record::Writing { days, why: Some(why) }).await?;
-    }
-    for day in others.days().chain(own.days()) {
+    for &(day, finding) in &plan.days {
         let part = partition.format.write(day);
-        let rows =
-            select(&build.content, day, producers.has_prior(day), sql).arranged(layout.names());
+        let rows = select(&build.content, day, finding, known, sql).arranged(layout.names());
+        if finding.is_blank {
+            run.driver.note(format!(
+                "{day} has no number, since its window is outside the days that its tables have rows for. \
+                 A later run writes it once they have. If days without rows are usual, set `allow_empty: true`"
+            ));
+        }
         run.title(format!("Replace {} = {part}", partition.column));
         storage.replace(run, &layout, &part, rows).await?;
     }
-    edits.record_progress(run).await?;
+    plan.finish(run).await?;
     expire(run, storage, &layout, &partition).await
 }
 
 pub(super) fn shared_turn(run: &Run<'_>, storage: &dyn Storage) -> Turn {
+    turn(run, storage.takes_one_writer())
+}
+
+fn turn(run: &Run<'_>, is_sole: bool) -> Turn {
     let own = &run.job.build.target.name;
     let read = run.job.build.inputs().into_iter().filter(|input| input.producer.is_generated);
     let tables: Vec<TableName> = read.map(|input| input.table).chain([own.clone()]).collect();
-    Turn::Share { tables, sole_writer_of: storage.takes_one_writer().then(|| own.clone()) }
+    Turn::Share { tables, sole_writer_of: is_sole.then(|| own.clone()) }
 }
 
-fn select(content: &Content, day: NaiveDate, has_prior: bool, sql: &dyn Dialect) -> Select {
-    match content {
+fn select(
+    content: &Content,
+    day: NaiveDate,
+    finding: Finding,
+    known: Known,
+    sql: &dyn Dialect,
+) -> Select {
+    let select = match content {
         Content::Model(model) => {
             let mut with = With::new(sql, model.tables().map(|(_, table)| &table.name));
-            let select = ModelRows { model, cut: &Cut::day(day), sql }.to_store(&mut with);
+            let cut = known.days_of_model(model, &DaySet::between(day, day), day);
+            let select = ModelRows { model, cut: &cut, sql }.to_store(&mut with);
             with.finish(select)
         }
         Content::Values { by, values } => {
-            Values { by, bizdate: day, has_prior, over: None, sql }.select(values)
+            let has_prior = finding.has_prior;
+            Values { by, bizdate: day, has_prior, over: None, known, sql }.select(values)
         }
         Content::History(_) => unreachable!("a zipper is not kept by day"),
-    }
+    };
+    if finding.is_blank { select.without_rows(sql) } else { select }
 }
 
-fn guards<'a>(
-    content: &Content,
-    days: &DaySet,
-    producers: &Producers,
-    sql: &'a dyn Dialect,
-) -> Guards<'a> {
-    let mut guards = Guards { sql, list: Vec::new() };
-    for day in days.days() {
-        match content {
-            Content::Model(model) => guards.of_model(ModelRows { model, cut: &Cut::day(day), sql }),
-            Content::Values { by, values } => {
-                for (leaf, shift) in values.iter().flat_map(|value| value.leaves(None)) {
-                    match &leaf.value {
-                        _ if shift.is_some() && !producers.has_prior(day) => {}
-                        Value::Aggregate(own) if own.model.stored.is_none() => {
-                            guards.of_model(ModelRows {
-                                model: &own.model,
-                                cut: &Cut::of(own, day, shift),
-                                sql,
-                            });
-                        }
-                        Value::Aggregate(own)
-                            if own.model.is_plain_by_day && own.period.is_none() =>
-                        {
-                            let start = own
-                                .model
-                                .stored
-                                .as_ref()
-                                .and_then(|(task, _)| producers.start(task));
-                            start
-                                .into_iter()
-                                .for_each(|start| guards.of_whole_fact(&own.model, start));
-                        }
-                        Value::Stored { table, is_external: true, .. } => {
-                            guards.of_external(table, by, day)
-                        }
-                        _ => {}
+fn guard(content: &Content, day: NaiveDate, finding: Finding, known: Known, guards: &mut Guards) {
+    match content {
+        Content::Model(model) => {
+            let cut = known.days_of_model(model, &DaySet::between(day, day), day);
+            let rows = ModelRows { model, cut: &cut, sql: guards.sql };
+            guards
+                .of_model(rows, &known.zipper_beginnings(model), &|_| !model.fact.has_snapshots());
+        }
+        Content::Values { by, values } => {
+            for (leaf, shift) in values.iter().flat_map(|value| value.leaves(None)) {
+                match &leaf.value {
+                    _ if shift.is_some() && !finding.has_prior => {}
+                    Value::Aggregate(own) => {
+                        guards.of_aggregate(own, crate::select::Cut::of(own, day, shift), known);
                     }
+                    Value::Stored { table, is_external: true, .. } => {
+                        guards.of_external(table, by, day)
+                    }
+                    _ => {}
                 }
             }
-            Content::History(_) => {}
         }
+        Content::History(_) => {}
     }
-    guards
 }
 
 async fn expire(
@@ -142,7 +132,7 @@ async fn expire(
         return Ok(());
     }
     run.driver.take(Turn::Alone(table.name.clone())).await?;
-    run.driver.record(Record::Expiring(first_kept)).await?;
+    run.driver.record(vec![Record::Expiring(first_kept)]).await?;
     run.title(format!("Drop what is over {lifecycle} days old, if there is any"));
     storage.expire(run, table, &partition.format.write(first_kept)).await
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 use chrono::NaiveDate;
 use rota_core::sql::StatementKind;
-use rota_core::{DaySet, TaskName};
+use rota_core::{DaySet, Key, Marks, Scheduler, TaskName};
 use serde_json::Value;
 
-use crate::TableName;
+use crate::{Standing, TableName};
 
 #[async_trait]
 pub trait Driver: Send {
@@ -18,9 +18,10 @@ pub trait Driver: Send {
     /// Ends the run's last turn, and waits for this one.
     async fn take(&mut self, turn: Turn) -> Result<(), Halt>;
 
-    /// Returns once it is durable.
-    async fn record(&mut self, record: Record) -> Result<(), Halt>;
+    /// Returns once all are durable.
+    async fn record(&mut self, records: Vec<Record>) -> Result<(), Halt>;
 
+    /// For the task that is running, it has the days that the run is to write again.
     async fn standing(&mut self, task: &TaskName) -> Result<Standing, Halt>;
 
     /// It shows the script and sends none of it, so what is not built yet is no obstacle.
@@ -45,6 +46,8 @@ pub struct Statement {
     pub sql: String,
     pub kind: StatementKind,
     pub purpose: Purpose,
+    /// What it is for, in words for someone who never saw its SQL.
+    pub step: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,23 +84,40 @@ pub enum Record {
     Created,
     /// These days are about to be written. With a reason, they are other slots' days, and the
     /// attempt counts as a run of each.
-    Writing { days: DaySet, why: Option<String> },
+    Writing {
+        days: DaySet,
+        why: Option<String>,
+    },
     /// The rows that are about to change have these days on each time dimension, by its number.
     Touched(BTreeMap<u8, DaySet>),
     /// The days before this one are about to be dropped.
     Expiring(NaiveDate),
     /// Sets or clears something for the task's later runs to know.
     Memo(String, Option<String>),
+    /// The rows behind these built days have changed. Those that are `owed` are written unasked.
+    Outdated {
+        days: DaySet,
+        owed: DaySet,
+    },
+    /// The run has looked at what these loaders wrote on these days.
+    Read(BTreeMap<TaskName, DaySet>),
+    Marks(Marks),
 }
 
-/// What the scheduler knows of a task.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Standing {
-    pub start: Option<NaiveDate>,
-    pub built: DaySet,
-    /// Built days that are stale, though all that they read is in order again.
-    pub repairable: DaySet,
-    pub memos: BTreeMap<String, String>,
+impl Record {
+    /// For a live attempt.
+    pub fn apply(self, scheduler: &mut Scheduler, key: Key) {
+        match self {
+            Self::Created => scheduler.table_replaced(key.task),
+            Self::Writing { days, .. } => scheduler.writing(key, &days),
+            Self::Touched(days) => scheduler.touching(key, days),
+            Self::Expiring(first_kept) => scheduler.expiring(key.task, first_kept),
+            Self::Memo(name, value) => scheduler.set_memo(key.task, name, value),
+            Self::Outdated { days, owed } => scheduler.outdate_days(key.task, &days, &owed),
+            Self::Read(loads) => scheduler.has_read(key, &loads),
+            Self::Marks(marks) => scheduler.set_marks(key.task, marks),
+        }
+    }
 }
 
 impl Answer {

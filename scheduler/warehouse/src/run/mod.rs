@@ -3,7 +3,10 @@
 mod checks;
 mod days;
 mod driver;
+mod finding;
+mod plan;
 mod restate;
+mod sources;
 mod swap;
 mod target;
 mod watermark;
@@ -14,9 +17,10 @@ use rota_core::TaskName;
 use rota_core::sql::StatementKind;
 
 pub(crate) use self::checks::judge;
-pub use self::driver::{Answer, Driver, Halt, Purpose, Record, Standing, Statement, Turn};
-pub(crate) use self::swap::SWAPPING;
-use crate::{Build, Content, Engine};
+pub use self::driver::{Answer, Driver, Halt, Purpose, Record, Statement, Turn};
+pub(crate) use self::swap::{SWAPPING, stage_name};
+pub(crate) use self::target::{types_of, unstorable};
+use crate::{Build, Content, Engine, Standing};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Job<'a> {
@@ -26,15 +30,22 @@ pub struct Job<'a> {
     pub bizdate: NaiveDate,
     /// That of the task's previous slot.
     pub previous_bizdate: NaiveDate,
+    /// The name of the project's time zone, which the session has too.
+    pub zone: &'a str,
 }
 
 /// Whatever it has done when it halts, running it again from the top is safe.
 pub async fn run(job: Job<'_>, driver: &mut dyn Driver) -> Result<(), Halt> {
-    let mut run = Run { job, driver, title: Vec::new() };
-    let storage = job.engine.dialect().storage(&mut run, &job.build.target.name).await?;
+    if let Some(why) = &job.build.broken {
+        return Err(Halt::Refused(format!(
+            "Nothing was sent, since its definition is broken: {why}. Correct it, and publish it again"
+        )));
+    }
+    let mut run = Run::new(job, driver);
+    let mut storage = job.engine.dialect().storage(&mut run, &job.build.target.name).await?;
     match &job.build.content {
-        Content::History(history) => zipper::run(&mut run, &*storage, history).await,
-        _ => days::run(&mut run, &*storage).await,
+        Content::History(history) => zipper::run(&mut run, &mut *storage, history).await,
+        _ => days::run(&mut run, &mut *storage).await,
     }
 }
 
@@ -43,14 +54,21 @@ pub(crate) struct Run<'a> {
     driver: &'a mut dyn Driver,
     /// Comments for the script's next statement.
     title: Vec<String>,
+    /// The latest title, for the statements that have none of their own.
+    step: String,
 }
 
-impl Run<'_> {
-    pub fn title(&mut self, title: impl AsRef<str>) {
-        self.title.push(format!("-- {}\n", one_line(title.as_ref())));
+impl<'a> Run<'a> {
+    pub fn new(job: Job<'a>, driver: &'a mut dyn Driver) -> Self {
+        Self { job, driver, title: Vec::new(), step: "Prepare the session".into() }
     }
 
-    async fn ask(
+    pub fn title(&mut self, title: impl AsRef<str>) {
+        self.step = one_line(title.as_ref());
+        self.title.push(format!("-- {}\n", self.step));
+    }
+
+    async fn submit(
         &mut self,
         kind: StatementKind,
         purpose: Purpose,
@@ -60,11 +78,16 @@ impl Run<'_> {
             Purpose::Run | Purpose::Template => std::mem::take(&mut self.title).concat() + &sql,
             Purpose::Describe | Purpose::Inspect => sql,
         };
-        self.driver.send(Statement { sql, kind, purpose }).await
+        let step = match purpose {
+            Purpose::Describe => "Check the declared tables and columns".into(),
+            Purpose::Inspect => format!("Look at {}", self.job.build.target.name),
+            Purpose::Run | Purpose::Template => self.step.clone(),
+        };
+        self.driver.send(Statement { sql, kind, purpose, step }).await
     }
 
     pub async fn send(&mut self, kind: StatementKind, sql: String) -> Result<(), Halt> {
-        self.ask(kind, Purpose::Run, sql).await.map(drop)
+        self.submit(kind, Purpose::Run, sql).await.map(drop)
     }
 
     pub async fn write(&mut self, sql: String) -> Result<(), Halt> {
@@ -80,20 +103,20 @@ impl Run<'_> {
     }
 
     pub async fn template(&mut self, sql: String) -> Result<(), Halt> {
-        self.ask(StatementKind::RepeatableWrite, Purpose::Template, sql).await.map(drop)
+        self.submit(StatementKind::RepeatableWrite, Purpose::Template, sql).await.map(drop)
     }
 
     pub async fn read(&mut self, sql: String) -> Result<Option<Answer>, Halt> {
-        self.ask(StatementKind::Read, Purpose::Run, sql).await
+        self.submit(StatementKind::Read, Purpose::Run, sql).await
     }
 
     pub async fn describe(&mut self, sql: String) -> Result<Option<Answer>, Halt> {
-        self.ask(StatementKind::Read, Purpose::Describe, sql).await
+        self.submit(StatementKind::Read, Purpose::Describe, sql).await
     }
 
     /// With no answer it finds nothing, so a preview shows the script of a first run.
     pub async fn inspect(&mut self, sql: String) -> Result<Answer, Halt> {
-        Ok(self.ask(StatementKind::Read, Purpose::Inspect, sql).await?.unwrap_or_default())
+        Ok(self.submit(StatementKind::Read, Purpose::Inspect, sql).await?.unwrap_or_default())
     }
 
     /// The first row of an inspection.

@@ -2,166 +2,225 @@
 
 use std::collections::BTreeMap;
 
-use chrono::NaiveDate;
+use chrono::{Days as DayCount, NaiveDate};
 use rota_core::DaySet;
 
+use super::sources::refuse_if_gone;
 use super::watermark::edited_since;
-use super::{Halt, Record, Run, Standing, checks};
+use super::{Halt, Record, Run, checks};
 use crate::dialect::Dialect;
-use crate::select::{Changes, Cut, Guards};
-use crate::{AsOf, Content, DayFormat, Days, Model, Role};
+use crate::known::{Known, Standing};
+use crate::select::{Changes, Cut, Edited, Guards, Select};
+use crate::survey::{self, digest, grouped};
+use crate::{AsOf, Content, DayFormat, Days, EARLIEST, Model, Name, Table};
 
 /// The Hologres API returns at most 1,000 rows.
-const DAYS_A_QUERY: usize = 1000;
-const STALE: &str =
-    "it was stale, since its definition or something in its window has been rewritten";
+const DAYS_A_QUERY: u64 = 1000;
 
 #[derive(Default)]
 pub(super) struct Edits {
     /// Stored days to write again, with the reason.
     pub days: Vec<(DaySet, String)>,
-    touched: BTreeMap<u8, DaySet>,
-    /// The newest `changed_at` of each table, as it was before anything else was read.
-    newest: Vec<(String, String)>,
+    /// The days of a fact that is kept by day which have edited rows.
+    pub of_fact: DaySet,
+    /// Each table with `changed_at`.
+    tables: Vec<Edited>,
+    /// How each of them stood before anything else was read.
+    memos: Vec<(String, String)>,
 }
 
 impl Edits {
-    /// The days to write again: those with edited rows, and those that are `stale`.
-    pub async fn find(
+    pub fn are_tracked(&self) -> bool {
+        !self.tables.is_empty()
+    }
+
+    /// Notes how far the edits go, and finds out which tables have any.
+    pub async fn begin(
         run: &mut Run<'_>,
         standing: &Standing,
-        own: &DaySet,
-        stale: DaySet,
         sql: &dyn Dialect,
     ) -> Result<Self, Halt> {
-        let mut edits = Self { days: vec![(stale.clone(), STALE.into())], ..Self::default() };
-        let build = run.job.build;
-        let model = match &build.content {
-            Content::Model(model) if model.has_row_updates() => model,
-            _ => return Ok(edits),
-        };
-        let mut changes = Changes { model, stored: &build.target.name, edited: Vec::new(), sql };
+        let mut edits = Self::default();
+        let Content::Model(model) = &run.job.build.content else { return Ok(edits) };
+        let latest =
+            standing.built.last().map_or(run.job.bizdate, |last| last.max(run.job.bizdate));
         for (alias, table) in model.tables() {
             let Some(column) = &table.changed_at else { continue };
+            let memo = format!("edited since {}.{column}", table.name);
+            let since = standing.memos.get(&memo).cloned();
+            let mut edited = Edited { alias: alias.clone(), since, has_changed: true };
             run.title(format!("Note how far the edits of {} go", table.name));
+            let newest = Select::new(
+                vec![(format!("max({})", sql.name(column)), Name::own("newest"))],
+                sql.table(&table.name),
+            );
             let answer = run
-                .read(format!("SELECT max({}) FROM {}", sql.name(column), sql.table(&table.name)))
-                .await?;
-            let memo = format!("newest {}.{column}", table.name);
-            let last_run = standing.memos.get(&memo).zip(standing.built.last());
-            let since = match &answer {
-                Some(answer) => {
-                    last_run.and_then(|(seen, day)| edited_since(seen, day, answer, sql))
-                }
-                None => Some("<a day before the last run>".into()),
+                .read(newest.filter(edited.recent(table, sql)).sql(sql))
+                .await?
+                .unwrap_or_default();
+            let newest =
+                answer.texts().next().map(|row| row.concat()).filter(|own| !own.is_empty());
+            edits.memos.extend(
+                newest
+                    .and_then(|seen| edited_since(&seen, latest, &answer, sql))
+                    .map(|own| (memo, own)),
+            );
+
+            let rows = |more: Option<String>| {
+                Select::new(Vec::new(), sql.table(&table.name))
+                    .filter(edited.recent(table, sql).into_iter().chain(more))
             };
-            let newest = answer.and_then(|answer| answer.texts().next()).map(|row| row.concat());
-            edits.newest.extend(newest.filter(|own| !own.is_empty()).map(|own| (memo, own)));
-            changes.edited.push((alias, table, since));
+            if let Some(partition) = table.partition().filter(|_| *alias == model.fact_alias) {
+                let key = format!(
+                    "coalesce({}, '')",
+                    partition.format.digits(&sql.name(&partition.column), sql)
+                );
+                let title = format!("Find the days of {} that have edited rows", table.name);
+                let found = grouped(run, title, rows, [key, "count(*)".into()], sql)
+                    .await?
+                    .unwrap_or_default();
+                edits.of_fact =
+                    found.iter().filter_map(|(day, _)| DayFormat::COMPACT.read(day)).collect();
+                edited.has_changed = false;
+            } else {
+                run.title(format!("Find out whether {} has changed", table.name));
+                let state = run.read(state_of(model, alias, table, sql)).await?;
+                let state = state.and_then(|answer| answer.texts().next()).map(|row| row.concat());
+                let memo = format!("digest {alias} {}", table.name);
+                edited.has_changed = state.is_none() || standing.memos.get(&memo) != state.as_ref();
+                edits.memos.extend(state.map(|state| (memo, state)));
+            }
+            edits.tables.push(edited);
         }
-        if run.driver.is_preview() {
-            let days = Days {
-                first: standing.built.first().or(standing.start),
-                last: Some(run.job.bizdate),
-            };
+        Ok(edits)
+    }
+
+    /// Finds the days whose stored rows differ, and takes those and the lost ones out of `stale`.
+    pub async fn find(
+        &mut self,
+        run: &mut Run<'_>,
+        (standing, own): (&Standing, &DaySet),
+        counted: &survey::Changes,
+        stale: &mut DaySet,
+        known: Known<'_>,
+        sql: &dyn Dialect,
+    ) -> Result<(), Halt> {
+        let (build, earlier) = (run.job.build, standing.built.without(own));
+        let Content::Model(model) = &build.content else { return Ok(()) };
+        let changes = Changes { model, stored: &build.target.name, edited: &self.tables, sql };
+        if run.driver.is_preview() && self.are_tracked() {
             run.title(
                 "Find the stored days in which edited rows differ. Each is replaced as below",
             );
-            let cut = Cut { fact: days, ..Cut::day(run.job.bizdate) };
-            let cut = if spans_days(model) { cut } else { Cut::day(run.job.previous_bizdate) };
-            return run.template(changes.days(&cut).sql(sql)).await.map(|()| edits);
+            return run
+                .template(changes.days(&Cut::day(run.job.previous_bizdate), false).sql(sql))
+                .await;
         }
         let mut guards = Guards { sql, list: Vec::new() };
         changes.guard(&mut guards);
         checks::pass(run, guards.list).await?;
+        let gone = with_lost_rows(run, &changes, &counted.gone.shared_with(&earlier)).await?;
+        refuse_if_gone(run, &model.fact, &gone)?;
 
-        let earlier = standing.built.without(own);
-        let mut by_reason: BTreeMap<String, DaySet> = BTreeMap::new();
-        let mut edited_facts: BTreeMap<NaiveDate, String> = BTreeMap::new();
-        for cut in cuts(model, &earlier) {
-            run.title("Find the stored days in which edited rows differ");
-            let answer = run.read(changes.days(&cut).sql(sql)).await?.unwrap_or_default();
-            for (row, texts) in answer.rows.iter().zip(answer.texts()) {
-                let Some(day) =
-                    DayFormat::COMPACT.read(&texts[0]).filter(|&day| earlier.contains(day))
-                else {
-                    continue;
-                };
-                if model.fact.changed_at.is_some() && !row[1].is_null() {
-                    edited_facts.insert(day, texts[1].clone());
-                }
-                let edited = changes.edited.iter().zip(&texts[1..]).zip(&row[1..]);
-                let edited = edited.filter_map(|(own, key)| (!key.is_null()).then_some(own));
-                let edited = edited.map(|((_, table, _), key)| {
-                    format!("{} (such as {} = {key})", table.name, table.key[0])
-                });
-                let why =
-                    format!("rows were edited in {}", edited.collect::<Vec<_>>().join(" and "));
-                by_reason.entry(why).or_default().insert(day, day);
-            }
+        // The stored model may be the only copy of the days that its fact has dropped.
+        let survey = known.survey(model, &model.fact).filter(|_| model.fact.is_incremental());
+        let dropped = survey.map(|survey| {
+            let before = survey.held.first().and_then(|first| first.pred_opt()).max(survey.expired);
+            earlier.within(EARLIEST, before.unwrap_or(crate::LATEST)).without(&survey.emptied)
+        });
+        let dropped = dropped.unwrap_or_default();
+        let kept = with_lost_rows(run, &changes, &stale.shared_with(&dropped)).await?;
+        if !kept.is_empty() {
+            run.driver.note(format!(
+                "Not restating {kept}: {} no longer has any rows there, so the stored ones stay as they are",
+                model.fact.name
+            ));
         }
-        let stale = by_reason.values().fold(stale, |left, days| left.without(days));
-        by_reason.insert(STALE.into(), stale);
-        let mut all = DaySet::default();
-        by_reason.values().for_each(|days| all.add(days));
-        let vanished = vanished(run, &changes, &all).await?;
-        if let Some((day, key)) = edited_facts.iter().find(|(day, _)| vanished.contains(**day)) {
-            return Err(Halt::Refused(format!(
-                "The row {} = {key} of {} has moved out of {day}, a day that the table no longer has, so it \
-                 would count twice. Nothing was written: restore that day's rows, or empty the stored \
-                 day with `rota rerun {} --date {day}`. Then rerun this one",
-                model.fact.key[0], model.fact.name, run.job.task
-            )));
-        }
-        edits.days =
-            by_reason.into_iter().map(|(why, days)| (days.without(&vanished), why)).collect();
-        edits.days.sort_by_key(|(days, _)| days.first());
-        edits.find_touched(run, &changes, own).await?;
-        Ok(edits)
-    }
-
-    /// A window on a time dimension other than the partition covers other days than these.
-    async fn find_touched(
-        &mut self,
-        run: &mut Run<'_>,
-        changes: &Changes<'_>,
-        own: &DaySet,
-    ) -> Result<(), Halt> {
-        let model = changes.model;
-        let mut written = own.clone();
-        self.days.iter().for_each(|(days, _)| written.add(days));
-        let ranges = written.ranges().iter().map(|&(first, last)| DaySet::between(first, last));
-        let cuts: Vec<Cut> = ranges.flat_map(|days| cuts(model, &days)).collect();
-        for field in model
-            .fields
-            .iter()
-            .filter(|own| model.fact.is_incremental() && !model.is_partition(own))
-        {
-            let Role::Time { format, number } = field.role else { continue };
-            let touched = self.touched.entry(number).or_default();
-            for cut in &cuts {
-                run.title(format!("Find the days on {} of the rows that change", field.name));
-                let query = changes.days_on(field, format, cut).sql(changes.sql);
-                touched.add(&read_days(run, query).await?);
-            }
-        }
-        Ok(())
-    }
-
-    pub async fn record_touched(&self, run: &mut Run<'_>) -> Result<(), Halt> {
-        if self.touched.is_empty() {
+        *stale = stale.without(&kept);
+        if !self.are_tracked() {
             return Ok(());
         }
-        run.driver.record(Record::Touched(self.touched.clone())).await
-    }
+        refuse_if_moved(run, &changes, &dropped).await?;
 
-    /// Only once every day is written, so that a retry finds what a failure left.
-    pub async fn record_progress(self, run: &mut Run<'_>) -> Result<(), Halt> {
-        for (memo, newest) in self.newest {
-            run.driver.record(Record::Memo(memo, Some(newest))).await?;
+        let earlier = earlier.without(&dropped);
+        let mut suspects = self.of_fact.clone();
+        suspects.add(&counted.partitions);
+        let is_first = |own: &Edited| own.alias == model.fact_alias && own.since.is_none();
+        let suspects = if self.tables.iter().any(is_first) {
+            earlier.clone()
+        } else {
+            suspects.shared_with(&earlier)
+        };
+        let others =
+            self.tables.iter().any(|own| own.has_changed).then(|| earlier.without(&suspects));
+        let mut by_reason: BTreeMap<String, DaySet> = BTreeMap::new();
+        for (days, only_edited) in [(suspects, false), (others.unwrap_or_default(), true)] {
+            for cut in cuts(model, &days, known) {
+                run.title("Find the stored days in which edited rows differ");
+                let answer =
+                    run.read(changes.days(&cut, only_edited).sql(sql)).await?.unwrap_or_default();
+                for row in answer.texts() {
+                    let Some(day) = DayFormat::COMPACT.read(&row[0]) else { continue };
+                    by_reason
+                        .entry(changes.reason(&row[1..], only_edited))
+                        .or_default()
+                        .insert(day, day);
+                }
+            }
         }
+        self.days = by_reason.into_iter().map(|(why, days)| (days, why)).collect();
+        self.days.sort_by_key(|(days, _)| days.first());
+        self.days.iter().for_each(|(days, _)| *stale = stale.without(days));
         Ok(())
     }
+
+    /// A window on a time dimension other than the partition covers other days than those written.
+    pub async fn touched(
+        &self,
+        run: &mut Run<'_>,
+        model: &Model,
+        written: &DaySet,
+        known: Known<'_>,
+        sql: &dyn Dialect,
+    ) -> Result<BTreeMap<u8, DaySet>, Halt> {
+        let changes =
+            Changes { model, stored: &run.job.build.target.name, edited: &self.tables, sql };
+        let mut touched: BTreeMap<u8, DaySet> = BTreeMap::new();
+        for time in
+            model.times().filter(|own| !model.fact.has_snapshots() && !model.is_partition(own))
+        {
+            let Some((number, format)) = time.time_number().zip(time.time_format()) else {
+                continue;
+            };
+            let days = touched.entry(number).or_default();
+            if !model.fact.is_incremental() {
+                days.add(
+                    known.times(model, time).map_or(&DaySet::default(), |times| &times.untold),
+                );
+            }
+            for cut in cuts(model, written, known) {
+                run.title(format!("Find the days on {} of the rows that change", time.name));
+                days.add(&read_days(run, changes.days_on(time, format, &cut).sql(sql)).await?);
+            }
+        }
+        Ok(touched)
+    }
+
+    /// Only for a run that has written every day, so that a retry finds what a failure left.
+    pub fn progress(&self) -> Vec<Record> {
+        self.memos
+            .iter()
+            .map(|(name, value)| Record::Memo(name.clone(), Some(value.clone())))
+            .collect()
+    }
+}
+
+/// A digest of all that a model uses of one table.
+fn state_of(model: &Model, alias: &Name, table: &Table, sql: &dyn Dialect) -> String {
+    let used = model.columns_of(alias).map(|own| &own.0[1]);
+    let columns = used.chain(&table.key).chain(table.deleted.as_ref().map(|own| &own.column));
+    let state = digest(columns.map(|column| sql.name(column)), sql);
+    Select::new(vec![(state, Name::own("digest"))], sql.table(&table.name)).sql(sql)
 }
 
 async fn read_days(run: &mut Run<'_>, query: String) -> Result<DaySet, Halt> {
@@ -169,53 +228,67 @@ async fn read_days(run: &mut Run<'_>, query: String) -> Result<DaySet, Halt> {
     Ok(answer.texts().filter_map(|row| DayFormat::COMPACT.read(&row[0])).collect())
 }
 
-/// Those of these days that the fact no longer has, and whose rows have not moved to others.
-/// The stored model may be their only copy, and writing them again would empty it.
-async fn vanished(run: &mut Run<'_>, changes: &Changes<'_>, days: &DaySet) -> Result<DaySet, Halt> {
-    let (fact, mut vanished) = (&changes.model.fact.name, DaySet::default());
+/// Those of these stored days, which the fact no longer has, whose rows have not moved to others.
+async fn with_lost_rows(
+    run: &mut Run<'_>,
+    changes: &Changes<'_>,
+    days: &DaySet,
+) -> Result<DaySet, Halt> {
+    let mut lost = DaySet::default();
     for span in spans(days) {
-        let Some(held) = changes.days_held(span) else { break };
-        run.title(format!("Check that {fact} still has the days to write again"));
-        let held = read_days(run, held.sql(changes.sql)).await?;
-        let wanted = days.days().filter(|&day| span.first <= Some(day) && Some(day) <= span.last);
-        let empty: DaySet = wanted.filter(|&day| !held.contains(day)).collect();
-        if !empty.is_empty() {
-            run.title("Find out whether the rows of those that it lacks have moved");
-            let query =
-                changes.days_with_lost_rows(Days { first: empty.first(), last: empty.last() });
-            let lost = read_days(run, query.sql(changes.sql)).await?;
-            vanished.add(&lost.days().filter(|&day| empty.contains(day)).collect());
-        }
-    }
-    if !vanished.is_empty() {
-        run.driver.note(format!(
-            "Not restating {vanished}: {fact} no longer has any rows there, so the stored ones stay \
-             as they are. Rerunning such a day empties it"
+        run.title(format!(
+            "Find out whether the rows of the days that {} lacks have moved",
+            changes.model.fact.name
         ));
+        let span = Days { first: span.first(), last: span.last() };
+        lost.add(&read_days(run, changes.days_with_lost_rows(span).sql(changes.sql)).await?);
     }
-    Ok(vanished)
+    Ok(lost.shared_with(days))
+}
+
+async fn refuse_if_moved(
+    run: &mut Run<'_>,
+    changes: &Changes<'_>,
+    dropped: &DaySet,
+) -> Result<(), Halt> {
+    let Some(query) = changes.moved_out_of(dropped) else { return Ok(()) };
+    run.title("Check that no edited row is stored on a day that the table has dropped");
+    let answer = run.read(query.sql(changes.sql)).await?.unwrap_or_default();
+    let Some(row) = answer.texts().next() else { return Ok(()) };
+    let (fact, day) = (&changes.model.fact, DayFormat::COMPACT.read(&row[0]).unwrap_or_default());
+    Err(Halt::Refused(format!(
+        "The row {} = {} of {} has moved out of {day}, a day that the table no longer has, so it \
+         would count twice. Nothing was written: delete that row from {}, and rerun",
+        fact.key[0], row[1], fact.name, changes.stored
+    )))
 }
 
 /// Whether one query gives the rows of many stored days.
 fn spans_days(model: &Model) -> bool {
     let follows_the_run =
-        |join: &crate::Join| join.table.has_snapshots() && join.as_of == AsOf::BusinessDate;
+        |join: &crate::Join| join.table.is_read_by_date() && join.as_of == AsOf::BusinessDate;
     model.fact.is_incremental()
         && model.right_join().is_none()
         && !model.joins.iter().any(follows_the_run)
 }
 
-fn cuts(model: &Model, days: &DaySet) -> Vec<Cut> {
-    if !spans_days(model) {
-        return days.days().map(Cut::day).collect();
-    }
-    spans(days).into_iter().filter_map(|fact| Some(Cut { fact, ..Cut::day(fact.last?) })).collect()
+fn cuts(model: &Model, days: &DaySet, known: Known) -> Vec<Cut> {
+    let spans = match spans_days(model) {
+        true => spans(days),
+        false => days.days().map(|day| DaySet::between(day, day)).collect(),
+    };
+    spans.iter().filter_map(|days| Some(known.days_of_model(model, days, days.last()?))).collect()
 }
 
-/// From the first of these days to the last, in pieces that one query can answer for.
-fn spans(days: &DaySet) -> Vec<Days> {
-    let Some((first, last)) = days.first().zip(days.last()) else { return Vec::new() };
-    let starts = first.iter_days().step_by(DAYS_A_QUERY).take_while(|&day| day <= last);
-    let end = |start: NaiveDate| last.min(start + chrono::Days::new(DAYS_A_QUERY as u64 - 1));
-    starts.map(|start| Days::between(start, end(start))).collect()
+/// These days, in pieces that one query can answer for.
+fn spans(days: &DaySet) -> Vec<DaySet> {
+    let (mut spans, mut left) = (Vec::new(), days.clone());
+    while let Some(first) = left.first() {
+        let last: NaiveDate = first + DayCount::new(DAYS_A_QUERY - 1);
+        // A long list of days would outgrow a statement.
+        let last = left.ranges().get(50).map_or(last, |range| last.min(range.1));
+        spans.push(left.within(first, last));
+        left = left.without(&DaySet::between(first, last));
+    }
+    spans
 }

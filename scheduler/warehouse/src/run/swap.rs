@@ -1,20 +1,25 @@
 //! Swaps a zipper's staged history in, and finishes a swap that was cut off.
 
 use super::zipper::{EXPIRED, Zipper};
-use super::{Halt, Record, Run, Standing, Turn, days, target};
+use super::{Halt, Record, Run, Turn, days, target};
 use crate::dialect::{Layout, Typed};
 use crate::select::Select;
+use crate::{Standing, TableName};
 
 /// The one partition, on engines that cannot replace a table without any.
 const WHOLE: &str = "all";
 /// Set to the staging table's number from the start of a swap that can tear, until its end.
 pub(crate) const SWAPPING: &str = "swapping";
 
+pub(crate) fn stage_name(zipper: &TableName, number: usize) -> TableName {
+    zipper.sibling(&format!("tmp_{}_{:02}", zipper.table, number + 1))
+}
+
 impl Zipper<'_> {
     pub fn stage(&self, number: usize) -> Layout {
         let Layout { name, mark, .. } = &self.table;
         Layout {
-            name: name.sibling(&format!("tmp_{}_{:02}", name.table, number + 1)),
+            name: stage_name(name, number),
             comment: format!("The next history of {name}. {mark}"),
             partition: None,
             ..self.table.clone()
@@ -42,9 +47,9 @@ impl Zipper<'_> {
         }
         // A reader would see it half done.
         run.driver.take(Turn::Alone(self.table.name.clone())).await?;
-        run.driver.record(Record::Memo(SWAPPING.into(), Some(number.to_string()))).await?;
+        run.driver.record(vec![Record::Memo(SWAPPING.into(), Some(number.to_string()))]).await?;
         self.storage.replace(run, &self.table, WHOLE, rows).await?;
-        run.driver.record(Record::Memo(SWAPPING.into(), None)).await?;
+        run.driver.record(vec![Record::Memo(SWAPPING.into(), None)]).await?;
         run.driver.take(days::shared_turn(run, self.storage)).await
     }
 

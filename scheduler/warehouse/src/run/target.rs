@@ -1,7 +1,7 @@
 //! Makes sure that the table is there, is this task's, and can hold what will be written.
 
-use super::{Halt, Record, Run, Turn, one_line};
-use crate::dialect::{Layout, Storage, Typed};
+use super::{Answer, Halt, Record, Run, Turn, one_line};
+use crate::dialect::{Family, Layout, Storage, Typed, family};
 use crate::select::Select;
 use crate::{Name, TableName};
 
@@ -13,13 +13,14 @@ const UNKNOWN_TYPE: &str = "<type>";
 /// `shape` has the columns that the run will write.
 pub(super) async fn ensure(
     run: &mut Run<'_>,
-    storage: &dyn Storage,
+    storage: &mut dyn Storage,
     partition: Option<Name>,
     shape: Select,
 ) -> Result<Layout, Halt> {
     let name = &run.job.build.target.name;
     run.driver.take(Turn::Share { tables: vec![name.clone()], sole_writer_of: None }).await?;
     let wanted = wanted(run, storage, partition, shape).await?;
+    let storage = &*storage;
     if let Some((layout, missing)) = compare(run, storage, &wanted).await?
         && missing.is_empty()
     {
@@ -29,7 +30,7 @@ pub(super) async fn ensure(
     run.driver.take(Turn::Alone(name.clone())).await?;
     let Some((mut layout, missing)) = compare(run, storage, &wanted).await? else {
         check_nothing_is_lost(run).await?;
-        run.driver.record(Record::Created).await?;
+        run.driver.record(vec![Record::Created]).await?;
         run.title("Create the table, if this is the first run");
         if name.schema.is_some() && !storage.has_schema(run, name).await? {
             run.write(format!("CREATE SCHEMA IF NOT EXISTS {}", storage.sql().schema(name)))
@@ -55,7 +56,8 @@ pub(super) async fn ensure(
 /// Other tables' days go stale and can be built again, but a zipper would begin anew unnoticed.
 async fn check_nothing_is_lost(run: &mut Run<'_>) -> Result<(), Halt> {
     let (job, standing) = (run.job, run.own_standing().await?);
-    let first = standing.built.first().map(|first| standing.start.unwrap_or(first).max(first));
+    let first =
+        standing.built.first().map(|first| standing.coverage.start.unwrap_or(first).max(first));
     match first.filter(|&first| first < job.bizdate && job.build.partition().is_none()) {
         Some(first) if !run.driver.is_preview() => Err(Halt::Refused(format!(
             "{} held the history since {first}, and is gone. Restore it, or build it again with \
@@ -80,22 +82,63 @@ pub(super) async fn create(
     }
 }
 
+/// The types of a query's columns. `None` if the engine is not asked.
+pub(crate) async fn types_of(
+    run: &mut Run<'_>,
+    storage: &mut dyn Storage,
+    select: Select,
+) -> Result<Option<Vec<String>>, Halt> {
+    let sql = storage.sql();
+    let Some(Answer { mut types, .. }) =
+        run.describe(select.clone().then("LIMIT 0").sql(sql)).await?
+    else {
+        return Ok(None);
+    };
+    let mut in_full = select.without_rows(sql);
+    let untold = in_full.columns.into_iter().zip(&types).filter(|(_, found)| found.is_empty());
+    in_full.columns =
+        untold.filter_map(|((value, name), _)| Some((sql.type_of(&value)?, name))).collect();
+    if !in_full.columns.is_empty() {
+        let told = run.describe(in_full.sql(sql)).await?.and_then(|own| own.texts().next());
+        let untold = types.iter_mut().filter(|found| found.is_empty());
+        untold
+            .zip(told.unwrap_or_default())
+            .filter(|(_, told)| told != "void")
+            .for_each(|(found, told)| *found = told);
+    }
+    storage.learn(run, &types).await?;
+    Ok(Some(types))
+}
+
+/// What is wrong with storing a value of this type, and the cast to write, after the value's name.
+pub(crate) fn unstorable(storage: &dyn Storage, value: &str, found: &str) -> Option<String> {
+    let cast = storage.storable(value, found)?;
+    Some(format!(
+        "is of the type {found}, which the catalog of its results cannot store: write it as {cast}"
+    ))
+}
+
 async fn wanted(
     run: &mut Run<'_>,
-    storage: &dyn Storage,
+    storage: &mut dyn Storage,
     partition: Option<Name>,
     shape: Select,
 ) -> Result<Layout, Halt> {
     let (task, build) = (run.job.task, run.job.build);
     let target = &build.target;
     let shape = shape.arranged(target.columns.iter().map(|column| &column.name));
-    let described = run.describe(shape.then("LIMIT 0").sql(storage.sql())).await?;
+    let described = types_of(run, storage, shape).await?;
+    for (column, found) in target.columns.iter().zip(described.iter().flatten()) {
+        if let Some(fault) = unstorable(storage, "<its expression>", found) {
+            return Err(Halt::Refused(format!("Nothing was written: `{}` {fault}", column.label)));
+        }
+    }
     let short = |text: &str| {
         let text = one_line(text);
         text[..text.floor_char_boundary(MAX_COMMENT_BYTES)].to_owned()
     };
     let columns = target.columns.iter().enumerate().map(|(position, column)| {
-        let found = described.as_ref().and_then(|answer| answer.types.get(position));
+        let found = described.as_ref().and_then(|types| types.get(position));
         Typed {
             name: column.name.clone(),
             type_name: found.map_or(UNKNOWN_TYPE.into(), |found| storage.column_type(found)),
@@ -170,6 +213,16 @@ async fn compare(
         let is_named = |own: &Name| own.as_str().to_lowercase() == column.to_lowercase();
         match wanted.columns.iter().find(|own| is_named(&own.name)) {
             Some(own) if storage.holds(stored, &own.type_name) => columns.push(own.clone()),
+            // Such a table is from when every division gave a double. It goes on as it was.
+            Some(own)
+                if run.job.build.fragments().iter().any(|sql| sql.divides_exactly())
+                    && matches!(
+                        (family(stored), family(&own.type_name)),
+                        (Family::Float { is_double: true }, Family::Decimal(..))
+                    ) =>
+            {
+                columns.push(Typed { type_name: stored.clone(), ..own.clone() });
+            }
             Some(own) => {
                 let new = &own.type_name;
                 return Err(refuse(format!(

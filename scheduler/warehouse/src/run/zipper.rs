@@ -1,12 +1,15 @@
 //! Builds a zipper: stages the new history, and only then replaces the old.
 
+use std::collections::BTreeMap;
+
 use chrono::{Days, NaiveDate};
 use rota_core::DaySet;
 
-use super::{Halt, Record, Run, Standing, checks, days, target};
+use super::{Halt, Record, Run, checks, days, target};
+use crate::Standing;
 use crate::dialect::{Layout, Storage};
-use crate::select::{Guards, Replay};
-use crate::{DEFAULT_LIFECYCLE, DayFormat, History, Target};
+use crate::select::{Guards, Replay, Select};
+use crate::{DEFAULT_LIFECYCLE, DayFormat, History, Name, Target};
 
 /// Keeps a statement within every engine's limits.
 const DAYS_A_STATEMENT: usize = 50;
@@ -15,35 +18,38 @@ pub(super) const EXPIRED: &str = "expired";
 
 pub(super) struct Zipper<'a> {
     history: &'a History,
+    casts: &'a BTreeMap<Name, String>,
     pub storage: &'a dyn Storage,
     pub table: Layout,
 }
 
 pub(super) async fn run(
     run: &mut Run<'_>,
-    storage: &dyn Storage,
+    storage: &mut dyn Storage,
     history: &History,
 ) -> Result<(), Halt> {
     let (bizdate, sql) = (run.job.bizdate, storage.sql());
     let partition = storage.needs_partition().then(|| Target::usual_partition().column);
-    let shape = Replay { history, days: &[bizdate], sql }.shape();
+    let casts = &casts(run, storage, history).await?;
+    let shape = Replay { history, days: &[bizdate], casts, sql }.shape();
     let layout = target::ensure(run, storage, partition, shape).await?;
+    let storage = &*storage;
     run.driver.take(days::shared_turn(run, storage)).await?;
-    let zipper = Zipper { history, storage, table: layout };
+    let zipper = Zipper { history, casts, storage, table: layout };
     let standing = run.own_standing().await?;
     zipper.finish_earlier_swap(run, &standing).await?;
 
     let days = zipper.days(run, &standing).await?;
     let list: Vec<NaiveDate> = days.days().collect();
     for days in list.chunks(DAYS_A_STATEMENT) {
-        zipper.check(run, Replay { history, days, sql }).await?;
+        zipper.check(run, Replay { history, days, casts, sql }).await?;
     }
     let own = DaySet::between(bizdate, bizdate);
     let later = days.without(&own);
-    run.driver.record(Record::Writing { days: own, why: None }).await?;
+    run.driver.record(vec![Record::Writing { days: own, why: None }]).await?;
     if !later.is_empty() {
         let why = Some(format!("history is replayed from {bizdate}"));
-        run.driver.record(Record::Writing { days: later, why }).await?;
+        run.driver.record(vec![Record::Writing { days: later, why }]).await?;
     }
 
     let lifecycle = run.job.build.lifecycle;
@@ -54,13 +60,14 @@ pub(super) async fn run(
         run.title(format!("Stage the history through {}", days[days.len() - 1]));
         zipper.discard(run, &stage).await?;
         target::create(run, storage, &stage).await?;
-        let rows = Replay { history, days, sql }.select(&old, expired).arranged(stage.names());
+        let rows =
+            Replay { history, days, casts, sql }.select(&old, expired).arranged(stage.names());
         run.write(storage.insert(&stage.name, &rows)).await?;
         (old, stages) = (stage.name, stages + 1);
     }
     if let Some(day) = expired.filter(|day| standing.memos.get(EXPIRED) < Some(&day.to_string())) {
-        run.driver.record(Record::Expiring(day)).await?;
-        run.driver.record(Record::Memo(EXPIRED.into(), Some(day.to_string()))).await?;
+        run.driver.record(vec![Record::Expiring(day)]).await?;
+        run.driver.record(vec![Record::Memo(EXPIRED.into(), Some(day.to_string()))]).await?;
     }
     zipper.swap(run, (stages - 1) % 2).await?;
     run.title("Clean up");
@@ -68,6 +75,25 @@ pub(super) async fn run(
         run.write(format!("DROP TABLE {}", sql.table(&zipper.stage(number).name))).await?;
     }
     Ok(())
+}
+
+/// `track` takes no expressions, so Rota casts a column that cannot be compared or stored.
+async fn casts(
+    run: &mut Run<'_>,
+    storage: &mut dyn Storage,
+    history: &History,
+) -> Result<BTreeMap<Name, String>, Halt> {
+    let sql = storage.sql();
+    let tracked = Select::of(
+        history.key.iter().chain(&history.tracked),
+        sql.table(&history.source.name),
+        sql,
+    );
+    let types = target::types_of(run, storage, tracked.clone()).await?.unwrap_or_default();
+    let cast = |((value, name), found): ((String, Name), &String)| {
+        Some((name, sql.comparable(&value, found).or_else(|| storage.storable(&value, found))?))
+    };
+    Ok(tracked.columns.into_iter().zip(&types).filter_map(cast).collect())
 }
 
 impl Zipper<'_> {
@@ -82,7 +108,12 @@ impl Zipper<'_> {
         let mut days = standing.built.within(bizdate, NaiveDate::MAX);
         days.insert(bizdate, bizdate);
         // A run that was cut off may have added days which the record lacks.
-        let replay = Replay { history: self.history, days: &[bizdate], sql: self.storage.sql() };
+        let replay = Replay {
+            history: self.history,
+            days: &[bizdate],
+            casts: self.casts,
+            sql: self.storage.sql(),
+        };
         let changes = run.inspect(replay.later_changes(name)).await?;
         days.add(&changes.texts().filter_map(|row| DayFormat::ISO.read(&row.concat())).collect());
         match days

@@ -1,6 +1,7 @@
 //! Finds where a stored model differs from its tables, among the rows that were edited.
 
 use chrono::NaiveDate;
+use rota_core::DaySet;
 
 use super::guards::{EXAMPLES, Guards, Verdict};
 use super::model::{Cut, ModelRows};
@@ -9,74 +10,150 @@ use super::scan::{Scan, When};
 use crate::dialect::Dialect;
 use crate::{DayFormat, Days, Field, Model, Name, Table, TableName};
 
+/// A table of the model that has `changed_at`.
+pub(crate) struct Edited {
+    pub alias: Name,
+    /// The literal from which its rows may have been edited. Without one, any of them may have been.
+    pub since: Option<String>,
+    /// It is not kept by day, and is not as it was at the last success.
+    pub has_changed: bool,
+}
+
+impl Edited {
+    pub fn recent(&self, table: &Table, sql: &dyn Dialect) -> Option<String> {
+        let (column, since) = (sql.name(table.changed_at.as_ref()?), self.since.as_ref()?);
+        Some(format!("({column} >= {since} OR {column} IS NULL)"))
+    }
+}
+
 pub(crate) struct Changes<'a> {
     pub model: &'a Model,
     pub stored: &'a TableName,
-    /// Each table with row updates, and the literal from which its rows may have been edited.
-    /// Without one, any of them may have been.
-    pub edited: Vec<(&'a Name, &'a Table, Option<String>)>,
+    pub edited: &'a [Edited],
     pub sql: &'a dyn Dialect,
 }
 
 impl Changes<'_> {
-    /// The keys of a table's edited rows, deleted ones included.
-    fn keys(&self, table: &Table, since: Option<&String>) -> Select {
-        let recent = table.changed_at.as_ref().zip(since).map(|(column, since)| {
-            let column = self.sql.name(column);
-            format!("({column} >= {since} OR {column} IS NULL)")
-        });
+    fn tables(&self) -> impl Iterator<Item = (&Edited, &Table)> {
+        let table = |own: &Edited| self.model.tables().find(|(alias, _)| **alias == own.alias);
+        self.edited.iter().filter_map(move |own| Some((own, table(own)?.1)))
+    }
+
+    fn fact(&self) -> Option<(&Edited, &Table)> {
+        self.tables().find(|(own, _)| own.alias == self.model.fact_alias)
+    }
+
+    /// The keys of some of a table's rows, deleted ones included.
+    fn keys(&self, table: &Table, condition: Option<String>) -> String {
         let keys = Select::of(&table.key, self.sql.table(&table.name), self.sql);
-        keys.filter(recent).group(table.key.len())
+        keys.filter(condition).group(table.key.len()).body(self.sql)
+    }
+
+    fn on_keys(&self, table: &Table, keys: &str, other: impl Fn(&Name) -> String) -> String {
+        let on =
+            table.key.iter().map(|key| format!("{keys}.{} = {}", self.sql.name(key), other(key)));
+        on.collect::<Vec<_>>().join(" AND ")
     }
 
     /// An edit must replace its row. The guards of joins already see to the other tables.
     pub fn guard(&self, guards: &mut Guards) {
-        let (alias, sql) = (&self.model.fact_alias, self.sql);
-        let Some((_, table, since)) = self.edited.iter().find(|own| own.0 == alias) else { return };
-        let scan = Scan { table, when: When::Days(Days::default()), alias: Some(alias), sql };
+        let (Some((edited, table)), sql) = (self.fact(), self.sql) else { return };
+        let scan =
+            Scan { table, when: When::Days(Days::default()), alias: Some(&edited.alias), sql };
+        let keys = || table.key.iter().map(|key| (scan.column(key), key.clone())).collect();
+        let nulls: Vec<String> =
+            table.key.iter().map(|key| format!("{} IS NULL", scan.column(key))).collect();
+        let unkeyed = scan.conditions().into_iter().chain(edited.recent(table, sql));
+        let unkeyed = Select::new(keys(), scan.from())
+            .filter(unkeyed.chain([format!("({})", nulls.join(" OR "))]));
+        // An inner join lets an engine pass over the files that have none of these keys.
         let mut with = With::new(sql, [&table.name]);
-        let edited = with.add("rota_edited", self.keys(table, since.as_ref()).body(sql));
-        let on = table
-            .key
-            .iter()
-            .map(|key| format!("{edited}.{} = {}", sql.name(key), scan.column(key)));
+        let recent = with.add("rota_edited", self.keys(table, edited.recent(table, sql)));
         let from = format!(
-            "{}\nLEFT JOIN {edited} ON {}",
+            "{}\nJOIN {recent} ON {}",
             scan.from(),
-            on.collect::<Vec<_>>().join(" AND ")
+            self.on_keys(table, &recent, |key| scan.column(key))
         );
-        let nulls: String =
-            table.key.iter().map(|key| format!(" OR {} IS NULL", scan.column(key))).collect();
-        let suspect = format!("({edited}.{} IS NOT NULL{nulls})", sql.name(&table.key[0]));
-        let keys = table.key.iter().map(|key| (scan.column(key), key.clone())).collect();
-        let select = Select::new(keys, from)
-            .and("count(*)", Name::folded("copies"))
-            .filter(scan.conditions().into_iter().chain([suspect]))
-            .group(table.key.len());
-        guards.add(
-            format!("Check that each edited row of {} has a key of its own", table.name),
-            with.finish(select.then(format!("HAVING count(*) > 1{nulls}")).then(EXAMPLES)),
-            Verdict::FailsOnRows(
-                format!("{} has a key that is NULL or is there more than once", table.name),
-                "Nothing was written: keep one row for each key, and rerun",
-            ),
-        );
+        let repeated = Select::new(keys(), from).and("count(*)", Name::folded("copies"));
+        let repeated =
+            repeated.filter(scan.conditions()).group(table.key.len()).then("HAVING count(*) > 1");
+        for select in [unkeyed, with.finish(repeated)] {
+            guards.add(
+                format!("Check that each edited row of {} has a key of its own", table.name),
+                select.then(EXAMPLES),
+                Verdict::FailsOnRows(
+                    format!("{} has a key that is NULL or is there more than once", table.name),
+                    "Nothing was written: keep one row for each key, and rerun",
+                ),
+            );
+        }
     }
 
-    /// The stored days that differ, each with a key of each edited table as an example.
-    pub fn days(&self, cut: &Cut) -> Select {
+    /// The stored days that differ, each with a key of each edited table as an example. With
+    /// `only_edited`, it compares just the rows that were joined to edited or deleted ones.
+    pub fn days(&self, cut: &Cut, only_edited: bool) -> Select {
         let (mut with, day) = (self.with(), Name::own("day"));
-        let differences = self.differences(cut, true, &mut with);
+        let differences = self.differences(cut, only_edited, &mut with);
         let mut select = Select::of([&day], differences, self.sql);
-        for (alias, table, _) in &self.edited {
-            let example = self.sql.name(&Name::own(format_args!("edited_{alias}")));
+        for (edited, table) in self.tables() {
+            let key = Model::key_field(&edited.alias, &table.key[0]);
             // Not every type of key has a least value: PostgreSQL's uuid has none.
             select = select.and(
-                format!("min(CAST({example} AS {}))", self.sql.text_type()),
-                Name::exact(&format!("{alias}.{}", table.key[0])),
+                format!("min(CAST({} AS {}))", self.sql.name(&key), self.sql.text_type()),
+                key,
             );
         }
         with.finish(select.group(1))
+    }
+
+    /// From the examples of a row of [`Self::days`].
+    pub fn reason(&self, examples: &[String], only_edited: bool) -> String {
+        let is_cause = |edited: &Edited| {
+            edited.has_changed || (!only_edited && edited.alias == self.model.fact_alias)
+        };
+        let causes = self
+            .tables()
+            .zip(examples)
+            .filter(|((edited, _), key)| is_cause(edited) && !key.is_empty());
+        let causes: Vec<String> = causes
+            .map(|((_, table), key)| format!("{} (such as {} = {key})", table.name, table.key[0]))
+            .collect();
+        if causes.is_empty() {
+            "its rows have changed".into()
+        } else {
+            format!("rows were edited in {}", causes.join(" and "))
+        }
+    }
+
+    /// A day among these on which an edited row is stored, and that row's key.
+    pub fn moved_out_of(&self, days: &DaySet) -> Option<Select> {
+        let (edited, table) = self.fact().filter(|_| !days.is_empty())?;
+        let (sql, partition, mut with) = (self.sql, self.model.partition(), self.with());
+        let own = |name: &Name| format!("rota_stored.{}", sql.name(name));
+        let kept = |key: &Name| own(&Model::key_field(&edited.alias, key));
+        // The fact may still have the days that it is about to drop.
+        let fact = table
+            .partition()
+            .map(|it| format!("NOT ({})", it.format.in_set(&sql.name(&it.column), days, sql)));
+        let recent: Vec<String> = edited.recent(table, sql).into_iter().chain(fact).collect();
+        let keys = with.add("rota_edited", self.keys(table, Some(recent.join(" AND "))));
+        let from = format!(
+            "{} AS rota_stored\nJOIN {keys} ON {}",
+            sql.table(self.stored),
+            self.on_keys(table, &keys, kept)
+        );
+        let day = partition.format.digits(&own(&partition.column), sql);
+        let select = Select::new(
+            vec![(day, Name::own("day")), (kept(&table.key[0]), Name::own("key"))],
+            from,
+        );
+        Some(
+            with.finish(
+                select
+                    .filter([partition.format.in_set(&own(&partition.column), days, sql)])
+                    .then("LIMIT 1"),
+            ),
+        )
     }
 
     /// The days, old and new, that differing rows have on a time dimension. A day is replaced
@@ -93,15 +170,6 @@ impl Changes<'_> {
         with.finish(Select::new(vec![(day, Name::own("day"))], differences).group(1))
     }
 
-    /// The days on which the fact has rows, deleted ones included, if it is kept by day.
-    pub fn days_held(&self, days: Days) -> Option<Select> {
-        let (table, sql) = (&self.model.fact, self.sql);
-        let (scan, partition) =
-            (Scan { table, when: When::Days(days), alias: None, sql }, table.partition()?);
-        let day = partition.format.digits(&scan.column(&partition.column), sql);
-        Some(Select::new(vec![(day, Name::own("day"))], scan.from()).filter(scan.by_day()).group(1))
-    }
-
     /// The stored days that hold a fact which is not known to be still in its table.
     pub fn days_with_lost_rows(&self, days: Days) -> Select {
         let (model, sql, partition, mut with) =
@@ -112,15 +180,9 @@ impl Changes<'_> {
         conditions
             .extend(model.right_join().map(|_| format!("{} = 1", own(&Model::has_fact_column()))));
         if model.fact.changed_at.is_some() {
-            let keys = with.add("rota_present", self.keys(&model.fact, None).body(sql));
-            let on = model.fact.key.iter().map(|key| {
-                format!(
-                    "{keys}.{} = {}",
-                    sql.name(key),
-                    own(&Model::key_field(&model.fact_alias, key))
-                )
-            });
-            from += &format!("\nLEFT JOIN {keys} ON {}", on.collect::<Vec<_>>().join(" AND "));
+            let keys = with.add("rota_present", self.keys(&model.fact, None));
+            let kept = |key: &Name| own(&Model::key_field(&model.fact_alias, key));
+            from += &format!("\nLEFT JOIN {keys} ON {}", self.on_keys(&model.fact, &keys, kept));
             conditions.push(format!("{keys}.{} IS NULL", sql.name(&model.fact.key[0])));
         }
         let day = partition.format.digits(&own(&partition.column), sql);
@@ -147,28 +209,34 @@ impl Changes<'_> {
         let stored = Select::of(&names, sql.table(self.stored), sql)
             .and(partition.format.digits(&column, sql), day.clone())
             .and("-1", side.clone())
-            .filter(partition.format.within(&column, cut.fact, sql));
+            .filter([partition.format.in_set(
+                &column,
+                cut.partitions.as_ref().unwrap_or(&cut.fact.set()),
+                sql,
+            )]);
         let fresh = fresh.and(fresh_day, day.clone()).and("1", side.clone());
         let both = with.add("sides", union_all(&[fresh, stored], sql));
 
         let own = |name: &Name| (format!("{both}.{}", sql.name(name)), name.clone());
-        let mut columns: Vec<_> = names.iter().chain([&day]).map(own).collect();
+        let columns: Vec<_> = names.iter().chain([&day]).map(own).collect();
         let (mut from, mut suspect) = (both.clone(), Vec::new());
-        for (alias, table, since) in self.edited.iter().filter(|_| only_edited) {
+        for (edited, table) in self.tables().filter(|(own, _)| only_edited && own.has_changed) {
+            // A key that is not among the untouched ones has been edited, or deleted for good.
+            let untouched =
+                edited.recent(table, sql).map_or("1 = 0".into(), |own| format!("NOT {own}"));
             let keys =
-                with.add(format!("edited_{alias}"), self.keys(table, since.as_ref()).body(sql));
-            let example = Name::own(format_args!("edited_{alias}"));
-            let joined = sql.name(&example);
-            let on = table.key.iter().map(|key| {
-                format!("{joined}.{} = {}", sql.name(key), own(&Model::key_field(alias, key)).0)
-            });
+                with.add(format!("untouched_{}", edited.alias), self.keys(table, Some(untouched)));
+            let joined = sql.name(&Name::own(format_args!("untouched_{}", edited.alias)));
+            let kept = |key: &Name| own(&Model::key_field(&edited.alias, key)).0;
             from += &format!(
                 "\nLEFT JOIN {keys} AS {joined} ON {}",
-                on.collect::<Vec<_>>().join(" AND ")
+                self.on_keys(table, &joined, kept)
             );
-            let key = format!("{joined}.{}", sql.name(&table.key[0]));
-            suspect.push(format!("{key} IS NOT NULL"));
-            columns.push((key, example));
+            suspect.push(format!(
+                "({} IS NOT NULL AND {joined}.{} IS NULL)",
+                kept(&table.key[0]),
+                sql.name(&table.key[0])
+            ));
         }
         let count = columns.len();
         let select = Select::new(columns, from)

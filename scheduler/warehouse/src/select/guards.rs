@@ -1,14 +1,17 @@
 //! Queries that look for data which would make the numbers wrong.
 
+use std::collections::BTreeMap;
+
 use chrono::NaiveDate;
 
-use super::model::ModelRows;
+use super::model::{Cut, ModelRows};
 use super::query::{Select, indented};
 use super::scan::{Scan, When};
 use crate::dialect::Dialect;
+use crate::known::Known;
+use crate::{Aggregate, EARLIEST, Field};
 use crate::{AsOf, DayFormat, Days, JoinKind, Model, Name, TableKind, TableName, Target, Validity};
 
-const SAMPLE_ROWS: usize = 20;
 pub(super) const EXAMPLES: &str = "LIMIT 3";
 
 #[derive(Debug, Clone, PartialEq)]
@@ -23,11 +26,10 @@ pub(crate) enum Verdict {
     /// Any row is an example of this fault, and the second text is the way out.
     FailsOnRows(String, &'static str),
     FailsIfEmpty(String),
-    /// The rows are days in this format. If there is none, the wider query is tried.
+    /// Each value must be a day in this format.
     Days {
         format: DayFormat,
         column: String,
-        wider: Option<String>,
     },
 }
 
@@ -44,35 +46,99 @@ impl Guards<'_> {
         }
     }
 
-    /// For rows that are read from the model's own tables.
-    pub fn of_model(&mut self, rows: ModelRows) {
+    pub fn of_aggregate(&mut self, aggregate: &Aggregate, cut: Cut, known: Known) {
+        let (model, cut, sql) = (&aggregate.model, known.narrow(aggregate, cut), self.sql);
+        let (rows, zippers) = (ModelRows { model, cut: &cut, sql }, known.zipper_beginnings(model));
+        let Some((task, table)) = &model.stored else {
+            let is_surveyed = |time: &Field| {
+                aggregate.is_restated_by_loads() && aggregate.time.as_ref() == Some(&time.name)
+            };
+            return self.of_model(rows, &zippers, &is_surveyed);
+        };
+        let (standing, (mut stored, cut)) =
+            (known.producers.get(task), rows.over_stored(table, true));
+        // The model's run has checked each day's keys, and one from the first release kept none.
+        if cut.fact.only().is_some() || standing.upkeep.marks.judged.is_empty() {
+            stored.fact.key.clear();
+        }
+        let rows = ModelRows { model: &stored, cut: &cut, sql };
+        self.of_model(rows, &zippers, &|time| time.sql.heads().all(|own| *own == model.fact_alias));
+        let is_total = model.is_plain_by_day && aggregate.period.is_none();
+        if let Some(start) = standing.coverage.start.filter(|_| is_total) {
+            self.of_whole_fact(model, start);
+        }
+    }
+
+    /// For rows that are read from the model's own tables. `zippers` has the first day of each.
+    pub fn of_model(
+        &mut self,
+        rows: ModelRows,
+        zippers: &BTreeMap<TableName, NaiveDate>,
+        is_checked: &dyn Fn(&Field) -> bool,
+    ) {
         let (model, fact) = (rows.model, rows.fact_scan());
         self.has_rows(fact);
-        self.formats(fact, &model.fact_alias, rows);
-        if model.fact.has_snapshots() && !model.fact.key.is_empty() {
+        self.validity_formats(fact);
+        // The keys of edited rows have a check of their own.
+        if !model.fact.key.is_empty() && model.fact.changed_at.is_none() {
             self.unique(fact);
         }
         let member_side = model.member_side();
         for (position, join) in model.joins.iter().enumerate() {
             let scan = Scan { alias: Some(&join.alias), ..rows.scan(join, rows.fact_dates()) };
             match rows.fact_date().filter(|_| join.as_of == AsOf::FactDate) {
-                Some(date) => self.has_fact_dates(scan, rows, position, date),
+                Some(date) => {
+                    self.has_history(zippers.get(&join.table.name), rows, position, &date);
+                    self.has_fact_dates(scan, rows, position, date);
+                }
                 None => self.has_rows(scan),
             }
-            self.formats(scan, &join.alias, rows);
+            self.validity_formats(scan);
             self.unique(scan);
             if member_side.contains(&join.alias) {
-                let scan = Scan { when: rows.scan(join, rows.cut.member_days()).when, ..scan };
+                let scan = Scan { when: rows.member_scan(join).when, ..scan };
                 if join.kind == JoinKind::Right {
                     self.has_rows(scan);
                 }
                 self.unique(scan);
             }
         }
+        for time in model.times().filter(|time| !model.is_partition(time) && !is_checked(time)) {
+            self.time_format(rows, time);
+        }
+    }
+
+    /// A fact from before a zipper's first day would match nothing, as if it had no such key.
+    fn has_history(
+        &mut self,
+        begins: Option<&NaiveDate>,
+        rows: ModelRows,
+        position: usize,
+        (date, format): &(String, DayFormat),
+    ) {
+        let Some(&begins) = begins.filter(|&&begins| rows.fact_dates().first < Some(begins)) else {
+            return;
+        };
+        let (sql, joins) = (self.sql, &rows.model.joins);
+        let mut also =
+            format.within(date, Days { first: Some(EARLIEST), last: begins.pred_opt() }, sql);
+        also.extend(rows.cut.also.iter().cloned());
+        let cut = Cut { also, ..rows.cut.clone() };
+        let columns = vec![(format.written(date, sql), Name::folded("day"))];
+        let select = ModelRows { cut: &cut, ..rows }.joined(columns, &joins[..position]);
+        let table = &joins[position].table.name;
+        self.add(
+            format!("Check that {table} has history for each day with facts"),
+            select.group(1).then(EXAMPLES),
+            Verdict::FailsOnRows(
+                format!("{table} has no history as early as some facts, which would match nothing"),
+                "Load its earlier history, or start later",
+            ),
+        );
     }
 
     /// With no period, all rows of a plain fact count, but it is stored only from its `start`.
-    pub fn of_whole_fact(&mut self, model: &Model, start: NaiveDate) {
+    fn of_whole_fact(&mut self, model: &Model, start: NaiveDate) {
         let (table, sql) = (&model.fact, self.sql);
         let Some(time) = table.partition() else { return };
         let scan = Scan { table, when: When::Days(Days::default()), alias: None, sql };
@@ -141,8 +207,7 @@ impl Guards<'_> {
         mut conditions: Vec<String>,
     ) {
         let (table, sql) = (&scan.table.name, self.sql);
-        let [from, to] =
-            [&valid.from, &valid.to].map(|own| valid.format.digits(&scan.column(own), sql));
+        let [from, to] = scan.span(valid);
         let before = if valid.includes_end { "<=" } else { "<" };
         conditions.push(format!("({from} {before} {to} OR {})", scan.is_open(valid)));
         let key: Vec<&str> = keys.iter().map(|own| own.0.as_str()).collect();
@@ -220,44 +285,5 @@ impl Guards<'_> {
                 "Load it and rerun, or if it may be empty, set `allow_empty: true`",
             ),
         );
-    }
-
-    /// A wrong `format` would match no row, and pass for a day without business.
-    fn formats(&mut self, scan: Scan, alias: &Name, rows: ModelRows) {
-        let own = match &scan.table.kind {
-            TableKind::Incremental { partition, .. } if *alias == rows.model.fact_alias => {
-                Some((scan.column(&partition.column), partition.format))
-            }
-            // Any other has been seen to have rows.
-            TableKind::Full { partition, allow_empty: true } => {
-                Some((scan.column(&partition.column), partition.format))
-            }
-            TableKind::Zipper(valid)
-                if !scan.table.producers.iter().any(|own| own.is_generated) =>
-            {
-                Some((scan.column(&valid.from), valid.format))
-            }
-            _ => None,
-        };
-        let times = rows.model.fields.iter().filter(|field| {
-            field.sql.heads().all(|own| own == alias) && !rows.model.is_partition(field)
-        });
-        let times = times
-            .filter_map(|field| Some((field.sql.operand(self.sql), field.time_format()?, false)));
-        for (value, format, picks_rows) in
-            own.map(|own| (own.0, own.1, true)).into_iter().chain(times.collect::<Vec<_>>())
-        {
-            let sample = |conditions: Vec<String>| {
-                let select = Select::new(vec![(value.clone(), Name::own("day"))], scan.from());
-                let known = conditions.into_iter().chain([format!("{value} IS NOT NULL")]);
-                select.filter(known).then(format!("LIMIT {SAMPLE_ROWS}"))
-            };
-            let wider = picks_rows.then(|| sample(Vec::new()).sql(self.sql));
-            let column = format!("{value} in {}", scan.table.name);
-            let title = format!("Check the format of {column}");
-            if !self.list.iter().any(|guard| guard.title == title) {
-                self.add(title, sample(scan.by_day()), Verdict::Days { format, column, wider });
-            }
-        }
     }
 }

@@ -1,5 +1,7 @@
 //! A zipper's new history, from its old one and a run of snapshots.
 
+use std::collections::BTreeMap;
+
 use chrono::NaiveDate;
 
 use super::guards::{EXAMPLES, Guards, Verdict};
@@ -13,6 +15,8 @@ pub(crate) struct Replay<'a> {
     pub history: &'a History,
     /// Ascending, and never empty.
     pub days: &'a [NaiveDate],
+    /// The tracked columns whose own types cannot be compared or stored, each in one that can.
+    pub casts: &'a BTreeMap<Name, String>,
     pub sql: &'a dyn Dialect,
 }
 
@@ -37,7 +41,10 @@ impl Replay<'_> {
     }
 
     /// The source's rows on these days, which need not be consecutive.
-    fn source(&self, columns: Vec<(String, Name)>, with_deleted: bool) -> Select {
+    fn source(&self, mut columns: Vec<(String, Name)>, with_deleted: bool) -> Select {
+        for (value, name) in &mut columns {
+            *value = self.casts.get(name).unwrap_or(value).clone();
+        }
         let scan = self.scan();
         let listed = self.snapshot().filter(|_| self.days.len() > 1).map(|snapshot| {
             let days = self.days.iter().map(|&day| DayFormat::COMPACT.literal(day, self.sql));

@@ -3,14 +3,16 @@
 mod changes;
 mod each;
 mod filter;
+mod formats;
 mod guards;
 mod history;
 mod model;
 mod query;
 mod scan;
+mod sheet;
 mod values;
 
-pub(crate) use changes::Changes;
+pub(crate) use changes::{Changes, Edited};
 pub(crate) use each::Each;
 pub use filter::Filter;
 pub(crate) use guards::{Guard, Guards, Verdict};
@@ -19,7 +21,15 @@ pub(crate) use model::{Cut, ModelRows};
 pub(crate) use query::{Select, With, indented};
 pub(crate) use values::{Over, Values};
 
-use crate::{Build, Days, Engine};
+use self::scan::{Scan, When};
+use crate::dialect::Dialect;
+use crate::{Build, Days, Engine, Name, Table};
+
+/// The rows that a table has for one day, by its declaration alone.
+pub(crate) fn table_rows(table: &Table, day: chrono::NaiveDate, sql: &dyn Dialect) -> Select {
+    let scan = Scan { table, when: When::Days(Days::one(day)), alias: None, sql };
+    Select::new(vec![("1".into(), Name::own("row"))], scan.from()).filter(scan.conditions())
+}
 
 /// Reads a built table: the partition, if it has one, and then each of its columns.
 pub fn results(build: &Build, days: Days, engine: Engine) -> String {

@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
-use rota_core::{Extent, Shift};
+use rota_core::{DaySet, Shift};
 
 use super::each::Each;
 use super::query::{Select, With, indented, union_all};
 use super::scan::{Scan, When};
 use crate::dialect::Dialect;
 use crate::{
-    Aggregate, AsOf, DayFormat, Days, Field, Fragment, Join, JoinKind, Model, Name, TableKind,
-    TableName,
+    Aggregate, AsOf, DayFormat, Days, Field, Join, JoinKind, Model, Name, TableKind, TableName,
 };
+
+const FIRST_DAY: NaiveDate = NaiveDate::from_ymd_opt(1000, 1, 1).unwrap();
 
 /// Which of a model's rows are read.
 #[derive(Debug, Clone)]
@@ -27,20 +28,45 @@ pub(crate) struct Cut {
     pub last: NaiveDate,
     /// For several business dates. The days above then take in those of all.
     pub each: Option<Each>,
+    /// For the earlier window of a comparison.
+    pub shift: Option<Shift>,
+    /// The window also takes the rows that have no time.
+    pub takes_undated: bool,
+    /// The only ones of the fact's partitions that are read.
+    pub partitions: Option<DaySet>,
+    /// The days that its facts have on the model's `fact_date`, if they are known.
+    pub fact_dates: Option<Days>,
+    /// The partition of a stored model that has the latest copy of its plain fact.
+    pub copy: Option<NaiveDate>,
+    /// More conditions on the fact.
+    pub also: Vec<String>,
 }
 
 impl Cut {
     /// One day of a stored model.
     pub fn day(day: NaiveDate) -> Self {
-        Self { bizdate: day, fact: Days::one(day), window: None, last: day, each: None }
+        Self {
+            bizdate: day,
+            fact: Days::one(day),
+            window: None,
+            last: day,
+            each: None,
+            shift: None,
+            takes_undated: false,
+            partitions: None,
+            fact_dates: None,
+            copy: None,
+            also: Vec::new(),
+        }
     }
 
     pub fn of(aggregate: &Aggregate, bizdate: NaiveDate, shift: Option<Shift>) -> Self {
         let (model, reads) = (&aggregate.model, aggregate.fact_reads(shift));
         let window = aggregate.window(shift).days(bizdate);
-        let fact = match (reads.extent, &model.fact.kind) {
-            (_, TableKind::Plain) => Days::one(bizdate),
-            (Extent::All, _) => Days::default(),
+        let fact = match &model.fact.kind {
+            TableKind::Plain => Days::one(bizdate),
+            // Any partition may have rows of the window.
+            TableKind::Incremental { .. } if reads.time.is_some() => Days::default(),
             _ => reads.days(bizdate).into(),
         };
         let is_pruned = |name: &&Name| model.field(name).is_some_and(|own| model.is_partition(own));
@@ -48,7 +74,14 @@ impl Cut {
         let last =
             if model.fact.is_incremental() { window.1 } else { fact.last.unwrap_or(bizdate) };
         let window = time.map(|name| (name.clone(), window.into()));
-        Self { bizdate, fact, window, last, each: None }
+        Self {
+            fact,
+            window,
+            last,
+            shift,
+            takes_undated: aggregate.period.is_none(),
+            ..Self::day(bizdate)
+        }
     }
 
     /// The days as of which members without facts are read.
@@ -58,9 +91,15 @@ impl Cut {
 
     /// The conditions that keep a time dimension within the window, and within each date's own.
     fn in_window(&self, value: &str, format: DayFormat, sql: &dyn Dialect) -> Vec<String> {
-        let all = self.window.iter().flat_map(|(_, days)| format.within(value, *days, sql));
-        all.chain(self.each.iter().flat_map(|each| each.window.around(value, format, sql)))
-            .collect()
+        let Some((_, days)) = self.window else { return Vec::new() };
+        let mut all = format.within(value, days, sql);
+        all.extend(self.each.iter().flat_map(|each| each.window.around(value, format, sql)));
+        if self.takes_undated {
+            return vec![format!("({value} IS NULL OR {})", all.join(" AND "))];
+        }
+        // Empty text sorts before every day, and is none.
+        all.extend(days.first.is_none().then(|| format.since(value, FIRST_DAY, sql)));
+        all
     }
 }
 
@@ -74,7 +113,8 @@ pub(crate) struct ModelRows<'a> {
 impl<'a> ModelRows<'a> {
     pub(super) fn fact_scan(&self) -> Scan<'a> {
         let Model { fact, fact_alias, .. } = self.model;
-        Scan { table: fact, when: self.on(self.cut.fact), alias: Some(fact_alias), sql: self.sql }
+        let when = self.cut.partitions.as_ref().map_or(self.on(self.cut.fact), When::Only);
+        Scan { table: fact, when, alias: Some(fact_alias), sql: self.sql }
     }
 
     /// The fact's days, of which for several dates only some snapshots are needed.
@@ -87,28 +127,29 @@ impl<'a> ModelRows<'a> {
 
     /// `fact_dates` are the days that the rows joined to it can have.
     pub(super) fn scan(&self, join: &'a Join, fact_dates: Days) -> Scan<'a> {
-        let when = match join.as_of {
-            _ if !join.table.has_snapshots() => When::Days(Days::default()),
-            AsOf::BusinessDate => match &self.cut.each {
+        let up_to = |last| When::Days(Days { first: None, last });
+        let has_times = self.fact_date().is_some_and(|(_, format)| !format.is_whole());
+        let when = match (&join.table.kind, join.as_of) {
+            _ if !join.table.is_read_by_date() => up_to(None),
+            (_, AsOf::Latest) => When::Latest,
+            (TableKind::Incremental { .. }, _) => up_to(Some(self.cut.bizdate)),
+            (_, AsOf::BusinessDate) => match &self.cut.each {
                 Some(each) => When::Among(&each.bizdates),
                 None => When::Days(Days::one(self.cut.bizdate)),
             },
-            AsOf::FactDate => self.on(fact_dates),
-            AsOf::Latest => When::Latest,
+            (TableKind::Zipper(valid), _) if has_times && !valid.format.is_whole() => {
+                When::During(fact_dates)
+            }
+            (_, AsOf::FactDate) => self.on(fact_dates),
         };
         Scan { table: &join.table, when, alias: None, sql: self.sql }
     }
 
     pub(super) fn fact_dates(&self) -> Days {
-        let days = self.cut.fact;
-        match (&self.model.fact_date, &self.cut.window, &self.model.fact.kind) {
-            (None, ..) => days,
-            (Some(own), Some((time, window)), _) if own == time => *window,
-            (Some(_), _, TableKind::Incremental { late: Some(late), .. }) => Days {
-                first: days.first.map(|day| day - chrono::Days::new((*late).into())),
-                ..days
-            },
-            (Some(_), ..) => Days::default(),
+        match (&self.model.fact_date, &self.cut.window) {
+            (None, _) => self.cut.fact,
+            (Some(own), Some((time, window))) if own == time => *window,
+            (Some(_), _) => self.cut.fact_dates.unwrap_or_default(),
         }
     }
 
@@ -152,11 +193,14 @@ impl<'a> ModelRows<'a> {
         for join in joins {
             // The dates multiply the rows, so they come as late as they can.
             let is_by_them = join.as_of == AsOf::BusinessDate || self.model.fact.has_snapshots();
-            from.extend(dates.take_if(|_| join.table.has_snapshots() && is_by_them));
+            from.extend(dates.take_if(|_| join.table.is_read_by_date() && is_by_them));
             // The scan of one day needs no further condition.
-            let date = self
-                .fact_date()
-                .filter(|_| self.model.fact_date.is_some() || self.cut.fact.only().is_none());
+            let date = self.fact_date().filter(|(_, format)| {
+                self.model.fact_date.is_some()
+                    || self.cut.fact.only().is_none()
+                    || !format.is_whole()
+                    || join.table.is_incremental()
+            });
             from += &self.join(join, self.fact_dates(), date);
         }
         from.extend(dates);
@@ -167,21 +211,35 @@ impl<'a> ModelRows<'a> {
             let field = self.model.field(time).filter(|own| own.sql.heads().all(is_joined))?;
             Some(self.cut.in_window(&field.sql.operand(self.sql), field.time_format()?, self.sql))
         });
-        Select::new(columns, from).filter(fact.conditions().into_iter().chain(window.flatten()))
+        let conditions = fact.conditions().into_iter().chain(window.flatten());
+        Select::new(columns, from).filter(conditions.chain(self.cut.also.iter().cloned()))
+    }
+
+    pub(super) fn member_scan(&self, join: &'a Join) -> Scan<'a> {
+        match self.scan(join, self.cut.member_days()) {
+            scan @ Scan { when: When::During(days), .. } => Scan { when: When::Days(days), ..scan },
+            scan => scan,
+        }
     }
 
     /// One row for each member of the right-joined table, with NULL for the fact's side.
     pub fn members(&self, fields: &[&Field]) -> Select {
         let (side, day) = (self.model.member_side(), self.cut.member_days());
         let mut from = self.cut.each.as_ref().map_or_else(String::new, |each| each.from.clone());
+        // A scan for facts with times has every version of the day.
+        let last = |join: &'a Join| {
+            let is_wider = matches!(self.scan(join, day).when, When::During(_));
+            is_wider
+                .then(|| (DayFormat::COMPACT.literal(self.cut.last, self.sql), DayFormat::COMPACT))
+        };
         for join in self.model.joins.iter().filter(|join| side.contains(&join.alias)) {
             from += &match join.kind {
                 JoinKind::Right if self.cut.each.is_some() => {
-                    let members = self.relation(join, self.scan(join, day));
+                    let members = self.relation(join, self.member_scan(join));
                     inner_join(&members, &self.as_of(join, self.each_last()))
                 }
-                JoinKind::Right => self.relation(join, self.scan(join, day)),
-                _ => self.join(join, day, self.each_last()),
+                JoinKind::Right => self.relation(join, self.member_scan(join)),
+                _ => self.join(join, day, self.each_last().or_else(|| last(join))),
             };
         }
         // Joining no row gives NULLs of the right types.
@@ -226,12 +284,11 @@ impl<'a> ModelRows<'a> {
         if conditions.is_empty() {
             return Scan { alias: Some(&join.alias), ..scan }.from();
         }
-        let vias = self.model.joins.iter().flat_map(|join| &join.via);
-        let fragments = self.model.fields.iter().map(|field| &field.sql).chain(vias);
-        let used = fragments.flat_map(Fragment::references).filter(|own| own.0[0] == join.alias);
+        let used = self.model.columns_of(&join.alias);
         let is_dated = join.as_of == AsOf::FactDate
             || (join.as_of == AsOf::BusinessDate && self.cut.each.is_some());
-        let dated = join.table.snapshot_columns().into_iter().filter(|_| is_dated);
+        let partition = join.table.partition().map(|own| &own.column);
+        let dated = join.table.snapshot_columns().into_iter().chain(partition).filter(|_| is_dated);
         let mut seen = BTreeSet::new();
         let columns = join.table.key.iter().chain(used.map(|own| &own.0[1])).chain(dated);
         let select = Select::of(columns.filter(|name| seen.insert(*name)), scan.from(), self.sql);
@@ -254,43 +311,48 @@ impl<'a> ModelRows<'a> {
         Select::of(&names, all, self.sql)
     }
 
-    /// The facts, or else the members, from the model's stored table.
-    pub fn stored(&self, table: &TableName, fields: &[&Field], are_facts: bool) -> Select {
-        let (partition, sql) = (self.model.partition(), self.sql);
-        let (day, format) = (sql.name(&partition.column), partition.format);
-        let (mut from, each) = (sql.table(table), self.cut.each.as_ref());
-        let mut conditions = match each {
-            Some(each) if !are_facts || !self.model.fact.is_incremental() => {
-                from += &inner_join(
-                    &each.from,
-                    &[format!("{} = {}", format.digits(&day, sql), each.last)],
-                );
-                format.among(&day, &each.lasts, sql)
-            }
-            Some(each) => {
-                from += &inner_join(&each.from, &each.fact.around(&day, format, sql));
-                format.within(&day, self.cut.fact, sql)
-            }
-            None if are_facts => format.within(&day, self.cut.fact, sql),
-            None => format.within(&day, self.cut.member_days(), sql),
-        };
-        if let Some((time, _)) = self.cut.window.as_ref().filter(|_| are_facts)
-            && let Some(format) = self.model.field(time).and_then(Field::time_format)
-        {
-            conditions.extend(self.cut.in_window(&sql.name(time), format, sql));
+    /// A model over the stored table, and the cut of it that has the facts or else the members.
+    pub fn over_stored(&self, table: &TableName, are_facts: bool) -> (Model, Cut) {
+        let (mut model, mut cut, sql) = (self.model.over_stored(table), self.cut.clone(), self.sql);
+        let partition = self.model.partition();
+        let column = |name: &Name| sql.path(&mut [&self.model.fact_alias, name].into_iter());
+        if !are_facts {
+            (cut.fact, cut.window, cut.partitions) = (cut.member_days(), None, None);
+            model.fact.kind = TableKind::Full { partition: partition.clone(), allow_empty: true };
+            model.fact_date = None;
+        }
+        if let Some(copy) = cut.copy {
+            model.fact.kind = TableKind::Plain;
+            cut.also.extend(partition.format.within(
+                &column(&partition.column),
+                Days::one(copy),
+                sql,
+            ));
         }
         if self.model.right_join().is_some() {
-            let has_fact = sql.name(&Model::has_fact_column());
-            conditions.push(format!("{has_fact} = {}", u8::from(are_facts)));
+            cut.also.push(format!(
+                "{} = {}",
+                column(&Model::has_fact_column()),
+                u8::from(are_facts)
+            ));
         }
-        // A member's row is in a partition, but has no fact's day.
-        let column = |field: &&Field| match sql.name(&field.name) {
-            name if !are_facts && field.name == partition.column => {
-                (format!("NULLIF({name}, {name})"), field.name.clone())
-            }
-            name => (name, field.name.clone()),
+        (model, cut)
+    }
+
+    /// The facts, or else the members, from the model's stored table if it has one.
+    pub fn read(&self, fields: &[&Field], are_facts: bool) -> Select {
+        let Some((_, table)) = &self.model.stored else {
+            return if are_facts { self.facts(fields) } else { self.members(fields) };
         };
-        Select::new(fields.iter().map(column).collect(), from).filter(conditions)
+        let (model, cut) = self.over_stored(table, are_facts);
+        let fields: Vec<&Field> = fields.iter().filter_map(|own| model.field(&own.name)).collect();
+        let mut select = ModelRows { model: &model, cut: &cut, sql: self.sql }.facts(&fields);
+        // A member's row is in a partition, but has no fact's day.
+        let partition = self.model.partition().column;
+        for (value, _) in select.columns.iter_mut().filter(|own| !are_facts && own.1 == partition) {
+            *value = format!("NULLIF({value}, {value})");
+        }
+        select
     }
 }
 

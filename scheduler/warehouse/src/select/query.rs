@@ -74,6 +74,14 @@ impl Select {
         self
     }
 
+    /// The same columns, and no row.
+    pub fn without_rows(mut self, sql: &dyn Dialect) -> Self {
+        let with = std::mem::take(&mut self.with);
+        let rows = format!("{} AS {}", indented(&self.body(sql)), Name::own("rows"));
+        let select = Self::of(self.columns.iter().map(|own| &own.1), rows, sql);
+        Self { with, ..select.filter(["1 = 0".into()]) }
+    }
+
     /// The WITH clause and its line end, or nothing.
     pub fn head(&self, sql: &dyn Dialect) -> String {
         let part =
@@ -134,12 +142,12 @@ impl<'a> With<'a> {
             return self.sql.name(name);
         }
         let wanted = wanted.to_string();
-        let mut name = Name::exact(&wanted);
+        let mut name = Name::exact(&wanted).fitted();
         for number in 2.. {
             if self.taken.insert(name.clone()) {
                 break;
             }
-            name = Name::exact(&format!("{wanted}_{number}"));
+            name = Name::exact(&format!("{wanted}_{number}")).fitted();
         }
         self.parts.push((name.clone(), body));
         self.sql.name(&name)

@@ -1,7 +1,9 @@
 //! Which rows of one table are read.
 
 use chrono::NaiveDate;
+use rota_core::DaySet;
 
+use super::query::{Select, indented};
 use crate::dialect::Dialect;
 use crate::{DayFormat, Days, Deleted, Name, Table, TableKind, Validity};
 
@@ -11,6 +13,10 @@ pub(super) enum When<'a> {
     Days(Days),
     /// The snapshots of these days, and maybe of those between them.
     Among(&'a [NaiveDate]),
+    /// Exactly these partitions.
+    Only(&'a DaySet),
+    /// The rows of a zipper that hold at any moment of these days.
+    During(Days),
     Latest,
 }
 
@@ -38,6 +44,7 @@ impl Scan<'_> {
         match self.when {
             When::Days(days) => days.only().is_some(),
             When::Among(days) => Days::around(days).only().is_some(),
+            When::Only(_) | When::During(_) => false,
             When::Latest => true,
         }
     }
@@ -49,18 +56,52 @@ impl Scan<'_> {
 
     /// The conditions but for soft deletion.
     pub fn by_day(&self) -> Vec<String> {
+        let mut conditions = self.on_days();
+        // Of a day's several snapshots, the last one counts.
+        if let TableKind::Full { partition, .. } = &self.table.kind
+            && !partition.format.is_whole()
+            && self.when != When::Latest
+        {
+            let (all, column) = (Scan { alias: None, ..*self }, self.sql.name(&partition.column));
+            let lasts =
+                Select::new(vec![(format!("max({column})"), Name::own("last"))], all.from());
+            let lasts = lasts
+                .filter(all.on_days())
+                .then(format!("GROUP BY {}", partition.format.day_of(&column, self.sql)));
+            conditions.push(format!(
+                "{} IN {}",
+                self.column(&partition.column),
+                indented(&lasts.body(self.sql))
+            ));
+        }
+        conditions
+    }
+
+    fn on_days(&self) -> Vec<String> {
         match (&self.table.kind, self.when) {
             (TableKind::Full { partition, .. }, When::Among(days)) => {
                 partition.format.among(&self.column(&partition.column), days, self.sql)
             }
             (_, When::Among(days)) => {
-                Scan { when: When::Days(Days::around(days)), ..*self }.by_day()
+                Scan { when: When::Days(Days::around(days)), ..*self }.on_days()
             }
             (TableKind::Plain, _) | (TableKind::Incremental { .. }, When::Latest) => Vec::new(),
             (
                 TableKind::Incremental { partition, .. } | TableKind::Full { partition, .. },
-                When::Days(days),
+                When::Only(days),
+            ) => {
+                vec![partition.format.in_set(&self.column(&partition.column), days, self.sql)]
+            }
+            (
+                TableKind::Incremental { partition, .. } | TableKind::Full { partition, .. },
+                When::Days(days) | When::During(days),
             ) => partition.format.within(&self.column(&partition.column), days, self.sql),
+            (TableKind::Zipper(valid), When::During(days)) => {
+                self.holding(&Validity { includes_end: true, ..valid.clone() }, days)
+            }
+            (TableKind::Zipper(valid), When::Only(days)) => {
+                self.holding(valid, Days { first: days.first(), last: days.last() })
+            }
             (TableKind::Full { partition, .. }, When::Latest) => {
                 let (column, table) =
                     (self.sql.name(&partition.column), self.sql.table(&self.table.name));
@@ -93,6 +134,16 @@ impl Scan<'_> {
             TableKind::Full { partition, .. } => {
                 vec![compare(&partition.column, partition.format, "=")]
             }
+            TableKind::Incremental { partition, .. } if self.table.is_read_by_date() => {
+                vec![compare(&partition.column, partition.format, "<=")]
+            }
+            TableKind::Zipper(valid) if !valid.format.is_whole() && !format.is_whole() => {
+                // A fact without a time of day is joined as of its day's end.
+                let (instant, [from, to]) = (format.instant(date, '9', self.sql), self.span(valid));
+                let after = if valid.includes_end { ">=" } else { ">" };
+                let goes_on = format!("({to} {after} {instant} OR {})", self.is_open(valid));
+                vec![format!("{from} <= {instant}"), goes_on]
+            }
             TableKind::Zipper(valid) => {
                 let end =
                     compare(&valid.to, valid.format, if valid.includes_end { ">=" } else { ">" });
@@ -101,6 +152,20 @@ impl Scan<'_> {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// A zipper's first and last instant, or its days if it has no times.
+    pub fn span(&self, valid: &Validity) -> [String; 2] {
+        let [from, to] = [&valid.from, &valid.to].map(|own| self.column(own));
+        if valid.format.is_whole() {
+            return [from, to].map(|own| valid.format.digits(&own, self.sql));
+        }
+        let [from, end] = [&from, &to].map(|own| valid.format.instant(own, '0', self.sql));
+        // An end that is included takes in its whole second, and at midnight its whole day.
+        let included = format!(
+            "CASE WHEN substr({end}, 9, 6) = '000000' THEN substr({end}, 1, 8) || '999999999999' ELSE substr({end}, 1, 14) || '999999' END"
+        );
+        [from, if valid.includes_end { included } else { end }]
     }
 
     fn holding(&self, valid: &Validity, days: Days) -> Vec<String> {

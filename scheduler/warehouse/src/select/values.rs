@@ -8,8 +8,10 @@ use rota_core::Shift;
 use super::each::Each;
 use super::model::{Cut, ModelRows};
 use super::query::{Select, With, indented, union_all};
+use super::sheet::Sheet;
 use crate::dialect::Dialect;
-use crate::{Agg, Aggregate, Comparison, Field, Fragment, Model, Name, Operand, Target, Value};
+use crate::known::Known;
+use crate::{Agg, Aggregate, Field, Fragment, Model, Name, Operand, Value};
 
 pub(crate) struct Values<'a> {
     pub by: &'a [Name],
@@ -17,6 +19,7 @@ pub(crate) struct Values<'a> {
     /// Otherwise the earlier window of a comparison reaches before its data begins.
     pub has_prior: bool,
     pub over: Option<Over<'a>>,
+    pub known: Known<'a>,
     pub sql: &'a dyn Dialect,
 }
 
@@ -30,15 +33,6 @@ pub(crate) struct Over<'a> {
     pub conditions: &'a dyn Fn(&Model) -> Vec<String>,
 }
 
-/// One operand's rows, on their way into a merge.
-struct Part {
-    /// A table or a named part, with any WHERE clause.
-    from: String,
-    column: Name,
-    merged_as: Name,
-    is_zero_if_missing: bool,
-}
-
 impl Values<'_> {
     pub fn select(&self, values: &[Operand]) -> Select {
         self.shifted(values, None)
@@ -47,22 +41,19 @@ impl Values<'_> {
     pub fn shifted(&self, values: &[Operand], shift: Option<Shift>) -> Select {
         let leaves = values.iter().flat_map(|value| value.leaves(None));
         let tables = leaves.flat_map(|(leaf, _)| match &leaf.value {
-            Value::Aggregate(own) => match &own.model.stored {
-                Some((_, table)) => vec![table],
-                None => own.model.tables().map(|(_, table)| &table.name).collect(),
-            },
+            Value::Aggregate(own) => {
+                let stored = own.model.stored.iter().map(|(_, table)| table);
+                own.model.tables().map(|(_, table)| &table.name).chain(stored).collect()
+            }
             Value::Stored { table, .. } => vec![table],
             Value::Formula { .. } | Value::Compare { .. } => Vec::new(),
         });
         let mut with = With::new(self.sql, tables);
         let select = match values {
-            [one] if !matches!(one.value, Value::Stored { .. }) => {
-                self.value(one, shift, &mut with)
+            [Operand { name, value: Value::Aggregate(own) }] => {
+                self.aggregate(name, own, shift, &mut with)
             }
-            _ => {
-                let parts = values.iter().map(|own| self.part(own, shift, &mut with)).collect();
-                self.merge(parts)
-            }
+            _ => Sheet::select(self, values, shift, &mut with),
         };
         with.finish(select)
     }
@@ -71,92 +62,7 @@ impl Values<'_> {
         Select::of(self.by, from, self.sql).and(value, name.clone())
     }
 
-    fn value(&self, operand: &Operand, shift: Option<Shift>, with: &mut With) -> Select {
-        let Operand { name, value } = operand;
-        match value {
-            Value::Aggregate(aggregate) => self.aggregate(name, aggregate, shift, with),
-            Value::Formula { sql, operands } => {
-                let parts = operands.iter().map(|own| self.part(own, shift, with)).collect();
-                let merged = with.add(named("operands", shift), self.merge(parts).body(self.sql));
-                self.keyed(sql.sql(self.sql), name, merged)
-            }
-            Value::Compare { of, back, form } => self.compare(name, of, *back, *form, with),
-            Value::Stored { .. } => {
-                self.keyed(self.sql.name(name), name, self.part(operand, shift, with).from)
-            }
-        }
-    }
-
-    fn part(&self, operand: &Operand, shift: Option<Shift>, with: &mut With) -> Part {
-        let from = if let Value::Stored { table, .. } = &operand.value {
-            let ds = Target::usual_partition();
-            let day = ds.format.literal(self.bizdate, self.sql);
-            format!("{} WHERE {} = {day}", self.sql.table(table), self.sql.name(&ds.column))
-        } else {
-            let body = self.value(operand, shift, with).body(self.sql);
-            with.add(named(&operand.name, shift), body)
-        };
-        let (column, merged_as) = (operand.name.clone(), operand.name.clone());
-        Part { from, column, merged_as, is_zero_if_missing: operand.value.is_zero_if_missing() }
-    }
-
-    /// A row for each key of any part. Grouping takes NULL for a key, which joining would not.
-    fn merge(&self, parts: Vec<Part>) -> Select {
-        let sql = self.sql;
-        let branch = |(position, own): (usize, &Part)| {
-            let columns = parts.iter().map(|part| {
-                let value = match sql.name(&part.column) {
-                    column if part.merged_as == own.merged_as => column,
-                    column if position == 0 => sql.null_like(&column, &part.from),
-                    _ => "NULL".into(),
-                };
-                (value, part.merged_as.clone())
-            });
-            Select::new(Select::plain(self.by, sql).into_iter().chain(columns).collect(), &own.from)
-        };
-        let branches: Vec<Select> = parts.iter().enumerate().map(branch).collect();
-        let from = format!("{} AS parts", indented(&union_all(&branches, sql)));
-        let mut select = Select::of(self.by, from, sql);
-        for part in parts {
-            let value = format!("max({})", sql.name(&part.merged_as));
-            let value =
-                if part.is_zero_if_missing { format!("coalesce({value}, 0)") } else { value };
-            select = select.and(value, part.merged_as);
-        }
-        select.group(self.by.len())
-    }
-
-    fn compare(
-        &self,
-        name: &Name,
-        of: &Operand,
-        back: Shift,
-        form: Comparison,
-        with: &mut With,
-    ) -> Select {
-        let (now, before) = (Name::own("current"), Name::own("prior"));
-        let current = Part { merged_as: now.clone(), ..self.part(of, None, with) };
-        let merged = if self.has_prior {
-            let prior = Part { merged_as: before.clone(), ..self.part(of, Some(back), with) };
-            self.merge(vec![current, prior])
-        } else {
-            let value = self.sql.name(&of.name);
-            let unknown = format!("CASE WHEN 1 = 0 THEN {value} END");
-            self.keyed(value, &now, current.from).and(unknown, before.clone())
-        };
-        let from = with.add("windows", merged.body(self.sql));
-        let value = match form {
-            Comparison::Value => before.to_string(),
-            Comparison::Diff => format!("{now} - {before}"),
-            Comparison::Rate => format!(
-                "CAST({now} - {before} AS {}) / NULLIF(abs({before}), 0)",
-                self.sql.double_type()
-            ),
-        };
-        self.keyed(value, name, from)
-    }
-
-    fn aggregate(
+    pub(super) fn aggregate(
         &self,
         name: &Name,
         aggregate: &Aggregate,
@@ -168,14 +74,11 @@ impl Values<'_> {
             Some(over) => Cut::over(aggregate, over.bizdates, shift, sql, Some(with)),
             None => Cut::of(aggregate, self.bizdate, shift),
         };
+        let cut = self.known.narrow(aggregate, cut);
         let rows = ModelRows { model, cut: &cut, sql };
         let fields = self.fields(aggregate);
         let read = |are_facts| {
-            let mut select = match (&model.stored, are_facts) {
-                (Some((_, table)), _) => rows.stored(table, &fields, are_facts),
-                (None, true) => rows.facts(&fields),
-                (None, false) => rows.members(&fields),
-            };
+            let mut select = rows.read(&fields, are_facts);
             if let Some(each) = &cut.each {
                 select = select.and(&each.bizdate, Each::key());
             } else if fields.is_empty() {
@@ -247,16 +150,11 @@ impl Values<'_> {
     }
 
     fn apply(&self, agg: Agg, of: &str) -> String {
-        match agg {
-            Agg::Sum => format!("coalesce(sum({}), 0)", self.sql.summand(of)),
-            Agg::CountDistinct => format!("count(DISTINCT {of})"),
-            // The average of decimals would be rounded to their scale.
-            Agg::Avg => format!("avg(CAST({of} AS {}))", self.sql.double_type()),
-            Agg::Count | Agg::Min | Agg::Max => format!("{agg}({of})"),
-        }
+        let value = self.sql.aggregate(agg, of);
+        if agg == Agg::Sum { format!("coalesce({value}, 0)") } else { value }
     }
 }
 
-fn named(name: impl std::fmt::Display, shift: Option<Shift>) -> String {
+pub(super) fn named(name: impl std::fmt::Display, shift: Option<Shift>) -> String {
     if shift.is_some() { format!("{name}_prior") } else { name.to_string() }
 }

@@ -20,7 +20,7 @@ pub struct Direct {
     schema: Option<String>,
     is_loud: bool,
     pub standings: BTreeMap<TaskName, Standing>,
-    written: Vec<rota_core::DaySet>,
+    records: Vec<Record>,
     _folder: TempDir,
 }
 
@@ -47,7 +47,7 @@ impl Direct {
             schema: is_postgres.then(|| format!("random_{:x}", fastrand::u64(..))),
             is_loud,
             standings: BTreeMap::new(),
-            written: Vec::new(),
+            records: Vec::new(),
             _folder: folder,
         };
         if let Some(schema) = direct.schema.clone() {
@@ -74,13 +74,21 @@ impl Direct {
 
     pub async fn build(&mut self, task: &Task, day: i64) {
         let (name, build) = (&task.spec.name, task.build.as_ref().unwrap());
-        self.standings.entry(name.clone()).or_default().start = task.spec.start;
+        self.standings.entry(name.clone()).or_default().coverage.start = task.spec.start;
         let (engine, bizdate, previous_bizdate) = (self.engine, date(day), date(day - 1));
-        let job = Job { task: name, build, engine, bizdate, previous_bizdate };
+        let job = Job { task: name, build, engine, bizdate, previous_bizdate, zone: "UTC" };
         rota_warehouse::run(job, self).await.unwrap();
-        for days in self.written.drain(..) {
-            self.standings.get_mut(name).unwrap().built.add(&days);
+        let own = self.standings.get_mut(name).unwrap();
+        for record in self.records.drain(..) {
+            match record {
+                Record::Writing { days, .. } => own.built.add(&days),
+                Record::Memo(name, Some(value)) => drop(own.memos.insert(name, value)),
+                Record::Marks(marks) => own.upkeep.marks = marks,
+                _ => {}
+            }
         }
+        own.coverage.held = own.built.clone();
+        own.coverage.serves_until = own.built.last();
     }
 
     /// Fills a case's tables, and compiles its definitions.
@@ -130,10 +138,8 @@ impl Driver for Direct {
         Ok(())
     }
 
-    async fn record(&mut self, record: Record) -> Result<(), Halt> {
-        if let Record::Writing { days, .. } = record {
-            self.written.push(days);
-        }
+    async fn record(&mut self, records: Vec<Record>) -> Result<(), Halt> {
+        self.records.extend(records);
         Ok(())
     }
 

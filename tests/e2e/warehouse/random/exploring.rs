@@ -1,9 +1,9 @@
 //! The explorer's one query for many dates, against the naive evaluator on each of them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use async_trait::async_trait;
-use rota_core::{Coverage, TaskName};
+use rota_core::TaskName;
 use rota_warehouse::explore::{
     DateGrain, Filter, Inquiry, Producers, Question, Reader, Refusal, Status, Table,
 };
@@ -28,8 +28,7 @@ impl Reader for Direct {
     async fn producers(&mut self, _: &BTreeSet<TaskName>) -> Result<Producers, Refusal> {
         let mut found = Producers::default();
         for (task, own) in &self.standings {
-            let coverage = Coverage { start: own.start, held: own.built.clone(), ..<_>::default() };
-            found.add(task.clone(), coverage, &BTreeMap::new());
+            found.add(task.clone(), own.clone());
         }
         Ok(found)
     }
@@ -52,6 +51,7 @@ fn question(case: &Case, indicator: &str, grain: DateGrain, is_filtered: bool) -
         time: None,
         year_on_year: false,
         today: date(100),
+        zone: "UTC".into(),
     }
 }
 

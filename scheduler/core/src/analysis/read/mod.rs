@@ -20,6 +20,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use chrono::NaiveDate;
 
+pub(super) use self::inserts::PARTITION;
 use self::query::Relation;
 use super::access::{Access, How, Kind, Region, Write, bare_name};
 use super::{Analysis, Context, Declared, Doubt, Step};

@@ -2,14 +2,76 @@
 
 use std::collections::BTreeSet;
 
-use rota_warehouse::{Aggregate, Column, Incomparable, Name, Operand, Value};
+use rota_warehouse::{Aggregate, Column, Fragment, Incomparable, Name, Operand, Value};
 
 use super::indicators::{Declared, Reading, Results};
 use super::{Compiler, text};
 use crate::Section;
 use crate::compile::params::Params;
-use crate::limits::MAX_OPERANDS;
+use crate::limits::{MAX_OPERANDS, MAX_UNFOLDED_DEPTH};
 use crate::read::{Field, Object};
+
+/// A formula in terms of the results that are no formulas.
+#[derive(Clone)]
+pub(super) struct Unfolded {
+    /// Or why it is too large for that.
+    value: Result<Value, String>,
+    leaves: BTreeSet<Name>,
+}
+
+impl Unfolded {
+    fn of(sql: &Fragment, operands: &[Results]) -> Self {
+        let unfold = |own: &Results| match &own.formula {
+            Some(formula) => {
+                Ok(Operand { name: own.stored.name.clone(), value: formula.value.clone()? })
+            }
+            None => Ok(own.stored.clone()),
+        };
+        let unfolded = operands.iter().map(unfold).collect::<Result<Vec<Operand>, String>>();
+        let value = unfolded.and_then(|operands| nested(sql, operands));
+        Self { value, leaves: leaves(operands) }
+    }
+}
+
+/// A formula that holds its operands' own definitions, unless that is too large to be stored.
+fn nested(sql: &Fragment, operands: Vec<Operand>) -> Result<Value, String> {
+    if operands.iter().map(|own| own.leaves(None).len()).sum::<usize>() > MAX_OPERANDS {
+        Err(format!("it rests on over {MAX_OPERANDS} indicators"))
+    } else if operands.iter().any(|own| depth(&own.value) >= MAX_UNFOLDED_DEPTH) {
+        Err(format!("it rests on over {MAX_UNFOLDED_DEPTH} levels of formulas"))
+    } else {
+        Ok(Value::Formula { sql: sql.clone(), operands })
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    let Value::Formula { operands, .. } = value else { return 0 };
+    1 + operands.iter().map(|own| depth(&own.value)).max().unwrap_or(0)
+}
+
+fn leaves(operands: &[Results]) -> BTreeSet<Name> {
+    let of = |own: &Results| {
+        own.formula.as_ref().map_or([own.stored.name.clone()].into(), |it| it.leaves.clone())
+    };
+    operands.iter().flat_map(of).collect()
+}
+
+/// The operands as a reader takes them. A formula that lacks some keys is worked out again.
+pub(super) fn on_all_keys(operands: &[Results], field: &Field) -> Option<Vec<Operand>> {
+    let all = leaves(operands);
+    let read = |own: &Results| {
+        let mut operand = own.stored.clone();
+        let lacking = own.formula.as_ref().filter(|it| !own.by.is_empty() && it.leaves != all);
+        if let (Some(unfolded), Value::Stored { formula, .. }) = (lacking, &mut operand.value) {
+            let value = unfolded.value.clone().map_err(|why| {
+                format!("`{}` is worked out again for the keys of the others, and {why}: write it as one formula", own.column.label)
+            });
+            *formula = Some(Box::new(field.check(value)?));
+        }
+        Some(operand)
+    };
+    operands.iter().map(read).collect()
+}
 
 impl<'a> Compiler<'a> {
     /// At least one, and all by the same dimensions.
@@ -61,19 +123,15 @@ impl<'a> Compiler<'a> {
             self.operands(&field, names.into_iter().map(|name| (name, field.clone())).collect())?;
         let computed =
             operands.iter().map(|own| own.computed.clone()).collect::<Result<Vec<Operand>, _>>();
-        let computed = computed.and_then(|operands| {
-            match operands.iter().map(|own| own.leaves(None).len()).sum() {
-                ..=MAX_OPERANDS => Ok(Value::Formula { sql: sql.clone(), operands }),
-                _ => Err(format!("it rests on over {MAX_OPERANDS} indicators")),
-            }
-        });
+        let computed = computed.and_then(|operands| nested(&sql, operands));
         Some(Reading {
             by: operands[0].by.clone(),
             comment: field.value.as_str().unwrap_or_default().to_owned(),
             value: Some(Value::Formula {
-                sql,
-                operands: operands.iter().map(|own| own.stored.clone()).collect(),
+                sql: sql.clone(),
+                operands: on_all_keys(&operands, &field)?,
             }),
+            formula: Some(Unfolded::of(&sql, &operands)),
             computed,
             restates: operands.iter().any(|own| own.restates),
             source: operands[0].source.clone(),
@@ -106,6 +164,7 @@ impl<'a> Compiler<'a> {
             by,
             comment: format!("{} against {back} earlier, as {word}", column.label),
             value: Some(Value::Compare { of: Box::new(of), back, form }),
+            formula: None,
             computed: Err(format!("`{}` is a comparison itself", self.reading.last()?)),
             restates,
             source,

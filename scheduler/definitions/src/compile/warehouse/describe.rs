@@ -16,16 +16,30 @@ impl Compiler<'_> {
             .indicators
             .keys()
             .filter_map(|&name| Some((name.to_owned(), self.readable(name)?)));
-        let library = Library { models: models.collect(), indicators: indicators.collect() };
+        let broken = self.broken();
+        let unreadable = broken.iter().filter(|(id, _)| id.0 == Section::Indicators);
+        let unreadable = unreadable.map(|((_, name), why)| (name.clone(), why.clone())).collect();
+        let library = Library {
+            models: models.collect(),
+            indicators: indicators.collect(),
+            broken: unreadable,
+        };
         let sections = [Section::Tables, Section::Models, Section::Indicators, Section::Summaries];
         let parts = sections.into_iter().flat_map(|section| {
             let names = self.bundle.section(section).keys();
             names.map(move |name| ((section, name.clone()), self.part(section, name)))
         });
-        Catalog { zone: self.settings.zone, library, parts: parts.collect() }
+        let mut parts: std::collections::BTreeMap<_, Part> = parts.collect();
+        for (id, why) in broken
+            .into_iter()
+            .filter(|(id, _)| matches!(id.0, Section::Indicators | Section::Summaries))
+        {
+            parts.entry(id).or_default().meaning = Some(Meaning::Broken(why));
+        }
+        Catalog { zone: self.settings.zone, library, parts }
     }
 
-    fn task(&self, section: Section, name: &str) -> Option<&Task> {
+    pub(super) fn task(&self, section: Section, name: &str) -> Option<&Task> {
         let name: rota_core::TaskName = format!("{}/{name}", self.settings.project).parse().ok()?;
         self.generated.get(&name).filter(|task| task.section == section)
     }
@@ -35,7 +49,7 @@ impl Compiler<'_> {
             Declared::Atomic(atomic) => {
                 let declared = self.models.get(atomic.model.as_str())?.as_ref()?;
                 let aggregate = Aggregate {
-                    model: declared.model.narrowed([]),
+                    model: Model { fields: Vec::new(), ..declared.model.clone() },
                     agg: atomic.agg,
                     of: atomic.of.clone(),
                     conditions: atomic.conditions.clone(),
@@ -129,7 +143,8 @@ impl Compiler<'_> {
             Some(Value::Aggregate(own)) => {
                 let mut measure = self.measure(used?)?;
                 measure.conditions.extend(self.written(Section::Indicators, name, "where"));
-                let time = own.time.as_ref().map(ToString::to_string);
+                let time =
+                    own.time.as_ref().filter(|_| own.period.is_some()).map(ToString::to_string);
                 Meaning::Derived { measure, period: own.period, time }
             }
             Some(Value::Formula { .. }) => {

@@ -1,6 +1,6 @@
 //! A model's `time`, `dimensions` and `measures`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rota_warehouse::{Column, DayFormat, Model, Name, Role};
 
@@ -11,6 +11,7 @@ use crate::limits::{MAX_COLUMNS, MAX_TIME_DIMENSIONS};
 use crate::read::{Field, Keys, Object};
 
 const FIELD_KEYS: Keys = Keys::only(&[&["column"], ABOUT_KEYS]);
+const MEASURE_KEYS: Keys = Keys::only(&[&["column", "per"], ABOUT_KEYS]);
 const TIME_KEYS: Keys = Keys::only(&[&["column"], FORMAT_KEYS, ABOUT_KEYS]);
 
 pub(super) fn read_fields(
@@ -62,6 +63,16 @@ pub(super) fn read_fields(
     is_whole.then_some(columns)
 }
 
+/// The measures that say `per: fact`.
+pub(super) fn per_fact(object: &Object) -> BTreeSet<Name> {
+    let measures = object.get("measures");
+    let says_so = |(label, field): (&str, Field)| {
+        field.child("per", field.value.get("per")?).choice(&["fact"])?;
+        label.parse().ok()
+    };
+    measures.iter().filter_map(Field::entries).flatten().filter_map(says_so).collect()
+}
+
 /// An expression, or a map with one as its `column`.
 fn read_field(
     label: &str,
@@ -71,7 +82,11 @@ fn read_field(
     model: &Model,
 ) -> Option<(rota_warehouse::Field, String)> {
     let name = text::new_column(label, field);
-    let keys = if matches!(role, Role::Time { .. }) { &TIME_KEYS } else { &FIELD_KEYS };
+    let keys = match role {
+        Role::Time { .. } => &TIME_KEYS,
+        Role::Measure => &MEASURE_KEYS,
+        _ => &FIELD_KEYS,
+    };
     let object = if field.value.is_object() { Some(field.object(keys)?) } else { None };
     let written = object
         .as_ref()

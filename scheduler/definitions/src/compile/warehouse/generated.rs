@@ -2,7 +2,9 @@
 
 use chrono::{Days, NaiveDate};
 use rota_core::{CrossCycle, Edge, Grain, Reads, TaskKind, TaskName};
-use rota_warehouse::{Build, Column, Content, DEFAULT_LIFECYCLE, Input, TableName, Target, Wait};
+use rota_warehouse::{
+    Build, Column, Content, DEFAULT_LIFECYCLE, EDITION, Input, TableName, Target, Wait,
+};
 
 use super::{Compiler, Keeping, text};
 use crate::compile::run_settings::RunSettings;
@@ -66,6 +68,8 @@ impl<'a> Compiler<'a> {
                 .unwrap_or(DEFAULT_LIFECYCLE),
             lookback: keeping.lookback.get().filter(|_| !is_zipper && !is_external).unwrap_or(0),
             restates: restates && !is_external,
+            edition: EDITION,
+            broken: None,
         };
         self.check_names(object, &task, &build)?;
         check_keeping(object, &keeping, &build);
@@ -84,6 +88,7 @@ impl<'a> Compiler<'a> {
             task.spec.idempotent =
                 object.get("idempotent").and(run.idempotent.get()).unwrap_or(true);
             task.spec.cross_cycle = cross_cycle(object, run, &build);
+            task.spec.runs_alone = build.is_restated_by_loads();
             for input in build.inputs() {
                 self.check_input(object, &mut task, &build, &input);
                 let edge = Edge {
@@ -153,6 +158,7 @@ impl<'a> Compiler<'a> {
                 ));
             }
         }
+        own.runs_alone |= producer.spec.runs_alone;
         own.end = own.end.into_iter().chain(producer.spec.end).min();
         let (Wait::Days(reads), Some(built), false) =
             (input.wait, &producer.build, input.is_zipper)

@@ -4,6 +4,7 @@ use rota_core::{SourceName, TaskName};
 use rota_warehouse::{Column, Content, Name, Operand, TableName, Target, Value};
 
 use super::aggregate::Atomic;
+use super::composite::{Unfolded, on_all_keys};
 use super::generated::{BUILT_KEYS, Generated};
 use super::{Compiler, KEEPING_KEYS, text};
 use crate::Section;
@@ -39,6 +40,8 @@ pub(super) struct Results {
     pub stored: Operand,
     /// As worked out from its models, or why it cannot be.
     pub computed: Result<Operand, String>,
+    /// For a formula that Rota works out.
+    pub formula: Option<Unfolded>,
     pub restates: bool,
     pub source: Option<SourceName>,
 }
@@ -50,6 +53,7 @@ pub(super) struct Reading {
     /// `None` for one that only another system knows how to work out.
     pub value: Option<Value>,
     pub computed: Result<Value, String>,
+    pub formula: Option<Unfolded>,
     pub restates: bool,
     /// The source of what it reads, if that names its own.
     pub source: Option<SourceName>,
@@ -111,7 +115,12 @@ impl<'a> Compiler<'a> {
             reading.restates,
         );
         let (task, table) = self.generate_results(generated, &object, &mut run, &reading.source)?;
-        let is_zero_if_missing = reading.value.is_some_and(|value| value.is_zero_if_missing());
+        // A formula is worked out again instead.
+        let is_zero_if_missing = reading.value.is_some_and(|value| match value {
+            Value::Formula { .. } => false,
+            Value::Compare { .. } if is_external => false,
+            _ => value.is_zero_if_missing(),
+        });
         let computed = match is_external {
             true => Err(format!("another system works out `{name}`")),
             false => reading.computed.map(|value| Operand { name: own.clone(), value }),
@@ -121,9 +130,16 @@ impl<'a> Compiler<'a> {
             column,
             stored: Operand {
                 name: own,
-                value: Value::Stored { task, table, is_external, is_zero_if_missing },
+                value: Value::Stored {
+                    task,
+                    table,
+                    is_external,
+                    is_zero_if_missing,
+                    formula: None,
+                },
             },
             computed,
+            formula: reading.formula.filter(|_| !is_external),
             restates: reading.restates && !is_external,
             source: object.get("source").and(run.source.get()).or(reading.source),
         })))
@@ -137,7 +153,7 @@ impl<'a> Compiler<'a> {
             list.items().map(|item| Some((item.short_text()?.into_owned(), item))).collect();
         let operands = self.operands(&list, items.into_iter().collect::<Option<_>>()?)?;
         let columns = operands.iter().map(|own| own.column.clone()).collect();
-        let values = operands.iter().map(|own| own.stored.clone()).collect();
+        let values = on_all_keys(&operands, &list)?;
         let restates = operands.iter().any(|own| own.restates);
         let generated =
             generated(Section::Summaries, name, &operands[0].by, columns, values, restates);
@@ -207,6 +223,7 @@ fn unexplained(object: &Object) -> Option<Reading> {
         by: by.into_iter().map(column).collect(),
         comment: "Worked out by another system".into(),
         value: None,
+        formula: None,
         computed: Err(String::new()),
         restates: false,
         source: None,

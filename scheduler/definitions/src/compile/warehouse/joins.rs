@@ -113,7 +113,11 @@ impl<'a> Compiler<'a> {
                 "`via` gives the values to look up in the key of `{name}`: name only other tables' columns"
             ));
         }
-        let as_of = if table.has_snapshots() { as_of? } else { AsOf::BusinessDate };
+        let as_of = match as_of? {
+            AsOf::Latest if table.is_read_by_date() => AsOf::Latest,
+            as_of if table.has_snapshots() => as_of,
+            _ => AsOf::BusinessDate,
+        };
         Some(Join { alias: alias.clone(), table, via, kind: kind?, as_of })
     }
 }

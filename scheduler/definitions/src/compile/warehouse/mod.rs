@@ -23,7 +23,7 @@ pub(super) use self::keeping::{KEEPING_KEYS, Keeping};
 use super::{Loaders, Settings};
 use crate::problem::Problems;
 use crate::read::{Field, closest};
-use crate::{Bundle, Catalog, Declaration, PartId, Project, Section, Task};
+use crate::{Bundle, Catalog, Declaration, PartId, Problem, Project, Section, Task};
 
 /// What has been read so far. An entry that is `None` was refused, which needs no second word.
 struct Compiler<'a> {
@@ -41,6 +41,7 @@ struct Compiler<'a> {
     producers: BTreeMap<TaskName, Vec<String>>,
     /// What each definition refers to.
     uses: RefCell<BTreeMap<PartId, BTreeSet<PartId>>>,
+    cautions: RefCell<Vec<Problem>>,
 }
 
 pub(super) fn compile<'a>(
@@ -52,6 +53,8 @@ pub(super) fn compile<'a>(
     // The edges to a table's writers are derived later, with those of scripts.
     let compiler = read(bundle, settings, problems, &|_, _| Vec::new());
     project.tables = compiler.declarations();
+    project.broken = compiler.broken();
+    project.cautions = compiler.cautions.take();
     for (name, model) in compiler.models {
         let sourced =
             |own: models::Declared| (own.model, own.source.or(settings.defaults.source.get()));
@@ -90,6 +93,7 @@ fn read<'a>(
         targets: BTreeMap::new(),
         producers: BTreeMap::new(),
         uses: RefCell::default(),
+        cautions: RefCell::default(),
     };
     compiler.read_tables();
     for (name, field) in compiler.section(Section::Models) {
@@ -134,6 +138,38 @@ impl<'a> Compiler<'a> {
             uses.entry((own, user.clone())).or_default().insert((section, found.to_owned()));
         }
         Some(found)
+    }
+
+    /// Each definition that was refused, or that rests on one that was, with the first cause.
+    fn broken(&self) -> BTreeMap<PartId, String> {
+        let sections = [Section::Tables, Section::Models, Section::Indicators, Section::Summaries];
+        let all = sections.into_iter().flat_map(|section| {
+            self.bundle.section(section).keys().map(move |name| (section, name.clone()))
+        });
+        let is_made = |(section, name): &PartId| match section {
+            Section::Tables => self.tables.get(&**name).is_some_and(Option::is_some),
+            Section::Models => self.models.get(&**name).is_some_and(Option::is_some),
+            Section::Indicators => self.indicators.get(&**name).is_some_and(Option::is_some),
+            _ => self.task(*section, name).is_some(),
+        };
+        let (uses, mut broken) = (self.uses.borrow(), BTreeMap::new());
+        for id in all.filter(|id| !is_made(id)) {
+            let (mut pending, mut seen, mut cause) = (vec![&id], BTreeSet::new(), None);
+            while let Some(next) = pending.pop().filter(|_| cause.is_none()) {
+                cause = self.problems.within(next.0.into(), &next.1);
+                pending.extend(
+                    uses.get(next)
+                        .into_iter()
+                        .flatten()
+                        .filter(|&own| !is_made(own) && seen.insert(own)),
+                );
+            }
+            let why = cause.map_or("the project has too many problems to tell why".into(), |own| {
+                own.to_string()
+            });
+            broken.insert(id.clone(), why);
+        }
+        broken
     }
 
     fn declarations(&self) -> Vec<Declaration> {

@@ -1,11 +1,11 @@
 //! `models`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rota_core::SourceName;
 use rota_warehouse::{AsOf, Column, Content, DayColumn, Model, Name, TableKind};
 
-use super::fields::read_fields;
+use super::fields::{per_fact, read_fields};
 use super::generated::{BUILT_KEYS, Generated};
 use super::joins::{self, Aliases};
 use super::{Compiler, KEEPING_KEYS, text};
@@ -15,13 +15,13 @@ use crate::compile::run_settings::RUN_KEYS;
 use crate::read::{Field, Keys, Object};
 
 const KEYS: Keys = Keys::only(&[
-    &["fact", "joins", "time", "dimensions", "measures", "store"],
+    &["fact", "joins", "time", "dimensions", "measures", "store", "fact_date"],
     BUILT_KEYS,
     KEEPING_KEYS,
     RUN_KEYS,
     ABOUT_KEYS,
 ]);
-const LOGICAL_RUN_KEYS: [&str; 3] = ["source", "depends_on", "params"];
+const LOGICAL_RUN_KEYS: [&str; 4] = ["source", "depends_on", "params", "waive"];
 
 #[derive(Clone)]
 pub(super) struct Declared {
@@ -30,6 +30,8 @@ pub(super) struct Declared {
     pub columns: BTreeMap<Name, Column>,
     /// Its own, which its indicators take unless they name one.
     pub source: Option<SourceName>,
+    /// The measures that count once for each fact, whichever table they are of.
+    pub per_fact: BTreeSet<Name>,
 }
 
 impl<'a> Compiler<'a> {
@@ -53,21 +55,25 @@ impl<'a> Compiler<'a> {
             joins: Vec::new(),
             fields: Vec::new(),
             fact_date: None,
+            follows_time: false,
             is_plain_by_day: false,
             stored: None,
         };
         let columns = read_fields(&object, &aliases, &mut model)?;
         model.joins = joins?;
         keep_by_day(&mut model);
-        model.fact_date = fact_date(&model, &entries)?;
+        find_fact_date(&mut model, &object, &entries)?;
+        let per_fact = per_fact(&object);
         model.keep_keys();
         let source = object.get("source").and(run.source.get());
 
         if store? == "logical" {
             check_logical(&object, &model)?;
             model.fact.producers.extend(self.producers(object.get("depends_on"), &run.params)?);
-            return Some(Declared { model, columns, source });
+            return Some(Declared { model, columns, source, per_fact });
         }
+        model.drop_unused_joins(|_| true);
+        model.keep_for_readers();
         check_stored(&object, &model, &entries)?;
         let own = |name: &Name, comment: &str| Column {
             name: name.clone(),
@@ -92,13 +98,14 @@ impl<'a> Compiler<'a> {
             content: Content::Model(Box::new(model.clone())),
             restates: model.has_row_updates(),
         };
-        model.stored = Some(self.generate(generated, &object, &run)?);
-        Some(Declared { model, columns, source })
+        let stored = self.generate(generated, &object, &run)?;
+        model.stored = model.is_readable_as_stored().then_some(stored);
+        Some(Declared { model, columns, source, per_fact })
     }
 }
 
 fn only_time(model: &Model) -> Option<&rota_warehouse::Field> {
-    let mut times = model.fields.iter().filter(|field| field.time_format().is_some());
+    let mut times = model.times();
     times.next().filter(|_| times.next().is_none())
 }
 
@@ -123,25 +130,45 @@ fn written_join<'f, 'a>(entries: &'f [(Name, Field<'a>)], alias: &Name) -> Optio
     entries.iter().find(|own| own.0 == *alias).map(|own| &own.1)
 }
 
-fn fact_date(model: &Model, entries: &[(Name, Field)]) -> Option<Option<Name>> {
-    let Some(first) = model.joins.iter().position(|join| join.as_of == AsOf::FactDate) else {
-        return Some(None);
+/// Settles which date a join `as_of: fact_date` follows, or leaves that to each indicator.
+fn find_fact_date(model: &mut Model, object: &Object, entries: &[(Name, Field)]) -> Option<()> {
+    let Some(first) = model.joins.iter().find(|join| join.as_of == AsOf::FactDate) else {
+        return object.get("fact_date").map_or(Some(()), |own| {
+            own.refuse("no join is `as_of: fact_date`, so this has no effect: remove it")
+        });
     };
-    let is_joined = |name: &Name| {
-        *name == model.fact_alias || model.joins[..first].iter().any(|own| own.alias == *name)
-    };
-    let time = only_time(model)
-        .filter(|time| time.sql.heads().all(is_joined) && !model.is_partition(time));
-    match (&model.fact.kind, time) {
-        (TableKind::Plain | TableKind::Incremental { .. }, Some(time)) => {
-            Some(Some(time.name.clone()))
+    let partition = model.fact.partition().map(|own| &own.column);
+    let time = match object.get("fact_date") {
+        Some(field) => {
+            let name = text::column(&field)?;
+            let times = || model.times().filter(|time| model.can_date_facts(time));
+            match times().find(|time| time.name == name) {
+                _ if model.fact.has_snapshots() => {
+                    return field
+                        .refuse("a fact in a snapshot has that snapshot's date: remove this");
+                }
+                None if partition != Some(&name) => {
+                    let known = text::listed(times().map(|time| &time.name).chain(partition));
+                    return field.refuse(format_args!("a fact's date is a time dimension that no such join gives, or the fact's partition: name one of [{known}]"));
+                }
+                time => time,
+            }
         }
-        (TableKind::Plain, None) => written_join(entries, &model.joins[first].alias)?.refuse(
-            "`as_of: fact_date` needs to know a fact's date: give the model exactly one `time`, \
+        None if model.fact.has_snapshots() => None,
+        None if model.times().count() > 1 => {
+            model.follows_time = true;
+            return Some(());
+        }
+        None => only_time(model).filter(|time| model.can_date_facts(time)),
+    };
+    if time.is_none() && model.fact.kind == TableKind::Plain {
+        return written_join(entries, &first.alias)?.refuse(
+            "`as_of: fact_date` needs to know a fact's date: give the model a `time`, \
              which does not come from this join, or make the fact `incremental`",
-        ),
-        _ => Some(None),
+        );
     }
+    model.fact_date = time.filter(|time| !model.is_partition(time)).map(|time| time.name.clone());
+    Some(())
 }
 
 fn check_logical(object: &Object, model: &Model) -> Option<()> {
@@ -162,6 +189,13 @@ fn check_logical(object: &Object, model: &Model) -> Option<()> {
 }
 
 fn check_stored(object: &Object, model: &Model, entries: &[(Name, Field)]) -> Option<()> {
+    if model.follows_time {
+        return object.field.refuse(format_args!(
+            "its days are stored before any indicator says which time dimension `as_of: fact_date` follows: \
+             add `fact_date`, with one of {}",
+            text::listed(model.times().map(|time| &time.name))
+        ));
+    }
     let unstorable = |join: &&rota_warehouse::Join| {
         model.fact.is_incremental()
             && join.table.has_snapshots()

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use rota_core::TaskName;
-use rota_warehouse::{DayColumn, Deleted, Producer, Table, TableKind, TableName, Validity};
+use rota_warehouse::{
+    DEFAULT_LIFECYCLE, DayColumn, Deleted, Producer, Table, TableKind, TableName, Validity,
+};
 
 use super::text::{self, FORMAT_KEYS};
 use super::{Compiler, zippers};
@@ -16,25 +18,25 @@ use crate::read::{Field, Keys, Object};
 
 const KEYS: Keys = Keys::only(&[
     &["name", "kind", "partition", "key", "valid", "late", "allow_empty", "deleted", "changed_at"],
-    &["produced_by", "build"],
+    &["retention", "produced_by", "build"],
     ABOUT_KEYS,
 ]);
 const PARTITION_KEYS: Keys = Keys::only(&[&["column"], FORMAT_KEYS]);
 const VALID_KEYS: Keys = Keys::only(&[&["from", "to", "end"], FORMAT_KEYS]);
 const DELETED_KEYS: Keys = Keys::only(&[&["column", "value"]]);
 /// The kinds that take each key which not all do.
-const KEYS_OF_KINDS: [(&str, &[&str]); 5] = [
+const KEYS_OF_KINDS: [(&str, &[&str]); 6] = [
     ("partition", &["incremental", "full"]),
     ("valid", &["zipper"]),
     ("late", &["incremental"]),
-    ("allow_empty", &["full", "plain"]),
+    ("allow_empty", &["full", "incremental", "plain"]),
+    ("retention", &["full", "incremental", "plain"]),
     ("changed_at", &["plain", "incremental"]),
 ];
 
 #[derive(Clone)]
 pub(super) struct Declared {
     pub table: Table,
-    pub allow_empty: bool,
 }
 
 impl<'a> Compiler<'a> {
@@ -49,7 +51,7 @@ impl<'a> Compiler<'a> {
                 Some(_) => zippers::read(self, key, &field),
                 None => self.table(key, &field),
             };
-            if let Some(Declared { table, .. }) = &declared {
+            if let Some(Declared { table }) = &declared {
                 let first = *first_keys.entry(table.name.clone()).or_insert(key);
                 let earlier = self.tables.get(first).and_then(Option::as_ref);
                 if let Some(what) = earlier.and_then(|earlier| earlier.table.conflict(table)) {
@@ -81,16 +83,24 @@ impl<'a> Compiler<'a> {
             }
             _ => text::column(&field),
         });
+        let retention = object.get("retention").and_then(|own| own.number(1..=DEFAULT_LIFECYCLE));
         let producers = self.producers(object.get("produced_by"), params);
         let (name, mut producers) = (name?, producers?);
         if producers.is_empty() {
             let loaders = (self.loaders)(self.settings.defaults.source.get().as_ref(), &name);
-            producers
-                .extend(loaders.into_iter().map(|task| Producer { task, is_generated: false }));
+            producers.extend(loaders.into_iter().map(Producer::loader));
         }
-        let table =
-            Table { name, kind: kind?, key: key?, deleted: deleted?, changed_at, producers };
-        Some(Declared { table, allow_empty })
+        let table = Table {
+            name,
+            kind: kind?,
+            key: key?,
+            deleted: deleted?,
+            changed_at,
+            producers,
+            allow_empty,
+            retention,
+        };
+        Some(Declared { table })
     }
 
     pub(super) fn producers(
@@ -109,8 +119,7 @@ impl<'a> Compiler<'a> {
                 item.check(qualify(&text::short(item, params)?, &self.settings.project))?;
             Some((task, item.path()))
         })?;
-        let producers =
-            named.iter().map(|(task, _)| Producer { task: task.clone(), is_generated: false });
+        let producers = named.iter().map(|(task, _)| Producer::loader(task.clone()));
         let producers = producers.collect();
         self.producers.extend(named);
         Some(producers)

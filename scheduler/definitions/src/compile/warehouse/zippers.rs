@@ -75,7 +75,7 @@ pub(super) fn read<'a>(
         column(&to, format!("The first day on which it no longer holds, or {}", Validity::OPEN)),
     ];
     let allow_empty =
-        build.get("allow_empty").and_then(|own| own.boolean()).unwrap_or(source.allow_empty);
+        build.get("allow_empty").and_then(|own| own.boolean()).unwrap_or(source.table.allow_empty);
     let generated = Generated {
         section: Section::Tables,
         name,
@@ -90,10 +90,18 @@ pub(super) fn read<'a>(
         restates: false,
     };
     let (task, name) = compiler.generate(generated, &object, &run).filter(|_| kind.is_some())?;
-    let producers = vec![Producer { task, is_generated: true }];
+    let producers = vec![Producer::builder(task)];
     let kind = TableKind::Zipper(Validity::built());
     Some(Declared {
-        table: Table { name, kind, key, deleted: None, changed_at: None, producers },
-        allow_empty: false,
+        table: Table {
+            name,
+            kind,
+            key,
+            deleted: None,
+            changed_at: None,
+            producers,
+            allow_empty: false,
+            retention: None,
+        },
     })
 }

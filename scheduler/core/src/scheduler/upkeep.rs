@@ -1,0 +1,289 @@
+//! What keeps the old days of a built table true: which loads it has yet to look at, and which
+//! days its next run must write again.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use super::{Need, NeedKind, Scheduler};
+use crate::instance::is_default;
+use crate::{DaySet, Edge, Extent, Key, Matching, Slot, Span, State, TaskId, TaskName};
+
+/// This is a stored format.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Upkeep {
+    /// Stale days that its next run writes again, with nobody asking.
+    #[serde(skip_serializing_if = "is_default")]
+    pub owed: DaySet,
+    /// The days that each loader has written since a run last looked at them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unread: BTreeMap<TaskName, DaySet>,
+    /// No run has compared its old days with their sources yet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_unchecked: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub marks: Marks,
+}
+
+/// What runs have found out about the days that they built. This is a stored format.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Marks {
+    /// The days that the other sets speak for.
+    pub judged: DaySet,
+    /// There was no number to be had, so the partition is empty.
+    pub blank: DaySet,
+    /// The window begins before the data, or some of its rows are still to arrive.
+    pub partial: DaySet,
+    /// A comparison had no earlier window.
+    pub uncompared: DaySet,
+}
+
+impl Edge {
+    /// Whether any run of the upstream may rewrite all that a generated task reads of it.
+    fn reads_whole_table(&self) -> bool {
+        match self.matching {
+            Matching::Days(reads, _) => reads.extent == Extent::Whole,
+            matching => matching == Matching::Last,
+        }
+    }
+
+    /// Whether a new day of the upstream can change the reader's earlier days.
+    fn reaches_back(&self) -> bool {
+        matches!(self.matching, Matching::Days(reads, _) if reads.time.is_some() || reads.has_edits)
+    }
+}
+
+impl Scheduler {
+    pub(super) fn edit_upkeep(&mut self, id: TaskId, edit: impl FnOnce(&mut Upkeep)) {
+        let mut upkeep = self.task(id).upkeep().clone();
+        edit(&mut upkeep);
+        if upkeep != *self.task(id).upkeep() {
+            self.task_mut(id).ledger.upkeep = Some(upkeep.into());
+            self.changed_ledgers.insert(id);
+        }
+    }
+
+    pub fn set_marks(&mut self, id: TaskId, marks: Marks) {
+        self.edit_upkeep(id, |upkeep| upkeep.marks = marks);
+    }
+
+    /// Puts all of a task's days in doubt until its next run has looked at their sources.
+    pub fn set_unchecked(&mut self, id: TaskId) {
+        self.edit_upkeep(id, |upkeep| upkeep.is_unchecked = true);
+    }
+
+    /// A live attempt has looked at these loads. Any that ran again meanwhile are still unread.
+    pub fn has_read(&mut self, key: Key, read: &BTreeMap<TaskName, DaySet>) {
+        let wrote = self.instance(key).and_then(|running| running.wrote).unwrap_or_default();
+        self.edit_upkeep(key.task, |upkeep| {
+            upkeep.is_unchecked = false;
+            upkeep.unread.retain(|loader, days| {
+                if let Some(read) = read.get(loader) {
+                    *days = days.without(&read.without(&wrote.reloaded));
+                }
+                !days.is_empty()
+            });
+        });
+    }
+
+    /// The rows behind these days have changed. The next run writes those that are `owed` again.
+    pub fn outdate_days(&mut self, id: TaskId, days: &DaySet, owed: &DaySet) {
+        let task = self.task(id);
+        let mut written = task.built().clone();
+        let mut keys = self.builders(id, &written.shared_with(days));
+        keys.retain(|&key| self.state(key) != Some(State::Running));
+        for &slot in &task.running {
+            let wrote = task.instance(slot).and_then(|running| running.wrote).unwrap_or_default();
+            if wrote.days.contains(slot.bizdate()) && days.contains(slot.bizdate()) {
+                written.add(&wrote.days);
+                keys.push(Key { task: id, slot });
+            }
+        }
+        let spans = |keys: &[Key]| keys.iter().map(|key| (id, Span::one(key.slot))).collect();
+        self.flag_all(spans(&keys));
+        let owed = self.builders(id, &written.shared_with(owed));
+        keys.retain(|key| owed.binary_search(key).is_ok());
+        self.owe(spans(&keys));
+    }
+
+    /// Has the generated ones among these instances written again, if they are stale.
+    pub(super) fn owe(&mut self, readers: Vec<(TaskId, Span)>) {
+        for (id, span) in readers {
+            let task = self.task(id);
+            if task.spec.kind != crate::TaskKind::Build {
+                continue;
+            }
+            let mut days = DaySet::default();
+            for &slot in task.stale.range(span.range()) {
+                days.add(&self.days_of(Key { task: id, slot }));
+            }
+            let running = task.running.iter().filter(|slot| span.range().contains(slot));
+            for slot in running.copied().collect::<Vec<_>>() {
+                let day = slot.bizdate();
+                days.insert(day, day);
+                self.edit_written(Key { task: id, slot }, |wrote| wrote.spoiled.insert(day, day));
+            }
+            self.edit_upkeep(id, |upkeep| upkeep.owed.add(&days));
+        }
+    }
+
+    /// The dependants that are generated, and have an edge of some sort to a task.
+    fn generated_readers(&self, id: TaskId, has: fn(&Edge) -> bool) -> Vec<TaskId> {
+        let reads_so = |&reader: &TaskId| {
+            self.task(reader).spec.kind.is_generated()
+                && self.links_between(reader, id).any(|link| has(link.edge))
+        };
+        self.task(id).dependants().filter(reads_so).collect()
+    }
+
+    pub(super) fn whole_table_readers(&self, id: TaskId) -> Vec<TaskId> {
+        // A zipper keeps its readers away by itself.
+        if self.task(id).spec.kind == crate::TaskKind::History {
+            return Vec::new();
+        }
+        self.generated_readers(id, Edge::reads_whole_table)
+    }
+
+    /// An instance has succeeded, by a run, a report or an operator's word.
+    pub(crate) fn note_success(&mut self, key: Key, is_repeat: bool) {
+        self.set_failed_run(key.task, None);
+        let task = self.task(key.task);
+        let readers =
+            self.generated_readers(key.task, |edge| matches!(edge.matching, Matching::Days(..)));
+        if task.spec.kind.is_generated() || readers.is_empty() {
+            return;
+        }
+        let (loader, (mut first, last)) = (task.spec.name.clone(), task.days_written_by(key.slot));
+        // The later slots of a day would otherwise keep the day before it unread until midnight.
+        if task.calendar().previous(key.slot).date == key.slot.date && !is_repeat {
+            first = last;
+        }
+        for reader in readers {
+            self.edit_upkeep(reader, |upkeep| {
+                upkeep.unread.entry(loader.clone()).or_default().insert(first, last);
+            });
+            for slot in self.task(reader).running.clone() {
+                let running = Key { task: reader, slot };
+                self.edit_written(running, |wrote| wrote.reloaded.insert(first, last));
+            }
+        }
+    }
+
+    /// A run or a report has failed, so nobody vouches for what the table holds.
+    pub(super) fn note_failure(&mut self, key: Key, is_repeat: bool) {
+        self.set_failed_run(key.task, Some(key.slot));
+        let mut readers = self.readers(key);
+        readers.extend(is_repeat.then(|| self.readers_of_late_rows(key)).into_iter().flatten());
+        readers.retain(|&(reader, _)| self.task(reader).spec.kind.is_generated());
+        self.flag_all(readers);
+    }
+
+    fn set_failed_run(&mut self, id: TaskId, slot: Option<Slot>) {
+        if self.task(id).ledger.failed_run != slot {
+            self.task_mut(id).ledger.failed_run = slot;
+            self.changed_ledgers.insert(id);
+            for reader in self.whole_table_readers(id) {
+                let open: Vec<Slot> = self.task(reader).open_slots(..).collect();
+                self.unsettled.extend(open.into_iter().map(|slot| Key { task: reader, slot }));
+            }
+        }
+    }
+
+    /// The runs that are reading a whole table may see it half written by this task.
+    pub(super) fn spoil_whole_reads(&mut self, loader: TaskId) {
+        for reader in self.whole_table_readers(loader) {
+            let running = self.task(reader).running.iter();
+            let running: Vec<_> = running.map(|&slot| (reader, Span::one(slot))).collect();
+            self.flag_all(running.clone());
+            if self.links_between(reader, loader).any(|link| link.edge.reaches_back()) {
+                self.owe(running);
+            }
+        }
+    }
+
+    /// A table without partitions is as its loader's latest run left it, whichever date that had.
+    pub(super) fn whole_table_needs(&self, key: Key) -> Vec<Need> {
+        let mut needs = Vec::new();
+        if !self.task(key.task).spec.kind.is_generated() {
+            return needs;
+        }
+        for id in self.whole_table_loaders(key.task) {
+            let loader = self.task(id);
+            // A repair that is still waiting could be waiting for this very instance.
+            let failed = loader.failed_run().filter(|&slot| {
+                let state = loader.state(slot).unwrap_or_default();
+                state.has_ended() || state.is_active() || self.upstreams_never_wait_back(key.task)
+            });
+            let need = |slot, success| Need {
+                kind: NeedKind::Upstream,
+                task: id,
+                span: Span::one(slot),
+                success,
+                optional: true,
+            };
+            needs.extend(failed.map(|slot| need(slot, true)));
+            needs.extend(loader.running.iter().map(|&slot| need(slot, false)));
+        }
+        needs
+    }
+
+    fn whole_table_loaders(&self, id: TaskId) -> BTreeSet<TaskId> {
+        let whole = self.links(id).filter(|(_, link)| link.edge.reads_whole_table());
+        let loaders = whole.map(|(loader, _)| loader);
+        loaders.filter(|&loader| self.task(loader).spec.kind != crate::TaskKind::History).collect()
+    }
+
+    /// Whether any of a built table's days may be wrong, and only its next run can tell which.
+    pub fn is_in_doubt(&self, id: TaskId) -> bool {
+        let (mut pending, mut seen) = (vec![id], BTreeSet::new());
+        while let Some(id) = pending.pop() {
+            let task = self.task(id);
+            if task.spec.kind != crate::TaskKind::Build || !seen.insert(id) {
+                continue;
+            }
+            let has_failed = |loader: TaskId| self.task(loader).failed_run().is_some();
+            let has_news = |(upstream, link): (TaskId, crate::link::Link)| {
+                // A stored model looks at the loads for its readers.
+                let is_stored = self.task(upstream).spec.kind.is_generated();
+                link.edge.reaches_back()
+                    && match is_stored {
+                        true => self.has_unread_loads(upstream),
+                        false => self.has_unread(id, upstream),
+                    }
+            };
+            if task.upkeep().is_unchecked
+                || self.whole_table_loaders(id).into_iter().any(has_failed)
+                || self.links(id).any(has_news)
+            {
+                return true;
+            }
+            pending.extend(&task.upstreams);
+        }
+        false
+    }
+
+    pub(super) fn has_unread_loads(&self, id: TaskId) -> bool {
+        let task = self.task(id);
+        !task.upkeep().unread.is_empty()
+            && task.upstreams.iter().any(|&loader| self.has_unread(id, loader))
+    }
+
+    /// A day that is still being loaded is not read yet, so it is no news.
+    fn has_unread(&self, reader: TaskId, loader: TaskId) -> bool {
+        let unread = self.task(reader).upkeep().unread.get(&self.task(loader).spec.name);
+        unread.is_some_and(|days| {
+            self.whole_table_loaders(reader).contains(&loader)
+                || !days.shared_with(&self.task(loader).written_days().0).is_empty()
+        })
+    }
+}
+
+impl Marks {
+    pub(super) fn keep_from(&mut self, first: NaiveDate) {
+        for days in [&mut self.judged, &mut self.blank, &mut self.partial, &mut self.uncompared] {
+            *days = days.within(first, NaiveDate::MAX);
+        }
+    }
+}

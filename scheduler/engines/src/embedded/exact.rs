@@ -1,0 +1,177 @@
+//! Decimal arithmetic on SQLite's numbers, which are integers and doubles.
+//!
+//! SQLite stores 0.10 as the nearest double. A double that a decimal of up to 15 digits turns into
+//! is taken for that decimal, and a result goes back as the double nearest to it.
+
+use rusqlite::types::{Value, ValueRef};
+
+const MAX_DIGITS: u32 = 15;
+/// With more places than this a number is a measurement or a share, and may be approximate.
+const MONEY_PLACES: u32 = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Number {
+    Decimal { digits: i128, places: u32 },
+    Float(f64),
+}
+
+impl Number {
+    pub const ZERO: Self = Self::Decimal { digits: 0, places: 0 };
+
+    /// `None` for NULL. SQLite itself would take any text for the number that it begins with.
+    pub fn read(value: ValueRef<'_>) -> Result<Option<Self>, String> {
+        let text = match value {
+            ValueRef::Null => return Ok(None),
+            ValueRef::Integer(integer) => return Ok(Some(integer.into())),
+            ValueRef::Real(real) => return Ok(Some(real.into())),
+            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes),
+        };
+        Self::parse(&text).map(Some).ok_or_else(|| {
+            format!(
+                "the text '{}' is not a number. Clean it first, as in replace(x, ',', '') or nullif(x, '')",
+                &text[..text.floor_char_boundary(100)]
+            )
+        })
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let real = || text.trim().parse::<f64>().ok().filter(|real| real.is_finite());
+        text.trim().parse::<i64>().ok().map(Self::from).or_else(|| real().map(Self::from))
+    }
+
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Self::Decimal { digits, places } if digits.unsigned_abs() < 1 << 53 && places < 23 => {
+                digits as f64 / 10f64.powi(places as i32)
+            }
+            Self::Decimal { digits, places } => {
+                format!("{digits}e-{places}").parse().unwrap_or(f64::NAN)
+            }
+            Self::Float(real) => real,
+        }
+    }
+
+    fn scaled(self, wanted: u32) -> Option<i128> {
+        let Self::Decimal { digits, places } = self else { return None };
+        digits.checked_mul(10i128.checked_pow(wanted.checked_sub(places)?)?)
+    }
+
+    fn places(self) -> u32 {
+        if let Self::Decimal { places, .. } = self { places } else { 0 }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        let places = self.places().max(other.places());
+        let digits = self.scaled(places).zip(other.scaled(places));
+        match digits.and_then(|(left, right)| left.checked_add(right)) {
+            Some(digits) => Self::Decimal { digits, places },
+            None => Self::Float(self.to_f64() + other.to_f64()),
+        }
+    }
+
+    pub fn minus(self, other: Self) -> Self {
+        self.plus(other.times((-1).into()))
+    }
+
+    pub fn times(self, other: Self) -> Self {
+        let digits = self.scaled(self.places()).zip(other.scaled(other.places()));
+        match digits.and_then(|(left, right)| left.checked_mul(right)) {
+            Some(digits) => Self::Decimal { digits, places: self.places() + other.places() },
+            None => Self::Float(self.to_f64() * other.to_f64()),
+        }
+    }
+
+    /// Halves go away from zero. A quotient is first cut to 15 digits, so 2.01 / 2 is 1.005.
+    pub fn rounded(self, wanted: u32) -> Self {
+        let own = match self {
+            Self::Float(real) => {
+                format!("{real:.14e}").parse().map_or(self, |real: f64| real.into())
+            }
+            decimal => decimal,
+        };
+        match own {
+            Self::Decimal { digits, places } if places > wanted => {
+                let unit = 10i128.pow(places - wanted);
+                Self::Decimal {
+                    digits: (digits + digits.signum() * unit / 2) / unit,
+                    places: wanted,
+                }
+            }
+            Self::Float(real) if real.abs() < 1.0 => {
+                let unit = 10f64.powi(wanted as i32);
+                Self::Float((real * unit).round() / unit)
+            }
+            other => other,
+        }
+    }
+
+    /// Fails where SQLite would give an integer or a sum of money approximately.
+    pub fn stored(self) -> Result<Value, String> {
+        let Self::Decimal { mut digits, mut places } = self else {
+            let real = Some(self.to_f64()).filter(|real| real.is_finite());
+            return real.map(Value::Real).ok_or_else(|| "a number overflows".into());
+        };
+        while places > 0 && digits % 10 == 0 {
+            (digits, places) = (digits / 10, places - 1);
+        }
+        match places {
+            0 => i64::try_from(digits).map(Value::Integer).map_err(|_| "integer overflow".into()),
+            ..=MONEY_PLACES if digits.unsigned_abs() >= 10u128.pow(MAX_DIGITS) => Err(format!(
+                "a decimal overflows the {MAX_DIGITS} digits that the embedded engine keeps. Keep money as whole cents"
+            )),
+            _ => Ok(Value::Real(self.to_f64())),
+        }
+    }
+}
+
+impl From<i64> for Number {
+    fn from(integer: i64) -> Self {
+        Self::Decimal { digits: integer.into(), places: 0 }
+    }
+}
+
+impl From<f64> for Number {
+    fn from(real: f64) -> Self {
+        let as_decimal = |places: u32| {
+            let unit = 10f64.powi(places as i32);
+            let digits = (real * unit).round();
+            (digits.abs() < 10f64.powi(MAX_DIGITS as i32) && digits / unit == real)
+                .then_some(Self::Decimal { digits: digits as i128, places })
+        };
+        (0..=MAX_DIGITS).find_map(as_decimal).unwrap_or(Self::Float(real))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn number(text: &str) -> Number {
+        Number::parse(text).unwrap()
+    }
+
+    #[test]
+    fn money_keeps_its_digits() {
+        assert_eq!(number("0.1").plus(number("0.2")).stored(), Ok(Value::Real(0.3)));
+        assert_eq!(number("1000000.1").minus(number("1000000")).stored(), Ok(Value::Real(0.1)));
+        assert_eq!(number("35").times(number("0.01")).stored(), Ok(Value::Real(0.35)));
+        assert_eq!(number("0.3").minus(number("0.3")).stored(), Ok(Value::Integer(0)));
+    }
+
+    #[test]
+    fn a_half_is_rounded_away_from_zero() {
+        for (real, rounded) in
+            [(2.01 / 2.0, 1.01), (-1.005, -1.01), (0.3 / 3.0, 0.1), (2.0 / 300.0, 0.01)]
+        {
+            assert_eq!(Number::from(real).rounded(2).stored(), Ok(Value::Real(rounded)), "{real}");
+        }
+    }
+
+    #[test]
+    fn what_does_not_fit_is_an_error() {
+        assert!(Number::from(i64::MAX).plus(1.into()).stored().is_err());
+        assert!(Number::from(i64::MAX).times(2.into()).stored().is_err());
+        assert!(number("99999999999999").plus(number("0.01")).stored().is_err());
+        assert!(Number::read(ValueRef::Text(b"1,200")).is_err());
+    }
+}

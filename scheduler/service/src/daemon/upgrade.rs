@@ -1,0 +1,92 @@
+//! Compiling again the models and indicators that an earlier release published.
+
+use std::collections::BTreeSet;
+
+use rota_core::{DaySet, ProjectName, TaskKind};
+use rota_definitions::Task;
+use rota_store::Store;
+use rota_warehouse::{Build, Content, EDITION, Engine};
+
+use super::Live;
+use crate::definitions::bundle_of;
+use crate::lineage::{Derivation, Environment};
+use crate::publish::Stored;
+use crate::{Error, Result};
+
+impl Live {
+    /// It comes before any of them starts. One that no longer compiles holds only its own task.
+    pub(super) async fn recompile_builds(&mut self, store: &Store) -> Result<()> {
+        let is_old =
+            |task: &&Task| task.build.as_ref().is_some_and(|build| build.edition < EDITION);
+        let old: Vec<Task> = self.current_tasks().filter(is_old).cloned().collect();
+        for project in
+            old.iter().map(|task| task.spec.name.project()).collect::<BTreeSet<ProjectName>>()
+        {
+            let documents = Stored::read(store, &project).await?.documents();
+            let (compiled, _) = rota_definitions::compile_partly(&bundle_of(documents));
+            let renewed = |old: &Task| match compiled
+                .task(old.spec.name.short())
+                .filter(|new| new.build.is_some())
+            {
+                Some(new) => new.clone(),
+                None => broken(
+                    old,
+                    compiled.broken.get(&(old.section, old.spec.name.short().to_owned())),
+                ),
+            };
+            let old: Vec<&Task> =
+                old.iter().filter(|task| task.spec.name.is_in(&project)).collect();
+            let new: Vec<Task> = old.iter().map(|old| renewed(old)).collect();
+            self.replace_builds(&new)?;
+            old.iter().zip(&new).for_each(|(old, new)| self.outdate_since(old, new));
+        }
+        Ok(())
+    }
+
+    fn replace_builds(&mut self, tasks: &[Task]) -> Result<()> {
+        let (view, edited) = (self.view.clone(), Vec::from_iter(tasks));
+        let mut derivation = Derivation::new(&view, &edited, &[], Environment::Unchanged);
+        derivation.link().map_err(Error::internal)?;
+        let publication = derivation.rehearse(&[], Vec::new(), false).publication;
+        self.scheduler
+            .publish(&publication)
+            .map_err(|refusals| Error::internal(format_args!("{refusals:?}")))?;
+        let with_version = |task: &Task| {
+            (task.clone(), view.current(&task.spec.name).map_or(0, |old| old.version))
+        };
+        self.store_tasks(tasks.iter().map(with_version).collect(), derivation.finish());
+        Ok(())
+    }
+
+    fn outdate_since(&mut self, old: &Task, new: &Task) {
+        let id =
+            self.scheduler.find(&new.spec.name).filter(|_| new.spec.kind != TaskKind::External);
+        let Some((id, (old, build))) = id.zip(old.build.as_ref().zip(new.build.as_ref())) else {
+            return;
+        };
+        let is_embedded = self.dialect(new.spec.source.as_ref()) == Engine::Embedded;
+        let built: DaySet = self.scheduler.task(id).built().clone();
+        if build.broken.is_some() || build.has_changed_meaning_since(old, is_embedded) {
+            self.scheduler.outdate(id);
+        }
+        match &build.content {
+            // Its readers cannot make their joins until its days have the keys.
+            Content::Model(model)
+                if model.is_joined_by_readers() && model.is_readable_as_stored() =>
+            {
+                self.scheduler.outdate_days(id, &built, &built);
+            }
+            _ if build.needs_checking() && !built.is_empty() => self.scheduler.set_unchecked(id),
+            _ => {}
+        }
+    }
+}
+
+fn broken(old: &Task, why: Option<&String>) -> Task {
+    let broken = Some(
+        why.cloned().unwrap_or("it is refused now: `rota check` on its files says why".into()),
+    );
+    let build =
+        old.build.as_deref().map(|build| Build { edition: EDITION, broken, ..build.clone() });
+    Task { build: build.map(Box::new), derived: None, ..old.clone() }
+}

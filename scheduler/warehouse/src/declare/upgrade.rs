@@ -1,0 +1,67 @@
+//! Which results of the first release are not what their definitions mean now.
+
+use super::{Aggregate, AsOf, Build, Content, Join, Model, Operand, Table, TableKind, Value};
+
+impl Build {
+    /// `old` is the same definition as that release compiled it.
+    pub fn has_changed_meaning_since(&self, old: &Self, is_embedded: bool) -> bool {
+        let is_worked_out_otherwise = self
+            .fragments()
+            .iter()
+            .any(|sql| sql.divides_exactly() || (is_embedded && sql.casts()));
+        let mut aggregates = self.aggregates().into_iter().zip(old.aggregates());
+        is_worked_out_otherwise
+            || aggregates.any(|((new, _), (old, _))| aggregate_differs(new, old))
+            || match (&self.content, &old.content) {
+                (Content::Model(new), Content::Model(old)) => model_differs(new, old),
+                (Content::History(history), _) => has_times_of_day(&history.source),
+                (Content::Values { by, values }, Content::Values { values: old, .. }) => {
+                    !by.is_empty()
+                        && values.iter().zip(old).any(|(new, old)| merge_differs(new, old))
+                }
+                _ => true,
+            }
+    }
+
+    /// Whether only a look at its tables can tell which of those results are wrong.
+    pub fn needs_checking(&self) -> bool {
+        self.aggregates().iter().any(|(own, shift)| shift.is_some() || own.is_restated_by_loads())
+    }
+}
+
+fn has_times_of_day(table: &Table) -> bool {
+    matches!(&table.kind, TableKind::Full { partition, .. } if !partition.format.is_whole())
+}
+
+fn model_differs(new: &Model, old: &Model) -> bool {
+    let join_differs = |join: &Join| match &join.table.kind {
+        TableKind::Incremental { .. } => join.table.is_read_by_date() && join.as_of != AsOf::Latest,
+        TableKind::Zipper(valid) if !valid.format.is_whole() && join.as_of == AsOf::FactDate => {
+            true
+        }
+        _ => join.as_of == AsOf::FactDate && new.fact_date != old.fact_date,
+    };
+    new.tables().any(|(_, table)| has_times_of_day(table)) || new.joins.iter().any(join_differs)
+}
+
+fn aggregate_differs(new: &Aggregate, old: &Aggregate) -> bool {
+    let is_joined_again = old.model.stored.is_some()
+        && (new.model.stored.is_none() || new.model.is_joined_by_readers());
+    new.time != old.time || is_joined_again || model_differs(&new.model, &old.model)
+}
+
+/// Whether a key that only some operands have gets another value.
+fn merge_differs(new: &Operand, old: &Operand) -> bool {
+    match (&new.value, &old.value) {
+        (Value::Stored { formula, .. }, _) => {
+            formula.is_some() || new.value.is_zero_if_missing() != old.value.is_zero_if_missing()
+        }
+        (Value::Formula { operands: new, .. }, Value::Formula { operands: old, .. }) => {
+            let is_nested = |own: &Operand| matches!(own.value, Value::Formula { .. });
+            new.iter().any(is_nested)
+                || new.iter().zip(old).any(|(new, old)| merge_differs(new, old))
+        }
+        (Value::Compare { of, .. }, _) => of.value.formula().is_some(),
+        _ => false,
+    }
+}

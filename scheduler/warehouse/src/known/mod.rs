@@ -1,0 +1,221 @@
+//! What a run or a reader knows of the tasks and tables behind a number, and what follows from it.
+
+mod number;
+
+use std::collections::BTreeMap;
+
+use chrono::{Days as DayCount, NaiveDate};
+use rota_core::{Coverage, DaySet, Scheduler, TaskId, TaskName, Upkeep};
+
+pub(crate) use self::number::Number;
+use crate::select::Cut;
+use crate::survey::{Survey, Surveys, Times, time_key};
+use crate::{Aggregate, Days, EARLIEST, Field, LATEST, Model, Table, TableKind, TableName};
+
+const DAY: DayCount = DayCount::new(1);
+/// A filter with more ranges of partitions than this takes in the days between them.
+const MAX_RANGES: usize = 50;
+
+/// What the scheduler knows of a task.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Standing {
+    pub coverage: Coverage,
+    pub built: DaySet,
+    /// Built days that are stale, though all that they read is in order again, and that the run
+    /// which asks is to write again.
+    pub repairable: DaySet,
+    pub memos: BTreeMap<String, String>,
+    pub upkeep: Upkeep,
+}
+
+impl Standing {
+    pub fn of(scheduler: &Scheduler, id: TaskId) -> Self {
+        let task = scheduler.task(id);
+        Self {
+            coverage: scheduler.coverage(id),
+            built: task.built().clone(),
+            repairable: DaySet::default(),
+            memos: task.memos().clone(),
+            upkeep: task.upkeep().clone(),
+        }
+    }
+}
+
+/// The tasks behind some tables, as they stand.
+#[derive(Debug, Clone, Default)]
+pub struct Producers {
+    known: BTreeMap<TaskName, Standing>,
+    unknown: Standing,
+    /// What the stored models among them have found in their tables.
+    surveys: BTreeMap<(TaskName, String), Survey>,
+}
+
+impl Producers {
+    pub fn add(&mut self, task: TaskName, mut standing: Standing) {
+        // A table that is being swapped may be empty.
+        if standing.memos.contains_key(crate::run::SWAPPING) {
+            standing.coverage = Coverage { start: standing.coverage.start, ..Coverage::default() };
+        }
+        for (name, memo) in &standing.memos {
+            let survey = serde_json::from_str(memo).ok().filter(|_| name.starts_with("survey "));
+            self.surveys.extend(survey.map(|survey| ((task.clone(), name.clone()), survey)));
+        }
+        self.known.insert(task, standing);
+    }
+
+    pub(crate) fn get(&self, task: &TaskName) -> &Standing {
+        self.known.get(task).unwrap_or(&self.unknown)
+    }
+
+    fn loaders<'a>(&'a self, table: &'a Table) -> impl Iterator<Item = &'a Coverage> {
+        table.producers.iter().map(|own| &self.get(&own.task).coverage)
+    }
+
+    /// Whether a day on which a table has no rows is known to have had no business.
+    fn vouch_for(&self, table: &Table, day: NaiveDate) -> bool {
+        let mut current = self
+            .loaders(table)
+            .filter(|own| own.start <= Some(day) && own.end.is_none_or(|end| day <= end))
+            .peekable();
+        // An adopted day may have been before the data.
+        let has_run = |own: &Coverage| {
+            own.held.contains(day) && own.first_run.is_some_and(|first| first <= day)
+        };
+        table.may_be_empty() || (current.peek().is_some() && current.all(has_run))
+    }
+
+    /// The partitions whose loads have not succeeded. Those from before a loader's time are history.
+    pub(crate) fn untrusted(&self, table: &Table) -> DaySet {
+        let mut days = DaySet::default();
+        for own in self.loaders(table) {
+            let first = own.first_run.into_iter().chain(own.held.first()).min().max(own.start);
+            days.add(
+                &DaySet::between(first.unwrap_or(EARLIEST), own.end.unwrap_or(LATEST))
+                    .without(&own.held),
+            );
+        }
+        days
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Known<'a> {
+    pub producers: &'a Producers,
+    pub surveys: &'a Surveys,
+    /// The project's, in which timestamps have their days.
+    pub zone: &'a str,
+}
+
+impl<'a> Known<'a> {
+    /// A stored model has surveyed the tables that its readers do not.
+    pub fn survey(&self, model: &Model, table: &Table) -> Option<&'a Survey> {
+        let stored = model.stored.as_ref().and_then(|(task, _)| {
+            self.producers.surveys.get(&(task.clone(), Survey::memo_name(&table.name)))
+        });
+        match model.stored.is_some() && table.name == model.fact.name {
+            true => stored,
+            false => self.surveys.get(&table.name).or(stored),
+        }
+    }
+
+    pub fn times(&self, model: &Model, time: &Field) -> Option<&'a Times> {
+        self.survey(model, &model.fact)?.times.get(&time_key(model, time, self.zone))
+    }
+
+    /// The first day that a zipper knows of. One that Rota builds has it even if it had no rows.
+    pub fn zipper_begins(&self, model: &Model, table: &Table) -> Option<NaiveDate> {
+        let survey =
+            self.survey(model, table).filter(|_| matches!(table.kind, TableKind::Zipper(_)))?;
+        let built = table.producers.iter().find(|own| own.is_generated);
+        let built = built.and_then(|own| self.producers.get(&own.task).built.first());
+        Some(built.or(survey.held.first()).unwrap_or(LATEST))
+    }
+
+    /// The partitions that cannot be read for a business date, and those of them that have failed.
+    /// A run has waited for those up to its date that its edges name.
+    fn unreadable(&self, aggregate: &Aggregate, cut: &Cut) -> (DaySet, DaySet) {
+        let model = &aggregate.model;
+        let Some((task, _)) = &model.stored else {
+            let mut failed = DaySet::default();
+            self.producers.loaders(&model.fact).for_each(|own| failed.add(&own.failed));
+            let awaited = Days::from(aggregate.fact_reads(cut.shift).days(cut.bizdate)).set();
+            let days = self
+                .producers
+                .untrusted(&model.fact)
+                .without(&awaited.within(EARLIEST, cut.bizdate).without(&failed));
+            return (days.clone(), days.shared_with(&failed));
+        };
+        let own = self.producers.get(task);
+        let mut days = Days::default().set().without(&own.built);
+        days.add(&own.coverage.failed);
+        (days, own.coverage.failed.shared_with(&own.built))
+    }
+
+    /// The partitions that hold rows of a window on a time dimension that is not the partition.
+    fn holding(&self, aggregate: &Aggregate, window: Days) -> Option<DaySet> {
+        let times = self.times(&aggregate.model, aggregate.time_apart()?)?;
+        let first = window.first.unwrap_or(crate::survey::UNDATED + DAY);
+        Some(times.partitions_with(&DaySet::between(first, window.last.unwrap_or(LATEST))))
+    }
+
+    /// Keeps a cut to the partitions that hold its rows and can be trusted, or to the latest copy.
+    pub fn narrow(&self, aggregate: &Aggregate, mut cut: Cut) -> Cut {
+        let model = &aggregate.model;
+        let Some((time, window)) = aggregate.time_apart().zip(cut.window.as_ref().map(|own| own.1))
+        else {
+            return cut;
+        };
+        if model.fact.kind == TableKind::Plain {
+            cut.copy = self.survey(model, &model.fact).and_then(|survey| survey.copy);
+        } else if model.fact.is_incremental() {
+            // The days that a joined table gives can change with no word of it.
+            let is_own = time.sql.heads().all(|alias| *alias == model.fact_alias);
+            let holding =
+                self.holding(aggregate, window).filter(|_| is_own).unwrap_or(Days::default().set());
+            let unreadable = self.unreadable(aggregate, &cut).0;
+            let mut partitions = holding.without(&unreadable);
+            cut.fact = bounds(&partitions).unwrap_or(Days::one(cut.last));
+            if partitions.ranges().len() > MAX_RANGES {
+                partitions = cut.fact.set().without(&unreadable);
+            }
+            cut.partitions = Some(partitions);
+        }
+        cut
+    }
+
+    /// Some days of a stored model, with the dates that their facts have.
+    pub fn days_of_model(&self, model: &Model, days: &DaySet, last: NaiveDate) -> Cut {
+        let time = model.fact_date.as_ref().and_then(|name| model.field(name));
+        let time = time.filter(|time| {
+            model.fact.is_incremental() && time.sql.heads().all(|own| *own == model.fact_alias)
+        });
+        let dates = time.and_then(|time| self.times(model, time)).map(|times| times.days_in(days));
+        Cut {
+            fact: bounds(days).unwrap_or(Days::one(last)),
+            partitions: (days.ranges().len() > 1).then(|| days.clone()),
+            fact_dates: dates.map(|dates| bounds(&dates).unwrap_or(Days::one(last))),
+            ..Cut::day(last)
+        }
+    }
+
+    /// Whether a result table has no numbers of its own for a day, so that a missing key is not 0.
+    pub fn lacks_numbers(&self, task: &TaskName, day: NaiveDate) -> bool {
+        let marks = &self.producers.get(task).upkeep.marks;
+        marks.blank.contains(day) || marks.uncompared.contains(day)
+    }
+
+    pub fn zipper_beginnings(&self, model: &Model) -> BTreeMap<TableName, NaiveDate> {
+        let tables = model.joins.iter().map(|join| &join.table);
+        tables
+            .filter_map(|table| Some((table.name.clone(), self.zipper_begins(model, table)?)))
+            .collect()
+    }
+}
+
+fn bounds(days: &DaySet) -> Option<Days> {
+    let (first, last) = days.first().zip(days.last())?;
+    Some(Days {
+        first: Some(first).filter(|&day| day > EARLIEST),
+        last: Some(last).filter(|&day| day < LATEST),
+    })
+}

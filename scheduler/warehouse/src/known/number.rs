@@ -1,0 +1,283 @@
+//! Whether an aggregate has a number on a date. Runs and the explorer both ask this.
+
+use chrono::{Days as DayCount, NaiveDate};
+use rota_core::{DaySet, Reads, Shift};
+
+use super::Known;
+use crate::select::Cut;
+use crate::survey::Survey;
+use crate::{Aggregate, AsOf, Days, EARLIEST, Join, Model, Table, TableKind, Wait};
+
+/// From best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Number {
+    Whole,
+    /// Its window begins before the data, or some of its rows are still to arrive.
+    Partial,
+    /// There is none to be had.
+    Absent,
+    /// There is none any more, for an earlier window whose rows have expired.
+    Expired,
+}
+
+impl Number {
+    fn when(self, holds: bool) -> Self {
+        if holds { self } else { Self::Whole }
+    }
+}
+
+/// The days that an aggregate is about: its window, or its snapshot.
+fn days_of(aggregate: &Aggregate, shift: Option<Shift>) -> Reads {
+    if aggregate.model.fact.has_snapshots() {
+        aggregate.fact_reads(shift)
+    } else {
+        aggregate.window(shift)
+    }
+}
+
+impl Known<'_> {
+    /// The error says why a number that there is cannot be worked out, and the way out.
+    pub fn number(
+        &self,
+        aggregate: &Aggregate,
+        shift: Option<Shift>,
+        day: NaiveDate,
+    ) -> Result<Number, String> {
+        let model = &aggregate.model;
+        let (first, last) = days_of(aggregate, shift).days(day);
+        let survey = self.survey(model, &model.fact);
+        let of_fact = match (survey, shift) {
+            (Some(survey), _) => self.of_fact(aggregate, shift, day, survey)?,
+            (None, None) => Number::Whole,
+            (None, Some(_)) => Number::Absent.when(!self.have_begun(aggregate, shift, day)),
+        };
+        // A joined table's history may begin later than the fact's.
+        let is_early = |join: &Join| {
+            let starts = self.producers.loaders(&join.table).filter_map(|own| own.start);
+            let begins = self.zipper_begins(model, &join.table).or(starts.max());
+            join.as_of == AsOf::FactDate && Some(first.unwrap_or(last)) < begins
+        };
+        if of_fact >= Number::Absent || (shift.is_some() && model.joins.iter().any(is_early)) {
+            return Ok(of_fact.max(Number::Absent));
+        }
+        let of_joins = model.read_joins().map(|join| self.of_join(aggregate, join, shift, day));
+        let of_joins = of_joins.collect::<Result<Vec<Number>, String>>()?;
+        let of_rows = self.of_partitions(aggregate, shift, day)?;
+        Ok(of_joins.into_iter().fold(of_fact.max(of_rows), Ord::max))
+    }
+
+    /// Whether the tasks behind an earlier window had all begun by its first day.
+    pub fn have_begun(&self, aggregate: &Aggregate, shift: Option<Shift>, day: NaiveDate) -> bool {
+        let (first, last) = days_of(aggregate, shift).days(day);
+        let stored = aggregate.model.stored.iter().map(|(task, _)| task);
+        let mut tasks = aggregate.model.fact.producers.iter().map(|own| &own.task).chain(stored);
+        tasks.all(|task| self.producers.get(task).coverage.start <= Some(first.unwrap_or(last)))
+    }
+
+    /// For one day of a stored model.
+    pub fn number_of_model(&self, model: &Model, day: NaiveDate) -> Result<Number, String> {
+        let survey =
+            self.survey(model, &model.fact).filter(|_| model.fact.kind != TableKind::Plain);
+        let Some(survey) = survey else { return Ok(Number::Whole) };
+        if Some(day) <= survey.expired {
+            return Err(has_expired(&model.fact, survey, day));
+        }
+        let is_outside = Some(day) > survey.held.last() || Some(day) < survey.held.first();
+        let is_guarded = matches!(model.fact.kind, TableKind::Full { .. });
+        Ok(Number::Absent
+            .when(is_outside && !is_guarded && !self.producers.vouch_for(&model.fact, day)))
+    }
+
+    /// The first and the last day of the fact's data, on an aggregate's time dimension.
+    pub fn extent(
+        &self,
+        aggregate: &Aggregate,
+        survey: &Survey,
+    ) -> (Option<NaiveDate>, Option<NaiveDate>) {
+        let (model, held) = (&aggregate.model, &survey.held);
+        let times = aggregate.time_apart().and_then(|time| self.times(model, time));
+        // The late rows in a first partition are only a part of their days.
+        let late = DayCount::new(model.fact.late().unwrap_or(0).into());
+        let earlier = times
+            .and_then(|own| own.first())
+            .filter(|&day| held.first().is_none_or(|first| day < first - late));
+        let first = self.zipper_begins(model, &model.fact).or(earlier).or(held.first());
+        (first, held.last().or(times.and_then(|own| own.last())))
+    }
+
+    fn of_fact(
+        &self,
+        aggregate: &Aggregate,
+        shift: Option<Shift>,
+        day: NaiveDate,
+        survey: &Survey,
+    ) -> Result<Number, String> {
+        let (model, table) = (&aggregate.model, &aggregate.model.fact);
+        let (first, last) = days_of(aggregate, shift).days(day);
+        let (begins, ends) = self.extent(aggregate, survey);
+        let is_before = |day: NaiveDate| begins.is_none_or(|begins| day < begins);
+        let is_surveyed = table.kind != TableKind::Plain
+            || aggregate.time_apart().is_some_and(|time| self.times(model, time).is_some());
+        // A stored model keeps the days that its fact has dropped, unless each is a whole copy.
+        let is_kept = model.stored.is_some() && table.kind != TableKind::Plain;
+        let has_expired_days =
+            !is_kept && survey.expired.is_some_and(|expired| first <= Some(expired));
+        let is_unknown = |day| !self.producers.vouch_for(table, day);
+        match &table.kind {
+            _ if !is_surveyed => Ok(Number::Whole),
+            _ if has_expired_days && shift.is_some() => Ok(Number::Expired),
+            _ if has_expired_days => Err(has_expired(table, survey, day)),
+            _ if shift.is_some() && is_before(first.unwrap_or(last)) => Ok(Number::Absent),
+            TableKind::Full { allow_empty: false, .. }
+                if !is_kept && !survey.held.contains(last) =>
+            {
+                Err(no_snapshot(table, &DaySet::between(last, last)))
+            }
+            TableKind::Full { .. } => Ok(Number::Whole),
+            _ if model.has_plain_fact() && aggregate.period.is_none() => Ok(Number::Whole),
+            _ if (is_before(last) || Some(last) > ends) && is_unknown(last) => Ok(Number::Absent),
+            _ => Ok(Number::Partial
+                .when(first.is_some_and(|first| is_before(first) && is_unknown(first)))),
+        }
+    }
+
+    /// Whether the partitions that hold the window's rows can all be read.
+    fn of_partitions(
+        &self,
+        aggregate: &Aggregate,
+        shift: Option<Shift>,
+        day: NaiveDate,
+    ) -> Result<Number, String> {
+        let (model, table) = (&aggregate.model, &aggregate.model.fact);
+        let window = Days::from(days_of(aggregate, shift).days(day));
+        let is_apart = aggregate.time_apart().is_some() && table.is_incremental();
+        if table.kind == TableKind::Plain || (model.stored.is_none() && !is_apart) {
+            return Ok(Number::Whole);
+        }
+        let held = self.survey(model, table).map(|survey| survey.held.clone());
+        let holding = match is_apart {
+            true => self.holding(aggregate, window),
+            false => held.as_ref().map(|held| held.shared_with(&window.set())),
+        };
+        let (unreadable, failed) = self.unreadable(aggregate, &Cut::of(aggregate, day, shift));
+        let lacking = holding.as_ref().map(|own| own.shared_with(&unreadable)).unwrap_or_default();
+        if let Some(partition) = lacking.shared_with(&failed).first() {
+            return Err(format!(
+                "{day} has rows in the partition {partition} of {}, whose latest run has failed, so nothing was written. Repair that, and rerun",
+                model.stored.as_ref().map_or(&table.name, |(_, stored)| stored)
+            ));
+        }
+        if let Some((task, stored)) = &model.stored {
+            let own = self.producers.get(task);
+            // Another check names the rows that a total would lack.
+            let is_total = model.is_plain_by_day && aggregate.period.is_none();
+            let unbuilt = lacking.within(EARLIEST, day);
+            if let Some((first, last)) = unbuilt.first().zip(unbuilt.last()).filter(|_| !is_total) {
+                let start = own.coverage.start.filter(|&start| first < start);
+                let start = start.map(|_| {
+                    format!("Move the `start` of `{}` to {first}, and then build", model.name)
+                });
+                return Err(format!(
+                    "{day} needs {unbuilt}, on which {} has rows and {stored} has not been built, so nothing was written. \
+                     {} them with `rota backfill {task} --from {first} --to {last}`",
+                    table.name,
+                    start.unwrap_or("Build".into())
+                ));
+            }
+            let old = holding
+                .unwrap_or(window.set())
+                .shared_with(&own.built)
+                .without(&own.upkeep.marks.judged);
+            if let Some((first, last)) =
+                old.first().zip(old.last()).filter(|_| model.is_joined_by_readers())
+            {
+                return Err(format!(
+                    "{old} of {stored} lacks the keys for the joins that its readers make, so nothing was written. \
+                     Write those days again with `rota backfill {task} --from {first} --to {last}`"
+                ));
+            }
+        }
+        let due = table
+            .late()
+            .filter(|_| is_apart)
+            .zip(window.last)
+            .map(|(late, last)| last + DayCount::new(late.into()));
+        let has_come = |due: NaiveDate| {
+            !unreadable.contains(due)
+                && (held.and_then(|own| own.last()) >= Some(due)
+                    || self.producers.vouch_for(table, due))
+        };
+        Ok(Number::Partial.when(!lacking.is_empty() || !due.is_none_or(has_come)))
+    }
+
+    fn of_join(
+        &self,
+        aggregate: &Aggregate,
+        join: &Join,
+        shift: Option<Shift>,
+        day: NaiveDate,
+    ) -> Result<Number, String> {
+        let (model, table) = (&aggregate.model, &join.table);
+        let Some(survey) = self.survey(model, table).filter(|_| join.as_of != AsOf::Latest) else {
+            return Ok(Number::Whole);
+        };
+        let needed = match (join.as_of, join.wait(aggregate.fact_dates(shift))) {
+            _ if table.is_incremental() => {
+                let is_loaded =
+                    survey.held.last() >= Some(day) || self.producers.vouch_for(table, day);
+                return Ok(Number::Absent.when(!is_loaded && table.is_read_by_date()));
+            }
+            (AsOf::FactDate, Wait::Days(reads)) => {
+                self.days_with_facts(aggregate, reads.days(day).into())
+            }
+            _ => DaySet::between(day, day),
+        };
+        let begins = self.zipper_begins(model, table);
+        let lacking = match begins {
+            Some(begins) => needed.within(EARLIEST, begins - super::DAY),
+            None => needed.without(&survey.held),
+        };
+        match begins {
+            _ if lacking.is_empty() || table.may_be_empty() => Ok(Number::Whole),
+            Some(_) => Err(format!(
+                "{} has no history as early as {lacking}, so the facts there would match nothing. \
+                 Load its earlier history, or start the indicator later",
+                table.name
+            )),
+            None => Err(no_snapshot(table, &lacking)),
+        }
+    }
+
+    /// As far as the survey tells. A guard looks for the others.
+    fn days_with_facts(&self, aggregate: &Aggregate, days: Days) -> DaySet {
+        let (model, apart) = (&aggregate.model, aggregate.time_apart());
+        let found = match (apart, &model.fact_date) {
+            (None, None) => {
+                self.survey(model, &model.fact).map(|own| own.held.shared_with(&days.set()))
+            }
+            (Some(time), Some(name)) if time.name == *name => {
+                let (first, last) =
+                    (days.first.unwrap_or(EARLIEST), days.last.unwrap_or(crate::LATEST));
+                self.times(model, time).map(|times| times.days_within(first, last))
+            }
+            _ => None,
+        };
+        found.unwrap_or_default()
+    }
+}
+
+fn no_snapshot(table: &Table, days: &DaySet) -> String {
+    format!(
+        "The snapshot of {} for {days} is empty. Load it and rerun, or if it may be empty, set `allow_empty: true`",
+        table.name
+    )
+}
+
+fn has_expired(table: &Table, survey: &Survey, day: NaiveDate) -> String {
+    format!(
+        "{day} needs days that {} no longer keeps, up to {}, so nothing was written. \
+         Keep them longer and raise its `retention`, or read it through a stored model, which keeps its own",
+        table.name,
+        survey.expired.unwrap_or(day)
+    )
+}

@@ -1,0 +1,140 @@
+//! Whether the engine takes an indicator's aggregate, conditions and formula.
+
+use super::Probe;
+use crate::run::unstorable;
+use crate::select::{Cut, ModelRows, Select, indented};
+use crate::{Agg, Aggregate, Content, Field, Fragment, Halt, Name, Operand, Value};
+
+impl Probe<'_> {
+    /// Its type, if that can be found. Faults are noted only for what the build works out itself.
+    pub(super) async fn value(
+        &mut self,
+        operand: &Operand,
+        by: &[Name],
+        is_own: bool,
+    ) -> Result<Option<String>, Halt> {
+        let (sql, before) = (self.storage.sql(), self.faults.len());
+        let found = match &operand.value {
+            Value::Aggregate(own) => self.aggregate(&operand.name, own, by).await?,
+            Value::Compare { of, .. } => Box::pin(self.value(of, by, is_own)).await?,
+            Value::Stored { is_external: true, .. } => None,
+            Value::Stored { task, table, .. } => match self
+                .builds
+                .get(task)
+                .map(|build| &build.content)
+            {
+                Some(Content::Values { values, .. })
+                    if matches!(values[0].value, Value::Aggregate(_)) =>
+                {
+                    Box::pin(self.value(&values[0], &[], false)).await?
+                }
+                _ => {
+                    let stored =
+                        self.types(Select::of([&operand.name], sql.table(table), sql)).await?;
+                    stored.ok().and_then(|mut types| types.pop()).or(Some(sql.double_type().into()))
+                }
+            },
+            Value::Formula { sql: formula, operands } => {
+                let mut columns = Vec::new();
+                for own in operands {
+                    let Some(found) = Box::pin(self.value(own, by, is_own)).await? else {
+                        return Ok(None);
+                    };
+                    let null = if found.is_empty() {
+                        "NULL".into()
+                    } else {
+                        format!("CAST(NULL AS {found})")
+                    };
+                    columns.push((null, own.name.clone()));
+                }
+                let nulls = Select { columns, ..Select::default() }.body(sql);
+                let select = Select::new(
+                    vec![(formula.sql(sql), operand.name.clone())],
+                    format!("{} AS operands", indented(&nulls)),
+                );
+                self.typed(select, format!("the formula of `{}`", operand.name)).await?
+            }
+        };
+        if !is_own {
+            self.faults.truncate(before);
+        }
+        Ok(found)
+    }
+
+    /// The type of a query's one column. If the query fails, `what` is at fault.
+    async fn typed(&mut self, select: Select, what: String) -> Result<Option<String>, Halt> {
+        let found = match self.types(select.clone()).await? {
+            Ok(types) => self.failure(select).await?.map_or(Ok(types), Err),
+            failed => failed,
+        };
+        Ok(found
+            .inspect_err(|error| self.add(None, format!("{what} fails: {error}")))
+            .ok()
+            .and_then(|mut types| types.pop()))
+    }
+
+    async fn aggregate(
+        &mut self,
+        name: &Name,
+        aggregate: &Aggregate,
+        by: &[Name],
+    ) -> Result<Option<String>, Halt> {
+        // A stored model has the types of its tables, which are there before it is.
+        let (sql, model) =
+            (self.storage.sql(), &crate::Model { stored: None, ..aggregate.model.clone() });
+        let cut = Cut::of(aggregate, self.job.bizdate, None);
+        let Some(types) = self.model(model, &cut).await? else { return Ok(None) };
+        for field in
+            by.iter().filter_map(|name| model.field(name)).filter(|own| own.time_format().is_none())
+        {
+            self.keeps(model, field, types.get(&field.name), true);
+        }
+        let named: Vec<&Name> =
+            aggregate.of.iter().chain(&aggregate.conditions).flat_map(Fragment::heads).collect();
+        let fields: Vec<&Field> =
+            model.fields.iter().filter(|field| named.contains(&&field.name)).collect();
+        let rows = ModelRows { model, cut: &cut, sql }.facts(&fields).and("1", Name::own("row"));
+        let select = |value: String| {
+            Select::new(
+                vec![(value, Name::own("value"))],
+                format!("{} AS facts", indented(&rows.body(sql))),
+            )
+        };
+        if let Some(time) = aggregate.time_apart() {
+            let about = format!("the window on `{}`, by its `format` or `type`,", time.name);
+            if self.typed(select("count(*)".into()), about).await?.is_none() {
+                return Ok(None);
+            }
+        }
+        for condition in aggregate.conditions.iter().map(|own| own.sql(sql)) {
+            let about = format!("the condition {condition:.200} of `{name}`");
+            if self.typed(select("count(*)".into()).filter([condition]), about).await?.is_none() {
+                return Ok(None);
+            }
+        }
+        let of = aggregate.of.as_ref().map_or("*".into(), |of| of.sql(sql));
+        let field = aggregate
+            .of
+            .iter()
+            .filter(|of| of.is_reference())
+            .flat_map(Fragment::heads)
+            .find_map(|own| model.field(own));
+        let before = self.faults.len();
+        if let Some(field) = field.filter(|_| matches!(aggregate.agg, Agg::Min | Agg::Max)) {
+            self.keeps(model, field, types.get(&field.name), true);
+        }
+        let found =
+            field.and_then(|field| types.get(&field.name)).filter(|found| !found.is_empty());
+        let hint =
+            found.map(|found| format!(", which is of the type {found},")).unwrap_or_default();
+        let about = format!("the {} of {of:.200}{hint} in `{name}`", aggregate.agg);
+        let value = select(sql.aggregate(aggregate.agg, &of))
+            .filter(aggregate.conditions.iter().map(|own| own.sql(sql)));
+        let found = self.typed(value, about).await?;
+        let fault = found.as_ref().and_then(|found| unstorable(&*self.storage, &of, found));
+        if let Some(fault) = fault.filter(|_| self.faults.len() == before) {
+            self.add(None, format!("the value of `{name}` {fault}"));
+        }
+        Ok(found)
+    }
+}

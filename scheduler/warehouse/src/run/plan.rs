@@ -1,0 +1,241 @@
+//! Which days a run writes: its own, and the earlier or later ones that have become wrong.
+
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
+use rota_core::{DaySet, Marks};
+
+use super::finding::Finding;
+use super::restate::Edits;
+use super::sources::Sources;
+use super::{Halt, Record, Run, checks};
+use crate::dialect::Dialect;
+use crate::known::{Known, Standing};
+use crate::survey::{Changes, Survey, Surveys, Watch, time_key};
+use crate::{Build, Content, EARLIEST, Model, TableKind};
+
+const STALE: &str =
+    "it was stale, since its definition or something in its window has been rewritten";
+const CHANGED: &str = "rows in its window have arrived or changed";
+
+pub(super) struct Plan {
+    /// In the order of writing, with the run's own days last.
+    pub days: Vec<(NaiveDate, Finding)>,
+    pub surveys: Surveys,
+    edits: Edits,
+}
+
+impl Plan {
+    /// It records all that it is about to do, so that a failure leaves those days in doubt.
+    pub async fn make<'a>(
+        run: &mut Run<'a>,
+        own: &DaySet,
+        sql: &'a dyn Dialect,
+    ) -> Result<Self, Halt> {
+        let (job, producers) = (run.job, checks::ask(run).await?);
+        checks::is_whole(run, &producers)?;
+        let (build, mut standing) = (job.build, run.own_standing().await?);
+        let mut edits = Edits::begin(run, &standing, sql).await?;
+        let mut sources = Sources::new(run, &standing, sql);
+        let news = sources.look(run, (own, Some(&edits.of_fact)), &standing, &producers).await?;
+
+        let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
+        let (earlier, mut marks) = (standing.built.without(own), standing.upkeep.marks.clone());
+        let (mut wrong, suspect) = review(build, &earlier, &standing, &mut marks, known);
+        wrong.add(&news.outdated.without(own));
+        wrong.add(&awaiting_joins(build, own, known).shared_with(&earlier));
+        outdate(run, &wrong, &suspect).await?;
+        let read = Record::Read(standing.upkeep.unread.clone());
+        if !wrong.is_empty() || build.restates {
+            standing = run.own_standing().await?;
+        }
+        // Writing a day again from a table that has since dropped it would lose its numbers.
+        let mut stale = standing.repairable.without(own);
+        if !stale.is_empty() {
+            let more = sources
+                .look(run, (&stale, None), &standing, &producers)
+                .await?
+                .outdated
+                .without(own);
+            outdate(run, &more, &DaySet::default()).await?;
+        }
+
+        let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
+        edits.find(run, (&standing, own), &news.of_edited_fact, &mut stale, known, sql).await?;
+        let mut restated = edits.days.clone();
+        restated.extend([
+            (stale.shared_with(&wrong), CHANGED.into()),
+            (stale.without(&wrong), STALE.into()),
+        ]);
+        let mut days = Vec::new();
+        for (wanted, _) in &mut restated {
+            *wanted = writable(run, wanted, known, &mut days);
+        }
+        days.sort_by_key(|(day, _)| *day);
+        for day in own.days() {
+            days.push((day, Finding::of(build, day, known).map_err(Halt::Refused)?));
+        }
+        days.iter().for_each(|&(day, finding)| finding.mark(&mut marks, day));
+
+        let written: DaySet = days.iter().map(|(day, _)| *day).collect();
+        let touched = match &build.content {
+            Content::Model(model) if edits.are_tracked() => {
+                edits.touched(run, model, &written, known, sql).await?
+            }
+            Content::Model(model) => touched(model, &written, known),
+            _ => BTreeMap::new(),
+        };
+        let mut records =
+            vec![Record::Marks(marks), Record::Writing { days: own.clone(), why: None }];
+        restated.retain(|(days, _)| !days.is_empty());
+        records.extend(
+            restated.into_iter().map(|(days, why)| Record::Writing { days, why: Some(why) }),
+        );
+        records.extend((!touched.is_empty()).then_some(Record::Touched(touched)));
+        // A failure must leave the edits for the next run to find again.
+        if !edits.are_tracked() {
+            records.extend(remember(&sources.surveys, &standing));
+        }
+        records.push(read);
+        run.driver.record(records).await?;
+        Ok(Self { days, surveys: sources.surveys, edits })
+    }
+
+    /// Once every day is written.
+    pub async fn finish(mut self, run: &mut Run<'_>) -> Result<(), Halt> {
+        let Content::Model(model) = &run.job.build.content else { return Ok(()) };
+        let (standing, mut records) = (run.own_standing().await?, self.edits.progress());
+        let written: DaySet = self.days.iter().map(|(day, _)| *day).collect();
+        if let Some(survey) =
+            self.surveys.get_mut(&model.fact.name).filter(|own| !own.times.is_empty())
+        {
+            let is_copy = model.fact.kind == TableKind::Plain;
+            survey.copy = is_copy.then_some(run.job.bizdate);
+            if is_copy || standing.upkeep.owed.without(&written).is_empty() {
+                survey.times.values_mut().for_each(|times| times.untold = DaySet::default());
+            }
+        }
+        // Only such a task runs alone, so no other run has changed the surveys meanwhile.
+        if self.edits.are_tracked() || run.job.build.is_restated_by_loads() {
+            records.extend(remember(&self.surveys, &standing));
+        }
+        run.driver.record(records).await
+    }
+}
+
+async fn outdate(run: &mut Run<'_>, owed: &DaySet, suspect: &DaySet) -> Result<(), Halt> {
+    let mut days = owed.clone();
+    days.add(suspect);
+    let record = (!days.is_empty()).then(|| Record::Outdated { days, owed: owed.clone() });
+    run.driver.record(Vec::from_iter(record)).await
+}
+
+/// The memos that change: each survey, and none for a table that is no longer read.
+fn remember(surveys: &Surveys, standing: &Standing) -> Vec<Record> {
+    let old = standing.memos.keys().filter(|name| name.starts_with("survey "));
+    let mut memos: BTreeMap<String, Option<String>> =
+        old.map(|name| (name.clone(), None)).collect();
+    for (table, survey) in surveys {
+        memos.insert(Survey::memo_name(table), Some(survey.memo()));
+    }
+    memos.retain(|name, memo| standing.memos.get(name) != memo.as_ref());
+    memos.into_iter().map(|(name, memo)| Record::Memo(name, memo)).collect()
+}
+
+/// The built days that would be written otherwise now, and those that only may be.
+fn review(
+    build: &Build,
+    built: &DaySet,
+    standing: &Standing,
+    marks: &mut Marks,
+    known: Known,
+) -> (DaySet, DaySet) {
+    let (mut wrong, mut suspect, aggregates) =
+        (DaySet::default(), DaySet::default(), build.aggregates());
+    for day in built.days() {
+        let Some(finding) = Finding::of(build, day, known).ok().filter(|own| !own.is_lossy) else {
+            continue;
+        };
+        let is_judged = marks.judged.contains(day);
+        if is_judged && !finding.agrees_with(marks, day) {
+            wrong.insert(day, day);
+        } else if !is_judged && !finding.has_prior && !finding.is_blank {
+            // The first release wrote it. Whether its earlier rows were never there is unknown.
+            let was_compared = aggregates
+                .iter()
+                .all(|(own, shift)| shift.is_none() || known.have_begun(own, *shift, day));
+            suspect.add(&was_compared.then_some(day).into_iter().collect());
+            finding.mark(marks, day);
+        } else if !finding.is_blank {
+            finding.mark_partial(marks, day);
+        }
+    }
+    // That release also left out the rows that came after their day's run.
+    for (own, shift) in aggregates
+        .iter()
+        .filter(|(own, _)| standing.upkeep.is_unchecked && own.is_restated_by_loads())
+    {
+        let watch = Watch::of_window(own, *shift);
+        let Some(times) = known.times(&own.model, watch.times[0]) else { continue };
+        let strays = [(time_key(&own.model, watch.times[0], known.zone), times.strays())];
+        let changes = Changes { times: strays.into(), ..Changes::default() };
+        wrong.add(&watch.affected(built, &changes, known.zone));
+    }
+    (wrong, suspect)
+}
+
+/// The stored days with facts that are dated on these days, and were joined before those came.
+fn awaiting_joins(build: &Build, own: &DaySet, known: Known) -> DaySet {
+    let Content::Model(model) = &build.content else { return DaySet::default() };
+    let time = model.fact_date.as_ref().and_then(|name| known.times(model, model.field(name)?));
+    let partitions = time.zip(own.first().and_then(|first| first.pred_opt()));
+    partitions
+        .map(|(times, before)| times.partitions_with(own).within(EARLIEST, before))
+        .unwrap_or_default()
+}
+
+/// Those of some other days that can be written again. The rest stay stale.
+fn writable(
+    run: &mut Run<'_>,
+    wanted: &DaySet,
+    known: Known,
+    days: &mut Vec<(NaiveDate, Finding)>,
+) -> DaySet {
+    let (mut kept, mut reason) = (DaySet::default(), None);
+    for day in wanted.days() {
+        let found =
+            Finding::of(run.job.build, day, known).map_err(Halt::Refused).and_then(|finding| {
+                checks::is_built(run, known.producers, day, finding.has_prior)?;
+                let lossy = || Halt::Refused("its earlier window has expired".into());
+                if finding.is_lossy { Err(lossy()) } else { Ok(finding) }
+            });
+        match found {
+            Ok(finding) => {
+                kept.insert(day, day);
+                days.push((day, finding));
+            }
+            Err(halt) => reason = reason.or(Some(halt)),
+        }
+    }
+    if let Some(Halt::Refused(why)) = reason {
+        run.driver.note(format!("{} stays stale: {why}", wanted.without(&kept)));
+    }
+    kept
+}
+
+/// The days that the rows of these stored days have, or had, on each time dimension.
+fn touched(model: &Model, written: &DaySet, known: Known) -> BTreeMap<u8, DaySet> {
+    let of_time = |time| {
+        let times = known.times(model, time)?;
+        let mut days = times.days_in(written);
+        days.add(&times.untold);
+        // A row without a time counts in every total, which any day before all others stands for.
+        if days.contains(crate::survey::UNDATED) {
+            days.insert(EARLIEST, EARLIEST);
+        }
+        // A window takes the members of a right join from the stored day on which it ends.
+        days.add(model.right_join().map_or(&DaySet::default(), |_| written));
+        Some((time.time_number()?, days))
+    };
+    model.times().filter_map(of_time).collect()
+}

@@ -1,0 +1,52 @@
+//! Guards for the columns of days that no survey reads. A misspelt day would match no window.
+
+use super::guards::{Guards, Verdict};
+use super::model::{Cut, ModelRows};
+use super::query::{Select, indented};
+use super::scan::Scan;
+use crate::{DayFormat, Field, Name, TableKind};
+
+impl Guards<'_> {
+    pub(super) fn time_format(&mut self, rows: ModelRows, time: &Field) {
+        let Some(format) = time.time_format() else { return };
+        // A window on it would keep out the very values that are looked for.
+        let is_windowed = rows.cut.window.as_ref().is_some_and(|(name, _)| *name == time.name);
+        let cut =
+            Cut { window: rows.cut.window.clone().filter(|_| !is_windowed), ..rows.cut.clone() };
+        let written =
+            vec![(format.written(&time.sql.operand(self.sql), self.sql), Name::own("day"))];
+        let days = ModelRows { cut: &cut, ..rows }.joined(written, &rows.model.joins);
+        self.days(
+            days,
+            format,
+            format!("the time dimension `{}` of `{}`", time.name, rows.model.name),
+        );
+    }
+
+    pub(super) fn validity_formats(&mut self, scan: Scan) {
+        let is_built = scan.table.producers.iter().any(|own| own.is_generated);
+        let (TableKind::Zipper(valid), false) = (&scan.table.kind, is_built) else { return };
+        for column in [&valid.from, &valid.to] {
+            let written = valid.format.written(&scan.column(column), self.sql);
+            // These stand for "since always" and "for ever", and need be no days.
+            let is_day = format!("substr({written}, 1, 4) NOT IN ('0000', '9999', 'infi', '-inf')");
+            let days = Select::new(vec![(written, Name::own("day"))], scan.from()).filter([is_day]);
+            self.days(days, valid.format, format!("{column} in {}", scan.table.name));
+        }
+    }
+
+    /// The least and the greatest value of each shape and month, so that the answer stays small.
+    fn days(&mut self, days: Select, format: DayFormat, column: String) {
+        let day = Name::own("day");
+        let shape = ('1'..='9')
+            .fold(day.to_string(), |text, digit| format!("replace({text}, '{digit}', '0')"));
+        let month = format!("substr({day}, {}, 2)", format.write(crate::EARLIEST).len() / 2 + 1);
+        let ends = ["min", "max"].map(|end| (format!("{end}({day})"), Name::own(end)));
+        let select = Select::new(
+            ends.into(),
+            format!("{} AS days", indented(&days.group(1).body(self.sql))),
+        );
+        let select = select.then(format!("GROUP BY {shape}, {month}\nLIMIT 500"));
+        self.add(format!("Check the format of {column}"), select, Verdict::Days { format, column });
+    }
+}

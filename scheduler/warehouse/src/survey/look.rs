@@ -1,0 +1,316 @@
+//! Bringing the survey of one table up to date, and telling what has changed in it.
+
+use std::collections::BTreeMap;
+use std::hash::Hasher;
+
+use async_trait::async_trait;
+use chrono::{Days as DayCount, NaiveDate};
+use rota_core::DaySet;
+
+use super::{Survey, Times, UNDATED, Watch, queries, time_key};
+use crate::dialect::Dialect;
+use crate::select::Select;
+use crate::{
+    Answer, DayColumn, DayFormat, EARLIEST, Field, LATEST, Model, Name, TableKind, Validity,
+};
+
+const DAY: DayCount = DayCount::new(1);
+/// No run counts a partition again that is further back than this, but for a window's first.
+const COUNTS_KEPT: DayCount = DayCount::new(62);
+/// Rows that are this new have not left a table without partitions for their age.
+const TOO_NEW_TO_EXPIRE: DayCount = DayCount::new(7);
+
+/// Sends a survey's queries, for a run or for a reader.
+#[async_trait]
+pub(crate) trait Ask: Send {
+    type Error: Send;
+
+    /// `None` in a preview.
+    async fn ask(&mut self, title: String, sql: String) -> Result<Option<Answer>, Self::Error>;
+
+    /// The data would make the numbers wrong.
+    fn refusal(why: String) -> Self::Error;
+}
+
+pub(crate) struct Look<'a> {
+    /// All of one table, and never empty.
+    pub watches: &'a [Watch<'a>],
+    pub zone: &'a str,
+    /// The latest business date that has had a run, this one included.
+    pub latest: NaiveDate,
+    /// The partitions to count.
+    pub asked: DaySet,
+    /// Those whose rows may have changed, even if their number has not.
+    pub reloaded: DaySet,
+    /// Those that a load is writing, or has failed in.
+    pub untrusted: DaySet,
+    pub sql: &'a dyn Dialect,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Changes {
+    /// The partitions that have another number of rows than before.
+    pub partitions: DaySet,
+    /// For each time dimension, the days that changed rows have or had.
+    pub times: BTreeMap<String, DaySet>,
+    /// The table's first days, which have lost all their rows: deleted, or dropped for their age.
+    pub gone: DaySet,
+    /// How many days after its time the latest of the new rows has come.
+    pub lateness: i32,
+}
+
+impl Look<'_> {
+    /// `None` in a preview.
+    pub async fn update<A: Ask>(
+        &self,
+        ask: &mut A,
+        survey: &mut Survey,
+    ) -> Result<Option<Changes>, A::Error> {
+        let (table, mut changes) = (self.watches[0].table, Changes::default());
+        self.expire(survey);
+        let before = survey.held.clone();
+        let is_answered = match &table.kind {
+            TableKind::Zipper(valid) => self.find_beginning(ask, survey, valid).await?,
+            TableKind::Incremental { partition, .. } | TableKind::Full { partition, .. } => {
+                self.count(ask, survey, partition, &mut changes).await?
+            }
+            TableKind::Plain => true,
+        };
+        let mut wanted = BTreeMap::new();
+        for watch in self.watches {
+            wanted.extend(
+                watch
+                    .times
+                    .iter()
+                    .map(|&time| (time_key(watch.model, time, self.zone), (watch.model, time))),
+            );
+        }
+        survey.times.retain(|key, _| wanted.contains_key(key));
+        let mut changed = self.reloaded.without(&self.untrusted).shared_with(&before);
+        changed.add(&changes.partitions);
+        for (key, time) in wanted {
+            let known = survey.times.remove(&key);
+            let found = match table.partition() {
+                Some(_) if known.is_none() => {
+                    let all = survey.held.without(&self.untrusted);
+                    let found = self
+                        .map(
+                            ask,
+                            time,
+                            Times::default(),
+                            is_answered.then_some(&all),
+                            &mut Changes::default(),
+                        )
+                        .await?;
+                    found.map(|(times, _)| (times, DaySet::default()))
+                }
+                Some(_) => {
+                    self.map(ask, time, known.unwrap_or_default(), Some(&changed), &mut changes)
+                        .await?
+                }
+                None => self.digest(ask, time, known, survey.expired, &mut changes).await?,
+            };
+            let Some((times, days)) = found else { return Ok(None) };
+            survey.times.insert(key.clone(), times);
+            changes.times.insert(key, days);
+        }
+        self.expire(survey);
+        if self.watches[0].is_plain() {
+            changes.gone = changes.gone.within(EARLIEST, self.latest - TOO_NEW_TO_EXPIRE);
+        }
+        Ok(is_answered.then_some(changes))
+    }
+
+    fn expire(&self, survey: &mut Survey) {
+        let table = self.watches[0].table;
+        let first = survey.times.values().filter_map(Times::first).chain(survey.held.first()).min();
+        let latest =
+            survey.held.last().filter(|_| !self.watches[0].is_plain()).max(Some(self.latest));
+        let horizon =
+            table.retention.zip(latest).map(|(days, latest)| latest - DayCount::new(days.into()));
+        let horizon = horizon.filter(|&horizon| first.is_some_and(|first| first <= horizon + DAY));
+        if !table.has_snapshots() || horizon > survey.expired {
+            survey.expired = horizon;
+        }
+    }
+
+    async fn find_beginning<A: Ask>(
+        &self,
+        ask: &mut A,
+        survey: &mut Survey,
+        valid: &Validity,
+    ) -> Result<bool, A::Error> {
+        let (table, sql) = (self.watches[0].table, self.sql);
+        let first = valid.format.written(&format!("min({})", sql.name(&valid.from)), sql);
+        let select = Select::new(vec![(first, Name::own("day"))], sql.table(&table.name));
+        let title = format!("Find the first day of {}", table.name);
+        let Some(answer) = ask.ask(title, select.sql(sql)).await? else { return Ok(false) };
+        // One that is no day stands for "since always", or fails the check of formats.
+        let first = answer.rows.iter().zip(answer.texts()).find(|(row, _)| !row[0].is_null());
+        let first = first.map(|(_, texts)| valid.format.read(&texts[0]).unwrap_or(EARLIEST));
+        survey.held = first.map(|first| DaySet::between(first, LATEST)).unwrap_or_default();
+        Ok(true)
+    }
+
+    async fn counts<A: Ask>(
+        &self,
+        ask: &mut A,
+        partition: &DayColumn,
+        days: &DaySet,
+    ) -> Result<Option<BTreeMap<NaiveDate, u64>>, A::Error> {
+        let (table, sql) = (self.watches[0].table, self.sql);
+        let key = format!(
+            "coalesce({}, '')",
+            partition.format.written(&sql.name(&partition.column), sql)
+        );
+        let rows = |after| queries::partitions(table, partition, days, after, sql);
+        let title = format!("Count the rows of {} by day", table.name);
+        let Some(found) = queries::grouped(ask, title, rows, [key, "count(*)".into()], sql).await?
+        else {
+            return Ok(None);
+        };
+        let (column, mut counts) =
+            (format!("{} in {}", partition.column, table.name), BTreeMap::new());
+        for (text, count) in
+            found.iter().filter(|(text, _)| !(text.is_empty() && self.watches[0].is_plain()))
+        {
+            let text = if text.is_empty() { "NULL" } else { text };
+            let day = partition.format.read_written(text, &column).map_err(A::refusal)?;
+            counts.extend(days.contains(day).then(|| (day, count.parse().unwrap_or_default())));
+        }
+        Ok(Some(counts))
+    }
+
+    async fn count<A: Ask>(
+        &self,
+        ask: &mut A,
+        survey: &mut Survey,
+        partition: &DayColumn,
+        changes: &mut Changes,
+    ) -> Result<bool, A::Error> {
+        let table = self.watches[0].table;
+        let kept = survey.expired.map_or(EARLIEST, |expired| expired + DAY);
+        let mut asked = self.asked.without(&self.untrusted).within(kept, LATEST);
+        let Some(mut counts) = self.counts(ask, partition, &asked).await? else { return Ok(false) };
+        let vanished = |asked: &DaySet, counts: &BTreeMap<NaiveDate, u64>| {
+            survey.held.shared_with(asked).without(&counts.keys().copied().collect())
+        };
+        // Only the earlier days tell whether these were deleted, or the table drops its oldest.
+        if let Some(last) = vanished(&asked, &counts).last() {
+            let earlier = survey.held.within(kept, last).without(&asked).without(&self.untrusted);
+            if !earlier.is_empty() {
+                counts.extend(self.counts(ask, partition, &earlier).await?.unwrap_or_default());
+                asked.add(&earlier);
+            }
+        }
+        let mut vanished = vanished(&asked, &counts);
+        let first = counts.keys().next().copied().unwrap_or(LATEST);
+        changes.gone = vanished.within(EARLIEST, first);
+        if table.has_snapshots() {
+            let gone = std::mem::take(&mut changes.gone).without(&self.reloaded);
+            (survey.expired, vanished) = (survey.expired.max(gone.last()), vanished.without(&gone));
+        }
+        let is_changed = |(day, count): &(&NaiveDate, &u64)| {
+            !survey.held.contains(**day) || survey.counts.get(day).is_some_and(|old| old != *count)
+        };
+        changes.partitions = counts.iter().filter(is_changed).map(|(&day, _)| day).collect();
+        changes.partitions.add(&vanished);
+        survey.held.add(&changes.partitions);
+        survey.held = survey.held.without(&vanished);
+        survey.emptied.add(&vanished);
+        survey.counts.extend(counts);
+        let oldest = if table.changed_at.is_some() { kept } else { self.latest - COUNTS_KEPT };
+        survey.counts.retain(|&day, _| day >= oldest && survey.held.contains(day));
+        Ok(true)
+    }
+
+    fn time_of(&self, model: &Model, time: &Field) -> (String, DayFormat, String) {
+        let (value, format) =
+            (time.sql.operand(self.sql), time.time_format().unwrap_or(DayFormat::Date));
+        let column = format!("the time dimension `{}` of `{}`", time.name, model.name);
+        (format!("coalesce({}, '')", format.written(&value, self.sql)), format, column)
+    }
+
+    /// Finds the days of the rows in some partitions. Returns those, and the ones that they had.
+    async fn map<A: Ask>(
+        &self,
+        ask: &mut A,
+        (model, time): (&Model, &Field),
+        mut times: Times,
+        partitions: Option<&DaySet>,
+        changes: &mut Changes,
+    ) -> Result<Option<(Times, DaySet)>, A::Error> {
+        let (sql, (written, format, column)) = (self.sql, self.time_of(model, time));
+        let partition =
+            model.fact.partition().filter(|_| partitions.is_none_or(|own| !own.is_empty()));
+        let Some(partition) = partition else { return Ok(Some((times, DaySet::default()))) };
+        let day = sql.path(&mut [&model.fact_alias, &partition.column].into_iter());
+        let key = format!("{} || {written}", partition.format.digits(&day, sql));
+        let rows = |after| queries::facts(model, time, partitions, (self.latest, after), sql);
+        let title =
+            format!("Find the days on {} of the new rows of {}", time.name, model.fact.name);
+        let found = queries::grouped(ask, title, rows, [key, "count(*)".into()], sql).await?;
+        let Some((found, partitions)) = found.zip(partitions) else { return Ok(None) };
+        let mut days = times.days_in(partitions);
+        times.untold.add(&days);
+        times.offsets.retain(|_, having| {
+            *having = having.without(partitions);
+            !having.is_empty()
+        });
+        for (own, text) in found.iter().filter_map(|(key, _)| key.split_at_checked(8)) {
+            let Some(own) = DayFormat::COMPACT.read(own).filter(|_| !text.is_empty()) else {
+                continue;
+            };
+            let day = format.read_written(text, &column).map_err(A::refusal)?;
+            let offset = (day - own).num_days() as i32;
+            times.offsets.entry(offset).or_default().insert(own, own);
+            changes.lateness = changes.lateness.max(-offset);
+            days.insert(day, day);
+        }
+        Ok(Some((times, days)))
+    }
+
+    /// Finds the days of a table without partitions whose rows are not as they were.
+    async fn digest<A: Ask>(
+        &self,
+        ask: &mut A,
+        (model, time): (&Model, &Field),
+        known: Option<Times>,
+        expired: Option<NaiveDate>,
+        changes: &mut Changes,
+    ) -> Result<Option<(Times, DaySet)>, A::Error> {
+        let (sql, (written, format, column)) = (self.sql, self.time_of(model, time));
+        let same_model = self.watches.iter().filter(|watch| watch.model.name == model.name);
+        let used = same_model.flat_map(|watch| watch.model.columns_of(&watch.model.fact_alias));
+        let columns = queries::digest(used.map(|own| sql.path(&mut own.0.iter())), sql);
+        let rows = |after| queries::facts(model, time, None, (self.latest, after), sql);
+        let title = format!(
+            "Find the days on {} whose rows have changed in {}",
+            time.name, model.fact.name
+        );
+        let Some(found) =
+            queries::grouped(ask, title, rows, [written, columns.clone()], sql).await?
+        else {
+            return Ok(None);
+        };
+        let mut digests = BTreeMap::new();
+        for (text, digest) in found {
+            let day =
+                if text.is_empty() { Ok(UNDATED) } else { format.read_written(&text, &column) };
+            let mut hasher = fnv::FnvHasher::default();
+            hasher.write(digest.as_bytes());
+            digests.insert(day.map_err(A::refusal)?, (hasher.finish() >> 16) as u32);
+        }
+        let Some(mut times) = known.filter(|known| known.columns == columns) else {
+            return Ok(Some((Times { digests, columns, ..Times::default() }, DaySet::default())));
+        };
+        let has_expired = |day: NaiveDate| day != UNDATED && Some(day) <= expired;
+        digests.extend(times.digests.iter().filter(|(day, _)| has_expired(**day)));
+        let both = times.digests.keys().chain(digests.keys()).copied();
+        let days: DaySet = both.filter(|day| times.digests.get(day) != digests.get(day)).collect();
+        let first = digests.keys().copied().find(|&day| day != UNDATED && !has_expired(day));
+        changes.gone.add(&days.within(EARLIEST, first.unwrap_or(LATEST) - DAY));
+        times.untold.add(&days);
+        Ok(Some((Times { digests, ..times }, days)))
+    }
+}
