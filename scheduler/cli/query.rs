@@ -42,7 +42,7 @@ pub async fn run(Args { name, dates, csv }: Args, format: Format) -> Result<()> 
     }
     if !incomplete.is_empty() {
         note(format_args!(
-            "note: {incomplete} is incomplete: a window begins before the data, or rows of it are still to arrive"
+            "note: {incomplete} is incomplete: some days of its window have no data, or rows are still to arrive"
         ));
     }
     if !without_data.is_empty() {

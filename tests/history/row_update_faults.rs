@@ -3,8 +3,12 @@
 use crate::orders::{Order, Shape, Source};
 use crate::world::{World, ds};
 
+fn definitions() -> String {
+    Shape { is_plain: false, join: "left" }.definitions()
+}
+
 fn world() -> World {
-    let mut world = World::new(&Shape { is_plain: false, join: "left" }.definitions());
+    let mut world = World::new(&definitions());
     Source::create(&mut world);
     world
 }
@@ -20,6 +24,8 @@ fn a_day_that_the_source_has_dropped_is_not_emptied_by_an_edit_or_by_staleness()
         world.drain();
     }
     world.sql("DELETE FROM orders WHERE id < 2");
+    assert!(world.attempt("sales", 2, None).refusal.contains("declare how many it keeps"));
+    world.republish(&definitions().replace("produced_by", "retention: 1, produced_by"));
     world.sql("UPDATE shops SET is_deleted = 1, updated_at = '2027-03-01' WHERE id = 7");
     world.attempt("load", 1, None);
     let ran = world.attempt("sales", 2, None);
@@ -27,7 +33,7 @@ fn a_day_that_the_source_has_dropped_is_not_emptied_by_an_edit_or_by_staleness()
         world.sql("SELECT ds, amount FROM sales"),
         ["20270226 10", "20270227 10", "20270228 10"]
     );
-    assert!(ran.notes.contains("Not restating 2027-02-26"), "{}", ran.notes);
+    assert!(ran.notes.contains("Not restating 2027-02-27"), "{}", ran.notes);
     assert!(!world.is_fresh("sales", 1));
 }
 
@@ -43,6 +49,7 @@ fn a_row_that_moves_out_of_a_dropped_day_is_never_counted_twice() {
         world.drain();
     }
     world.sql("DELETE FROM orders");
+    world.republish(&definitions().replace("produced_by", "retention: 1, produced_by"));
     source.put_order(&mut world, 2, Order { day: 1, ..order }, 1);
     let ran = world.attempt("sales", 1, None);
     assert!(

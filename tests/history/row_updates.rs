@@ -153,6 +153,11 @@ impl Play {
                 changed.iter().flat_map(|&day| day..=day.saturating_add(back).min(today));
             affected.extend(covering.chain([today]).map(|day| (task.to_owned(), day)));
         }
+        // A comparison has an earlier window only from the first day with any order.
+        let begins = |source: &Source| source.orders.values().map(|own| own.day).min();
+        for day in (0..today).filter(|_| begins(before) != begins(&self.source)) {
+            affected.extend(["change", "wide"].map(|task| (task.to_owned(), day)));
+        }
         affected
     }
 

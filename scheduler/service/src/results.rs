@@ -23,7 +23,7 @@ pub struct Results {
     pub columns: Vec<String>,
     /// By date, and then by dimension. Exact decimals are strings.
     pub rows: Vec<Vec<Value>>,
-    /// Ranges of dates whose windows begin before the data, or have rows still to arrive.
+    /// Ranges of dates whose windows have days without data, or rows still to arrive.
     #[schema(value_type = Vec<Vec<NaiveDate>>)]
     pub incomplete: DaySet,
     /// Ranges of dates whose rows are out of date, or are being rewritten.

@@ -153,11 +153,17 @@ indicators: {total: {model: m, agg: sum, of: n}}",
 fn a_result_table_is_read_where_it_holds_the_answer_and_tells_stale_from_missing_from_zero() {
     let w = Warehouse::on(Setup::Embedded);
     load(&w);
+    w.backfill("gmv_1d", "2025-03-09", "2025-03-09");
+    let origin = |query: &str| ask(&w, query).expect(200)["series"][0]["table"].take();
+    // Nobody would hear of a change to a table without a loader.
+    assert_eq!(origin("indicator=gmv&by=city&from=2025-03-09&to=2025-03-09"), json!(null));
+    let tracked = DEFINITIONS.replace("to: till}", "to: till}, produced_by: track");
+    w.publish(&tracked.replace("{load: {}}", "{load: {}, track: {}}"));
+    w.backfill("track", "2025-03-01", "2025-03-11");
     w.backfill("gmv_1d", "2025-03-04", "2025-03-05");
     w.backfill("gmv_1d", "2025-03-09", "2025-03-09");
     // From here on the model and the result table differ, which shows what is read.
     w.sql("UPDATE ${s}.sales SET amount = 100 WHERE ds = '20250309'");
-    let origin = |query: &str| ask(&w, query).expect(200)["series"][0]["table"].take();
     let table = json!(format!("{}.gmv_1d", w.schema));
     assert_eq!(origin("indicator=gmv&by=city&from=2025-03-09&to=2025-03-09"), table);
     assert_eq!(origin("indicator=gmv&by=city&from=2025-03-08&to=2025-03-09"), json!(null));
@@ -195,11 +201,17 @@ fn a_window_over_a_day_that_was_not_loaded_has_no_number() {
          2025-03-02 | 2025-03-02 | false | 0    | fresh
          2025-03-03 | 2025-03-03 | false | 1    | fresh"
     );
-    // The 11 days of March are compared with 11, and February lacks most of its days.
+    // Last year's rows begin on the 4th, and February lacks most of its days.
     assert_eq!(
         rows(&w, "indicator=gmv&grain=month&from=2025-02-01&to=2025-03-31&yoy=true"),
         "2025-02-01 | 2025-02-28 | false | NULL | missing | NULL | missing | NULL
-         2025-03-01 | 2025-03-11 | true  | 63   | fresh   | 40   | fresh   | 0.575"
+         2025-03-01 | 2025-03-11 | true  | 63   | fresh   | NULL | missing | NULL"
+    );
+    // The 11 days of March are compared with 11.
+    w.append("sales", "a | 0 | 20240301");
+    assert_eq!(
+        rows(&w, "indicator=gmv&grain=month&from=2025-03-01&to=2025-03-31&yoy=true"),
+        "2025-03-01 | 2025-03-11 | true | 63 | fresh | 40 | fresh | 0.575"
     );
     // Monday and Tuesday against the same two days.
     assert_eq!(
@@ -213,9 +225,9 @@ fn a_window_over_a_day_that_was_not_loaded_has_no_number() {
     w.publish(&DEFINITIONS.replace("produced_by: load", ""));
     assert_eq!(
         rows(&w, "indicator=gmv&indicator=gmv_7d&from=2025-03-02&to=2025-03-04"),
-        "2025-03-02 | 2025-03-02 | false | NULL | missing | NULL | missing
-         2025-03-03 | 2025-03-03 | false | 1    | fresh   | 1    | incomplete
-         2025-03-04 | 2025-03-04 | false | NULL | missing | 1    | incomplete"
+        "2025-03-02 | 2025-03-02 | false | 0 | incomplete | 0 | incomplete
+         2025-03-03 | 2025-03-03 | false | 1 | fresh      | 1 | incomplete
+         2025-03-04 | 2025-03-04 | false | 0 | incomplete | 1 | incomplete"
     );
     assert_eq!(
         rows(&w, "indicator=gmv_7d&from=2025-03-11&to=2025-03-12"),
@@ -257,6 +269,6 @@ fn what_cannot_be_right_is_refused_with_the_reason() {
     ask(&w, "indicator=gmv&from=2024-01-01&to=2025-02-03").expect(200);
 
     w.append("homes", "b | Bern | 2025-03-10 | NULL");
-    let doubled = ask(&w, "indicator=gmv&from=2025-03-09&to=2025-03-11").expect(424);
+    let doubled = ask(&w, "indicator=gmv&by=city&from=2025-03-09&to=2025-03-11").expect(424);
     assert_has(doubled["detail"].as_str().unwrap(), "has two rows for a key on one day");
 }

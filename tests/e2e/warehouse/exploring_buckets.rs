@@ -124,8 +124,8 @@ fn rows_from_before_a_tasks_first_run_count_once_it_adopts_them() {
     w.rota("apply dw --adopt --yes").expect(0);
     assert_eq!(
         rows(&w, asked),
-        "2024-02-01 | 2024-02-01 | false | 64   | fresh
-         2024-02-02 | 2024-02-02 | false | NULL | missing"
+        "2024-02-01 | 2024-02-01 | false | 64 | fresh
+         2024-02-02 | 2024-02-02 | false | 0  | incomplete"
     );
 }
 

@@ -11,6 +11,7 @@ mod exploring_names;
 pub mod harness;
 mod hologres;
 mod keeping;
+mod numbers;
 mod odd_data;
 mod publishing;
 mod random;

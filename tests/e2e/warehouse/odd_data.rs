@@ -46,10 +46,10 @@ fn a_total_over_a_plain_fact_stored_by_day_leaves_no_row_out() {
 }
 
 #[test]
-fn a_misspelt_column_fails_the_check_of_the_declarations() {
+fn a_table_that_was_not_there_to_plan_with_has_its_missing_column_named_by_the_run() {
     let w = with_total(Setup::Embedded, "", "");
     w.table("t", "m bigint", "1");
-    assert_has(&w.failure("all_rows", DAY), "The check of the declared tables and columns failed");
+    assert_has(&w.failure("all_rows", DAY), "the field `n` of `m` (t.n) cannot be read");
 }
 
 #[test]

@@ -39,14 +39,18 @@ fn a_rerun_replaces_its_day_and_a_failure_leaves_it(w: &Warehouse) {
         Setup::Embedded | Setup::Spark => "overflow",
         _ => "out of range",
     };
-    assert_has(&w.failure("daily", tuesday), cause);
+    let error = w.failure("daily", tuesday);
+    assert_has(&error, "The step \"Replace ds = 20250311\" failed");
+    assert_has(&error, cause);
+    assert_has(&error, "The cause: the field `n` of `sales` (abs(sale.n)) fails");
 
     w.append("shops", "s1 | Nice | 20250310");
     assert_has(&w.failure("daily", monday), "has a key more than once, such as (shop = 's1'");
+    w.append("sales", "s1 | 1 | 20250312");
     assert_has(&w.failure("daily", "2025-03-12"), "The snapshot ds = 20250312 of ");
     assert_eq!(table(), good);
 
-    w.reload("sales", "");
+    w.reload("sales", "s1 | 1 | 20250310");
     w.backfill("daily", tuesday, tuesday);
     assert_eq!(table(), "20250310 | Oslo | 1");
 }

@@ -1,6 +1,7 @@
 //! An incremental fact, a full table and a zipper, as a logical model and as its stored twin.
 
 use super::harness::{Warehouse, on_each_setup};
+use crate::support::assert_has;
 
 const DEFINITIONS: &str = "
 tables:
@@ -106,9 +107,9 @@ fn each_fact_meets_its_dimensions_as_of_the_date_asked_for(w: &Warehouse) {
         "Oslo | 20.2 \n Lyon | 4.11666666667 \n Nice | 4 \n NULL | 1.5"
     );
 
-    // Tuesday's prior window reaches before the model's start.
-    w.backfill("change", tuesday, wednesday);
-    assert_eq!(w.results("change", tuesday), "Oslo | NULL \n Lyon | NULL \n NULL | NULL");
+    // Tuesday's prior window reaches before the model's start, where the fact has a row.
+    assert_has(&w.failure("change", tuesday), "shop/dw/stored --from 2025-03-09 --to 2025-03-09");
+    w.backfill("change", wednesday, wednesday);
     assert_eq!(
         w.results("change", wednesday),
         "Oslo | -20.2 \n Lyon | -5.05 \n Nice | 4 \n NULL | -1"

@@ -35,8 +35,8 @@ indicators:
 
 on_each_setup!(members_without_facts_get_a_row_and_late_facts_count);
 fn members_without_facts_get_a_row_and_late_facts_count(w: &Warehouse) {
-    // Only 1 and 2 count: 4 and 8 are of other days, 16 is later than `late`, and the last two
-    // have no channel or no shop.
+    // 1 and 2 count, and so does 16, though it is later than `late`. 4 and 8 are of other days, and
+    // the last two have no channel or no shop.
     w.table(
         "visits",
         "shop text, channel text, n int, seen_at timestamp, dt int",
@@ -56,7 +56,8 @@ fn members_without_facts_get_a_row_and_late_facts_count(w: &Warehouse) {
          s2 | south | 2025-03-10
          s3 | east  | 2025-03-10
          s1 | moved | 2025-03-11
-         s4 | new   | 2025-03-11",
+         s4 | new   | 2025-03-11
+         s4 | new   | 2025-03-12",
     );
     w.table("channels", "channel text", "web \n app");
     w.table(
@@ -67,13 +68,13 @@ fn members_without_facts_get_a_row_and_late_facts_count(w: &Warehouse) {
          s3 | cat | 2024-01-01 | NULL",
     );
     w.publish(DEFINITIONS);
-    w.backfill("stored", DAY, "2025-03-11");
+    w.backfill("stored", DAY, "2025-03-12");
     w.backfill("*_1d", DAY, DAY);
 
-    let sums = "north | bob | 3 \n south | NULL | 0 \n east | cat | 0";
+    let sums = "north | bob | 19 \n south | NULL | 0 \n east | cat | 0";
     assert_eq!(w.results("logical_1d", DAY), sums);
     assert_eq!(w.results("stored_1d", DAY), sums);
-    assert_eq!(w.results("visits_1d", DAY), "north | 2025-03-10 | 2 \n south | NULL | 0");
+    assert_eq!(w.results("visits_1d", DAY), "north | 2025-03-10 | 3 \n south | NULL | 0");
 }
 
 on_each_setup!(an_instant_is_on_its_day_in_the_projects_zone: trino_iceberg, spark, postgres);

@@ -17,7 +17,7 @@ const DAY: Days = Days::new(1);
 #[strum(serialize_all = "snake_case")]
 pub enum Status {
     Fresh,
-    /// Its window begins before the data, or rows of it are still to arrive.
+    /// Some days of its window have no data, or rows of it are still to arrive.
     Incomplete,
     /// Its definition or its data has changed since it was built, or it is being rebuilt.
     Stale,

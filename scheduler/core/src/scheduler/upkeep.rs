@@ -34,7 +34,7 @@ pub struct Marks {
     pub judged: DaySet,
     /// There was no number to be had, so the partition is empty.
     pub blank: DaySet,
-    /// The window begins before the data, or some of its rows are still to arrive.
+    /// A day of the window has no data, or some of its rows are still to arrive.
     pub partial: DaySet,
     /// A comparison had no earlier window.
     pub uncompared: DaySet,
@@ -174,6 +174,10 @@ impl Scheduler {
     /// A run or a report has failed, so nobody vouches for what the table holds.
     pub(super) fn note_failure(&mut self, key: Key, is_repeat: bool) {
         self.set_failed_run(key.task, Some(key.slot));
+        // What a generated task may have written is on record, day by day.
+        if self.task(key.task).spec.kind.is_generated() {
+            return;
+        }
         let mut readers = self.readers(key);
         readers.extend(is_repeat.then(|| self.readers_of_late_rows(key)).into_iter().flatten());
         readers.retain(|&(reader, _)| self.task(reader).spec.kind.is_generated());

@@ -111,7 +111,10 @@ fn a_restated_day_makes_the_windows_over_it_stale_even_if_the_attempt_fails() {
         world.act_on(RERUN, "model 03-05 02:00");
         write(&mut world, "model 03-05 02:00", "03-01", "03-01");
         world.end("model 03-05 02:00", ending, Writes::Repeatable);
-        assert_eq!(world.stale(), ["sum 03-02 02:00", "sum 03-03 02:00", "sum 03-05 02:00"]);
+        // After a failure, nobody vouches for the restated day itself.
+        let own = (ending == Ending::Failed).then_some("model 03-02 02:00").into_iter();
+        let windows = ["sum 03-02 02:00", "sum 03-03 02:00", "sum 03-05 02:00"];
+        assert_eq!(world.stale(), own.chain(windows).collect::<Vec<_>>());
     }
 }
 
@@ -139,7 +142,7 @@ fn on_another_time_dimension_only_the_windows_with_a_changed_row_go_stale() {
     let touched = [(0, days("03-03", "03-03")), (1, days("03-01", "03-01"))];
     world.core.touching(world.key("model 03-05 02:00"), touched.into());
     world.succeed("model 03-05 02:00");
-    assert_eq!(world.stale(), ["sum 03-02 02:00", "sum 03-05 02:00"]);
+    assert_eq!(world.stale(), ["sum 03-02 02:00"]);
 }
 
 #[test]
@@ -150,7 +153,7 @@ fn what_an_attempt_is_writing_survives_a_restart() {
     world.flush();
     world.restart("03-05 03:10");
     world.end("model 03-05 02:00", Ending::Interrupted, Writes::Repeatable);
-    assert_eq!(world.stale(), ["sum 03-03 02:00", "sum 03-05 02:00"]);
+    assert_eq!(world.stale(), ["model 03-03 02:00", "sum 03-03 02:00", "sum 03-05 02:00"]);
 }
 
 #[test]

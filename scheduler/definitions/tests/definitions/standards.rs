@@ -173,7 +173,18 @@ fn generated_tables() {
     };
     let keyed = "dimensions: {id: f.id}, lifecycle: 9999";
     let cases = [
-        (with("ds", ""), "!lifecycle:6 !distribution_key:6"),
+        (with("ds", ""), "!lifecycle:6"),
+        (
+            (
+                "keyless".into(),
+                project(
+                    ON,
+                    GOOD,
+                    "tables:\n  f: {}\nmodels:\n  m: {fact: f, measures: {v: f.v}, store: table}\n",
+                ),
+            ),
+            "!lifecycle:6 !distribution_key:6",
+        ),
         (with("ds", keyed), "index:6"),
         (with("dt", keyed), "!partition_column:6"),
         (with("ds", "lifecycle: 30, storage: {distribution_key: v, clustering_key: v}"), ""),
@@ -181,7 +192,7 @@ fn generated_tables() {
             with("ds", &format!("{keyed}, storage: {{bitmap_columns: id, orientation: row}}")),
             "orientation:6 bitmap_cardinality:6",
         ),
-        (with("ds", "waive: {all: it is on Trino}"), "~lifecycle:6 ~distribution_key:6 ~index:6"),
+        (with("ds", "waive: {all: it is on Trino}"), "~lifecycle:6 ~index:6"),
     ];
     assert_all(cases.map(|((label, dir), expected)| (label, dir, expected)));
 }

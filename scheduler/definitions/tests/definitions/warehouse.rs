@@ -140,7 +140,7 @@ fn models() {
          does not lead back to the fact
          name columns of the fact
 
-         {fact: line, measures: {n: n}, store: table, joins: {j: {table: shop, via: [a]}}}
+         {fact: line, measures: {n: j.n}, store: table, joins: {j: {table: shop, via: [a]}}}
          x.joins.j
          cannot follow later changes to shop
          `as_of: fact_date` or `as_of: latest`
@@ -148,7 +148,7 @@ fn models() {
          {fact: notes, measures: {n: n}, joins: {j: {table: shop, via: [a], as_of: fact_date}}}
          x.joins.j
          needs to know a fact's date
-         exactly one `time`
+         a `time`
 
          {fact: line, measures: {n: n}, lifecycle: 7}
          x.lifecycle

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use chrono::Days;
 use rota_core::runner::Ending;
 use rota_core::sql::{self, StatementKind};
 use rota_core::{DaySet, TaskName};
@@ -109,8 +110,11 @@ impl Driver for Attempt<'_, '_> {
             return Ok(());
         }
         for record in &records {
-            if let Record::Writing { days, why: Some(_) } = record {
-                self.restated.add(days);
+            if let Record::Writing { days, .. } = record {
+                let job = self.conversation.job;
+                let own =
+                    DaySet::between(job.previous_bizdate + Days::new(1), job.key.slot.bizdate());
+                self.restated.add(&days.without(&own));
             }
         }
         let Conversation { job, daemon, .. } = *self.conversation;

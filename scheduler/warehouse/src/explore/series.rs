@@ -104,7 +104,7 @@ impl Plan {
         producers.chain(self.tables.iter().map(|table| table.task.clone())).collect()
     }
 
-    /// Settles on a table that has every date fresh, or else on what has the most dates.
+    /// Settles on a table that has every date fresh, or else on what has the most, none stale.
     pub async fn choose(
         &mut self,
         question: &Question,
@@ -140,7 +140,10 @@ impl Plan {
             let aggregates: Vec<_> = self.aggregates().collect();
             self.surveys = surveys::take(&aggregates, range, question, producers, session).await?;
         }
-        let ways = self.tables.iter().map(Some).chain([None]);
+        let is_current = |table: &&ResultTable| {
+            count(self, Some(table), Status::Stale) == count(self, Some(table), Status::Missing)
+        };
+        let ways = self.tables.iter().filter(is_current).map(Some).chain([None]);
         self.table = ways.max_by_key(|&way| count(self, way, Status::Missing)).flatten().cloned();
         Ok(())
     }

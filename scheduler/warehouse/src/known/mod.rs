@@ -71,17 +71,24 @@ impl Producers {
         table.producers.iter().map(|own| &self.get(&own.task).coverage)
     }
 
-    /// Whether a day on which a table has no rows is known to have had no business.
+    /// The days on which a table is known to have had no business, if it has no rows for them.
+    fn vouched(&self, table: &Table) -> DaySet {
+        if table.may_be_empty() {
+            return Days::default().set();
+        }
+        let (mut run, mut lacking) = (DaySet::default(), DaySet::default());
+        for own in self.loaders(table) {
+            let due = Days { first: own.start, last: own.end }.set();
+            // An adopted day may have been before the data.
+            let done = own.held.within(own.first_run.unwrap_or(LATEST), LATEST).shared_with(&due);
+            lacking.add(&due.without(&done));
+            run.add(&done);
+        }
+        run.without(&lacking)
+    }
+
     fn vouch_for(&self, table: &Table, day: NaiveDate) -> bool {
-        let mut current = self
-            .loaders(table)
-            .filter(|own| own.start <= Some(day) && own.end.is_none_or(|end| day <= end))
-            .peekable();
-        // An adopted day may have been before the data.
-        let has_run = |own: &Coverage| {
-            own.held.contains(day) && own.first_run.is_some_and(|first| first <= day)
-        };
-        table.may_be_empty() || (current.peek().is_some() && current.all(has_run))
+        self.vouched(table).contains(day)
     }
 
     /// The partitions whose loads have not succeeded. Those from before a loader's time are history.

@@ -12,7 +12,7 @@ use crate::{Aggregate, AsOf, Days, EARLIEST, Join, Model, Table, TableKind, Wait
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Number {
     Whole,
-    /// Its window begins before the data, or some of its rows are still to arrive.
+    /// A day of its window has no data, or some of its rows are still to arrive.
     Partial,
     /// There is none to be had.
     Absent,
@@ -136,8 +136,17 @@ impl Known<'_> {
             TableKind::Full { .. } => Ok(Number::Whole),
             _ if model.has_plain_fact() && aggregate.period.is_none() => Ok(Number::Whole),
             _ if (is_before(last) || Some(last) > ends) && is_unknown(last) => Ok(Number::Absent),
-            _ => Ok(Number::Partial
-                .when(first.is_some_and(|first| is_before(first) && is_unknown(first)))),
+            _ => {
+                // Nobody may have loaded a day without rows, so a window over one is incomplete.
+                let first = first.or(begins).unwrap_or(last);
+                let empty = DaySet::between(first, last).without(&self.producers.vouched(table));
+                let times = aggregate.time_apart().and_then(|time| self.times(model, time));
+                let empty = empty.without(&survey.held);
+                let with_rows = times.zip(empty.first().zip(empty.last()));
+                let with_rows =
+                    with_rows.map(|(times, (first, last))| times.days_within(first, last));
+                Ok(Number::Partial.when(!empty.without(&with_rows.unwrap_or_default()).is_empty()))
+            }
         }
     }
 
@@ -174,6 +183,8 @@ impl Known<'_> {
             let unbuilt = lacking.within(EARLIEST, day);
             if let Some((first, last)) = unbuilt.first().zip(unbuilt.last()).filter(|_| !is_total) {
                 let start = own.coverage.start.filter(|&start| first < start);
+                // A window needs every day from there on, with rows or without.
+                let last = start.map_or(last, |start| last.max(start - super::DAY));
                 let start = start.map(|_| {
                     format!("Move the `start` of `{}` to {first}, and then build", model.name)
                 });

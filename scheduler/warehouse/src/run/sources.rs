@@ -118,15 +118,15 @@ impl<'a> Sources<'a> {
                 Look { watches, zone: job.zone, latest, asked, reloaded, untrusted, sql: self.sql };
             let Some(mut changes) = look.update(run, &mut survey).await? else { continue };
             self.surveys.insert(name.clone(), survey);
-            if is_new {
-                continue;
-            }
             if let Some(late) = table.late().filter(|&late| changes.lateness > late.into()) {
                 run.driver.note(format!(
                     "Warning: {name} has rows that came {} days after their time, though its `late` is {late}. \
                      They are counted, but their days were shown as complete before: raise `late`",
                     changes.lateness
                 ));
+            }
+            if is_new {
+                continue;
             }
             let is_asked_for = edited.is_some() && !changes.gone.shared_with(dates).is_empty();
             if is_asked_for || table.retention.is_some() {

@@ -39,6 +39,13 @@ impl Changes<'_> {
         self.edited.iter().filter_map(move |own| Some((own, table(own)?.1)))
     }
 
+    /// The tables that can be why a day differs.
+    fn causes(&self, only_edited: bool) -> impl Iterator<Item = (&Edited, &Table)> {
+        self.tables().filter(move |(own, _)| {
+            own.has_changed || (!only_edited && own.alias == self.model.fact_alias)
+        })
+    }
+
     fn fact(&self) -> Option<(&Edited, &Table)> {
         self.tables().find(|(own, _)| own.alias == self.model.fact_alias)
     }
@@ -95,12 +102,12 @@ impl Changes<'_> {
         let (mut with, day) = (self.with(), Name::own("day"));
         let differences = self.differences(cut, only_edited, &mut with);
         let mut select = Select::of([&day], differences, self.sql);
-        for (edited, table) in self.tables() {
-            let key = Model::key_field(&edited.alias, &table.key[0]);
+        for (edited, _) in self.causes(only_edited) {
+            let example = Name::own(format_args!("edited_{}", edited.alias));
             // Not every type of key has a least value: PostgreSQL's uuid has none.
             select = select.and(
-                format!("min(CAST({} AS {}))", self.sql.name(&key), self.sql.text_type()),
-                key,
+                format!("min(CAST({} AS {}))", self.sql.name(&example), self.sql.text_type()),
+                example,
             );
         }
         with.finish(select.group(1))
@@ -108,13 +115,7 @@ impl Changes<'_> {
 
     /// From the examples of a row of [`Self::days`].
     pub fn reason(&self, examples: &[String], only_edited: bool) -> String {
-        let is_cause = |edited: &Edited| {
-            edited.has_changed || (!only_edited && edited.alias == self.model.fact_alias)
-        };
-        let causes = self
-            .tables()
-            .zip(examples)
-            .filter(|((edited, _), key)| is_cause(edited) && !key.is_empty());
+        let causes = self.causes(only_edited).zip(examples).filter(|(_, key)| !key.is_empty());
         let causes: Vec<String> = causes
             .map(|((_, table), key)| format!("{} (such as {} = {key})", table.name, table.key[0]))
             .collect();
@@ -218,25 +219,33 @@ impl Changes<'_> {
         let both = with.add("sides", union_all(&[fresh, stored], sql));
 
         let own = |name: &Name| (format!("{both}.{}", sql.name(name)), name.clone());
-        let columns: Vec<_> = names.iter().chain([&day]).map(own).collect();
+        let mut columns: Vec<_> = names.iter().chain([&day]).map(own).collect();
         let (mut from, mut suspect) = (both.clone(), Vec::new());
-        for (edited, table) in self.tables().filter(|(own, _)| only_edited && own.has_changed) {
+        for (edited, table) in self.causes(only_edited) {
             // A key that is not among the untouched ones has been edited, or deleted for good.
-            let untouched =
-                edited.recent(table, sql).map_or("1 = 0".into(), |own| format!("NOT {own}"));
-            let keys =
-                with.add(format!("untouched_{}", edited.alias), self.keys(table, Some(untouched)));
-            let joined = sql.name(&Name::own(format_args!("untouched_{}", edited.alias)));
-            let kept = |key: &Name| own(&Model::key_field(&edited.alias, key)).0;
+            let mut untouched =
+                vec![edited.recent(table, sql).map_or("1 = 0".into(), |own| format!("NOT {own}"))];
+            if !edited.has_changed {
+                untouched.extend(Scan { alias: None, ..rows.fact_scan() }.by_day());
+            }
+            let keys = with.add(
+                format!("untouched_{}", edited.alias),
+                self.keys(table, Some(untouched.join(" AND "))),
+            );
+            let example = Name::own(format_args!("edited_{}", edited.alias));
+            let (joined, kept) =
+                (sql.name(&example), |key: &Name| own(&Model::key_field(&edited.alias, key)).0);
             from += &format!(
                 "\nLEFT JOIN {keys} AS {joined} ON {}",
                 self.on_keys(table, &joined, kept)
             );
-            suspect.push(format!(
-                "({} IS NOT NULL AND {joined}.{} IS NULL)",
-                kept(&table.key[0]),
-                sql.name(&table.key[0])
-            ));
+            let key = format!(
+                "CASE WHEN {joined}.{} IS NULL THEN {} END",
+                sql.name(&table.key[0]),
+                kept(&table.key[0])
+            );
+            suspect.push(format!("{key} IS NOT NULL"));
+            columns.push((key, example));
         }
         let count = columns.len();
         let select = Select::new(columns, from)

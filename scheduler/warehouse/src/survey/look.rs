@@ -94,13 +94,7 @@ impl Look<'_> {
                 Some(_) if known.is_none() => {
                     let all = survey.held.without(&self.untrusted);
                     let found = self
-                        .map(
-                            ask,
-                            time,
-                            Times::default(),
-                            is_answered.then_some(&all),
-                            &mut Changes::default(),
-                        )
+                        .map(ask, time, Times::default(), is_answered.then_some(&all), &mut changes)
                         .await?;
                     found.map(|(times, _)| (times, DaySet::default()))
                 }

@@ -1,0 +1,105 @@
+//! Expressions in an engine's own words work, or `plan` says what to write.
+
+use super::{DAILY, FULL, march, project};
+use crate::support::assert_has;
+use crate::warehouse::harness::{Setup, Warehouse, on_each_setup};
+
+fn by(dimension: &str) -> String {
+    let model = format!("dimensions: {{k: \"{dimension}\"}}");
+    project(DAILY, &model, "").replace("period: 1d", "period: 1d, by: [k]")
+}
+
+on_each_setup!(plan_names_a_column_that_the_table_lacks);
+fn plan_names_a_column_that_the_table_lacks(w: &Warehouse) {
+    w.table("o", "ds text, amount int, fee int", "");
+    let unused = project(DAILY, "dimensions: {fee: o.feee}", "");
+    assert_has(
+        &w.refusal(&unused),
+        "models.m.dimensions.fee: the field `fee` of `m` (o.feee) cannot be read",
+    );
+    assert_has(
+        &w.refusal(&by("no_such_function(o.fee)")),
+        "the field `k` of `m` (no_such_function(o.fee)) fails",
+    );
+    // A script in the same publication may be about to add it.
+    w.publish(&unused.replace("external: true", "sql: 'ALTER TABLE ${s}.o ADD COLUMN feee int'"));
+}
+
+on_each_setup!(lambdas_and_json_clauses_are_trinos_own: trino_hive);
+fn lambdas_and_json_clauses_are_trinos_own(w: &Warehouse) {
+    w.sql("CREATE TABLE ${s}.o AS SELECT CAST('20250301' AS varchar) ds, 5 amount, ARRAY[1, 2] xs, CAST('{\"c\":\"red\"}' AS varchar) js");
+    let definitions = by("any_match(xs, x -> x > 1)").replace("by: [k]", "by: [k, colour]");
+    w.publish(
+        &definitions.replace(
+            "{k:",
+            "{colour: \"json_query(o.js, 'lax $.c' OMIT QUOTES NULL ON ERROR)\", k:",
+        ),
+    );
+    w.night("gmv_1d", 1);
+    assert_eq!(w.on_day("gmv_1d", 1), "true | red | 5");
+}
+
+on_each_setup!(a_timestamp_that_hive_cannot_store_is_refused_with_its_cast: trino_hive);
+fn a_timestamp_that_hive_cannot_store_is_refused_with_its_cast(w: &Warehouse) {
+    w.table("o", "ds text, amount bigint", "20250301 | 1740823200");
+    let latest = |value: &str| {
+        project(DAILY, "", "").replace("sum", "max").replace("o.amount}", &format!("\"{value}\"}}"))
+    };
+    for value in ["CAST(from_unixtime(o.amount) AS timestamp(6))", "from_unixtime(o.amount)"] {
+        let refusal = w.refusal(&latest(value));
+        assert_has(&refusal, "the field `amount` of `m`");
+        w.publish(&latest(refusal.split_once("write it as ").unwrap().1.lines().next().unwrap()));
+        w.night("gmv_1d", 1);
+        assert_eq!(w.on_day("gmv_1d", 1), "2025-03-01 10:00:00.000");
+    }
+}
+
+on_each_setup!(a_zipper_tracks_what_cannot_be_compared_as_it_is: postgres, spark);
+fn a_zipper_tracks_what_cannot_be_compared_as_it_is(w: &Warehouse) {
+    let values = match w.setup {
+        Setup::Spark => ["map('a', 1, 'b', 2)", "map('b', 2, 'a', 1)", "map('a', 3)"],
+        _ => [r#"'{"a":1,"b":2}'::json"#, r#"'{"b":2,"a":1}'::json"#, r#"'{"a":3}'::json"#],
+    };
+    let rows = (1..)
+        .zip(values)
+        .map(|(day, meta)| format!("SELECT '2025030{day}' AS ds, 1 AS amount, {meta} AS meta"));
+    w.sql(&format!("CREATE TABLE ${{s}}.o AS {}", rows.collect::<Vec<_>>().join(" UNION ALL ")));
+    assert_has(&w.refusal(&by("o.meta")), "which cannot be compared: write it as");
+    w.publish(&format!("tables:\n  o: {{name: '${{s}}.o', {FULL}}}\n  z: {{kind: zipper, key: [amount], build: {{from: o, track: [meta]}}}}"));
+    w.backfill("z", &march(1), &march(3));
+    assert_eq!(
+        w.sql("SELECT start_dt, end_dt FROM ${s}.z"),
+        "2025-03-01 | 2025-03-03 \n 2025-03-03 | 2999-12-31"
+    );
+}
+
+on_each_setup!(a_name_at_the_limit_works_and_a_longer_one_is_refused: postgres);
+fn a_name_at_the_limit_works_and_a_longer_one_is_refused(w: &Warehouse) {
+    w.table("o", "ds text, amount int", "20250301 | 5\n20250302 | 7");
+    let definitions = |name: &str| {
+        project(
+            DAILY,
+            "",
+            &format!(
+                "  {name}: {{atomic: gmv, period: 1d}}\n  change: {{compare: {name}, back: 1 day, as: diff}}"
+            ),
+        )
+    };
+    let name = "近三十天华东大区线上渠道已支付订单成交金额";
+    assert_has(&w.refusal(&definitions(&format!("{name}x"))), "at 63 bytes");
+    w.publish(&definitions(name));
+    w.night(&format!("{name} change"), 2);
+    assert_eq!([w.on_day(name, 2), w.on_day("change", 2)], ["7", "2"]);
+}
+
+on_each_setup!(a_function_that_makes_rows_is_refused_whatever_its_name: postgres);
+fn a_function_that_makes_rows_is_refused_whatever_its_name(w: &Warehouse) {
+    w.sql("CREATE TABLE ${s}.o AS SELECT '20250301'::text ds, 100 amount, '{a,b}'::text[] tags");
+    assert_has(&w.refusal(&by("unnest(o.tags)")), "`unnest` makes several rows of one");
+    assert_has(
+        &w.refusal(&by("pg_listening_channels()")),
+        "set-returning functions are not allowed",
+    );
+    let text = by("o.ds").replace("{amount: o.amount}", "{amount: o.ds}");
+    assert_has(&w.refusal(&text), "the sum of amount, which is of the type text,");
+}

@@ -1,0 +1,64 @@
+//! Money stays exact, and an engine's quirks give no wrong value.
+
+use super::{DAILY, march, project};
+use crate::support::assert_has;
+use crate::warehouse::harness::{Setup, Warehouse, on_each_setup};
+
+on_each_setup!(sums_differences_cents_and_rounding_are_exact);
+fn sums_differences_cents_and_rounding_are_exact(w: &Warehouse) {
+    w.table(
+        "o",
+        "ds text, amount decimal(18,2), cents bigint",
+        "20250301 | 0.10 | 10\n20250301 | 0.20 | 20",
+    );
+    let indicators = "  yuan: {model: m, agg: sum, of: cents / 100}
+  yuan_1d: {atomic: yuan, period: 1d}
+  gap: {expr: (gmv_1d - yuan_1d + gmv_1d - 0.3) * 1000000000 * 1000000000}
+  half: {expr: 'round(2.01 / (gmv_1d + 1.7), 2)'}
+summaries:
+  s: {indicators: [gmv_1d, yuan_1d, gap, half]}";
+    w.publish(&project(DAILY, "dimensions: {cents: o.cents}", indicators));
+    w.night("*_1d gap half s", 1);
+    assert_eq!(w.on_day("s", 1), "0.3 | 0.3 | 0 | 1.01");
+}
+
+on_each_setup!(an_overflow_fails);
+fn an_overflow_fails(w: &Warehouse) {
+    w.table("o", "ds text, amount bigint", "20250301 | 4000000000");
+    w.publish(
+        &project(DAILY, "", "").replace("{amount: o.amount}", "{amount: o.amount * o.amount}"),
+    );
+    assert_has(
+        &w.failure("gmv_1d", &march(1)),
+        "The cause: the field `amount` of `m` (o.amount * o.amount) fails",
+    );
+}
+
+#[test]
+fn the_embedded_engine_casts_to_dates_and_adds_up_no_text() {
+    let w = Warehouse::on(Setup::Embedded);
+    let rows =
+        "20250301 | 2025-02-28 23:00:00 | 10 | 1,200\n20250301 | 2025-03-01 01:00:00 | 5 | 9";
+    w.table("o", "ds text, paid text, amount int, words text", rows);
+    let indicators = "  by_day: {atomic: gmv, period: 1d, by: [day]}
+  added: {model: m, agg: sum, of: words}
+  greatest: {model: m, agg: max, of: words}
+  cleaned: {model: m, agg: max, of: \"cast(replace(words, ',', '') as int)\"}
+  added_1d: {atomic: added, period: 1d}
+  greatest_1d: {atomic: greatest, period: 1d}
+  cleaned_1d: {atomic: cleaned, period: 1d}";
+    let definitions =
+        project(DAILY, "dimensions: {day: cast(o.paid as date), words: o.words}", indicators);
+    assert_has(
+        &w.refusal(&definitions.replace("cast(o.paid as date)", "julianday('now')")),
+        "`'now'` would give other numbers",
+    );
+    w.publish(&definitions);
+    w.night("by_day cleaned_1d", 1);
+    assert_eq!(
+        [w.on_day("by_day", 1), w.on_day("cleaned_1d", 1)],
+        ["2025-02-28 | 10 \n 2025-03-01 | 5", "1200"]
+    );
+    assert_has(&w.failure("added_1d", &march(1)), "the text '1,200' is not a number");
+    assert_has(&w.failure("greatest_1d", &march(1)), "sort as text");
+}
