@@ -5,6 +5,7 @@ mod clocks;
 mod failover;
 mod formats;
 mod mistakes;
+mod numbers;
 mod signals;
 mod standbys;
 

@@ -53,7 +53,7 @@ fn old_days_keep_their_rows_when_a_column_is_added(w: &Warehouse) {
     let rows = "2025-03-10 | NULL | 1 \n 2025-03-11 | b | 2";
     assert_eq!(w.sql("SELECT dt, k, n FROM ${s}.kept"), rows);
 
-    w.publish(&definitions.replace("{n: n}", "{k: k, n: k}"));
+    w.publish(&definitions.replace("{n: n}", "{k: k, n: k}").replace("sum", "max"));
     assert_has(&w.failure("kept", "2025-03-11"), "which cannot hold ");
     assert_eq!(w.sql("SELECT dt, k, n FROM ${s}.kept"), rows);
 }

@@ -157,6 +157,14 @@ pub const PHRASES: &[(&str, &str)] = &[
         "结果表按天生成，调度周期不能小于一天",
     ),
     (
+        "this comes only from the joined table {}, so each of its rows would count once for every fact {}",
+        "该值只来自关联表 {0}，它的每一行会按关联到的事实条数重复计算。请以该表为事实表另建模型；如确需每条事实各计一次，请选择“每条事实各计一次”",
+    ),
+    (
+        "its days are stored before any indicator says which time dimension {} with one of {}",
+        "物化模型必须指定事实发生日期，请从以下时间维度中选择：{1}",
+    ),
+    (
         "a day that is stored once cannot follow later changes to {}, so {}",
         "物化后的数据不会随 {0} 的变化而更新，请把取数时点改为“事实发生日期”或“最新”",
     ),

@@ -52,7 +52,6 @@ pub enum Level {
 
 struct Judge<'a> {
     options: Options,
-    project: &'a Project,
     waivers: Waivers<'a>,
     problems: &'a Problems,
     /// By level.
@@ -70,7 +69,7 @@ pub(crate) fn judge(
     let chosen = bundle.settings.get("standards").filter(|value| !value.is_null());
     let chosen = chosen.map(|value| Field::new(&["settings", "standards"], value, problems));
     let Some(options) = chosen.and_then(|field| Options::read(&field)) else { return Vec::new() };
-    let judge = Judge { options, project, waivers, problems, remarks: <_>::default() };
+    let judge = Judge { options, waivers, problems, remarks: <_>::default() };
     let mut facts = Facts::default();
     project.tables.iter().for_each(|declared| facts.declare(&declared.table));
     let fields = models::read(bundle, project, &mut facts, &judge);
@@ -99,11 +98,7 @@ impl Judge<'_> {
         let (list, message) = match self.waivers.reason(rule, site) {
             Some(reason) => (&self.remarks[Level::Waived as usize], format!("{fault} ({reason})")),
             None if rule.is_required() => {
-                // Only a definition that becomes a task takes a `waive` of its own.
-                let task =
-                    self.project.task(&site.name).filter(|task| task.section == site.section);
-                let place = if task.is_some() { "" } else { " at the top of rota.yaml" };
-                (self.problems, format!("{fault}: {fix}, or `waive: {{{rule}: <reason>}}`{place}"))
+                (self.problems, format!("{fault}: {fix}, or `waive: {{{rule}: <reason>}}`"))
             }
             None => (&self.remarks[Level::Warning as usize], format!("{fault}: {fix}")),
         };

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rota_core::{ProjectName, TaskName};
 use rota_definitions::limits::MAX_SHORT_TEXT_BYTES;
-use rota_definitions::{Bundle, Problem, Project, Section, Task};
+use rota_definitions::{Bundle, Problem, Project, Task};
 use rota_store::{Store, rows};
 use serde_json::{Value, json};
 
@@ -289,16 +289,13 @@ fn were_there(
     problems: &[Problem],
 ) -> bool {
     let old = stored.documents();
-    let is_unchanged = |(section, name): &(Section, String)| {
-        let id = Kind::NAMED
-            .into_iter()
-            .find(|kind| kind.section() == Some(*section))
-            .map(|kind| (kind, name.clone()));
-        id.is_some_and(|id| old.get(&id) == documents.get(&id))
+    let is_unchanged = |section: &str, name: &str| {
+        let id = section.parse().ok().filter(|kind| !matches!(kind, Kind::Tasks | Kind::Settings));
+        id.map(|kind| (kind, name.to_owned())).is_some_and(|id| old.get(&id) == documents.get(&id))
     };
-    if stored.revision == 0
-        || compiled.broken.is_empty()
-        || !compiled.broken.keys().all(is_unchanged)
+    let is_in_unchanged = |problem: &Problem| matches!(&problem.path[..], [section, name, ..] if is_unchanged(section, name));
+    if !problems.iter().all(is_in_unchanged)
+        || !compiled.broken.keys().all(|(section, name)| is_unchanged((*section).into(), name))
     {
         return false;
     }

@@ -25,7 +25,11 @@ impl Build {
 
     /// Whether only a look at its tables can tell which of those results are wrong.
     pub fn needs_checking(&self) -> bool {
-        self.aggregates().iter().any(|(own, shift)| shift.is_some() || own.is_restated_by_loads())
+        matches!(&self.content, Content::Model(model) if model.has_row_updates())
+            || self
+                .aggregates()
+                .iter()
+                .any(|(own, shift)| shift.is_some() || own.is_restated_by_loads())
     }
 }
 

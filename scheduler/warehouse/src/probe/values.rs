@@ -40,12 +40,9 @@ impl Probe<'_> {
                     let Some(found) = Box::pin(self.value(own, by, is_own)).await? else {
                         return Ok(None);
                     };
-                    let null = if found.is_empty() {
-                        "NULL".into()
-                    } else {
-                        format!("CAST(NULL AS {found})")
-                    };
-                    columns.push((null, own.name.clone()));
+                    // Hologres does not tell the type of a decimal.
+                    let found = if found.is_empty() { "decimal" } else { &found };
+                    columns.push((format!("CAST(NULL AS {found})"), own.name.clone()));
                 }
                 let nulls = Select { columns, ..Select::default() }.body(sql);
                 let select = Select::new(

@@ -6,6 +6,8 @@ use super::running::{checks, derive_edges, edges, keeping, params, retries, sche
 use super::{Field, Group, Shape, Step, StepId, choice, field, group, plain};
 use crate::catalog::{Catalog, Labels};
 
+const NO_ZIPPER: &[&str] = &["plain", "incremental", "full", ""];
+
 impl Shape {
     pub fn steps(self, t: &Catalog) -> Vec<Step> {
         let w = &t.labels;
@@ -58,6 +60,7 @@ impl Shape {
                 let fields = vec![
                     choice("agg", w.agg, aggregates, w.aggs),
                     field("of", w.of, Text(Offer::Fields)),
+                    choice("per", w.per, ["", "fact"], w.pers).when("agg", &["sum", "avg"]),
                     plain("where", w.filter),
                 ];
                 (
@@ -155,7 +158,8 @@ fn table(w: &Labels) -> Vec<Group> {
         choice("kind", w.table_kind, ["plain", "incremental", "full", "zipper"], w.table_kinds),
         field("key", w.key, List(Columns)),
         field("late", w.late, Scalar).when("kind", &["incremental"]),
-        field("allow_empty", w.allow_empty, Flag).when("kind", &["full", "plain", ""]),
+        field("retention", w.retention, Scalar).when("kind", NO_ZIPPER),
+        field("allow_empty", w.allow_empty, Flag).when("kind", NO_ZIPPER),
     ];
     let partition = vec![
         column("partition.column", w.partition_column),
@@ -198,13 +202,14 @@ fn model(w: &Labels) -> [Step; 4] {
         group(label, fields).for_each_of(key, Some(w.name)).taking_columns()
     };
     let times = group(w.times, time).for_each_of("time", Some(w.name));
+    let fact_date = group(w.fact_dating, vec![plain("fact_date", w.fact_date)]);
     [
         (
             StepId::Tables,
             vec![group(w.fact_table, vec![field("fact", w.fact, Pick(Offer::Tables))])],
         ),
         (StepId::Joins, vec![group(w.joins, join).for_each_of("joins", Some(w.alias))]),
-        (StepId::Dimensions, vec![times, fields("dimensions", w.dimensions)]),
+        (StepId::Dimensions, vec![times, fact_date, fields("dimensions", w.dimensions)]),
         (StepId::Measures, vec![fields("measures", w.measures)]),
     ]
     .map(|(id, groups)| Step { id, groups })
