@@ -5,7 +5,6 @@ Needs TRINO_URL, and the binary in ROTA. A second binary in BASELINE runs the sa
 """
 
 import os
-import re
 import tempfile
 import time
 from collections import defaultdict
@@ -15,10 +14,9 @@ from pathlib import Path
 from statistics import median
 
 import cost
-from cost import HERE, ROUNDS, Query, cpu, daemon, load, measure, rota, sql
+from cost import HERE, ROUNDS, Query, cpu, daemon, load, measure, rota, rows_read, sql
 
-SHAPES = ["by_partition", "by_paid", "edited"]
-BYTES = {"B": 1, "kB": 1 << 10, "MB": 1 << 20, "GB": 1 << 30}
+SHAPES = ["by_partition", "by_sold", "by_paid", "untold", "edited"]
 FIRST_NIGHT = date(2025, 12, 31) - timedelta(ROUNDS + 1)
 DAY = "date(date_parse(ds, '%Y%m%d'))"
 # One line in fifty is paid a day before its partition.
@@ -39,7 +37,8 @@ def fill(years: int) -> None:
         DROP TABLE IF EXISTS rota_bench.nightly;
         CREATE TABLE rota_bench.nightly WITH (partitioned_by = ARRAY['ds'])
         AS SELECT {COLUMNS} FROM rota_bench.line WITH NO DATA;
-        CREATE OR REPLACE VIEW rota_bench.nightly_edited AS TABLE rota_bench.nightly""")
+        CREATE OR REPLACE VIEW rota_bench.nightly_edited AS TABLE rota_bench.nightly;
+        CREATE OR REPLACE VIEW rota_bench.nightly_untold AS TABLE rota_bench.nightly""")
     new_year = date(2025, 1, 1)
     for step in range(0, 365, 100):
         last = min(new_year + timedelta(step + 99), FIRST_NIGHT - timedelta(1))
@@ -54,10 +53,9 @@ def fill(years: int) -> None:
                 UNNEST(sequence({step}, {min(step + 99, earlier)})) AS days (back))""")
 
 
-def megabytes(query: Query) -> float:
-    size = query["queryStats"]["physicalInputDataSize"]
-    amount, unit = re.findall(r"([\d.]+)(\w+)", size)[0]
-    return float(amount) * BYTES[unit] / BYTES["MB"]
+def rows_scanned(sent: list[Query]) -> int:
+    """Trino also reports as read the rows that it counts from a file's footer."""
+    return rows_read([own for own in sent if "-- Count the rows" not in own["query"]])
 
 
 def publish(name: str) -> None:
@@ -95,7 +93,7 @@ def nights(years: int, binaries: dict[str, str]) -> None:
                     sent = [query for own in steps.values() for query in own]
                     row = (
                         sum(map(cpu, sent)),
-                        sum(map(megabytes, sent)),
+                        rows_scanned(sent),
                         time.monotonic() - started,
                         len(sent),
                     )
@@ -106,7 +104,7 @@ def nights(years: int, binaries: dict[str, str]) -> None:
         ms, size, seconds, count = (median(column) for column in zip(*rows))
         print(
             f"{years} years, {shape}, {name}, {kind} night: {ms:.0f} ms of CPU, "
-            f"{size:.2f} MB read, {seconds:.1f} s, {count:.0f} statements",
+            f"{size:,.0f} rows read, {seconds:.1f} s, {count:.0f} statements",
             flush=True,
         )
 

@@ -8,7 +8,7 @@ use rota_core::DaySet;
 use super::sources::refuse_if_gone;
 use super::watermark::edited_since;
 use super::{Halt, Record, Run, checks};
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, Family, family};
 use crate::known::{Known, Standing};
 use crate::select::{Changes, Cut, Edited, Guards, Select};
 use crate::survey::{self, digest, grouped};
@@ -48,7 +48,13 @@ impl Edits {
             let Some(column) = &table.changed_at else { continue };
             let memo = format!("edited since {}.{column}", table.name);
             let since = standing.memos.get(&memo).cloned();
-            let mut edited = Edited { alias: alias.clone(), since, has_changed: true };
+            let mut edited = Edited {
+                alias: alias.clone(),
+                since,
+                has_changed: true,
+                in_partitions: None,
+                least_key: None,
+            };
             run.title(format!("Note how far the edits of {} go", table.name));
             let newest = Select::new(
                 vec![(format!("max({})", sql.name(column)), Name::own("newest"))],
@@ -82,6 +88,12 @@ impl Edits {
                 edits.of_fact =
                     found.iter().filter_map(|(day, _)| DayFormat::COMPACT.read(day)).collect();
                 edited.has_changed = false;
+                if let Some((first, last)) = edits.of_fact.first().zip(edits.of_fact.last()) {
+                    let days = DaySet::between(first, last);
+                    edited.in_partitions =
+                        Some(partition.format.in_set(&sql.name(&partition.column), &days, sql));
+                    edited.least_key = least_key(run, table, &edited, sql).await?;
+                }
             } else {
                 run.title(format!("Find out whether {} has changed", table.name));
                 let state = run.read(state_of(model, alias, table, sql)).await?;
@@ -213,6 +225,28 @@ impl Edits {
             .map(|(name, value)| Record::Memo(name.clone(), Some(value.clone())))
             .collect()
     }
+}
+
+/// `None` for a type that has no plain literal.
+async fn least_key(
+    run: &mut Run<'_>,
+    table: &Table,
+    edited: &Edited,
+    sql: &dyn Dialect,
+) -> Result<Option<String>, Halt> {
+    let key = sql.name(&table.key[0]);
+    // Not every type has a `min`, but every key can be sorted.
+    let least = Select::of(&table.key[..1], sql.table(&table.name), sql)
+        .filter(edited.rows(table, sql).chain([format!("{key} IS NOT NULL")]))
+        .then(format!("ORDER BY {key} LIMIT 1"));
+    run.title(format!("Find the least edited key of {}", table.name));
+    let answer = run.read(least.sql(sql)).await?.unwrap_or_default();
+    let least = answer.texts().next().map(|row| row.concat()).zip(answer.types.first());
+    Ok(least.and_then(|(value, found)| match family(found) {
+        Family::Integer(_) => value.parse::<i64>().is_ok().then_some(value),
+        Family::Text => Some(sql.text(&value)),
+        _ => None,
+    }))
 }
 
 /// A digest of all that a model uses of one table.

@@ -17,12 +17,21 @@ pub(crate) struct Edited {
     pub since: Option<String>,
     /// It is not kept by day, and is not as it was at the last success.
     pub has_changed: bool,
+    /// Keeps a query of its edited rows to the partitions that have any.
+    pub in_partitions: Option<String>,
+    /// The literal of the least value that an edited row has in its first key column.
+    pub least_key: Option<String>,
 }
 
 impl Edited {
     pub fn recent(&self, table: &Table, sql: &dyn Dialect) -> Option<String> {
         let (column, since) = (sql.name(table.changed_at.as_ref()?), self.since.as_ref()?);
         Some(format!("({column} >= {since} OR {column} IS NULL)"))
+    }
+
+    /// The conditions that pick the edited rows.
+    pub fn rows(&self, table: &Table, sql: &dyn Dialect) -> impl Iterator<Item = String> {
+        self.recent(table, sql).into_iter().chain(self.in_partitions.clone())
     }
 }
 
@@ -51,9 +60,9 @@ impl Changes<'_> {
     }
 
     /// The keys of some of a table's rows, deleted ones included.
-    fn keys(&self, table: &Table, condition: Option<String>) -> String {
+    fn keys(&self, table: &Table, conditions: impl IntoIterator<Item = String>) -> String {
         let keys = Select::of(&table.key, self.sql.table(&table.name), self.sql);
-        keys.filter(condition).group(table.key.len()).body(self.sql)
+        keys.filter(conditions).group(table.key.len()).body(self.sql)
     }
 
     fn on_keys(&self, table: &Table, keys: &str, other: impl Fn(&Name) -> String) -> String {
@@ -70,20 +79,26 @@ impl Changes<'_> {
         let keys = || table.key.iter().map(|key| (scan.column(key), key.clone())).collect();
         let nulls: Vec<String> =
             table.key.iter().map(|key| format!("{} IS NULL", scan.column(key))).collect();
-        let unkeyed = scan.conditions().into_iter().chain(edited.recent(table, sql));
+        let unkeyed = scan.conditions().into_iter().chain(edited.rows(table, sql));
         let unkeyed = Select::new(keys(), scan.from())
             .filter(unkeyed.chain([format!("({})", nulls.join(" OR "))]));
-        // An inner join lets an engine pass over the files that have none of these keys.
         let mut with = With::new(sql, [&table.name]);
-        let recent = with.add("rota_edited", self.keys(table, edited.recent(table, sql)));
+        let recent = with.add("rota_edited", self.keys(table, edited.rows(table, sql)));
+        // Keys mostly grow, so this lets an engine pass over the files of old days.
+        let bound = edited
+            .least_key
+            .iter()
+            .map(|least| format!("{} >= {least}", scan.column(&table.key[0])));
         let from = format!(
             "{}\nJOIN {recent} ON {}",
             scan.from(),
             self.on_keys(table, &recent, |key| scan.column(key))
         );
         let repeated = Select::new(keys(), from).and("count(*)", Name::folded("copies"));
-        let repeated =
-            repeated.filter(scan.conditions()).group(table.key.len()).then("HAVING count(*) > 1");
+        let repeated = repeated
+            .filter(scan.conditions().into_iter().chain(bound))
+            .group(table.key.len())
+            .then("HAVING count(*) > 1");
         for select in [unkeyed, with.finish(repeated)] {
             guards.add(
                 format!("Check that each edited row of {} has a key of its own", table.name),
@@ -136,8 +151,7 @@ impl Changes<'_> {
         let fact = table
             .partition()
             .map(|it| format!("NOT ({})", it.format.in_set(&sql.name(&it.column), days, sql)));
-        let recent: Vec<String> = edited.recent(table, sql).into_iter().chain(fact).collect();
-        let keys = with.add("rota_edited", self.keys(table, Some(recent.join(" AND "))));
+        let keys = with.add("rota_edited", self.keys(table, edited.rows(table, sql).chain(fact)));
         let from = format!(
             "{} AS rota_stored\nJOIN {keys} ON {}",
             sql.table(self.stored),
@@ -228,10 +242,7 @@ impl Changes<'_> {
             if !edited.has_changed {
                 untouched.extend(Scan { alias: None, ..rows.fact_scan() }.by_day());
             }
-            let keys = with.add(
-                format!("untouched_{}", edited.alias),
-                self.keys(table, Some(untouched.join(" AND "))),
-            );
+            let keys = with.add(format!("untouched_{}", edited.alias), self.keys(table, untouched));
             let example = Name::own(format_args!("edited_{}", edited.alias));
             let (joined, kept) =
                 (sql.name(&example), |key: &Name| own(&Model::key_field(&edited.alias, key)).0);
