@@ -12,6 +12,7 @@ pub mod harness;
 mod hologres;
 mod keeping;
 mod odd_data;
+mod properties;
 mod publishing;
 mod random;
 mod reading;

@@ -14,7 +14,7 @@ use self::case::Case;
 use self::driver::Direct;
 use super::harness::Setup;
 
-fn seeds(by_default: u64) -> Range<u64> {
+pub fn seeds(by_default: u64) -> Range<u64> {
     let Ok(text) = std::env::var("ROTA_SEEDS") else { return 0..by_default };
     let number = |text: &str| text.parse().expect("ROTA_SEEDS is a seed, or a range such as 0..99");
     match text.split_once("..") {

@@ -1,0 +1,188 @@
+//! What a careful person would work out from the source rows. It keeps nothing between questions.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::shape::{Derived, Fact, Indicator, Join, Period, Shape};
+use super::source::{Order, Source};
+
+pub type City = Option<String>;
+/// A NULL is left out, as it says no more than the lack of a row.
+pub type Numbers = BTreeMap<City, f64>;
+
+/// The days that one number stands for: a business date, or a week so far.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Bucket {
+    pub first: i64,
+    pub last: i64,
+}
+
+impl Bucket {
+    pub fn day(day: i64) -> Self {
+        Self { first: day, last: day }
+    }
+
+    fn back(self, days: i64) -> Self {
+        Self { first: self.first - days, last: self.last - days }
+    }
+
+    /// The first day of a window, if it has one.
+    fn start(self, period: Period) -> Option<i64> {
+        match period {
+            Period::Days(1) => Some(self.first),
+            Period::Days(days) => Some(self.last + 1 - days),
+            Period::ToDate | Period::None => None,
+        }
+    }
+}
+
+pub struct Reference<'a> {
+    pub shape: &'a Shape,
+    pub source: &'a Source,
+}
+
+impl Reference<'_> {
+    fn readable(&self) -> impl Iterator<Item = &Order> {
+        let is_gated = self.shape.has_loader && self.shape.fact != Fact::Plain;
+        let is_loaded = |day| self.source.loads.get(&day) == Some(&true);
+        self.source.orders.iter().filter(move |own| !is_gated || is_loaded(own.arrived))
+    }
+
+    fn city(&self, order: &Order, bizdate: i64) -> City {
+        let mut shops = self.source.shops.iter().filter(|own| Some(own.id) == order.shop);
+        let shop = match self.shape.join {
+            Join::None => return order.city.map(Into::into),
+            Join::Plain => shops.next(),
+            Join::Incremental => shops.find(|own| own.day <= bizdate),
+            Join::Full => shops.find(|own| Some(own.day) == order.time),
+            Join::Zipper => {
+                let time = order.time?;
+                shops.find(|own| own.day <= time && own.end.is_none_or(|end| time < end))
+            }
+        };
+        shop?.city.map(Into::into)
+    }
+
+    fn rows(&self, derived: &Derived, at: Bucket) -> Vec<(City, &Order)> {
+        let window = at.start(derived.period).unwrap_or(i64::MIN)..=at.last;
+        let is_in = |own: &&Order| match (derived.period, self.shape.fact) {
+            (Period::None, Fact::Plain) => own.time.is_none_or(|time| time <= at.last),
+            (Period::None, _) => own.arrived <= at.last,
+            _ => own.time.is_some_and(|time| window.contains(&time)),
+        };
+        let is_of_kind = |own: &&Order| derived.kind.is_none() || own.kind == derived.kind;
+        let keyed = |own| (self.city(own, at.last).filter(|_| derived.is_by_city), own);
+        self.readable().filter(is_in).filter(is_of_kind).map(keyed).collect()
+    }
+
+    fn aggregate(&self, derived: &Derived, at: Bucket, city: &City) -> Option<f64> {
+        let rows = self.rows(derived, at).into_iter().filter(|own| own.0 == *city);
+        let rows: Vec<&Order> = rows.map(|own| own.1).collect();
+        let cents: Vec<i64> = rows.iter().filter_map(|own| own.cents).collect();
+        let money = |cents: i64| (cents * self.shape.factor) as f64 / 100.0;
+        let shops: BTreeSet<i64> = rows.iter().filter_map(|own| own.shop).collect();
+        match derived.agg {
+            "count" => Some(rows.len() as f64),
+            "count_distinct" => Some(shops.len() as f64),
+            "sum" => Some(money(cents.iter().sum())),
+            "avg" => (!cents.is_empty()).then(|| money(cents.iter().sum()) / cents.len() as f64),
+            _ => cents.iter().copied().max().map(money),
+        }
+    }
+
+    /// A loader vouches for its first day even if that has no rows.
+    fn first_day(&self) -> i64 {
+        if self.shape.has_loader { 0 } else { self.source.orders[0].arrived }
+    }
+
+    fn begins_before_the_data(&self, name: &str, at: Bucket) -> bool {
+        match self.shape.indicator(name) {
+            Indicator::Derived(own) => at.start(own.period).unwrap_or(at.last) < self.first_day(),
+            Indicator::Formula(terms) => {
+                terms.iter().any(|own| self.begins_before_the_data(own.1, at))
+            }
+            Indicator::Comparison { of, back, .. } => {
+                self.begins_before_the_data(of, at.back(*back))
+            }
+            Indicator::Summary(all) => all.iter().any(|own| self.begins_before_the_data(own, at)),
+        }
+    }
+
+    fn value(&self, name: &str, at: Bucket, city: &City) -> Option<f64> {
+        match self.shape.indicator(name) {
+            Indicator::Derived(own) => self.aggregate(own, at, city),
+            Indicator::Formula(terms) => {
+                terms.iter().map(|(sign, own)| Some(sign * self.value(own, at, city)?)).sum()
+            }
+            Indicator::Comparison { .. } if self.begins_before_the_data(name, at) => None,
+            Indicator::Comparison { of, back, form } => {
+                let (now, before) = (self.value(of, at, city), self.value(of, at.back(*back), city)?);
+                match *form {
+                    "value" => Some(before),
+                    "diff" => Some(now? - before),
+                    _ => (before.abs() > 1e-9).then_some((now? - before) / before.abs()),
+                }
+            }
+            Indicator::Summary(_) => unreachable!("a summary has only its operands' numbers"),
+        }
+    }
+
+    fn cities(&self, name: &str, at: Bucket) -> BTreeSet<City> {
+        match self.shape.indicator(name) {
+            Indicator::Derived(own) if !own.is_by_city => [None].into(),
+            Indicator::Derived(own) => self.rows(own, at).into_iter().map(|own| own.0).collect(),
+            Indicator::Formula(terms) => terms.iter().flat_map(|own| self.cities(own.1, at)).collect(),
+            Indicator::Comparison { of, .. } if self.begins_before_the_data(name, at) => {
+                self.cities(of, at)
+            }
+            Indicator::Comparison { of, back, .. } => {
+                &self.cities(of, at) | &self.cities(of, at.back(*back))
+            }
+            Indicator::Summary(all) => all.iter().flat_map(|own| self.cities(own, at)).collect(),
+        }
+    }
+
+    /// One column of an indicator or a summary.
+    pub fn numbers(&self, name: &str, column: &str, at: Bucket) -> Numbers {
+        let number = |city: City| self.value(column, at, &city).map(|value| (city, value));
+        self.cities(name, at).into_iter().filter_map(number).collect()
+    }
+
+    /// Whether it reads a load that has failed, or has not been reported.
+    pub fn is_held_back(&self, name: &str, at: Bucket) -> bool {
+        let loads = &self.source.loads;
+        let is_bad = |day| day >= 0 && loads.get(&day) != Some(&true);
+        let reads_bad = |own: &Derived| match self.shape.fact {
+            Fact::Plain => loads.values().last() != Some(&true),
+            _ => (at.start(own.period).unwrap_or(0)..=at.last).any(is_bad),
+        };
+        self.shape.has_loader && self.shape.leaves(name).iter().any(reads_bad)
+    }
+
+    /// The statuses that it may have once all has run. There are several only where a table's last
+    /// day is open to doubt, since its last partition is not the last time of its rows.
+    pub fn statuses(&self, name: &str, at: Bucket) -> BTreeSet<&'static str> {
+        let Shape { fact, has_loader, allows_empty, .. } = *self.shape;
+        let last_time = self.readable().filter_map(|own| own.time).max();
+        let last_partition = self.readable().map(|own| own.arrived).max();
+        let ends = match fact {
+            _ if has_loader => [self.source.loads.keys().last().copied(); 2],
+            Fact::Plain => [last_time; 2],
+            _ => [last_time, last_partition],
+        };
+        let late = match fact {
+            Fact::ByColumn { late: Some(late) } if self.shape.leaves(name)[0].period != Period::None => late,
+            _ => 0,
+        };
+        let status = |end: Option<i64>| {
+            let end = end.unwrap_or(-1);
+            if !allows_empty && !(self.first_day()..=end).contains(&at.last) {
+                "missing"
+            } else if self.begins_before_the_data(name, at) || (late > 0 && at.last + late > end) {
+                "incomplete"
+            } else {
+                "fresh"
+            }
+        };
+        ends.map(status).into()
+    }
+}
