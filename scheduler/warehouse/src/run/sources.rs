@@ -117,6 +117,9 @@ impl<'a> Sources<'a> {
             let look =
                 Look { watches, zone: job.zone, latest, asked, reloaded, untrusted, sql: self.sql };
             let Some(mut changes) = look.update(run, &mut survey).await? else { continue };
+            if edited.is_some() && table.producers.is_empty() {
+                changes.partitions.add(&look.corrected(run, &mut survey, dates).await?);
+            }
             self.surveys.insert(name.clone(), survey);
             if is_new {
                 continue;

@@ -1,12 +1,12 @@
 //! Bringing the survey of one table up to date, and telling what has changed in it.
 
 use std::collections::BTreeMap;
-use std::hash::Hasher;
 
 use async_trait::async_trait;
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::DaySet;
 
+use super::corrections::hash;
 use super::{Survey, Times, UNDATED, Watch, queries, time_key};
 use crate::dialect::Dialect;
 use crate::select::Select;
@@ -16,7 +16,7 @@ use crate::{
 
 const DAY: DayCount = DayCount::new(1);
 /// No run counts a partition again that is further back than this, but for a window's first.
-const COUNTS_KEPT: DayCount = DayCount::new(62);
+pub(super) const COUNTS_KEPT: DayCount = DayCount::new(62);
 /// Rows that are this new have not left a table without partitions for their age.
 const TOO_NEW_TO_EXPIRE: DayCount = DayCount::new(7);
 
@@ -297,9 +297,7 @@ impl Look<'_> {
         for (text, digest) in found {
             let day =
                 if text.is_empty() { Ok(UNDATED) } else { format.read_written(&text, &column) };
-            let mut hasher = fnv::FnvHasher::default();
-            hasher.write(digest.as_bytes());
-            digests.insert(day.map_err(A::refusal)?, (hasher.finish() >> 16) as u32);
+            digests.insert(day.map_err(A::refusal)?, hash(&digest));
         }
         let Some(mut times) = known.filter(|known| known.columns == columns) else {
             return Ok(Some((Times { digests, columns, ..Times::default() }, DaySet::default())));

@@ -2,6 +2,7 @@
 //!
 //! A survey is a stored format: a task keeps one for each table among its memos.
 
+mod corrections;
 mod look;
 mod queries;
 mod watch;
@@ -29,6 +30,9 @@ pub(crate) struct Survey {
     pub held: DaySet,
     /// The rows of each recent partition, or of every one if the table has `changed_at`.
     counts: BTreeMap<NaiveDate, u64>,
+    /// For recent partitions that no loader tells of, a hash of the columns read and one of their rows.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    digests: BTreeMap<NaiveDate, (u32, u32)>,
     /// The days whose rows have all been deleted.
     pub emptied: DaySet,
     /// The table may have dropped the days up to this one, for their age.

@@ -97,6 +97,14 @@ impl<'a> Watch<'a> {
         self.is_fact && self.model.has_plain_fact()
     }
 
+    /// Whether later dates read a date's own partition too, and only its own run would tell them.
+    pub fn shares_partitions(&self) -> bool {
+        self.is_fact
+            && self.table.is_incremental()
+            && !self.is_by_time
+            && self.reads != Reads::OWN_DAY
+    }
+
     fn days(&self, bizdate: NaiveDate) -> DaySet {
         Days::from(self.reads.days(bizdate)).set()
     }
