@@ -4,6 +4,7 @@ mod doubts;
 mod drift;
 mod expressions;
 mod money;
+mod restating;
 mod truth;
 
 use serde_json::Value;

@@ -1,0 +1,40 @@
+//! Old days that a change reaches by an indirect way. The property tests found each of these.
+
+use serde_json::{Value, json};
+
+use crate::warehouse::harness::{Setup, Warehouse};
+
+/// `table` has more keys for the fact, `time` is its time dimension, and `model` has more keys.
+fn open(rows: &str, table: &str, time: &str, model: &str) -> Warehouse {
+    let w = Warehouse::on(Setup::Embedded);
+    w.table("t", "id int, ds text, paid date, n int", rows);
+    w.publish(&format!(
+        "
+tasks: {{load: {{external: true, start: 2025-03-01}}}}
+tables:
+  t: {{name: '${{s}}.t', kind: incremental, partition: {{column: ds, format: yyyyMMdd}}, {table}}}
+models:
+  m: {{fact: t, time: {{day: {{column: {time}}}}}, measures: {{n: n}}, {model}}}
+indicators:
+  total: {{model: m, agg: sum, of: n}}
+  mine_1d: {{atomic: total, period: 1d}}
+  mine_2d: {{atomic: total, period: 2d}}"
+    ));
+    w
+}
+
+fn run(w: &Warehouse, day: u8) -> Value {
+    let date = format!("2025-03-0{day}");
+    w.act("backfill", "m*", &date, &date)
+}
+
+#[test]
+fn a_rerun_without_a_loader_restates_the_windows_over_a_corrected_partition() {
+    let w = open("1 | 20250301 | NULL | 1 \n 2 | 20250302 | NULL | 2", "", "ds", "");
+    (1..=2).for_each(|day| drop(run(&w, day)));
+    run(&w, 1);
+    assert_eq!(w.instance("mine_2d", "2025-03-02")["attempts"], 1, "nothing had changed");
+    w.reload("t", "1 | 20250301 | NULL | 10 \n 2 | 20250302 | NULL | 2");
+    assert_eq!(run(&w, 1), json!({ "success": 2 }));
+    assert_eq!(w.results("mine_2d", "2025-03-02"), "12");
+}
