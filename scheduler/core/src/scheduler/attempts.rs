@@ -65,6 +65,9 @@ impl Scheduler {
                 self.flag_all(self.readers_of_late_rows(key));
             }
             covered = self.record_days(key, ended, report.ending == Ending::Success);
+        } else if let Some(wrote) = &ended.wrote {
+            // It wrote nothing, but has found rows that its readers' earlier days lack.
+            self.outdate_touched(key.task, &wrote.touched);
         }
         self.settle();
         covered

@@ -184,6 +184,10 @@ impl Scheduler {
                     Some(Instance::success(ended.stale || self.reads_stale_data(other))),
                 );
                 covered.push(other);
+                // A run that went stale passes that on to the days that it restated.
+                if ended.stale && !is_history {
+                    self.owe(vec![(key.task, Span::one(other.slot))]);
+                }
             }
             if !is_success {
                 let own = vec![(key.task, Span::one(other.slot))];
@@ -196,10 +200,14 @@ impl Scheduler {
                 self.owe(self.readers(other));
             }
         }
-        let touched = self.readers_of_touched(key.task, &written.touched);
-        self.flag_all(touched.clone());
-        self.owe(touched);
+        self.outdate_touched(key.task, &written.touched);
         covered
+    }
+
+    pub(super) fn outdate_touched(&mut self, id: TaskId, touched: &BTreeMap<u8, DaySet>) {
+        let readers = self.readers_of_touched(id, touched);
+        self.flag_all(readers.clone());
+        self.owe(readers);
     }
 
     /// An instance's readers, but for those that its changed rows' own days tell more exactly.

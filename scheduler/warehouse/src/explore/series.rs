@@ -186,7 +186,11 @@ impl Plan {
             };
         }
         Status::worst(self.aggregates().map(|(own, shift)| {
-            let of_inputs = || standing::of_inputs(own, shift, day, producers);
+            let of_inputs = || {
+                let window = own.window(shift).days(day).into();
+                let is_stale = self.known(question, producers).reads_stale_days(own, window);
+                standing::of_inputs(own, shift, day, producers).max(Status::Stale.when(is_stale))
+            };
             let is_arriving = own.model.fact.producers.is_empty()
                 && own.window(shift).days(day).1 >= question.today;
             match self.known(question, producers).number(own, shift, day) {

@@ -165,6 +165,18 @@ impl<'a> Known<'a> {
         Some(times.partitions_with(&DaySet::between(first, window.last.unwrap_or(LATEST))))
     }
 
+    /// Whether a window has, or had, rows in days of a stored model that are out of date.
+    pub fn reads_stale_days(&self, aggregate: &Aggregate, window: Days) -> bool {
+        let Some((task, _)) = &aggregate.model.stored else { return false };
+        let stale = &self.producers.get(task).coverage.stale;
+        let times = aggregate.time_apart().and_then(|time| self.times(&aggregate.model, time));
+        times.filter(|_| !stale.is_empty()).is_some_and(|times| {
+            let mut days = times.days_in(stale);
+            days.add(&times.untold);
+            !days.shared_with(&window.set()).is_empty()
+        })
+    }
+
     /// Keeps a cut to the partitions that hold its rows and can be trusted, or to the latest copy.
     pub fn narrow(&self, aggregate: &Aggregate, mut cut: Cut) -> Cut {
         let model = &aggregate.model;

@@ -38,3 +38,29 @@ fn a_rerun_without_a_loader_restates_the_windows_over_a_corrected_partition() {
     assert_eq!(run(&w, 1), json!({ "success": 2 }));
     assert_eq!(w.results("mine_2d", "2025-03-02"), "12");
 }
+
+const STORED: &str = "store: table, start: 2025-03-01";
+
+/// Of `mine_1d` on the first day, in its result and as worked out from the model.
+fn statuses(w: &Warehouse) -> [Value; 2] {
+    let get = |path: &str| {
+        let path = format!("/tenants/shop/projects/dw/{path}from=2025-03-01&to=2025-03-01");
+        w.api().get(&path).expect(200)
+    };
+    let result = get("results/mine_1d?");
+    let flag = ["stale", "incomplete"].into_iter().find(|&flag| result[flag] != json!([]));
+    let explored = get("explore?indicator=total&exclude=day:2020-01-01&")["rows"][0][4].take();
+    [flag.unwrap_or("fresh").into(), explored]
+}
+
+#[test]
+fn a_model_that_finds_a_late_row_gone_and_then_fails_leaves_its_day_stale() {
+    let (first, second) = ("1 | 20250301 | 2025-03-01 | 1", "2 | 20250302 | 2025-03-02 | 2");
+    let rows = format!("{first} \n {second} \n 3 | 20250302 | 2025-03-01 | 4");
+    let w = open(&rows, "key: [id]", "paid", STORED);
+    (1..=2).for_each(|day| drop(run(&w, day)));
+    let twice = "4 | 20250303 | 2025-03-03 | 8 \n".repeat(2);
+    w.reload("t", &format!("{first} \n {second} \n {twice}"));
+    assert_eq!(run(&w, 3)["failed"], 1);
+    assert_eq!(statuses(&w), ["stale", "stale"]);
+}
