@@ -144,7 +144,10 @@ impl<'a> Sources<'a> {
             refuse_if_gone(run, table, &changes.gone)?;
             // The edges have made the readers of a load stale, but not those of days that it rewrote.
             changes.partitions.add(&look.reloaded.shared_with(&loads(table, standing).1));
-            changes.partitions = changes.partitions.without(&unread);
+            // A stored day may hold rows of other dates, whose results do not wait for its rerun.
+            if watches.iter().all(|watch| watch.times.is_empty()) {
+                changes.partitions = changes.partitions.without(&unread);
+            }
             let mut written = standing.built.clone();
             written.add(&standing.upkeep.marks.judged);
             watches

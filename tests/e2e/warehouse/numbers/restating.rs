@@ -64,3 +64,24 @@ fn a_model_that_finds_a_late_row_gone_and_then_fails_leaves_its_day_stale() {
     assert_eq!(run(&w, 3)["failed"], 1);
     assert_eq!(statuses(&w), ["stale", "stale"]);
 }
+
+fn report(w: &Warehouse, day: u8, state: &str) {
+    let report = json!({ "bizdate": format!("2025-03-0{day}"), "state": state });
+    w.api().post("/tenants/shop/projects/dw/tasks/load/reports", &report).expect(200);
+}
+
+fn night(w: &Warehouse, day: u8) {
+    report(w, day, "success");
+    run(w, day);
+}
+
+#[test]
+fn a_reloaded_early_row_reaches_its_day_through_a_stored_model() {
+    let rows = |n| format!("1 | 20250301 | 2025-03-01 | 1 \n 2 | 20250301 | 2025-03-02 | {n}");
+    let w = open(&rows(2), "late: 1, produced_by: load", "paid", STORED);
+    (1..=2).for_each(|day| night(&w, day));
+    w.reload("t", &rows(20));
+    report(&w, 1, "success");
+    night(&w, 3);
+    assert_eq!(w.results("mine_1d", "2025-03-02"), "20");
+}
