@@ -257,7 +257,17 @@ impl Scheduler {
                         false => self.has_unread(id, upstream),
                     }
             };
+            // A partition that was read may hold rows of any date, even beyond `late`.
+            let has_failed_since = |&loader: &TaskId| {
+                let own = self.task(loader);
+                !own.spec.kind.is_generated()
+                    && own.stopped.keys().any(|&slot| {
+                        own.state(slot) == Some(State::Failed)
+                            && task.built().contains(slot.bizdate())
+                    })
+            };
             if task.upkeep().is_unchecked
+                || (task.spec.runs_alone && task.upstreams.iter().any(has_failed_since))
                 || self.whole_table_loaders(id).into_iter().any(has_failed)
                 || self.links(id).any(has_news)
             {

@@ -85,3 +85,15 @@ fn a_reloaded_early_row_reaches_its_day_through_a_stored_model() {
     night(&w, 3);
     assert_eq!(w.results("mine_1d", "2025-03-02"), "20");
 }
+
+#[test]
+fn a_failed_reload_puts_the_days_of_its_rows_in_doubt_even_beyond_late() {
+    for model in [STORED, ""] {
+        let rows = "1 | 20250301 | 2025-03-01 | 1 \n 2 | 20250303 | 2025-03-01 | 2";
+        let w = open(rows, "late: 1, produced_by: load", "paid", model);
+        (1..=3).for_each(|day| night(&w, day));
+        assert_eq!(statuses(&w), ["fresh", "fresh"]);
+        report(&w, 3, "failed");
+        assert_eq!(statuses(&w)[0], "stale");
+    }
+}
