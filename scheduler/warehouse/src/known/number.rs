@@ -216,7 +216,8 @@ impl Known<'_> {
         let has_come = |due: NaiveDate| {
             !unreadable.contains(due)
                 && (held.and_then(|own| own.last()) >= Some(due)
-                    || self.producers.vouch_for(table, due))
+                    // `allow_empty` does not say that a partition has come.
+|| (!table.producers.is_empty() && self.producers.vouch_for(table, due)))
         };
         Ok(Number::Partial.when(!lacking.is_empty() || !due.is_none_or(has_come)))
     }

@@ -97,3 +97,10 @@ fn a_failed_reload_puts_the_days_of_its_rows_in_doubt_even_beyond_late() {
         assert_eq!(statuses(&w)[0], "stale");
     }
 }
+
+#[test]
+fn late_rows_are_still_to_come_in_a_table_that_may_be_empty() {
+    let w = open("1 | 20250301 | 2025-03-01 | 1", "late: 1, allow_empty: true", "paid", "");
+    run(&w, 1);
+    assert_eq!(statuses(&w), ["incomplete", "incomplete"]);
+}
