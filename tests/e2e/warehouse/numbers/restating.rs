@@ -104,3 +104,30 @@ fn late_rows_are_still_to_come_in_a_table_that_may_be_empty() {
     run(&w, 1);
     assert_eq!(statuses(&w), ["incomplete", "incomplete"]);
 }
+
+#[test]
+fn a_stored_plain_fact_is_joined_as_of_the_date_that_is_read() {
+    let w = Warehouse::on(Setup::Embedded);
+    w.table("t", "shop int, paid date, n int", "1 | 2025-03-01 | 5");
+    w.table("shops", "id int, city text, ds text", "1 | Oslo | 20250301 \n 1 | Rome | 20250302");
+    w.publish(
+        "
+tables:
+  t: {name: '${s}.t'}
+  shops: {name: '${s}.shops', kind: full, key: [id], partition: {column: ds, format: yyyyMMdd}}
+models:
+  m:
+    fact: t
+    joins: {s: {table: shops, via: [t.shop]}}
+    time: {day: {column: paid}}
+    dimensions: {city: s.city}
+    measures: {n: n}
+    store: table
+indicators:
+  total: {model: m, agg: sum, of: n}
+  daily: {atomic: total, period: 1d, by: [city]}",
+    );
+    (1..=2).for_each(|day| drop(run(&w, day)));
+    w.backfill("daily", "2025-03-01", "2025-03-01");
+    assert_eq!(w.results("daily", "2025-03-01"), "Oslo | 5");
+}
