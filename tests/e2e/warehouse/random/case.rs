@@ -124,6 +124,9 @@ impl Table {
                 }
             }
         }
+        // The data begins on the first day, so that no earlier window reaches before it.
+        let first = Row::random(rng, Some(100), 0, Some(1));
+        rows.push(Row { gone: None, happened: Some(0), ..first });
         let joins = ["left", "left", "inner", "right"];
         Self {
             kind,

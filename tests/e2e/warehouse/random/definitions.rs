@@ -31,10 +31,14 @@ fn declare(table: &Table) -> Value {
     let mut declared = match table.kind {
         Kind::Plain => json!({}),
         Kind::Incremental => json!({ "kind": "incremental", "partition": partition }),
-        Kind::Full => json!({ "kind": "full", "partition": partition, "allow_empty": true }),
+        Kind::Full => json!({ "kind": "full", "partition": partition }),
         Kind::Zipper => json!({ "kind": "zipper", "valid": valid }),
     };
     declared["key"] = json!(["id"]);
+    // The last days may have no rows, and their numbers are to be compared too.
+    if table.kind != Kind::Zipper {
+        declared["allow_empty"] = json!(true);
+    }
     if table.hides_gone {
         declared["deleted"] = json!({ "column": "gone", "value": 1 });
     }
@@ -51,6 +55,7 @@ fn model(case: &Case, is_stored: bool) -> Value {
         let join = json!({ "table": name, "via": [via], "type": table.join, "as_of": table.as_of });
         (name, join)
     });
+    let per_fact = |(name, column)| (name, json!({ "column": column, "per": "fact" }));
     let time = match case.time_is_partition {
         true => json!({ "column": "ds" }),
         false => json!({ "column": "happened", "format": "yyyy-MM-dd" }),
@@ -60,7 +65,7 @@ fn model(case: &Case, is_stored: bool) -> Value {
         "joins": joins.collect::<Map<_, _>>(),
         "time": { "day": time },
         "dimensions": fields("tag"),
-        "measures": fields("n"),
+        "measures": fields("n").into_iter().map(per_fact).collect::<Map<_, _>>(),
     });
     if is_stored {
         (model["store"], model["start"]) = (json!("table"), json!(FIRST_DAY));

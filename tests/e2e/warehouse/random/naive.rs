@@ -25,7 +25,7 @@ impl Column {
     fn merge(&self, other: &Self, apply: impl Fn(Option<f64>, Option<f64>) -> Option<f64>) -> Self {
         let keys = self.values.keys().chain(other.values.keys());
         let values = keys.map(|key| (key.clone(), apply(self.get(key), other.get(key))));
-        Self { values: values.collect(), if_missing: None }
+        Self { values: values.collect(), if_missing: apply(self.if_missing, other.if_missing) }
     }
 }
 
@@ -62,7 +62,9 @@ impl Case {
     fn candidates(&self, position: usize, fact_date: Option<i64>) -> Vec<&Row> {
         let table = &self.tables[position];
         let day = if table.as_of == "fact_date" { fact_date } else { Some(self.bizdate) };
-        visible(table, table.as_of, day)
+        let mut rows = visible(table, table.as_of, day);
+        rows.retain(|row| table.kind != Kind::Incremental || row.day <= self.bizdate);
+        rows
     }
 
     /// Joins these tables to the row. `None` if that drops it.
@@ -93,6 +95,7 @@ impl Case {
         let time = |row: &Row| if self.time_is_partition { Some(row.day) } else { row.happened };
         let is_in = |row: &&Row| match derived.period.map(|period| window(period, day)) {
             Some((first, last)) => time(row).is_some_and(|own| (first..=last).contains(&own)),
+            None if fact.kind == Kind::Plain => row.happened.is_none_or(|own| own <= day),
             None => fact.kind != Kind::Incremental || row.day <= day,
         };
         let joined = |row| {
