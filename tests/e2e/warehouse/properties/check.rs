@@ -60,7 +60,9 @@ impl Check<'_> {
                 _ => &[View::Results, View::ByDay, View::FromModel, View::ByWeek],
             };
             let is_by_city = shape.leaves(name)[0].is_by_city;
-            for (model, &view) in shape.models().iter().flat_map(|m| views.iter().map(move |v| (m, v))) {
+            for (model, &view) in
+                shape.models().iter().flat_map(|m| views.iter().map(move |v| (m, v)))
+            {
                 let question = Question { model, name, is_by_city, last: self.last };
                 let answer = match question.ask(&api, view) {
                     Ok(answer) => answer,
@@ -69,7 +71,8 @@ impl Check<'_> {
                 };
                 self.answer(&question, view, &answer);
                 for (at, shown) in answer.into_iter().filter(|_| self.demand == Demand::Settled) {
-                    let (same, by) = (name.replace("nested", "flat"), format!("{model}_{name}, {view:?}"));
+                    let (same, by) =
+                        (name.replace("nested", "flat"), format!("{model}_{name}, {view:?}"));
                     let key = (same, at, view == View::ByWeek);
                     let first = statuses.entry(key).or_insert((shown.status.clone(), by.clone()));
                     assert_eq!(first.0, shown.status, "one answer: {} and {by}, {at:?}", first.1);
@@ -83,15 +86,20 @@ impl Check<'_> {
         for (&at, shown) in answer {
             self.shown(question, view, at, shown);
         }
-        let is_left_out = |day: &i64| !answer.keys().any(|own| (own.first..=own.last).contains(day));
+        let is_left_out =
+            |day: &i64| !answer.keys().any(|own| (own.first..=own.last).contains(day));
         for day in (0..=self.last).filter(is_left_out) {
             // A week that the data cuts short leaves out its later days.
             if view != View::ByWeek || self.demand == Demand::Settled {
-                let expected = self.reference.numbers(question.name, question.name, Bucket::day(day));
+                let expected =
+                    self.reference.numbers(question.name, question.name, Bucket::day(day));
                 let may_lack = self.reference.statuses(question.name, Bucket::day(day));
                 let is_cut = view == View::ByWeek && may_lack.contains("missing");
                 let Question { model, name, .. } = question;
-                assert!(expected.is_empty() || is_cut, "truth: {model}_{name}, {view:?} lacks day {day}");
+                assert!(
+                    expected.is_empty() || is_cut,
+                    "truth: {model}_{name}, {view:?} lacks day {day}"
+                );
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::check::Demand;
 use super::project::{order_line, partition, shop_line};
-use super::shape::{Fact, Join, date, pick};
+use super::shape::{Fact, Join, Period, date, pick};
 use super::source::Order;
 use super::story::Story;
 use super::views::{Question, View};
@@ -59,7 +59,10 @@ impl Story<'_> {
         let order = order.clone();
         self.write();
         self.report(day, true);
-        if self.rng.bool() {
+        // With no loader, only a run that gets through its look at the table learns of tonight's rows.
+        let is_blind =
+            !self.shape.has_loader && (dirt == Dirt::MisspeltDay || self.shape.has_changed_at);
+        if self.rng.bool() || is_blind {
             self.run(day, day);
         }
 
@@ -91,11 +94,18 @@ impl Story<'_> {
         self.owes_rerun = true;
     }
 
-    /// The model, the indicator and the table of each. A join that is not used is not checked.
+    /// The model, the indicator and the table of each. A join or a time that is not used is not checked.
     fn tables_that_meet(&self, dirt: Dirt) -> Vec<(&'static str, &'static str, String)> {
-        let meets = |name: &&str| dirt != Dirt::ShopTwice || self.shape.leaves(name)[0].is_by_city;
+        let meets = |name: &&str| match (dirt, self.shape.leaves(name)[0]) {
+            (Dirt::ShopTwice, own) => own.is_by_city,
+            (Dirt::MisspeltDay, own) => {
+                own.period != Period::None || self.shape.fact == Fact::ByPartition
+            }
+            (Dirt::OrderTwice, _) => true,
+        };
         let names = self.shape.indicators.iter().map(|own| own.0).filter(meets);
-        let twins = |name| self.shape.models().iter().map(move |&own| (own, name, format!("{own}_{name}")));
+        let twins =
+            |name| self.shape.models().iter().map(move |&own| (own, name, format!("{own}_{name}")));
         names.flat_map(twins).collect()
     }
 
@@ -110,7 +120,7 @@ impl Story<'_> {
                     Fact::ByPartition => (partition(day), date(day).to_string()),
                     _ => (date(day).to_string(), date(day).format("%Y/%m/%d").to_string()),
                 };
-                orders.push(order_line(&Order { id: -1, ..order.clone() }).replace(&right, &wrong));
+                *orders.last_mut().unwrap() = order_line(order).replace(&right, &wrong);
             }
             Dirt::ShopTwice => {
                 let mut rows = self.source.shops.iter().filter(|own| own.id == 0 && own.day <= day);

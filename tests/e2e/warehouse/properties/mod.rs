@@ -25,12 +25,45 @@ const WHOLE: Size = Size { history: 3, nights: 4, indicators: 11, explored: 2, h
 /// For the engines on which each statement takes a good part of a second.
 const SHORT: Size = Size { history: 1, nights: 2, indicators: 1, explored: 0, has_mishaps: false };
 
+/// For each story, on average, so that flagging or refusing everything does not pass.
+const FLOORS: [(&str, usize); 7] = [
+    ("numbers Results", 700),
+    ("numbers ByDay", 150),
+    ("numbers FromModel", 150),
+    ("numbers ByWeek", 50),
+    ("numbers amid trouble", 100),
+    ("statuses that agree", 400),
+    ("stale", 20),
+];
+const SHORT_FLOORS: [(&str, usize); 4] = [
+    ("numbers Results", 10),
+    ("numbers ByDay", 4),
+    ("numbers FromModel", 4),
+    ("numbers ByWeek", 2),
+];
+
 fn hold(setup: Setup, size: Size, by_default: u64) {
-    let mut tally = Tally::default();
-    for seed in seeds(by_default) {
+    let (seeds, mut tally) = (seeds(by_default), Tally::default());
+    let tell = |seed| {
+        let mut tally = Tally::default();
         Story::new(seed, size, &Warehouse::on(setup), &mut tally).tell();
+        tally
+    };
+    for pair in Vec::from_iter(seeds.clone()).chunks(2) {
+        std::thread::scope(|scope| {
+            let stories = Vec::from_iter(pair.iter().map(|&seed| scope.spawn(move || tell(seed))));
+            let counts = stories.into_iter().flat_map(|own| own.join().unwrap().0);
+            counts.for_each(|(what, count)| tally.add(&what, count));
+        });
     }
     eprintln!("{:?}", tally.0);
+    let stories = seeds.count();
+    let floors = if size.has_mishaps { &FLOORS[..] } else { &SHORT_FLOORS[..] };
+    // A story that is replayed by itself may be a poor one.
+    for (what, floor) in floors.iter().filter(|_| stories >= by_default as usize) {
+        let count = tally.0.get(*what).copied().unwrap_or(0);
+        assert!(count >= floor * stories, "only {count} {what} in {stories} stories");
+    }
 }
 
 #[test]

@@ -30,7 +30,8 @@ pub fn shop_line(&Shop { id, city, day, end }: &Shop) -> String {
 }
 
 fn tables(shape: &Shape) -> Value {
-    let by_day = |kind| json!({ "kind": kind, "partition": { "column": "ds", "format": "yyyyMMdd" } });
+    let by_day =
+        |kind| json!({ "kind": kind, "partition": { "column": "ds", "format": "yyyyMMdd" } });
     let mut orders = if shape.fact == Fact::Plain { json!({}) } else { by_day("incremental") };
     orders["name"] = json!("${s}.orders");
     if let Fact::ByColumn { late: Some(late) } = shape.fact {

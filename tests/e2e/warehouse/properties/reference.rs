@@ -14,15 +14,21 @@ pub type Numbers = BTreeMap<City, f64>;
 pub struct Bucket {
     pub first: i64,
     pub last: i64,
+    /// For an earlier window, how far back it is. Its joins are still as of the business date.
+    shift: i64,
 }
 
 impl Bucket {
     pub fn day(day: i64) -> Self {
-        Self { first: day, last: day }
+        Self::between(day, day)
+    }
+
+    pub fn between(first: i64, last: i64) -> Self {
+        Self { first, last, shift: 0 }
     }
 
     fn back(self, days: i64) -> Self {
-        Self { first: self.first - days, last: self.last - days }
+        Self { first: self.first - days, last: self.last - days, shift: days }
     }
 
     /// The first day of a window, if it has one.
@@ -70,7 +76,12 @@ impl Reference<'_> {
             _ => own.time.is_some_and(|time| window.contains(&time)),
         };
         let is_of_kind = |own: &&Order| derived.kind.is_none() || own.kind == derived.kind;
-        let keyed = |own| (self.city(own, at.last).filter(|_| derived.is_by_city), own);
+        // A week agrees with its days, so each of them is its own business date.
+        let is_daily = derived.period == Period::Days(1);
+        let city = |own: &Order| {
+            self.city(own, own.time.filter(|_| is_daily).unwrap_or(at.last) + at.shift)
+        };
+        let keyed = |own| (city(own).filter(|_| derived.is_by_city), own);
         self.readable().filter(is_in).filter(is_of_kind).map(keyed).collect()
     }
 
@@ -89,21 +100,22 @@ impl Reference<'_> {
         }
     }
 
-    /// A loader vouches for its first day even if that has no rows.
     fn first_day(&self) -> i64 {
-        if self.shape.has_loader { 0 } else { self.source.orders[0].arrived }
+        self.source.orders[0].arrived
     }
 
-    fn begins_before_the_data(&self, name: &str, at: Bucket) -> bool {
+    fn begins_before(&self, name: &str, at: Bucket, day: i64) -> bool {
+        self.shape.leaves(name).iter().any(|own| at.start(own.period).unwrap_or(at.last) < day)
+    }
+
+    /// Whether a comparison in it has an earlier window that reaches before the data.
+    fn lacks_earlier(&self, name: &str, at: Bucket) -> bool {
         match self.shape.indicator(name) {
-            Indicator::Derived(own) => at.start(own.period).unwrap_or(at.last) < self.first_day(),
-            Indicator::Formula(terms) => {
-                terms.iter().any(|own| self.begins_before_the_data(own.1, at))
-            }
             Indicator::Comparison { of, back, .. } => {
-                self.begins_before_the_data(of, at.back(*back))
+                self.begins_before(of, at.back(*back), self.first_day())
             }
-            Indicator::Summary(all) => all.iter().any(|own| self.begins_before_the_data(own, at)),
+            Indicator::Summary(all) => all.iter().any(|own| self.lacks_earlier(own, at)),
+            _ => false,
         }
     }
 
@@ -113,9 +125,10 @@ impl Reference<'_> {
             Indicator::Formula(terms) => {
                 terms.iter().map(|(sign, own)| Some(sign * self.value(own, at, city)?)).sum()
             }
-            Indicator::Comparison { .. } if self.begins_before_the_data(name, at) => None,
+            Indicator::Comparison { .. } if self.lacks_earlier(name, at) => None,
             Indicator::Comparison { of, back, form } => {
-                let (now, before) = (self.value(of, at, city), self.value(of, at.back(*back), city)?);
+                let (now, before) =
+                    (self.value(of, at, city), self.value(of, at.back(*back), city)?);
                 match *form {
                     "value" => Some(before),
                     "diff" => Some(now? - before),
@@ -130,10 +143,10 @@ impl Reference<'_> {
         match self.shape.indicator(name) {
             Indicator::Derived(own) if !own.is_by_city => [None].into(),
             Indicator::Derived(own) => self.rows(own, at).into_iter().map(|own| own.0).collect(),
-            Indicator::Formula(terms) => terms.iter().flat_map(|own| self.cities(own.1, at)).collect(),
-            Indicator::Comparison { of, .. } if self.begins_before_the_data(name, at) => {
-                self.cities(of, at)
+            Indicator::Formula(terms) => {
+                terms.iter().flat_map(|own| self.cities(own.1, at)).collect()
             }
+            Indicator::Comparison { of, .. } if self.lacks_earlier(name, at) => self.cities(of, at),
             Indicator::Comparison { of, back, .. } => {
                 &self.cities(of, at) | &self.cities(of, at.back(*back))
             }
@@ -158,31 +171,60 @@ impl Reference<'_> {
         self.shape.has_loader && self.shape.leaves(name).iter().any(reads_bad)
     }
 
-    /// The statuses that it may have once all has run. There are several only where a table's last
-    /// day is open to doubt, since its last partition is not the last time of its rows.
+    /// Whether a window of it, earlier or not, has a day with no sign that anybody loaded it.
+    fn has_gap(&self, name: &str, at: Bucket) -> bool {
+        match self.shape.indicator(name) {
+            _ if self.shape.has_loader || self.shape.allows_empty => false,
+            Indicator::Derived(own) => {
+                let shows = |order: &Order, day| {
+                    (self.shape.fact != Fact::Plain && order.arrived == day)
+                        || (own.period != Period::None && order.time == Some(day))
+                };
+                let mut days = at.start(own.period).unwrap_or(self.first_day())..=at.last;
+                days.any(|day| !self.readable().any(|order| shows(order, day)))
+            }
+            Indicator::Formula(terms) => terms.iter().any(|own| self.has_gap(own.1, at)),
+            Indicator::Comparison { of, back, .. } => {
+                self.has_gap(of, at) || self.has_gap(of, at.back(*back))
+            }
+            Indicator::Summary(all) => all.iter().any(|own| self.has_gap(own, at)),
+        }
+    }
+
+    /// The statuses that it may have once all has run. There are several only where the rules leave
+    /// a choice: a table's last day may be that of its partitions or of its rows, and with
+    /// `allow_empty` the days before the data may count as known.
     pub fn statuses(&self, name: &str, at: Bucket) -> BTreeSet<&'static str> {
         let Shape { fact, has_loader, allows_empty, .. } = *self.shape;
+        let has_period = self.shape.leaves(name)[0].period != Period::None;
+        let late = match fact {
+            Fact::Plain if !has_period => return ["fresh"].into(),
+            Fact::ByColumn { late } => late.filter(|_| has_period),
+            _ => None,
+        };
         let last_time = self.readable().filter_map(|own| own.time).max();
-        let last_partition = self.readable().map(|own| own.arrived).max();
         let ends = match fact {
             _ if has_loader => [self.source.loads.keys().last().copied(); 2],
             Fact::Plain => [last_time; 2],
-            _ => [last_time, last_partition],
+            _ => [last_time, self.readable().map(|own| own.arrived).max()],
         };
-        let late = match fact {
-            Fact::ByColumn { late: Some(late) } if self.shape.leaves(name)[0].period != Period::None => late,
-            _ => 0,
-        };
-        let status = |end: Option<i64>| {
-            let end = end.unwrap_or(-1);
-            if !allows_empty && !(self.first_day()..=end).contains(&at.last) {
+        // A loader vouches for its first day even if that has no rows.
+        let first = if has_loader { 0 } else { self.first_day() };
+        let status = |first: i64, end: i64| {
+            let is_arriving = late.is_some_and(|late| at.last + late > end);
+            if !allows_empty && !(first..=end).contains(&at.last) {
                 "missing"
-            } else if self.begins_before_the_data(name, at) || (late > 0 && at.last + late > end) {
+            } else if self.begins_before(name, at, first)
+                || self.lacks_earlier(name, at)
+                || is_arriving
+                || self.has_gap(name, at)
+            {
                 "incomplete"
             } else {
                 "fresh"
             }
         };
-        ends.map(status).into()
+        let firsts = [first, if allows_empty { i64::MIN } else { first }];
+        firsts.iter().flat_map(|&first| ends.map(|end| status(first, end.unwrap_or(-1)))).collect()
     }
 }

@@ -53,7 +53,11 @@ pub enum Indicator {
     Derived(Derived),
     /// Operands, each with its sign.
     Formula(Vec<(f64, &'static str)>),
-    Comparison { of: &'static str, back: i64, form: &'static str },
+    Comparison {
+        of: &'static str,
+        back: i64,
+        form: &'static str,
+    },
     Summary(Vec<&'static str>),
 }
 
@@ -74,8 +78,12 @@ impl Shape {
     /// Any five seeds in a row have each sort of fact, and each sort of join.
     pub fn random(seed: u64, rng: &mut Rng) -> Self {
         let late = Some(rng.i64(1..=2));
-        let facts =
-            [Fact::ByColumn { late }, Fact::ByPartition, Fact::Plain, Fact::ByColumn { late: None }];
+        let facts = [
+            Fact::ByColumn { late },
+            Fact::ByPartition,
+            Fact::Plain,
+            Fact::ByColumn { late: None },
+        ];
         let joins = [Join::Zipper, Join::Full, Join::Plain, Join::None, Join::Incremental];
         let has_changed_at = seed % 5 == 4;
         Self {

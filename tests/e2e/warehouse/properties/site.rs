@@ -39,7 +39,10 @@ impl<'a> Site<'a> {
     pub fn report(&mut self, day: i64, is_success: bool) {
         let state = if is_success { "success" } else { "failed" };
         let report = json!({ "bizdate": date(day), "state": state });
-        self.warehouse.api().post("/tenants/shop/projects/dw/tasks/load/reports", &report).expect(200);
+        self.warehouse
+            .api()
+            .post("/tenants/shop/projects/dw/tasks/load/reports", &report)
+            .expect(200);
         self.settle();
     }
 

@@ -114,9 +114,10 @@ impl Source {
                     self.shops.extend((0..SHOPS - rng.i64(0..2)).map(|id| shop(rng, id, day)));
                 }
             }
+            // A day without a new shop would count as not loaded.
             Join::Incremental => {
                 let id = self.shops.len() as i64;
-                let count = if day == 0 { 2 } else { i64::from(id < SHOPS && rng.bool()) };
+                let count = if day == 0 { 2 } else { 1 };
                 self.shops.extend((id..id + count).map(|id| shop(rng, id, day)));
             }
         }

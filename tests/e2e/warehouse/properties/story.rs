@@ -63,16 +63,24 @@ impl<'a> Story<'a> {
     }
 
     fn begin(&mut self) {
-        let first = i64::from(self.size.history > 2 && !self.shape.allows_empty && self.rng.u8(..5) == 0);
+        let first =
+            i64::from(self.size.history > 2 && !self.shape.allows_empty && self.rng.u8(..5) == 0);
         for day in 0..self.size.history {
             self.source.move_shops(&self.shape, &mut self.rng, day);
-            self.source.add_orders(&self.shape, &mut self.rng, day, if day < first { 0 } else { 6 });
+            self.source.add_orders(
+                &self.shape,
+                &mut self.rng,
+                day,
+                if day < first { 0 } else { 6 },
+            );
         }
         self.write();
         self.site.publish(&self.shape);
         (0..self.size.history).for_each(|day| self.report(day, true));
         self.run(0, self.size.history - 1);
-        self.check_runs();
+        // Runs of several days at once can outdate each other's days.
+        self.owes_rerun = true;
+        self.repair();
     }
 
     fn night(&mut self, day: i64) {

@@ -99,7 +99,7 @@ impl Question<'_> {
     fn explored(&self, reply: &Value) -> Answer {
         let (mut answer, at) = (Answer::new(), 3 + usize::from(self.is_by_city));
         for row in list(&reply["rows"]) {
-            let shown = answer.entry(Bucket { first: day(&row[0]), last: day(&row[1]) }).or_default();
+            let shown = answer.entry(Bucket::between(day(&row[0]), day(&row[1]))).or_default();
             shown.status = row[at + 1].as_str().unwrap().into();
             shown.add(self.name, if self.is_by_city { &row[3] } else { &Value::Null }, &row[at]);
         }
