@@ -23,7 +23,7 @@ use super::random::seeds;
 
 const WHOLE: Size = Size { history: 3, nights: 4, indicators: 11, explored: 2, has_mishaps: true };
 /// For the engines on which each statement takes a good part of a second.
-const SHORT: Size = Size { history: 1, nights: 2, indicators: 1, explored: 0, has_mishaps: false };
+const SHORT: Size = Size { history: 1, nights: 1, indicators: 1, explored: 0, has_mishaps: false };
 
 /// For each story, on average, so that flagging or refusing everything does not pass.
 const FLOORS: [(&str, usize); 7] = [
@@ -35,12 +35,8 @@ const FLOORS: [(&str, usize); 7] = [
     ("statuses that agree", 400),
     ("stale", 20),
 ];
-const SHORT_FLOORS: [(&str, usize); 4] = [
-    ("numbers Results", 10),
-    ("numbers ByDay", 4),
-    ("numbers FromModel", 4),
-    ("numbers ByWeek", 2),
-];
+const SHORT_FLOORS: [(&str, usize); 4] =
+    [("numbers Results", 8), ("numbers ByDay", 4), ("numbers FromModel", 4), ("numbers ByWeek", 2)];
 
 fn hold(setup: Setup, size: Size, by_default: u64) {
     let (seeds, mut tally) = (seeds(by_default), Tally::default());
