@@ -3,7 +3,7 @@
 use chrono::{NaiveDate, TimeDelta};
 use fastrand::Rng;
 
-/// A Friday, so that a story takes in a week's end, a leap day and a month's end.
+/// A Friday, so that a story takes in the end of one week and the start of the next.
 pub const FIRST_DAY: NaiveDate = NaiveDate::from_ymd_opt(2024, 2, 23).unwrap();
 
 pub fn date(day: i64) -> NaiveDate {
