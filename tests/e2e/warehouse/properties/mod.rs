@@ -21,7 +21,7 @@ use self::story::{Size, Story};
 use super::harness::{Setup, Warehouse};
 use super::random::seeds;
 
-const WHOLE: Size = Size { history: 3, nights: 3, indicators: 11, explored: 2, has_mishaps: true };
+const WHOLE: Size = Size { history: 3, nights: 3, indicators: 11, explored: 1, has_mishaps: true };
 /// For the engines on which each statement takes a good part of a second.
 const SHORT: Size = Size { history: 1, nights: 1, indicators: 1, explored: 0, has_mishaps: false };
 
@@ -42,7 +42,8 @@ fn hold(setup: Setup, size: Size, by_default: u64) {
     let (seeds, mut tally) = (seeds(by_default), Tally::default());
     let tell = |seed| {
         // Only the usual seeds have to be quick.
-        let size = Size { nights: size.nights + i64::from(seed >= 5), ..size };
+        let (nights, explored) = (size.nights + 1, size.explored + 1);
+        let size = if seed < 5 { size } else { Size { nights, explored, ..size } };
         let mut tally = Tally::default();
         Story::new(seed, size, &Warehouse::on(setup), &mut tally).tell();
         tally
