@@ -25,10 +25,22 @@ fn each_row_of_a_week_is_joined_as_of_its_own_day(w: &Warehouse) {
 fn a_week_that_cannot_be_joined_day_by_day_is_refused_and_no_table_stands_in_for_it() {
     let w = Warehouse::on(Setup::Embedded);
     load(&w);
+    let models = "models:
+  kept:
+    fact: whole
+    joins: {h: {table: home, via: [whole.buyer]}}
+    time: {day: {column: ds, format: yyyyMMdd}}
+    dimensions: {city: h.city}
+    measures: {amount: amount}
+    store: table";
     let indicators = "indicators:
+  gmv_kept: {model: kept, agg: sum, of: amount}
   so_far: {atomic: gmv_now, period: wtd, by: [city]}
   gmv:";
-    let definitions = DEFINITIONS.replace("indicators:\n  gmv:", indicators);
+    let definitions = DEFINITIONS
+        .replace("tables:", "tables:\n  whole: {name: '${s}.whole'}")
+        .replace("models:", models)
+        .replace("indicators:\n  gmv:", indicators);
     w.publish(&definitions);
     w.backfill("so_far", "2025-03-09", "2025-03-09");
     // The week to date is joined as of its last day, on which `a` lives in Rome.
@@ -37,8 +49,10 @@ fn a_week_that_cannot_be_joined_day_by_day_is_refused_and_no_table_stands_in_for
         "2025-03-03 | 2025-03-09 | false | Oslo | 7 | fresh | 4  | fresh
          2025-03-03 | 2025-03-09 | false | Rome | 8 | fresh | 11 | fresh"
     );
-    let refusal = ask(&w, &format!("indicator=gmv_now&by=city&yoy=true&{WEEK}")).expect(422);
-    assert_has(refusal["errors"][0]["detail"].as_str().unwrap(), "`as_of` to `fact_date`");
+    for asked in ["indicator=gmv_kept&by=city", "indicator=gmv_now&by=city&yoy=true"] {
+        let error = ask(&w, &format!("{asked}&{WEEK}")).expect(422)["errors"][0].take();
+        assert_has(error["detail"].as_str().unwrap(), "`as_of` to `fact_date`");
+    }
     // Without the city, the join changes nothing.
     assert_eq!(
         rows(&w, &format!("indicator=gmv_now&yoy=true&{WEEK}")),

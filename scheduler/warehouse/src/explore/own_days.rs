@@ -1,7 +1,7 @@
 //! Joining each row of a week or a month as of its own day, as that day's number does.
 
 use super::Refusal;
-use crate::{Aggregate, AsOf, Join, Name};
+use crate::{Aggregate, AsOf, Join, Name, TableKind};
 
 /// `aggregate` is of one day, and is about to be read for several. Its model is narrowed.
 pub(super) fn join_as_of_own_days(
@@ -31,7 +31,11 @@ pub(super) fn join_as_of_own_days(
     // Stored rows are joined already, and a day's earlier side is joined as of the later day.
     let is_stored = model.read_joins().filter(|join| is_affected(join)).count()
         < model.joins.iter().filter(|join| is_affected(join)).count();
-    if !has_own_days || is_stored || is_compared {
+    // A reader joins a plain fact's copy again only while that join is as of the business date.
+    let is_copy = model.stored.is_some()
+        && model.fact.kind == TableKind::Plain
+        && model.joins.iter().any(|join| is_affected(join) && join.table.has_snapshots());
+    if !has_own_days || is_stored || is_copy || is_compared {
         return Err(Refusal::JoinedAsOfOneDay {
             indicator: indicator.to_owned(),
             join: model.joins[first].alias.to_string(),

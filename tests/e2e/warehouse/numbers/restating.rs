@@ -130,7 +130,4 @@ indicators:
     (1..=2).for_each(|day| drop(run(&w, day)));
     w.backfill("daily", "2025-03-01", "2025-03-01");
     assert_eq!(w.results("daily", "2025-03-01"), "Oslo | 5");
-    let week = "indicator=total&by=city&grain=week&from=2025-03-01&to=2025-03-02";
-    let week = w.api().get(&format!("/tenants/shop/projects/dw/explore?{week}")).expect(200);
-    assert_eq!(week["rows"][0][3], "Oslo");
 }
