@@ -20,7 +20,7 @@ pub struct Size {
     pub indicators: usize,
     /// How many indicators each check but the last asks the explorer about.
     pub explored: usize,
-    /// Failed loads, dirty rows and edits of definitions.
+    /// Gaps, failed loads, dirty rows and edits of definitions.
     pub has_mishaps: bool,
 }
 
@@ -90,7 +90,8 @@ impl<'a> Story<'a> {
         if self.rng.u8(..3) > 0 {
             self.change_the_past();
         }
-        let count = if self.rng.u8(..6) == 0 { 0 } else { self.rng.usize(3..9) };
+        let is_gap = self.rng.u8(..6) == 0 && self.size.has_mishaps;
+        let count = if is_gap { 0 } else { self.rng.usize(3..9) };
         self.note(if count == 0 { "gaps" } else { "loads" }, day);
         self.source.move_shops(&self.shape, &mut self.rng, day);
         self.source.add_orders(&self.shape, &mut self.rng, day, count);
