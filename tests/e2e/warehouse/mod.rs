@@ -13,6 +13,7 @@ mod hologres;
 mod keeping;
 mod numbers;
 mod odd_data;
+mod properties;
 mod publishing;
 mod random;
 mod reading;
