@@ -40,7 +40,7 @@ fn a_rerun_replaces_its_day_and_a_failure_leaves_it(w: &Warehouse) {
         _ => "out of range",
     };
     let error = w.failure("daily", tuesday);
-    assert_has(&error, "The step \"Replace ds = 20250311\" failed");
+    assert_has(&error, "The step \"Replace ds = 20250311\" (");
     assert_has(&error, cause);
     assert_has(&error, "The cause: the field `n` of `sales` (abs(sale.n)) fails");
 

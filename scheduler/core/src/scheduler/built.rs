@@ -16,6 +16,9 @@ impl Scheduler {
     /// A live attempt is about to write these days.
     pub fn writing(&mut self, key: Key, days: &DaySet) {
         self.edit_written(key, |written| written.days.add(days));
+        if !self.task(key.task).built().shared_with(days).is_empty() {
+            self.spoil_whole_reads(key.task);
+        }
     }
 
     /// The rows that it is about to change have these days on each time dimension.
@@ -35,6 +38,9 @@ impl Scheduler {
         let kept = |days: &DaySet| days.within(first_kept, NaiveDate::MAX);
         for slot in self.task(id).running.clone() {
             self.edit_written(Key { task: id, slot }, |written| written.days = kept(&written.days));
+        }
+        if self.task(id).built().first().is_some_and(|first| first < first_kept) {
+            self.spoil_whole_reads(id);
         }
         let ledger = &mut self.task_mut(id).ledger;
         ledger.built = kept(&ledger.built);
@@ -57,11 +63,17 @@ impl Scheduler {
     /// The task's table is new, so whatever it had built is gone.
     pub fn table_replaced(&mut self, id: TaskId) {
         self.outdate_built(id);
+        // A running attempt that has been outdated is still owed another run.
+        let mut owed = DaySet::default();
         for slot in self.task(id).running.clone() {
-            self.edit_written(Key { task: id, slot }, |written| *written = Written::default());
+            self.edit_written(Key { task: id, slot }, |written| {
+                owed.add(&written.spoiled);
+                *written = Written { spoiled: written.spoiled.clone(), ..Written::default() };
+            });
         }
         let ledger = &mut self.task_mut(id).ledger;
         (ledger.built, ledger.memos, ledger.upkeep) = <_>::default();
+        self.edit_upkeep(id, |upkeep| upkeep.owed = owed);
         self.changed_ledgers.insert(id);
     }
 

@@ -167,7 +167,10 @@ impl Scheduler {
             ..queued
         };
         self.put(key, Some(running));
-        self.spoil_whole_reads(key.task);
+        // A generated task may only add a day, which disturbs no reader.
+        if !self.task(key.task).spec.kind.is_generated() {
+            self.spoil_whole_reads(key.task);
+        }
         self.commands.push(Command::Start(key));
     }
 }

@@ -201,9 +201,7 @@ impl Scheduler {
             let running = self.task(reader).running.iter();
             let running: Vec<_> = running.map(|&slot| (reader, Span::one(slot))).collect();
             self.flag_all(running.clone());
-            if self.links_between(reader, loader).any(|link| link.edge.reaches_back()) {
-                self.owe(running);
-            }
+            self.owe(running);
         }
     }
 

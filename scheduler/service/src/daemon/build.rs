@@ -91,7 +91,15 @@ impl Driver for Attempt<'_, '_> {
         &mut self,
         Statement { sql, kind, step, .. }: Statement,
     ) -> Result<Option<Answer>, Halt> {
-        let title = format!("The step \"{step}\"");
+        // A step that writes has several statements.
+        let verb = sql
+            .lines()
+            .find(|line| !line.starts_with("--"))
+            .and_then(|line| line.split(' ').next());
+        let title = match verb.filter(|_| kind != StatementKind::Read) {
+            Some(verb) => format!("The step \"{step}\" ({verb})"),
+            None => format!("The step \"{step}\""),
+        };
         let keep_rows = (kind == StatementKind::Read).then_some(MAX_ROWS);
         let output = self.conversation.send(sql::Statement { sql, kind }, title, keep_rows).await;
         output.map(|output| Some(answer(output))).ok_or(Halt::Stopped)

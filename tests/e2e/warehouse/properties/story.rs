@@ -78,9 +78,7 @@ impl<'a> Story<'a> {
         self.site.publish(&self.shape);
         (0..self.size.history).for_each(|day| self.report(day, true));
         self.run(0, self.size.history - 1);
-        // Runs of several days at once can outdate each other's days.
-        self.owes_rerun = true;
-        self.repair();
+        self.check_runs();
     }
 
     fn night(&mut self, day: i64) {
