@@ -107,6 +107,9 @@ pub struct Instance {
     /// The backfill or rerun that opened it.
     #[serde(skip_serializing_if = "is_default")]
     pub operation: Option<i64>,
+    /// That action named its business date alone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_singled_out: bool,
     /// That backfill is paused, so it does not start.
     #[serde(skip_serializing_if = "is_default")]
     pub paused: bool,

@@ -46,6 +46,9 @@ pub struct TaskSpec {
     /// Any of its runs may find that earlier days must be written again, so one runs at a time.
     #[serde(default, skip_serializing_if = "is_default")]
     pub runs_alone: bool,
+    /// The upstreams whose runs replace other days than their own, in a table that it reads by day.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub wide_loaders: Vec<TaskName>,
 }
 
 /// A table through which an upstream passes rows to a task. This is a stored format.
@@ -82,6 +85,7 @@ impl TaskSpec {
             rerun_drops: None,
             handovers: Vec::new(),
             runs_alone: false,
+            wide_loaders: Vec::new(),
         }
     }
 

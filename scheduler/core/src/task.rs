@@ -150,7 +150,15 @@ impl Task {
 
     /// Whether none of its instances may start while another runs.
     pub(crate) fn runs_alone(&self) -> bool {
-        self.spec.cross_cycle.is_self() || self.spec.runs_alone || !self.upkeep().owed.is_empty()
+        let may_restate = self.spec.runs_alone || !self.spec.wide_loaders.is_empty();
+        self.spec.cross_cycle.is_self() || may_restate || !self.upkeep().owed.is_empty()
+    }
+
+    /// The business dates that are running because someone asked for that one date.
+    pub fn singled_out_days(&self) -> DaySet {
+        let is_singled_out =
+            |slot: &&Slot| self.instance(**slot).is_some_and(|running| running.is_singled_out);
+        self.running.iter().filter(is_singled_out).map(|slot| slot.bizdate()).collect()
     }
 
     pub fn is_stale(&self, slot: Slot) -> bool {

@@ -44,6 +44,8 @@ pub struct Derived {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub handovers: Vec<Handover>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub wide_loaders: Vec<TaskName>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub turns: Vec<Turn>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rerun_drops: Option<Arc<str>>,
@@ -144,6 +146,7 @@ impl Task {
             spec.cross_cycle = CrossCycle::DownstreamSuccess;
         }
         spec.handovers.clone_from(&derived.handovers);
+        spec.wide_loaders.clone_from(&derived.wide_loaders);
         spec
     }
 }

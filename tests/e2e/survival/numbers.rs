@@ -49,9 +49,42 @@ fn what_was_wrong_is_flagged_at_once_and_right_after_the_next_night() {
     let numbers = |name| Rows::of(&results(&daemon, name)["rows"]);
     assert_eq!(numbers("paid_1d"), "2025-03-01 | 150 \n 2025-03-02 | 0 \n 2025-03-03 | 7");
     assert_eq!(numbers("updated_td"), "2025-03-01 | 100 \n 2025-03-02 | 101 \n 2025-03-03 | 1101");
-    assert_eq!(numbers("stored_3d").0[2], "2025-03-03 | Rome | 157");
+    assert_eq!(
+        numbers("stored_3d"),
+        "2025-03-01 | Oslo | 100 \n 2025-03-02 | Oslo | 150 \n 2025-03-03 | Rome | 157"
+    );
+    assert_eq!(stale("stored_3d"), json!([["2025-03-01", "2025-03-02"]]));
     assert_eq!(numbers("yuan_1d").0[2], "2025-03-03 | 0.05");
     assert_eq!([stale("paid_1d"), stale("updated_td")], [json!([]), json!([])]);
+}
+
+#[test]
+fn the_days_that_a_fact_had_dropped_before_the_upgrade_are_kept() {
+    let daemon = &upgraded();
+    daemon.api().exec("shop/db", "DELETE FROM kept.o WHERE ds = '20250301'; INSERT INTO kept.o VALUES ('20250303', 3, '2025-03-03', 1, 7, 5)");
+    daemon.run(&["report", "shop/dw/load", "success", "--date", "2025-03-03"]).expect(0);
+    daemon
+        .run(&[
+            "backfill",
+            "shop/dw/stored*",
+            "shop/dw/gmv_1d",
+            "--date",
+            "2025-03-03",
+            "--yes",
+            "--wait",
+        ])
+        .expect(0);
+    let numbers = |name| Rows::of(&results(daemon, name)["rows"]);
+    let by_city = "2025-03-01 | Oslo | 100 \n 2025-03-02 | Oslo | 150 \n 2025-03-03 | Oslo | 157";
+    assert_eq!(numbers("stored_3d"), by_city);
+
+    let rerun = daemon.run(&["rerun", "shop/dw/*", "--stale", "--yes", "--wait"]).expect(1);
+    assert_has(&rerun.stderr, "2025-03-01 needs days that kept.o no longer keeps");
+    assert_eq!(numbers("stored_3d"), by_city);
+    assert_eq!(
+        [&numbers("gmv_1d").0[0], &numbers("yuan_1d").0[0]],
+        ["2025-03-01 | 100", "2025-03-01 | 0.1"]
+    );
 }
 
 #[test]

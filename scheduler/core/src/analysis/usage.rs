@@ -71,6 +71,9 @@ pub struct TableWrite {
     /// A run can change rows of any date.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub edits: bool,
+    /// A run can change or remove rows, and not only add some.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub replaces: bool,
     /// A run leaves it without rows.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub empties: bool,
@@ -253,8 +256,9 @@ fn table_write(writes: &[&Write], only_defines: bool, probes: &Probes) -> TableW
     let mut found =
         TableWrite { table: writes[0].access.table.to_string(), role, ..TableWrite::default() };
     found.empties = role == Role::Tidies && writes.iter().any(rebuilds);
+    found.replaces = writes.iter().any(|write| write.how.destroys());
     found.edits = writes.iter().any(|Write { access, how }| {
-        matches!(how, How::Update | How::Replace)
+        matches!(how, How::Update | How::Replace | How::Clear)
             && !access.rows.is_exact
             && !access.rows.conditions.iter().any(Condition::is_dated)
     });

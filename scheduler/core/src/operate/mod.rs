@@ -8,6 +8,7 @@ mod steer;
 
 use std::collections::BTreeSet;
 
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::listing::by_state;
@@ -75,6 +76,8 @@ pub struct ActionPlan {
     pub operation: Option<i64>,
     /// Where scripts that stopped halfway start again, if a person has chosen.
     start: Option<Start>,
+    /// The business date that it names, if that is only one.
+    only_date: Option<NaiveDate>,
 }
 
 impl ActionPlan {
@@ -130,6 +133,10 @@ impl Scheduler {
             whole_tasks: whole_tasks.collect(),
             operation: None,
             start: None,
+            only_date: match selection.when {
+                When::Dates(from, to) if from == to && !selection.stale => Some(from),
+                _ => None,
+            },
         })
     }
 
@@ -186,13 +193,15 @@ impl Scheduler {
             let is_scheduled = key.slot.time() > self.now
                 && !self.task(key.task).calendar().is_manual(key.slot.date);
             let operation = plan.operation.filter(|_| !is_scheduled);
+            let is_singled_out = plan.only_date == Some(key.slot.bizdate());
             match effect {
                 Effect::Create => {
                     let created = Instance { attempted: false, ..self.reopened(key, backfill) };
                     self.put(key, Some(Instance { operation, ..created }));
                 }
                 Effect::Reopen => {
-                    let reopened = Instance { operation, ..self.reopened(key, backfill) };
+                    let reopened =
+                        Instance { operation, is_singled_out, ..self.reopened(key, backfill) };
                     self.put(key, Some(restart::carry_over(own, reopened, plan.start)));
                 }
                 Effect::RunAgain => {

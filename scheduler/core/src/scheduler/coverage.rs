@@ -47,6 +47,8 @@ pub struct Coverage {
     pub partial: DaySet,
     /// The days whose writers have stopped without success.
     pub failed: DaySet,
+    /// Those of them whose writers had begun.
+    pub torn: DaySet,
     /// The first business date that it has an instance for. Any before it are adopted.
     pub first_run: Option<NaiveDate>,
     /// The last business date that its latest success serves, for a table without days.
@@ -84,9 +86,17 @@ impl Scheduler {
             }
             _ => task.written_days(),
         };
-        let (latest, mut failed) = (task.latest_success(), DaySet::default());
-        for (first, last) in task.stopped.keys().map(|&slot| task.days_written_by(slot)) {
+        let (latest, (mut failed, mut torn)) =
+            (task.latest_success(), <(DaySet, DaySet)>::default());
+        for &slot in task.stopped.keys() {
+            let (first, last) = task.days_written_by(slot);
             failed.insert(first, last);
+            if task
+                .instance(slot)
+                .is_some_and(|stopped| stopped.attempted && stopped.state.has_ended())
+            {
+                torn.insert(first, last);
+            }
         }
         let served = |slot: Slot| (task.calendar().next(slot).bizdate() - DAY).max(slot.bizdate());
         Coverage {
@@ -96,6 +106,7 @@ impl Scheduler {
             stale,
             partial: task.upkeep().marks.partial.clone(),
             failed,
+            torn,
             has_unread_loads: self.has_unread_loads(id),
             has_failed: task.failed_run().is_some(),
             first_run: task.ledger.earliest.map(Slot::bizdate),

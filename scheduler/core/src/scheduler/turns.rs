@@ -77,7 +77,7 @@ impl Scheduler {
     }
 
     /// Within one backfill, turns go by date, so that the tables end as a serial run leaves them.
-    /// A table that is rebuilt whole is also left alone until its readers of that date are done.
+    /// A table whose earlier days are rewritten is also left alone until its readers of that date are done.
     fn ahead_of(&self, key: Key, turn: &Turn, operation: i64) -> Option<Key> {
         let latest_before = |task: TaskId, slot: Slot| {
             let (&slot, open) = self.task(task).pending.range(..slot).next_back()?;
@@ -88,13 +88,14 @@ impl Scheduler {
         let task = self.task(key.task);
         // After a failed run, the readers wait for this one.
         if own.is_some()
-            || !turn.is_output
             || task.failed_run().is_some()
             || task.calendar().grain(key.slot.date) != Grain::Day
         {
             return own;
         }
-        task.dependants().find_map(|reader| {
+        let is_in_the_way =
+            |&reader: &TaskId| turn.is_output || self.is_wide_loader(key.task, reader);
+        task.dependants().filter(is_in_the_way).find_map(|reader| {
             let earlier =
                 latest_before(reader, self.task(reader).calendar().first_from(key.slot.date))?;
             (self.last_read(earlier, key.task)? < key.slot).then_some(earlier)

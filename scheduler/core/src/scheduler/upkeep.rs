@@ -143,7 +143,14 @@ impl Scheduler {
         if self.task(id).spec.kind == crate::TaskKind::History {
             return Vec::new();
         }
-        self.generated_readers(id, Edge::reads_whole_table)
+        let mut readers = self.generated_readers(id, Edge::reads_whole_table);
+        readers
+            .extend(self.task(id).dependants().filter(|&reader| self.is_wide_loader(id, reader)));
+        readers
+    }
+
+    pub(super) fn is_wide_loader(&self, loader: TaskId, reader: TaskId) -> bool {
+        self.task(reader).spec.wide_loaders.contains(&self.task(loader).spec.name)
     }
 
     /// An instance has succeeded, by a run, a report or an operator's word.
@@ -205,7 +212,7 @@ impl Scheduler {
         }
     }
 
-    /// A table without partitions is as its loader's latest run left it, whichever date that had.
+    /// A table without partitions, or with a wide loader, is as the latest run of any date left it.
     pub(super) fn whole_table_needs(&self, key: Key) -> Vec<Need> {
         let mut needs = Vec::new();
         if !self.task(key.task).spec.kind.is_generated() {
@@ -232,7 +239,9 @@ impl Scheduler {
     }
 
     fn whole_table_loaders(&self, id: TaskId) -> BTreeSet<TaskId> {
-        let whole = self.links(id).filter(|(_, link)| link.edge.reads_whole_table());
+        let whole = self.links(id).filter(|(loader, link)| {
+            link.edge.reads_whole_table() || self.is_wide_loader(*loader, id)
+        });
         let loaders = whole.map(|(loader, _)| loader);
         loaders.filter(|&loader| self.task(loader).spec.kind != crate::TaskKind::History).collect()
     }
@@ -249,7 +258,7 @@ impl Scheduler {
             let has_news = |(upstream, link): (TaskId, crate::link::Link)| {
                 // A stored model looks at the loads for its readers.
                 let is_stored = self.task(upstream).spec.kind.is_generated();
-                link.edge.reaches_back()
+                (link.edge.reaches_back() || self.is_wide_loader(upstream, id))
                     && match is_stored {
                         true => self.has_unread_loads(upstream),
                         false => self.has_unread(id, upstream),
@@ -286,7 +295,7 @@ impl Scheduler {
     fn has_unread(&self, reader: TaskId, loader: TaskId) -> bool {
         let unread = self.task(reader).upkeep().unread.get(&self.task(loader).spec.name);
         unread.is_some_and(|days| {
-            self.whole_table_loaders(reader).contains(&loader)
+            self.links_between(reader, loader).any(|link| link.edge.reads_whole_table())
                 || !days.shared_with(&self.task(loader).written_days().0).is_empty()
         })
     }

@@ -71,6 +71,7 @@ tasks:
         rerun_drops: None,
         handovers: Vec::new(),
         runs_alone: false,
+        wide_loaders: Vec::new(),
     };
     assert_eq!(task.spec, expected);
     assert_eq!(rendered(&task), ["select 'taobao', '202510'"]);

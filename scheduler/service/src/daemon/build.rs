@@ -12,6 +12,7 @@ use rota_warehouse::{Answer, Build, Driver, Halt, Job, Record, Standing, Stateme
 use super::conversation::Conversation;
 use super::turns::Held;
 use super::{Daemon, Live, RELOAD_PAUSE, View};
+use crate::lineage::Tables;
 use crate::probe::Prober;
 
 /// A step reads days and examples, never a table's content.
@@ -156,6 +157,10 @@ impl View {
     pub(crate) fn standing(&self, name: &TaskName, restating: Option<bool>) -> Standing {
         let Some(id) = self.scheduler.find(name) else { return Standing::default() };
         let repairable = restating.map(|all| self.scheduler.repairable_days(id, !all));
-        Standing { repairable: repairable.unwrap_or_default(), ..Standing::of(&self.scheduler, id) }
+        Standing {
+            repairable: repairable.unwrap_or_default(),
+            writes: self.script_writes(name).to_vec(),
+            ..Standing::of(&self.scheduler, id)
+        }
     }
 }

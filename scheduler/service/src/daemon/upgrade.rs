@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use rota_core::{DaySet, ProjectName, TaskKind};
+use rota_core::{ProjectName, TaskKind};
 use rota_definitions::Task;
 use rota_store::Store;
-use rota_warehouse::{Build, Content, EDITION, Engine};
+use rota_warehouse::{Build, EDITION, Engine};
 
 use super::Live;
 use crate::definitions::bundle_of;
@@ -65,19 +65,12 @@ impl Live {
             return;
         };
         let is_embedded = self.dialect(new.spec.source.as_ref()) == Engine::Embedded;
-        let built: DaySet = self.scheduler.task(id).built().clone();
+
         if build.broken.is_some() || build.has_changed_meaning_since(old, is_embedded) {
             self.scheduler.outdate(id);
         }
-        match &build.content {
-            // Its readers cannot make their joins until its days have the keys.
-            Content::Model(model)
-                if model.is_joined_by_readers() && model.is_readable_as_stored() =>
-            {
-                self.scheduler.outdate_days(id, &built, &built);
-            }
-            _ if build.needs_checking() && !built.is_empty() => self.scheduler.set_unchecked(id),
-            _ => {}
+        if build.needs_checking() && !self.scheduler.task(id).built().is_empty() {
+            self.scheduler.set_unchecked(id);
         }
     }
 }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use rota_core::analysis::{Context, may_be_same};
-use rota_core::{Edge, MissingUpstream, NeedKind, Publication, Refusal, Scheduler, TaskName};
+use rota_core::{
+    Edge, MissingUpstream, NeedKind, Publication, Refusal, Scheduler, TaskKind, TaskName,
+};
 use rota_definitions::limits::MAX_EDGES;
 use rota_definitions::{Derived, DerivedEdge, Problem, Task};
 
@@ -149,13 +151,14 @@ impl<'a> Derivation<'a> {
                 });
             }
             let links = (self.handovers(task, old, &edges), self.emptied_downstream(task, old));
-            let is_same = (&old.edges, &old.handovers, &old.emptied_downstream)
-                == (&edges, &links.0, &links.1);
+            let wide_loaders = self.wide_loaders(task, old);
+            let is_same = (&old.edges, &old.handovers, &old.emptied_downstream, &old.wide_loaders)
+                == (&edges, &links.0, &links.1, &wide_loaders);
             if is_same && old.left_out.is_empty() {
                 continue;
             }
             let new = self.derived_mut(name);
-            (new.edges, new.left_out) = (edges, Vec::new());
+            (new.edges, new.left_out, new.wide_loaders) = (edges, Vec::new(), wide_loaders);
             (new.handovers, new.emptied_downstream) = links;
         }
         Ok(())
@@ -194,7 +197,14 @@ impl<'a> Derivation<'a> {
                     self.index.candidates(tenant, Side::Empties, &it.table).next().is_some()
                 })
         });
+        // A model may read a loader's table through a view, so that only its edge tells of it.
+        let scheduler = &self.view.scheduler;
+        let changed = self.derived.keys().filter_map(|name| scheduler.find(name));
+        let dependants = changed
+            .flat_map(|id| scheduler.task(id).dependants())
+            .map(|id| scheduler.task(id).spec());
         readers
+            .chain(dependants.filter(|spec| spec.kind == TaskKind::Build).map(|spec| &spec.name))
             .chain(self.derived.keys())
             .chain(unlinked.map(|task| &task.spec.name))
             .cloned()

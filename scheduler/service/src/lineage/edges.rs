@@ -1,8 +1,11 @@
 //! The edges that a task's reads call for, and those that an edit adds or takes away.
 
+use std::collections::BTreeSet;
+
 use rota_core::analysis::matchings;
-use rota_core::{Edge, TaskName, TaskSpec};
+use rota_core::{Edge, TaskKind, TaskName, TaskSpec};
 use rota_definitions::{Derived, DerivedEdge, Task};
+use rota_warehouse::Producer;
 
 use super::Derivation;
 use super::index::Tables;
@@ -36,6 +39,27 @@ impl Derivation<'_> {
             without_repeats(same, spec, upstream)
         });
         Some(needed.collect())
+    }
+
+    /// The loaders of a model's or an indicator's tables that replace other days than their own.
+    pub(super) fn wide_loaders(&self, task: &Task, derived: &Derived) -> Vec<TaskName> {
+        let Some(build) = task.build.as_ref().filter(|_| task.spec.kind == TaskKind::Build) else {
+            return Vec::new();
+        };
+        let build = build.with_producers(|table| {
+            if !table.producers.is_empty() {
+                return table.producers.clone();
+            }
+            let name = derived.context.full_name(&table.name.to_string());
+            let writers = self.writers(task.spec.name.tenant(), task.source_of_tables(), &name);
+            let awaited = writers
+                .iter()
+                .filter(|writer| task.derives_edges() && writer.is_awaited_by(task, derived));
+            awaited.map(|writer| Producer::loader(writer.task.spec.name.clone())).collect()
+        });
+        let mut inputs = build.inputs();
+        inputs.retain(|input| input.reach(self.script_writes(&input.producer.task)).is_wide());
+        Vec::from_iter(BTreeSet::from_iter(inputs.into_iter().map(|input| input.producer.task)))
     }
 
     /// The edges that come and go: each with its reader, and whether it comes.

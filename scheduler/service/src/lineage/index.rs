@@ -66,6 +66,12 @@ pub(crate) trait Tables {
     /// Not one that has been removed.
     fn analysed(&self, name: &TaskName) -> Option<(&Task, &Derived)>;
 
+    /// None for a task without a script, whose word is only of its own date.
+    fn script_writes(&self, name: &TaskName) -> &[TableWrite] {
+        let found = self.analysed(name).filter(|(task, _)| task.script.is_some());
+        found.map_or(&[], |(_, derived)| &derived.usage.writes)
+    }
+
     /// The tasks of a tenant, in any environment, that write a table. Without a source, on any.
     fn writers(&self, tenant: &str, source: Option<&SourceName>, table: &str) -> Vec<Writer<'_>> {
         let mut found = Vec::new();

@@ -29,13 +29,7 @@ impl View {
     ) -> Vec<Producer> {
         let writers =
             self.writers(tenant, source, &self.context(source).full_name(&table.to_string()));
-        let producer = |writer: &Writer| {
-            let first = writer.write.dates.and_then(|dates| dates.first).unwrap_or(0);
-            Producer {
-                rewrites: u16::try_from(-first).unwrap_or(0),
-                ..Producer::loader(writer.task.spec.name.clone())
-            }
-        };
+        let producer = |writer: &Writer| Producer::loader(writer.task.spec.name.clone());
         writers.iter().filter(|writer| writer.is_awaited_in(environment)).map(producer).collect()
     }
 
@@ -50,23 +44,16 @@ impl View {
                     .is_some_and(|it| it.left_out.iter().all(|left| left.edge.upstream != own.task))
         };
         build.with_producers(|table| {
+            if !table.producers.is_empty() {
+                return table.producers.clone();
+            }
             let found = self.loaders(
                 task.spec.name.tenant(),
                 environment,
                 task.spec.source.as_ref(),
                 &table.name,
             );
-            if table.producers.is_empty() {
-                return found.into_iter().filter(is_awaited).collect();
-            }
-            let rewrites = |own: &Producer| {
-                found.iter().find(|it| it.task == own.task).map_or(0, |it| it.rewrites)
-            };
-            table
-                .producers
-                .iter()
-                .map(|own| Producer { rewrites: rewrites(own), ..own.clone() })
-                .collect()
+            found.into_iter().filter(is_awaited).collect()
         })
     }
 

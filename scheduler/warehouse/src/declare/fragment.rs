@@ -135,6 +135,12 @@ impl Fragment {
         self.parts.iter().any(is_exact)
     }
 
+    pub fn multiplies(&self) -> bool {
+        self.parts
+            .iter()
+            .any(|part| matches!(part, Part::Open(Operation::Multiply | Operation::Divide)))
+    }
+
     pub(crate) fn casts(&self) -> bool {
         self.parts.contains(&Part::Open(Operation::Cast))
     }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use rota_core::analysis::{Reach, TableWrite};
 use rota_core::{Extent, Matching, Period, Reads, Shift, TaskName};
 
 use super::{
-    Aggregate, AsOf, Build, Content, Field, Join, Model, Operand, Producer, Table, TableKind,
+    Aggregate, AsOf, Build, Content, Field, Join, Model, Name, Operand, Producer, Table, TableKind,
     TableName, Value,
 };
 
@@ -16,6 +17,25 @@ pub struct Input {
     /// One run can give it any number of days.
     pub is_zipper: bool,
     pub wait: Wait,
+    /// The column by whose days a loader's table is partitioned.
+    partition: Option<Name>,
+}
+
+impl Input {
+    /// `writes` are those of its producer.
+    pub fn reach(&self, writes: &[TableWrite]) -> Reach {
+        let table = self.table.to_string().replace('"', "").to_lowercase();
+        self.partition
+            .as_ref()
+            .map_or(Reach::OWN_DAY, |column| Reach::of(writes, &table, column.as_str()))
+    }
+}
+
+impl Table {
+    /// An input for each of its producers.
+    pub(crate) fn loads(&self) -> Vec<Input> {
+        of_table(self, as_it_stands(self))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -33,7 +53,7 @@ impl Build {
             Content::Values { values, .. } => {
                 values.iter().flat_map(|value| value.inputs(None)).collect()
             }
-            Content::History(history) => of_table(&history.source, as_it_stands(&history.source)),
+            Content::History(history) => history.source.loads(),
         };
         for input in all {
             if !found.contains(&input) {
@@ -66,6 +86,7 @@ impl Operand {
                 table: table.clone(),
                 is_zipper: false,
                 wait: Wait::Days(Reads::OWN_DAY),
+                partition: None,
             }],
             Value::Formula { .. } | Value::Compare { .. } => Vec::new(),
         };
@@ -111,7 +132,13 @@ impl Aggregate {
                 let reads = if *kind == TableKind::Plain { Reads::OWN_DAY } else { reads };
                 let wait = self.whole_fact(shift).unwrap_or(Wait::Days(reads));
                 let producer = Producer::builder(task.clone());
-                vec![Input { producer, table: table.clone(), is_zipper: false, wait }]
+                vec![Input {
+                    producer,
+                    table: table.clone(),
+                    is_zipper: false,
+                    wait,
+                    partition: None,
+                }]
             }
             (None, TableKind::Plain) if self.period.is_none() => Vec::new(),
             (None, TableKind::Zipper(_)) if shift.is_none() => Vec::new(),
@@ -199,11 +226,16 @@ fn as_it_stands(table: &Table) -> Wait {
 
 fn of_table(table: &Table, wait: Wait) -> Vec<Input> {
     let is_zipper = matches!(table.kind, TableKind::Zipper(_));
+    // A plain fact that is stored by day is still loaded as a whole.
+    let partition = table
+        .partition()
+        .filter(|_| !matches!(wait, Wait::Days(Reads { extent: Extent::Whole, .. })));
     let input = |producer: &Producer| Input {
         producer: producer.clone(),
         table: table.name.clone(),
         is_zipper,
         wait,
+        partition: partition.map(|day| day.column.clone()),
     };
     table.producers.iter().map(input).collect()
 }

@@ -62,8 +62,9 @@ impl Model {
     }
 
     /// The same fields, in a logical model whose fact is the stored table.
-    pub(crate) fn over_stored(&self, table: &TableName) -> Self {
-        let (live, alias) = (self.live_joins(), &self.fact_alias);
+    pub(crate) fn over_stored(&self, table: &TableName, joins_again: bool) -> Self {
+        let live = if joins_again { self.live_joins() } else { BTreeSet::new() };
+        let alias = &self.fact_alias;
         let carried = |Reference(path): &Reference| match live.contains(&path[0]) {
             true => Reference(path.clone()),
             false => Reference(
@@ -84,11 +85,9 @@ impl Model {
         };
         let partition = self.partition();
         // The model's own run checks a key within one day, and an edited one everywhere.
-        let key = self
-            .fact
-            .key
-            .iter()
-            .filter(|_| self.fact.is_incremental() && self.fact.changed_at.is_none());
+        let key = self.fact.key.iter().filter(|_| {
+            joins_again && self.fact.is_incremental() && self.fact.changed_at.is_none()
+        });
         let fact = Table {
             name: table.clone(),
             kind: match self.fact.is_incremental() {

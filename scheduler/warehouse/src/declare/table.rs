@@ -55,14 +55,11 @@ pub struct Producer {
     pub task: TaskName,
     /// Rota builds the table, and so knows which days it holds.
     pub is_generated: bool,
-    /// How many days before its own each run writes again, as its SQL shows.
-    #[serde(skip)]
-    pub rewrites: u16,
 }
 
 impl Producer {
     pub fn loader(task: TaskName) -> Self {
-        Self { task, is_generated: false, rewrites: 0 }
+        Self { task, is_generated: false }
     }
 
     pub fn builder(task: TaskName) -> Self {

@@ -5,10 +5,12 @@ use super::{Aggregate, AsOf, Build, Content, Join, Model, Operand, Table, TableK
 impl Build {
     /// `old` is the same definition as that release compiled it.
     pub fn has_changed_meaning_since(&self, old: &Self, is_embedded: bool) -> bool {
+        // The last digits of a double are no reason to lose what a table held at the time.
+        let can_be_repeated = self.models().iter().all(|model| !model.is_as_of_its_run());
         let is_worked_out_otherwise = self
             .fragments()
             .iter()
-            .any(|sql| sql.divides_exactly() || (is_embedded && sql.casts()));
+            .any(|sql| (can_be_repeated && sql.divides_exactly()) || (is_embedded && sql.casts()));
         let mut aggregates = self.aggregates().into_iter().zip(old.aggregates());
         is_worked_out_otherwise
             || aggregates.any(|((new, _), (old, _))| aggregate_differs(new, old))
@@ -23,13 +25,29 @@ impl Build {
             }
     }
 
+    fn models(&self) -> Vec<&Model> {
+        match &self.content {
+            Content::Model(model) => vec![model],
+            _ => self.aggregates().into_iter().map(|(aggregate, _)| &aggregate.model).collect(),
+        }
+    }
+
     /// Whether only a look at its tables can tell which of those results are wrong.
     pub fn needs_checking(&self) -> bool {
-        matches!(&self.content, Content::Model(model) if model.has_row_updates())
+        matches!(&self.content, Content::Model(model) if model.has_row_updates() || model.is_joined_by_readers())
             || self
                 .aggregates()
                 .iter()
                 .any(|(own, shift)| shift.is_some() || own.is_restated_by_loads())
+    }
+}
+
+impl Model {
+    fn is_as_of_its_run(&self) -> bool {
+        let stands =
+            |join: &Join| join.table.kind == TableKind::Plain || join.as_of == AsOf::Latest;
+        (self.fact.kind == TableKind::Plain && self.times().next().is_none())
+            || self.joins.iter().any(stands)
     }
 }
 

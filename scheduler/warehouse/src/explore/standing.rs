@@ -27,7 +27,7 @@ pub(super) fn of_inputs(
             Wait::Days(reads) if input.is_zipper && !input.producer.is_generated => {
                 of_history(&own.coverage, reads, day)
             }
-            Wait::Days(reads) => of_days(own, input, reads, day),
+            Wait::Days(reads) => of_days(&producers.coverage(input), &own.built, input, reads, day),
             Wait::Latest => of_whole(own, input, day),
         }
     };
@@ -65,12 +65,7 @@ fn of_history(own: &Coverage, reads: Reads, day: NaiveDate) -> Status {
 }
 
 /// As for a run, a day that its task has neither loaded nor adopted is not trusted.
-fn of_days(
-    Standing { coverage: own, built, .. }: &Standing,
-    input: &Input,
-    reads: Reads,
-    day: NaiveDate,
-) -> Status {
+fn of_days(own: &Coverage, built: &DaySet, input: &Input, reads: Reads, day: NaiveDate) -> Status {
     let (first, last) = reads.days(day);
     let last = last.min(day);
     let is_model = input.producer.is_generated && !input.is_zipper;

@@ -55,8 +55,16 @@ pub(super) async fn take(
             producers.untrusted(watches[0].table)
         };
         let (latest, reloaded) = (question.today - DayCount::new(1), DaySet::default());
-        let mut look =
-            Look { watches: &watches, zone, latest, asked, reloaded, untrusted, sql: session.sql };
+        let mut look = Look {
+            watches: &watches,
+            zone,
+            latest,
+            asked,
+            reloaded,
+            untrusted,
+            changes_anywhere: false,
+            sql: session.sql,
+        };
         look.update(session, &mut survey).await?;
 
         let mut beyond = DaySet::default();

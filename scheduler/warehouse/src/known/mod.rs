@@ -1,109 +1,23 @@
 //! What a run or a reader knows of the tasks and tables behind a number, and what follows from it.
 
 mod number;
+mod producers;
 
 use std::collections::BTreeMap;
 
 use chrono::{Days as DayCount, NaiveDate};
-use rota_core::{Coverage, DaySet, Scheduler, TaskId, TaskName, Upkeep};
+use rota_core::{DaySet, TaskName};
 
 pub(crate) use self::number::Number;
-use crate::select::Cut;
+pub(crate) use self::producers::written_by;
+pub use self::producers::{Producers, Standing};
+use crate::select::{Cut, Reading};
 use crate::survey::{Survey, Surveys, Times, time_key};
 use crate::{Aggregate, Days, EARLIEST, Field, LATEST, Model, Table, TableKind, TableName};
 
 const DAY: DayCount = DayCount::new(1);
 /// A filter with more ranges of partitions than this takes in the days between them.
 const MAX_RANGES: usize = 50;
-
-/// What the scheduler knows of a task.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Standing {
-    pub coverage: Coverage,
-    pub built: DaySet,
-    /// Built days that are stale, though all that they read is in order again, and that the run
-    /// which asks is to write again.
-    pub repairable: DaySet,
-    pub memos: BTreeMap<String, String>,
-    pub upkeep: Upkeep,
-}
-
-impl Standing {
-    pub fn of(scheduler: &Scheduler, id: TaskId) -> Self {
-        let task = scheduler.task(id);
-        Self {
-            coverage: scheduler.coverage(id),
-            built: task.built().clone(),
-            repairable: DaySet::default(),
-            memos: task.memos().clone(),
-            upkeep: task.upkeep().clone(),
-        }
-    }
-}
-
-/// The tasks behind some tables, as they stand.
-#[derive(Debug, Clone, Default)]
-pub struct Producers {
-    known: BTreeMap<TaskName, Standing>,
-    unknown: Standing,
-    /// What the stored models among them have found in their tables.
-    surveys: BTreeMap<(TaskName, String), Survey>,
-}
-
-impl Producers {
-    pub fn add(&mut self, task: TaskName, mut standing: Standing) {
-        // A table that is being swapped may be empty.
-        if standing.memos.contains_key(crate::run::SWAPPING) {
-            standing.coverage = Coverage { start: standing.coverage.start, ..Coverage::default() };
-        }
-        for (name, memo) in &standing.memos {
-            let survey = serde_json::from_str(memo).ok().filter(|_| name.starts_with("survey "));
-            self.surveys.extend(survey.map(|survey| ((task.clone(), name.clone()), survey)));
-        }
-        self.known.insert(task, standing);
-    }
-
-    pub(crate) fn get(&self, task: &TaskName) -> &Standing {
-        self.known.get(task).unwrap_or(&self.unknown)
-    }
-
-    fn loaders<'a>(&'a self, table: &'a Table) -> impl Iterator<Item = &'a Coverage> {
-        table.producers.iter().map(|own| &self.get(&own.task).coverage)
-    }
-
-    /// The days on which a table is known to have had no business, if it has no rows for them.
-    fn vouched(&self, table: &Table) -> DaySet {
-        if table.may_be_empty() {
-            return Days::default().set();
-        }
-        let (mut run, mut lacking) = (DaySet::default(), DaySet::default());
-        for own in self.loaders(table) {
-            let due = Days { first: own.start, last: own.end }.set();
-            // An adopted day may have been before the data.
-            let done = own.held.within(own.first_run.unwrap_or(LATEST), LATEST).shared_with(&due);
-            lacking.add(&due.without(&done));
-            run.add(&done);
-        }
-        run.without(&lacking)
-    }
-
-    fn vouch_for(&self, table: &Table, day: NaiveDate) -> bool {
-        self.vouched(table).contains(day)
-    }
-
-    /// The partitions whose loads have not succeeded. Those from before a loader's time are history.
-    pub(crate) fn untrusted(&self, table: &Table) -> DaySet {
-        let mut days = DaySet::default();
-        for own in self.loaders(table) {
-            let first = own.first_run.into_iter().chain(own.held.first()).min().max(own.start);
-            days.add(
-                &DaySet::between(first.unwrap_or(EARLIEST), own.end.unwrap_or(LATEST))
-                    .without(&own.held),
-            );
-        }
-        days
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Known<'a> {
@@ -178,7 +92,34 @@ impl<'a> Known<'a> {
     }
 
     /// Keeps a cut to the partitions that hold its rows and can be trusted, or to the latest copy.
-    pub fn narrow(&self, aggregate: &Aggregate, mut cut: Cut) -> Cut {
+    pub fn narrow(&self, aggregate: &Aggregate, cut: Cut) -> Cut {
+        let cut = self.of_readable_partitions(aggregate, cut);
+        Cut { reading: self.reading(&aggregate.model, &cut), ..cut }
+    }
+
+    /// The days that the first release stored lack the keys with which readers join again.
+    fn reading(&self, model: &Model, cut: &Cut) -> Reading {
+        let Some((task, _)) = model.stored.as_ref().filter(|_| model.is_joined_by_readers()) else {
+            return Reading::Rejoined;
+        };
+        let standing = self.producers.get(task);
+        let read = cut.copy.map_or(cut.partitions.clone().unwrap_or(cut.fact.set()), |day| {
+            DaySet::between(day, day)
+        });
+        let is_in_fact = |survey: &Survey| {
+            model.fact.is_incremental()
+                && survey.expired.is_none_or(|expired| read.first() > Some(expired))
+        };
+        if standing.built.without(&standing.upkeep.marks.judged).shared_with(&read).is_empty() {
+            Reading::Rejoined
+        } else if self.survey(model, &model.fact).is_some_and(is_in_fact) {
+            Reading::FromSources
+        } else {
+            Reading::AsStored
+        }
+    }
+
+    fn of_readable_partitions(&self, aggregate: &Aggregate, mut cut: Cut) -> Cut {
         let model = &aggregate.model;
         let Some((time, window)) = aggregate.time_apart().zip(cut.window.as_ref().map(|own| own.1))
         else {

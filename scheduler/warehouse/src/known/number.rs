@@ -45,6 +45,7 @@ impl Known<'_> {
     ) -> Result<Number, String> {
         let model = &aggregate.model;
         let (first, last) = days_of(aggregate, shift).days(day);
+        self.refuse_if_torn(&model.fact, aggregate.fact_reads(shift), day, model.stored.is_none())?;
         let survey = self.survey(model, &model.fact);
         let of_fact = match (survey, shift) {
             (Some(survey), _) => self.of_fact(aggregate, shift, day, survey)?,
@@ -66,6 +67,23 @@ impl Known<'_> {
         Ok(of_joins.into_iter().fold(of_fact.max(of_rows), Ord::max))
     }
 
+    fn refuse_if_torn(
+        &self,
+        table: &Table,
+        reads: Reads,
+        day: NaiveDate,
+        is_read: bool,
+    ) -> Result<(), String> {
+        let torn = self.producers.torn(table).shared_with(&Days::from(reads.days(day)).set());
+        if !is_read || torn.is_empty() {
+            return Ok(());
+        }
+        Err(format!(
+            "{day} needs {torn} of {}, which a failed load may have left half written, so nothing was written. Repair that load, and rerun",
+            table.name
+        ))
+    }
+
     /// Whether the tasks behind an earlier window had all begun by its first day.
     pub fn have_begun(&self, aggregate: &Aggregate, shift: Option<Shift>, day: NaiveDate) -> bool {
         let (first, last) = days_of(aggregate, shift).days(day);
@@ -76,6 +94,7 @@ impl Known<'_> {
 
     /// For one day of a stored model.
     pub fn number_of_model(&self, model: &Model, day: NaiveDate) -> Result<Number, String> {
+        self.refuse_if_torn(&model.fact, Reads::OWN_DAY, day, true)?;
         let survey =
             self.survey(model, &model.fact).filter(|_| model.fact.kind != TableKind::Plain);
         let Some(survey) = survey else { return Ok(Number::Whole) };
@@ -99,7 +118,7 @@ impl Known<'_> {
         // The late rows in a first partition are only a part of their days.
         let late = DayCount::new(model.fact.late().unwrap_or(0).into());
         let earlier = times
-            .and_then(|own| own.first())
+            .and_then(|own| own.beginning())
             .filter(|&day| held.first().is_none_or(|first| day < first - late));
         let first = self.zipper_begins(model, &model.fact).or(earlier).or(held.first());
         (first, held.last().or(times.and_then(|own| own.last())))
@@ -195,17 +214,19 @@ impl Known<'_> {
                     start.unwrap_or("Build".into())
                 ));
             }
-            let old = holding
-                .unwrap_or(window.set())
-                .shared_with(&own.built)
-                .without(&own.upkeep.marks.judged);
-            if let Some((first, last)) =
-                old.first().zip(old.last()).filter(|_| model.is_joined_by_readers())
+            // Rows from a later date than the model's last have yet to meet their snapshots.
+            let needs_snapshot = |join: &Join| {
+                join.as_of == AsOf::FactDate && matches!(join.table.kind, TableKind::Full { .. })
+            };
+            let dated_by = model.fact_date.as_ref().filter(|&name| {
+                aggregate.time.as_ref() != Some(name) && model.joins.iter().any(needs_snapshot)
+            });
+            let times = dated_by.and_then(|name| self.times(model, model.field(name)?));
+            if times
+                .zip(holding)
+                .is_some_and(|(times, read)| times.days_in(&read).last() > own.built.last())
             {
-                return Err(format!(
-                    "{old} of {stored} lacks the keys for the joins that its readers make, so nothing was written. \
-                     Write those days again with `rota backfill {task} --from {first} --to {last}`"
-                ));
+                return Ok(Number::Partial);
             }
         }
         let due = table
@@ -230,6 +251,9 @@ impl Known<'_> {
         day: NaiveDate,
     ) -> Result<Number, String> {
         let (model, table) = (&aggregate.model, &join.table);
+        if let Wait::Days(reads) = join.wait(aggregate.fact_dates(shift)) {
+            self.refuse_if_torn(table, reads, day, true)?;
+        }
         let Some(survey) = self.survey(model, table).filter(|_| join.as_of != AsOf::Latest) else {
             return Ok(Number::Whole);
         };
@@ -288,7 +312,8 @@ fn no_snapshot(table: &Table, days: &DaySet) -> String {
 fn has_expired(table: &Table, survey: &Survey, day: NaiveDate) -> String {
     format!(
         "{day} needs days that {} no longer keeps, up to {}, so nothing was written. \
-         Keep them longer and raise its `retention`, or read it through a stored model, which keeps its own",
+         To keep the rows that this date has, clear it with `rota mark-success`. For later dates, read it through a \
+         stored model, which keeps its own days. If those days were deleted as wrong, declare `retention: 9999`",
         table.name,
         survey.expired.unwrap_or(day)
     )

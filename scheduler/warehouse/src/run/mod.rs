@@ -3,6 +3,7 @@
 mod checks;
 mod days;
 mod driver;
+mod expiry;
 mod finding;
 mod plan;
 mod restate;

@@ -36,7 +36,7 @@ impl Plan {
         checks::is_whole(run, &producers)?;
         let (build, mut standing) = (job.build, run.own_standing().await?);
         let mut edits = Edits::begin(run, &standing, sql).await?;
-        let mut sources = Sources::new(run, &standing, sql);
+        let mut sources = Sources::new(run, &standing, &producers, sql);
         let news = sources.look(run, (own, Some(&edits.of_fact)), &standing, &producers).await?;
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::DaySet;
 
-use super::sources::refuse_if_gone;
+use super::expiry::refuse_if_gone;
 use super::watermark::edited_since;
 use super::{Halt, Record, Run, checks};
 use crate::dialect::{Dialect, Family, family};

@@ -5,16 +5,20 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::DaySet;
+use rota_core::analysis::Reach;
 
+use super::expiry::{find_earlier_expiry, refuse_if_gone};
 use super::{Answer, Halt, Run};
 use crate::dialect::Dialect;
-use crate::known::{Producers, Standing};
+use crate::known::{Producers, Standing, written_by};
 use crate::survey::{Ask, Changes, Look, Survey, Surveys, Watch};
 use crate::{Days, EARLIEST, LATEST, Table, TableName};
 
 const DAY: DayCount = DayCount::new(1);
 /// A window's partitions are counted again this far back, for writes that Rota was not told of.
 const RECOUNTED: DayCount = DayCount::new(31);
+/// The last partitions are counted again for this many days, or for the table's `late`.
+const SETTLING: u16 = 7;
 /// A day without rows may still get some for this long.
 const AWAITED: DayCount = DayCount::new(92);
 
@@ -47,10 +51,45 @@ pub(super) struct News {
     pub of_edited_fact: Changes,
 }
 
+/// What the loaders of one table have done since the last look.
+#[derive(Default)]
+struct Loads {
+    /// The dates of their runs, whose readers the edges have made stale.
+    runs: DaySet,
+    /// The partitions in which those runs may have replaced other days' rows.
+    rewritten: DaySet,
+    /// Their SQL does not show which partitions they write.
+    reach_anywhere: bool,
+}
+
+impl Loads {
+    fn of(table: &Table, standing: &Standing, producers: &Producers) -> Self {
+        let mut loads = Self::default();
+        for input in table.loads() {
+            let (reach, unread) =
+                (producers.reach(&input), standing.upkeep.unread.get(&input.producer.task));
+            loads.reach_anywhere |= !matches!(reach, Reach::Days { .. });
+            let Some(unread) = unread else { continue };
+            loads.runs.add(unread);
+            if reach.is_wide() {
+                loads.rewritten.add(&written_by(reach, unread));
+            }
+        }
+        loads
+    }
+}
+
 impl<'a> Sources<'a> {
-    pub fn new(run: &Run<'a>, standing: &Standing, sql: &'a dyn Dialect) -> Self {
+    pub fn new(
+        run: &Run<'a>,
+        standing: &Standing,
+        producers: &Producers,
+        sql: &'a dyn Dialect,
+    ) -> Self {
+        let build = run.job.build;
+        let has_wide_loader = build.inputs().iter().any(|input| producers.reach(input).is_wide());
         let mut watches: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for watch in Watch::of_build(run.job.build) {
+        for watch in Watch::of_build(build, has_wide_loader) {
             watches.entry(&watch.table.name).or_default().push(watch);
         }
         let recall =
@@ -77,76 +116,73 @@ impl<'a> Sources<'a> {
             }
             let known = self.surveys.remove(name);
             let (is_new, mut survey) = (known.is_none(), known.unwrap_or_default());
-            let mut read = DaySet::default();
-            let mut asked = DaySet::default();
-            for (watch, day) in
-                watches.iter().flat_map(|own| dates.days().map(move |day| (own, day)))
-            {
-                let partitions = watch.partitions(day, &survey, job.zone);
-                asked.add(
-                    &partitions
-                        .within(partitions.last().unwrap_or(day).min(day) - RECOUNTED, LATEST),
-                );
-                // If the table drops its oldest days, this one goes first.
-                let oldest = partitions
-                    .shared_with(&survey.held)
-                    .within(survey.expired.map_or(EARLIEST, |own| own + DAY), LATEST);
-                asked.add(&oldest.first().into_iter().collect());
-                read.add(&partitions.within(EARLIEST, day));
-            }
-            let (unread, mut reloaded) = loads(table, standing);
-            match edited {
-                None => reloaded = DaySet::default(),
-                Some(_) if is_new || has_edits => asked = Days::default().set(),
-                Some(_) => asked.add(&unsettled(table, &survey, latest)),
-            }
-            asked.add(&reloaded);
-            // With no loader to tell, a rerun is the only word that a partition has changed.
-            if edited.is_some() && table.producers.is_empty() {
-                reloaded.add(&dates.shared_with(&standing.built));
-            }
-            reloaded.add(edited.filter(|_| has_edits).unwrap_or(&DaySet::default()));
+            let loads = Loads::of(table, standing, producers);
+            let (read, asked) = read_by(watches, dates, &survey, job.zone);
             // The run has waited for the loads of the days that it reads.
             let awaited =
-                if watches.iter().all(|own| own.times.is_empty()) { read } else { dates.clone() };
-            let untrusted = if is_plain {
-                DaySet::default()
-            } else {
-                producers.untrusted(table).without(&awaited)
+                if watches.iter().all(|watch| watch.times.is_empty()) { &read } else { dates };
+            let mut untrusted = producers.untrusted(table).without(awaited);
+            untrusted.add(&producers.torn(table));
+            let mut look = Look {
+                watches,
+                zone: job.zone,
+                latest,
+                asked,
+                reloaded: DaySet::default(),
+                untrusted: if is_plain { DaySet::default() } else { untrusted },
+                changes_anywhere: has_edits || loads.reach_anywhere,
+                sql: self.sql,
             };
-            let look =
-                Look { watches, zone: job.zone, latest, asked, reloaded, untrusted, sql: self.sql };
+            let mut corrected = DaySet::default();
+            if let Some(edited) = edited {
+                look.asked.add(&match is_new || look.changes_anywhere {
+                    true => Days::default().set(),
+                    false => unsettled(table, &survey, latest),
+                });
+                look.reloaded.add(&loads.runs);
+                // With no loader to tell, a rerun is the only word that a partition has changed.
+                if table.producers.is_empty() {
+                    look.reloaded.add(&dates.shared_with(&standing.built));
+                }
+                if has_edits {
+                    look.reloaded.add(edited);
+                } else {
+                    let days = to_digest(&look, &loads, dates, producers, is_new);
+                    corrected =
+                        look.corrected(run, &mut survey, &days).await?.shared_with(&survey.held);
+                    if table.producers.is_empty() {
+                        corrected = corrected.shared_with(&look.reloaded);
+                    }
+                }
+                look.reloaded.add(&corrected);
+                look.asked.add(&loads.rewritten);
+                look.asked.add(&loads.runs);
+            }
             let Some(mut changes) = look.update(run, &mut survey).await? else { continue };
-            if edited.is_some() && table.producers.is_empty() {
-                changes.partitions.add(&look.corrected(run, &mut survey, dates).await?);
+            if is_new {
+                find_earlier_expiry(run, &look, &mut survey, standing).await?;
             }
             self.surveys.insert(name.clone(), survey);
-            if let Some(late) = table.late().filter(|&late| changes.lateness > late.into()) {
-                run.driver.note(format!(
-                    "Warning: {name} has rows that came {} days after their time, though its `late` is {late}. \
-                     They are counted, but their days were shown as complete before: raise `late`",
-                    changes.lateness
-                ));
-            }
+            warn_if_late(run, table, &changes);
             if is_new {
                 continue;
             }
-            let is_asked_for = edited.is_some() && !changes.gone.shared_with(dates).is_empty();
-            if is_asked_for || table.retention.is_some() {
+            if !changes.gone.shared_with(&standing.singled_out).is_empty() {
                 changes.gone = DaySet::default();
             } else if !is_plain {
-                changes.gone = changes.gone.without(&unread);
+                changes.gone = changes.gone.without(&loads.runs);
             }
             if has_edits {
                 news.of_edited_fact = changes;
                 continue;
             }
             refuse_if_gone(run, table, &changes.gone)?;
-            // The edges have made the readers of a load stale, but not those of days that it rewrote.
-            changes.partitions.add(&look.reloaded.shared_with(&loads(table, standing).1));
-            // A stored day may hold rows of other dates, whose results do not wait for its rerun.
+            changes.partitions.add(&corrected);
+            // The edges have made a load's own readers stale, but not those of its rows' other dates.
             if watches.iter().all(|watch| watch.times.is_empty()) {
-                changes.partitions = changes.partitions.without(&unread);
+                changes.partitions = changes.partitions.without(&loads.runs);
+            } else {
+                changes.partitions.add(&loads.runs);
             }
             let mut written = standing.built.clone();
             written.add(&standing.upkeep.marks.judged);
@@ -158,18 +194,49 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// The days that a table's loaders have run for since the last look, and all that those runs wrote.
-fn loads(table: &Table, standing: &Standing) -> (DaySet, DaySet) {
-    let (mut own, mut all) = (DaySet::default(), DaySet::default());
-    for loader in &table.producers {
-        for &(first, last) in
-            standing.upkeep.unread.get(&loader.task).into_iter().flat_map(DaySet::ranges)
-        {
-            own.insert(first, last);
-            all.insert(first - DayCount::new(loader.rewrites.into()), last);
-        }
+/// The partitions that these dates read, and those of them that are worth counting again.
+fn read_by(watches: &[Watch], dates: &DaySet, survey: &Survey, zone: &str) -> (DaySet, DaySet) {
+    let (mut read, mut counted) = (DaySet::default(), DaySet::default());
+    let kept = survey.held.within(survey.expired.map_or(EARLIEST, |day| day + DAY), LATEST);
+    for (watch, day) in watches.iter().flat_map(|watch| dates.days().map(move |day| (watch, day))) {
+        let partitions = watch.partitions(day, survey, zone);
+        counted
+            .add(&partitions.within(partitions.last().unwrap_or(day).min(day) - RECOUNTED, LATEST));
+        // If the table drops its oldest days, this one goes first.
+        counted.add(&partitions.shared_with(&kept).first().into_iter().collect());
+        read.add(&partitions.within(EARLIEST, day));
     }
-    (own, all)
+    (read, counted)
+}
+
+/// The partitions that may have as many rows as before, and yet other ones.
+fn to_digest(
+    look: &Look,
+    loads: &Loads,
+    dates: &DaySet,
+    producers: &Producers,
+    is_new: bool,
+) -> DaySet {
+    let (table, mut days) = (look.watches[0].table, loads.rewritten.clone());
+    if table.producers.is_empty() && look.watches.iter().any(Watch::shares_partitions) {
+        days.add(dates);
+    }
+    // A later look has nothing to compare with otherwise.
+    let reaches = table.loads().into_iter().map(|input| producers.reach(&input));
+    reaches
+        .filter(|reach| is_new && reach.is_wide())
+        .for_each(|reach| days.add(&written_by(reach, dates)));
+    days.without(&look.untrusted)
+}
+
+fn warn_if_late(run: &mut Run<'_>, table: &Table, changes: &Changes) {
+    if let Some(late) = table.late().filter(|&late| changes.lateness > late.into()) {
+        run.driver.note(format!(
+            "Warning: {} has rows that came {} days after their time, though its `late` is {late}. \
+             They are counted, but their days were shown as complete before: raise `late`",
+            table.name, changes.lateness
+        ));
+    }
 }
 
 /// The days that may have got rows with nobody telling. Most have none, and cost nothing to count.
@@ -180,20 +247,8 @@ fn unsettled(table: &Table, survey: &Survey, latest: NaiveDate) -> DaySet {
     let mut days = DaySet::between(last.min(latest) - AWAITED, LATEST);
     days.insert(EARLIEST, first);
     days = days.without(&survey.held);
-    // A load that nobody waits for may have been halfway.
-    if table.producers.is_empty() {
-        days.add(&survey.held.within(EARLIEST, latest).last().into_iter().collect());
-    }
+    // Late rows may be added to the partition of their own day.
+    let settling = DayCount::new(table.late().unwrap_or(0).max(SETTLING).into());
+    days.insert(last.min(latest) - settling + DAY, last.min(latest));
     days
-}
-
-/// Old results may be all that is left of a table's dropped days, and they would be emptied.
-pub(super) fn refuse_if_gone(run: &Run<'_>, table: &Table, gone: &DaySet) -> Result<(), Halt> {
-    let Some(last) = gone.last() else { return Ok(()) };
-    Err(Halt::Refused(format!(
-        "{} has lost all its rows of {gone}, which were its oldest, so nothing was written. \
-         If it drops old days, declare how many it keeps, as in `retention: 90`, and their results stay. \
-         If the rows were wrong, have the results follow with `rota backfill {} --date {last}`, or with `retention: 9999`",
-        table.name, run.job.task
-    )))
 }

@@ -49,7 +49,7 @@ impl Guards<'_> {
     pub fn of_aggregate(&mut self, aggregate: &Aggregate, cut: Cut, known: Known) {
         let (model, cut, sql) = (&aggregate.model, known.narrow(aggregate, cut), self.sql);
         let (rows, zippers) = (ModelRows { model, cut: &cut, sql }, known.zipper_beginnings(model));
-        let Some((task, table)) = &model.stored else {
+        let Some((task, table)) = rows.stored() else {
             let is_surveyed = |time: &Field| {
                 aggregate.is_restated_by_loads() && aggregate.time.as_ref() == Some(&time.name)
             };
@@ -275,8 +275,11 @@ impl Guards<'_> {
             indented(&wanted.body(sql)),
             indented(&held.body(sql))
         );
+        let lacking = [format!("held.{name} IS NULL"), format!("wanted.{name} <> ''")];
+        // A stored day with early rows is written again on their date, when they have their snapshot.
+        let due = rows.cut.fact_dates.map(|_| DayFormat::COMPACT.literal(rows.cut.last, sql));
         let select = Select::new(vec![(format!("wanted.{name}"), day)], from)
-            .filter([format!("held.{name} IS NULL"), format!("wanted.{name} <> ''")]);
+            .filter(lacking.into_iter().chain(due.map(|due| format!("wanted.{name} <= {due}"))));
         self.add(
             format!("Check that {table} has a snapshot for each day with facts"),
             select.then(EXAMPLES),

@@ -17,7 +17,7 @@ pub(crate) use each::Each;
 pub use filter::Filter;
 pub(crate) use guards::{Guard, Guards, Verdict};
 pub(crate) use history::Replay;
-pub(crate) use model::{Cut, ModelRows};
+pub(crate) use model::{Cut, ModelRows, Reading};
 pub(crate) use query::{Select, With, indented};
 pub(crate) use values::{Over, Values};
 

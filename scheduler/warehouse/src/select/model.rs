@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
-use rota_core::{DaySet, Shift};
+use rota_core::{DaySet, Shift, TaskName};
 
 use super::each::Each;
 use super::query::{Select, With, indented, union_all};
@@ -14,6 +14,15 @@ use crate::{
 };
 
 const FIRST_DAY: NaiveDate = NaiveDate::from_ymd_opt(1000, 1, 1).unwrap();
+
+/// How a reader gets the rows of a stored model.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Reading {
+    /// From its table, joined again to the tables that are read as they stand.
+    Rejoined,
+    AsStored,
+    FromSources,
+}
 
 /// Which of a model's rows are read.
 #[derive(Debug, Clone)]
@@ -38,6 +47,7 @@ pub(crate) struct Cut {
     pub fact_dates: Option<Days>,
     /// The partition of a stored model that has the latest copy of its plain fact.
     pub copy: Option<NaiveDate>,
+    pub reading: Reading,
     /// More conditions on the fact.
     pub also: Vec<String>,
 }
@@ -56,6 +66,7 @@ impl Cut {
             partitions: None,
             fact_dates: None,
             copy: None,
+            reading: Reading::Rejoined,
             also: Vec::new(),
         }
     }
@@ -313,7 +324,8 @@ impl<'a> ModelRows<'a> {
 
     /// A model over the stored table, and the cut of it that has the facts or else the members.
     pub fn over_stored(&self, table: &TableName, are_facts: bool) -> (Model, Cut) {
-        let (mut model, mut cut, sql) = (self.model.over_stored(table), self.cut.clone(), self.sql);
+        let (mut cut, sql) = (self.cut.clone(), self.sql);
+        let mut model = self.model.over_stored(table, cut.reading == Reading::Rejoined);
         let partition = self.model.partition();
         let column = |name: &Name| sql.path(&mut [&self.model.fact_alias, name].into_iter());
         if !are_facts {
@@ -339,9 +351,14 @@ impl<'a> ModelRows<'a> {
         (model, cut)
     }
 
+    /// The model's task and table, unless its own tables are read.
+    pub fn stored(&self) -> Option<&(TaskName, TableName)> {
+        self.model.stored.as_ref().filter(|_| self.cut.reading != Reading::FromSources)
+    }
+
     /// The facts, or else the members, from the model's stored table if it has one.
     pub fn read(&self, fields: &[&Field], are_facts: bool) -> Select {
-        let Some((_, table)) = &self.model.stored else {
+        let Some((_, table)) = self.stored() else {
             return if are_facts { self.facts(fields) } else { self.members(fields) };
         };
         let (model, cut) = self.over_stored(table, are_facts);

@@ -11,12 +11,13 @@ use super::{Survey, Times, UNDATED, Watch, queries, time_key};
 use crate::dialect::Dialect;
 use crate::select::Select;
 use crate::{
-    Answer, DayColumn, DayFormat, EARLIEST, Field, LATEST, Model, Name, TableKind, Validity,
+    Answer, DEFAULT_LIFECYCLE, DayColumn, DayFormat, EARLIEST, Field, LATEST, Model, Name,
+    TableKind, TableName, Validity,
 };
 
 const DAY: DayCount = DayCount::new(1);
 /// No run counts a partition again that is further back than this, but for a window's first.
-pub(super) const COUNTS_KEPT: DayCount = DayCount::new(62);
+const COUNTS_KEPT: DayCount = DayCount::new(62);
 /// Rows that are this new have not left a table without partitions for their age.
 const TOO_NEW_TO_EXPIRE: DayCount = DayCount::new(7);
 
@@ -44,6 +45,8 @@ pub(crate) struct Look<'a> {
     pub reloaded: DaySet,
     /// Those that a load is writing, or has failed in.
     pub untrusted: DaySet,
+    /// Any partition may change on any night, so all of them are remembered.
+    pub changes_anywhere: bool,
     pub sql: &'a dyn Dialect,
 }
 
@@ -110,20 +113,61 @@ impl Look<'_> {
         }
         self.expire(survey);
         if self.watches[0].is_plain() {
+            if self.expires_untold(survey) {
+                survey.expired = survey.expired.max(std::mem::take(&mut changes.gone).last());
+            }
             changes.gone = changes.gone.within(EARLIEST, self.latest - TOO_NEW_TO_EXPIRE);
         }
         Ok(is_answered.then_some(changes))
     }
 
+    /// Whether its oldest days are taken to have expired when they are gone.
+    fn expires_untold(&self, survey: &Survey) -> bool {
+        let table = self.watches[0].table;
+        table.has_snapshots() || (survey.drops_old_days && table.retention.is_none())
+    }
+
+    /// Notes days that the table has dropped. A `stored` model still tells the days of their rows.
+    pub async fn take_for_expired<A: Ask>(
+        &self,
+        ask: &mut A,
+        survey: &mut Survey,
+        dropped: &DaySet,
+        stored: Option<&TableName>,
+    ) -> Result<(), A::Error> {
+        let Watch { model, table, times, .. } = &self.watches[0];
+        if dropped.is_empty() || table.retention == Some(DEFAULT_LIFECYCLE) {
+            return Ok(());
+        }
+        (survey.expired, survey.drops_old_days) = (survey.expired.max(dropped.last()), true);
+        if table.partition().is_none() {
+            return Ok(());
+        }
+        survey.held.add(dropped);
+        let Some(stored) = stored.map(|name| model.over_stored(name, false)) else { return Ok(()) };
+        for time in times {
+            let key = time_key(model, time, self.zone);
+            let Some((known, kept)) = survey.times.remove(&key).zip(stored.field(&time.name))
+            else {
+                continue;
+            };
+            let found = self
+                .map(ask, (&stored, kept), known, Some(dropped), &mut Changes::default())
+                .await?;
+            survey.times.extend(found.map(|(times, _)| (key, times)));
+        }
+        Ok(())
+    }
+
     fn expire(&self, survey: &mut Survey) {
         let table = self.watches[0].table;
-        let first = survey.times.values().filter_map(Times::first).chain(survey.held.first()).min();
+        let first = survey.first_day();
         let latest =
             survey.held.last().filter(|_| !self.watches[0].is_plain()).max(Some(self.latest));
         let horizon =
             table.retention.zip(latest).map(|(days, latest)| latest - DayCount::new(days.into()));
         let horizon = horizon.filter(|&horizon| first.is_some_and(|first| first <= horizon + DAY));
-        if !table.has_snapshots() || horizon > survey.expired {
+        if !self.expires_untold(survey) || horizon > survey.expired {
             survey.expired = horizon;
         }
     }
@@ -182,7 +226,6 @@ impl Look<'_> {
         partition: &DayColumn,
         changes: &mut Changes,
     ) -> Result<bool, A::Error> {
-        let table = self.watches[0].table;
         let kept = survey.expired.map_or(EARLIEST, |expired| expired + DAY);
         let mut asked = self.asked.without(&self.untrusted).within(kept, LATEST);
         let Some(mut counts) = self.counts(ask, partition, &asked).await? else { return Ok(false) };
@@ -200,7 +243,7 @@ impl Look<'_> {
         let mut vanished = vanished(&asked, &counts);
         let first = counts.keys().next().copied().unwrap_or(LATEST);
         changes.gone = vanished.within(EARLIEST, first);
-        if table.has_snapshots() {
+        if self.expires_untold(survey) {
             let gone = std::mem::take(&mut changes.gone).without(&self.reloaded);
             (survey.expired, vanished) = (survey.expired.max(gone.last()), vanished.without(&gone));
         }
@@ -213,8 +256,9 @@ impl Look<'_> {
         survey.held = survey.held.without(&vanished);
         survey.emptied.add(&vanished);
         survey.counts.extend(counts);
-        let oldest = if table.changed_at.is_some() { kept } else { self.latest - COUNTS_KEPT };
+        let oldest = if self.changes_anywhere { kept } else { self.latest - COUNTS_KEPT };
         survey.counts.retain(|&day, _| day >= oldest && survey.held.contains(day));
+        survey.digests.retain(|&day, _| day >= oldest);
         Ok(true)
     }
 

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::look::{Ask, Changes, Look};
 pub(crate) use self::queries::{digest, grouped};
 pub(crate) use self::watch::Watch;
-use crate::{Engine, Field, Model, TableName};
+use crate::{EARLIEST, Engine, Field, LATEST, Model, TableName, Validity};
 
 /// Stands for the day of the rows whose time is NULL or empty.
 pub(crate) const UNDATED: NaiveDate = NaiveDate::from_ymd_opt(0, 1, 1).unwrap();
@@ -30,13 +30,16 @@ pub(crate) struct Survey {
     pub held: DaySet,
     /// The rows of each recent partition, or of every one if the table has `changed_at`.
     counts: BTreeMap<NaiveDate, u64>,
-    /// For recent partitions that no loader tells of, a hash of the columns read and one of their rows.
+    /// For partitions that may be rewritten untold, a hash of the columns read and one of their rows.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     digests: BTreeMap<NaiveDate, (u32, u32)>,
     /// The days whose rows have all been deleted.
     pub emptied: DaySet,
     /// The table may have dropped the days up to this one, for their age.
     pub expired: Option<NaiveDate>,
+    /// It is known to do so, though it declares no `retention`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub drops_old_days: bool,
     /// By [`time_key`].
     pub times: BTreeMap<String, Times>,
     /// For a stored model of a plain fact, the partition that has its latest copy.
@@ -80,6 +83,10 @@ impl Survey {
         serde_json::from_str(memos.get(&Self::memo_name(table))?).ok()
     }
 
+    pub fn first_day(&self) -> Option<NaiveDate> {
+        self.times.values().filter_map(Times::beginning).chain(self.held.first()).min()
+    }
+
     pub fn memo(&self) -> String {
         serde_json::to_string(self).unwrap_or_default()
     }
@@ -121,12 +128,19 @@ impl Times {
         days
     }
 
-    pub fn first(&self) -> Option<NaiveDate> {
-        let firsts = self
-            .offsets
-            .iter()
-            .filter_map(|(&by, own)| Some(own.first()? + TimeDelta::days(by.into())));
-        firsts.chain(self.digests.keys().copied().find(|&day| day != UNDATED)).min()
+    /// The first day with rows, but for stand-ins such as 1970 that are years before the rest.
+    pub fn beginning(&self) -> Option<NaiveDate> {
+        let partitioned = self.days_in(&DaySet::between(EARLIEST, LATEST));
+        let mut days =
+            partitioned.days().chain(self.digests.keys().copied().filter(|&day| day != UNDATED));
+        let mut first = days.next()?;
+        for next in days {
+            if (next - first).num_days() <= 3650 || next > Validity::LATEST {
+                break;
+            }
+            first = next;
+        }
+        Some(first)
     }
 
     /// Only for a table without partitions.

@@ -22,19 +22,23 @@ pub(crate) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    /// For a run, which has guards for the snapshots that must have rows.
-    pub fn of_build(build: &'a Build) -> Vec<Self> {
+    /// For a run, which has guards for the snapshots that must have rows. It needs
+    /// `all_snapshots` only if a load can rewrite earlier ones.
+    pub fn of_build(build: &'a Build, all_snapshots: bool) -> Vec<Self> {
         let Content::Model(model) = &build.content else {
             let all = build.aggregates().into_iter();
-            return all.flat_map(|(own, shift)| Self::of_aggregate(own, shift, false)).collect();
+            return all
+                .flat_map(|(own, shift)| Self::of_aggregate(own, shift, all_snapshots))
+                .collect();
         };
         let apart =
             model.times().filter(|time| !model.is_partition(time) && !model.fact.has_snapshots());
         let fact = Self { times: apart.collect(), ..Self::of_fact(model, Reads::OWN_DAY) };
         let has_days = model.fact.kind != TableKind::Plain || !fact.times.is_empty();
         let joins = model.joins.iter().filter(|join| join.table.has_snapshots());
-        let joins =
-            joins.filter_map(|join| Self::of_join(model, join, model.fact_dates_of_a_day(), false));
+        let joins = joins.filter_map(|join| {
+            Self::of_join(model, join, model.fact_dates_of_a_day(), all_snapshots)
+        });
         has_days.then_some(fact).into_iter().chain(joins).collect()
     }
 

@@ -1,7 +1,6 @@
 //! A result that is not flagged equals a rebuild from nothing, whatever has happened since.
 
 use super::{DAILY, PAID, march, project};
-use crate::support::assert_has;
 use crate::warehouse::harness::{Setup, Warehouse, on_each_setup};
 
 const STORED: &str = "store: table, start: 2025-03-01";
@@ -226,32 +225,6 @@ fn a_stored_plain_fact_gives_its_readers_the_latest_copy() {
     w.loaded_night("m gmv_1d ever", 3);
     assert_eq!([w.on_day("gmv_1d", 1), w.on_day("ever", 2)], ["60", "2065"]);
     assert_eq!(w.explored("indicator=gmv&grain=week", 1, 2), "65 | incomplete");
-}
-
-#[test]
-fn results_outlast_the_days_that_a_table_drops() {
-    for table in [DAILY, "kind: plain"] {
-        let w = Warehouse::on(Setup::Embedded);
-        w.table(
-            "o",
-            "ds text, paid text, amount int",
-            &(1..=12)
-                .map(|day| format!("202503{day:02} | {} | 1\n", march(day)))
-                .collect::<String>(),
-        );
-        let definitions = |more: &str| {
-            project(&format!("{table}{more}"), PAID, "  gmv_td: {atomic: gmv, period: td}")
-        };
-        w.publish(&definitions(""));
-        w.backfill("gmv_*", &march(1), &march(10));
-        w.sql("DELETE FROM ${s}.o WHERE ds = '20250301'");
-        assert_has(&w.failure("gmv_td", &march(11)), "has lost all its rows of 2025-03-01");
-        w.publish(&definitions(", retention: 11"));
-        w.night("gmv_1d", 12);
-        assert_has(&w.failure("gmv_td", &march(12)), "no longer keeps");
-        assert_has(&w.failure("gmv_1d", &march(1)), "no longer keeps");
-        assert_eq!([w.on_day("gmv_1d", 1), w.on_day("gmv_td", 10)], ["1", "10"], "{table}");
-    }
 }
 
 on_each_setup!(a_stored_model_agrees_with_its_twin_on_a_table_that_is_read_as_it_stands);

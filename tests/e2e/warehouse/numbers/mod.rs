@@ -2,7 +2,9 @@
 
 mod doubts;
 mod drift;
+mod expiry;
 mod expressions;
+mod loaders;
 mod money;
 mod restating;
 mod truth;

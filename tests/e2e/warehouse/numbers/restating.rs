@@ -1,7 +1,8 @@
-//! Old days that a change reaches by an indirect way. The property tests found each of these.
+//! Old days that a change reaches by an indirect way.
 
 use serde_json::{Value, json};
 
+use super::{DAILY, FULL, PAID, project};
 use crate::warehouse::harness::{Setup, Warehouse};
 
 /// `table` has more keys for the fact, `time` is its time dimension, and `model` has more keys.
@@ -130,4 +131,58 @@ indicators:
     (1..=2).for_each(|day| drop(run(&w, day)));
     w.backfill("daily", "2025-03-01", "2025-03-01");
     assert_eq!(w.results("daily", "2025-03-01"), "Oslo | 5");
+}
+
+#[test]
+fn a_row_that_is_added_to_a_recent_partition_counts_with_nobody_telling() {
+    let w = Warehouse::on(Setup::Embedded);
+    w.table("o", "ds text, amount int", "20250301 | 1\n20250302 | 1\n20250303 | 1\n20250304 | 1");
+    w.publish(&project(&format!("{DAILY}, produced_by: load"), "", ""));
+    (1..=3).for_each(|day| w.loaded_night("gmv_1d", day));
+    w.append("o", "20250301 | 100");
+    w.loaded_night("gmv_1d", 4);
+    assert_eq!(w.on_day("gmv_1d", 1), "101");
+}
+
+#[test]
+fn an_early_row_meets_its_snapshot_on_its_own_date() {
+    let w = Warehouse::on(Setup::Embedded);
+    w.table(
+        "o",
+        "ds text, paid text, amount int",
+        "20250301 | 2025-03-01 | 1\n20250301 | 2025-03-02 | 20",
+    );
+    w.table("shop", "ds text, id int, city text", "20250301 | 1 | Oslo");
+    let joined =
+        "joins: {s: {table: shop, via: ['1'], as_of: fact_date}}, dimensions: {city: s.city}";
+    let model = format!("{PAID}, {joined}, store: table, start: 2025-03-01");
+    let indicators =
+        "  by_city: {atomic: gmv, period: 1d, by: [city]}\n  ever: {atomic: gmv, by: [city]}";
+    let shop = format!("  shop: {{name: '${{s}}.shop', {FULL}, key: [id]}}\nmodels:");
+    w.publish(&project(DAILY, &model, indicators).replace("models:", &shop));
+    w.night("m by_city ever", 1);
+    assert_eq!(w.on_day("by_city", 1), "Oslo | 1");
+    assert_eq!(w.status("ever", 1), "incomplete");
+    w.append("o", "20250302 | 2025-03-02 | 300");
+    w.append("shop", "20250302 | 1 | Rome");
+    w.night("m by_city ever", 2);
+    assert_eq!(
+        [w.on_day("by_city", 2), w.on_day("ever", 1)],
+        ["Rome | 320", "Oslo | 1 \n Rome | 20"]
+    );
+}
+
+#[test]
+fn a_row_from_1970_does_not_make_the_data_begin_there() {
+    for table in [DAILY, "kind: plain"] {
+        let w = Warehouse::on(Setup::Embedded);
+        w.table(
+            "o",
+            "ds text, paid text, amount int",
+            "20250301 | 1970-01-01 | 1\n20250301 | 2025-03-01 | 20",
+        );
+        w.publish(&project(table, PAID, "  change: {compare: gmv_1d, back: 1 day, as: diff}"));
+        w.night("change", 1);
+        assert_eq!(w.on_day("change", 1), "NULL", "{table}");
+    }
 }

@@ -43,6 +43,8 @@ fn a_joined_tables_value_is_not_added_up_for_each_fact() {
         w.night("all_1d", 1);
         assert_eq!(w.on_day("all_1d", 1), number, "{of}");
     }
+    w.write("dw", &freight("[id, line]", "agg: sum, of: amount + freight"));
+    assert_has(&w.rota("check dw").expect(0).stderr, "once for every fact");
     w.sql("DELETE FROM ${s}.o WHERE line = 2");
     w.publish(&freight("[id]", "agg: sum, of: freight"));
     w.night("all_1d", 1);

@@ -55,7 +55,7 @@ impl<'a> Compiler<'a> {
             .zip(written.as_ref())
             .filter(|_| matches!(agg, Some(Agg::Sum | Agg::Avg)) && !is_per_fact)
         {
-            check_grain(declared, of, field)?;
+            check_grain(declared, of, field, &mut self.cautions.borrow_mut())?;
         }
         let what = written.as_ref().and_then(|own| own.value.as_str()).unwrap_or("rows");
         let comment = text::comment(&object, format_args!("{} of {what}", agg?));
@@ -134,7 +134,12 @@ impl<'a> Compiler<'a> {
 }
 
 /// A joined table's value would be added once for each of its facts, as an order's freight for each line.
-fn check_grain(declared: &models::Declared, of: &Fragment, field: &Field) -> Option<()> {
+fn check_grain(
+    declared: &models::Declared,
+    of: &Fragment,
+    field: &Field,
+    cautions: &mut Vec<Problem>,
+) -> Option<()> {
     let (model, single) = (&declared.model, declared.model.one_to_one());
     let fields = |references: Vec<&Reference>| {
         references.iter().filter_map(|own| model.field(&own.0[0])).collect::<Vec<_>>()
@@ -146,14 +151,24 @@ fn check_grain(declared: &models::Declared, of: &Fragment, field: &Field) -> Opt
         tables.extend(all.iter().flat_map(|own| own.sql.heads()));
     }
     let is_meant = all.iter().any(|own| declared.per_fact.contains(&own.name));
-    let repeated =
-        tables.first().filter(|_| !is_meant && !tables.iter().any(|alias| single.contains(alias)));
+    let repeated = tables.iter().find(|alias| !is_meant && !single.contains(*alias));
     let Some((_, table)) = repeated.and_then(|&alias| model.tables().find(|own| own.0 == alias))
     else {
         return Some(());
     };
+    if tables.iter().any(|alias| single.contains(alias)) {
+        // A price less a unit cost is right, and a line's amount plus its order's freight is not.
+        let is_added = !of.multiplies() && !valued.iter().any(|field| field.sql.multiplies());
+        let message = format!(
+            "this takes a value of the joined table {} once for every fact, so an order's freight would count once for each line. \
+         If that is meant, add `per: fact`. Otherwise sum that table as the fact of a model of its own",
+            table.name
+        );
+        cautions.extend(is_added.then(|| Problem::new(field.path(), message)));
+        return Some(());
+    }
     field.refuse(format_args!(
-        "this comes only from the joined table {}, so each of its rows would count once for every fact that it is joined to. \
+"this comes only from the joined table {}, so each of its rows would count once for every fact that it is joined to. \
          Make that table the fact of a model of its own, or if once for each fact is meant, add `per: fact`. \
          If it has at most one fact for each row, join it by the fact's whole `key`",
         table.name

@@ -1,0 +1,67 @@
+//! Which days of a partitioned table one run of its loader can change.
+
+use super::access::may_be_same;
+use super::dates::Dates;
+use super::usage::{Role, TableWrite};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// From `first` to `last` days before its business date.
+    Days {
+        first: u16,
+        last: u16,
+    },
+    /// It only adds rows, and its SQL does not show to which days.
+    AddsAnywhere,
+    Anywhere,
+}
+
+impl Reach {
+    pub const OWN_DAY: Self = Self::Days { first: 0, last: 0 };
+
+    /// `writes` are all of the loader's. If none is to the table, that is taken for a view of them.
+    pub fn of(writes: &[TableWrite], table: &str, partition: &str) -> Self {
+        let is_direct = |write: &TableWrite| may_be_same(&write.table, table);
+        let is_view = !writes.iter().any(|write| is_direct(write) && write.view_of.is_empty());
+        let loads = writes.iter().filter(|write| {
+            (is_view || is_direct(write)) && write.role != Role::Tidies && write.view_of.is_empty()
+        });
+        loads
+            .map(|write| Self::of_write(write, partition))
+            .reduce(Self::with)
+            .unwrap_or(Self::OWN_DAY)
+    }
+
+    fn of_write(write: &TableWrite, partition: &str) -> Self {
+        // A date that has no column's name is in the table's name, or names a partition.
+        let is_partition = |column: &String| {
+            column.eq_ignore_ascii_case(partition) || !column.starts_with(char::is_alphanumeric)
+        };
+        let is_by_day =
+            write.columns.iter().any(is_partition) && !write.edits && write.role != Role::Rebuilds;
+        let ago = |offset: i32| u16::try_from(-offset).unwrap_or(0);
+        match write.dates.filter(|_| is_by_day) {
+            Some(Dates { first: Some(first), last, .. }) => {
+                Self::Days { first: ago(first), last: ago(last) }
+            }
+            _ if write.replaces => Self::Anywhere,
+            _ => Self::AddsAnywhere,
+        }
+    }
+
+    fn with(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Days { first: a, last: b }, Self::Days { first, last }) => {
+                Self::Days { first: first.max(a), last: last.min(b) }
+            }
+            (Self::AddsAnywhere, Self::AddsAnywhere | Self::OWN_DAY)
+            | (Self::OWN_DAY, Self::AddsAnywhere) => Self::AddsAnywhere,
+            _ => Self::Anywhere,
+        }
+    }
+
+    /// Whether a run can replace the rows of other days than its own.
+    pub fn is_wide(self) -> bool {
+        !matches!(self, Self::OWN_DAY | Self::AddsAnywhere)
+    }
+}

@@ -1,0 +1,158 @@
+//! The tasks behind a table, and the days of it that they vouch for.
+
+use std::collections::BTreeMap;
+
+use chrono::{Days as DayCount, NaiveDate};
+use rota_core::analysis::{Reach, TableWrite};
+use rota_core::{Coverage, DaySet, Scheduler, TaskId, TaskName, Upkeep};
+
+use crate::survey::Survey;
+use crate::{Days, EARLIEST, Input, LATEST, Table};
+
+/// What the scheduler knows of a task.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Standing {
+    pub coverage: Coverage,
+    pub built: DaySet,
+    /// Built days that are stale, though all that they read is in order again, and that the run
+    /// which asks is to write again.
+    pub repairable: DaySet,
+    /// The dates that are running because someone asked for that one date.
+    pub singled_out: DaySet,
+    pub memos: BTreeMap<String, String>,
+    pub upkeep: Upkeep,
+    /// The tables that its script writes, if it has one.
+    pub writes: Vec<TableWrite>,
+}
+
+impl Standing {
+    pub fn of(scheduler: &Scheduler, id: TaskId) -> Self {
+        let task = scheduler.task(id);
+        Self {
+            coverage: scheduler.coverage(id),
+            built: task.built().clone(),
+            singled_out: task.singled_out_days(),
+            memos: task.memos().clone(),
+            upkeep: task.upkeep().clone(),
+            ..Self::default()
+        }
+    }
+}
+
+/// The tasks behind some tables, as they stand.
+#[derive(Debug, Clone, Default)]
+pub struct Producers {
+    known: BTreeMap<TaskName, Standing>,
+    unknown: Standing,
+    /// What the stored models among them have found in their tables.
+    pub(super) surveys: BTreeMap<(TaskName, String), Survey>,
+}
+
+impl Producers {
+    pub fn add(&mut self, task: TaskName, mut standing: Standing) {
+        // A table that is being swapped may be empty.
+        if standing.memos.contains_key(crate::run::SWAPPING) {
+            standing.coverage = Coverage { start: standing.coverage.start, ..Coverage::default() };
+        }
+        for (name, memo) in &standing.memos {
+            let survey = serde_json::from_str(memo).ok().filter(|_| name.starts_with("survey "));
+            self.surveys.extend(survey.map(|survey| ((task.clone(), name.clone()), survey)));
+        }
+        self.known.insert(task, standing);
+    }
+
+    pub(crate) fn get(&self, task: &TaskName) -> &Standing {
+        self.known.get(task).unwrap_or(&self.unknown)
+    }
+
+    pub(crate) fn reach(&self, input: &Input) -> Reach {
+        input.reach(&self.get(&input.producer.task).writes)
+    }
+
+    /// The producer's coverage, in the days of the table that it writes and not in those of its runs.
+    pub(crate) fn coverage(&self, input: &Input) -> Coverage {
+        let (runs, reach) = (&self.get(&input.producer.task).coverage, self.reach(input));
+        if !reach.is_wide() {
+            return runs.clone();
+        }
+        let (lag, mut torn) = match reach {
+            Reach::Days { last, .. } => (last, written_by(reach, &runs.torn)),
+            _ => (0, if runs.has_failed { Days::default().set() } else { DaySet::default() }),
+        };
+        if !runs.has_failed {
+            let later = runs.held.within(runs.torn.last().unwrap_or(LATEST), LATEST);
+            torn = torn.without(&written_by(reach, &later));
+        }
+        let lagged = |days| written_by(Reach::Days { first: lag, last: lag }, days);
+        let back = |day: Option<NaiveDate>| day.map(|day| day - DayCount::new(lag.into()));
+        let (held, mut failed) = (lagged(&runs.held).without(&torn), lagged(&runs.failed));
+        failed.add(&torn);
+        Coverage {
+            start: back(runs.start),
+            end: back(runs.end),
+            first_run: back(runs.first_run),
+            stale: if runs.is_in_doubt { held.clone() } else { lagged(&runs.stale) },
+            held,
+            failed,
+            torn,
+            ..runs.clone()
+        }
+    }
+
+    pub(super) fn loaders(&self, table: &Table) -> impl Iterator<Item = Coverage> {
+        table.loads().into_iter().map(|input| self.coverage(&input))
+    }
+
+    /// The days on which a table is known to have had no business, if it has no rows for them.
+    pub(super) fn vouched(&self, table: &Table) -> DaySet {
+        if table.may_be_empty() {
+            return Days::default().set();
+        }
+        let (mut run, mut lacking) = (DaySet::default(), DaySet::default());
+        for own in self.loaders(table) {
+            let due = Days { first: own.start, last: own.end }.set();
+            // An adopted day may have been before the data.
+            let done = own.held.within(own.first_run.unwrap_or(LATEST), LATEST).shared_with(&due);
+            lacking.add(&due.without(&done));
+            run.add(&done);
+        }
+        run.without(&lacking)
+    }
+
+    pub(super) fn vouch_for(&self, table: &Table, day: NaiveDate) -> bool {
+        self.vouched(table).contains(day)
+    }
+
+    /// The partitions whose loads have not succeeded. Those from before a loader's time are history.
+    pub(crate) fn untrusted(&self, table: &Table) -> DaySet {
+        let mut days = self.torn(table);
+        for own in self.loaders(table) {
+            let first = own.first_run.into_iter().chain(own.held.first()).min().max(own.start);
+            days.add(
+                &DaySet::between(first.unwrap_or(EARLIEST), own.end.unwrap_or(LATEST))
+                    .without(&own.held),
+            );
+        }
+        days
+    }
+
+    /// The partitions that a failed load of another day may have left half written.
+    pub(crate) fn torn(&self, table: &Table) -> DaySet {
+        let mut days = DaySet::default();
+        let wide = table.loads().into_iter().filter(|input| self.reach(input).is_wide());
+        wide.for_each(|input| days.add(&self.coverage(&input).torn));
+        days
+    }
+}
+
+/// The partitions that a loader's runs for these dates can have written.
+pub(crate) fn written_by(reach: Reach, runs: &DaySet) -> DaySet {
+    let Reach::Days { first, last } = reach else {
+        return if runs.is_empty() { DaySet::default() } else { Days::default().set() };
+    };
+    let (mut days, ago) = (DaySet::default(), |count: u16| DayCount::new(count.into()));
+    for &(from, to) in runs.within(EARLIEST, LATEST).ranges() {
+        days.insert(from - ago(first), to - ago(last));
+    }
+    days
+}

@@ -1,0 +1,67 @@
+//! Tables that drop their oldest days, of which the results may be the only record left.
+
+use rota_core::DaySet;
+
+use super::{Halt, Run};
+use crate::known::Standing;
+use crate::select::Select;
+use crate::survey::{Look, Survey, grouped};
+use crate::{Content, DEFAULT_LIFECYCLE, DayFormat, EARLIEST, LATEST, Table};
+
+/// For oldest days that have lost all their rows, though the table's `retention` keeps them.
+pub(super) fn refuse_if_gone(run: &Run<'_>, table: &Table, gone: &DaySet) -> Result<(), Halt> {
+    let Some(last) = gone.last().filter(|_| table.retention != Some(DEFAULT_LIFECYCLE)) else {
+        return Ok(());
+    };
+    Err(Halt::Refused(format!(
+        "{} has lost all its rows of {gone}, which were its oldest, so nothing was written. \
+         If it drops old days, declare how many it keeps, as in `retention: 90`, and their results stay. \
+         If the rows were wrong, have the results follow with `rota backfill {} --date {last}`, \
+         or with `retention: {DEFAULT_LIFECYCLE}`",
+        table.name, run.job.task
+    )))
+}
+
+/// The first release kept no survey. If it built numbers on days before the fact's first, the
+/// fact drops its oldest days.
+pub(super) async fn find_earlier_expiry(
+    run: &mut Run<'_>,
+    look: &Look<'_>,
+    survey: &mut Survey,
+    standing: &Standing,
+) -> Result<(), Halt> {
+    let (build, sql) = (run.job.build, look.sql);
+    let begins = survey.first_day().unwrap_or(LATEST);
+    let earlier = standing.built.without(&standing.upkeep.marks.judged);
+    let earlier = earlier.within(EARLIEST, begins - chrono::Days::new(1));
+    let is_fact = look.watches.iter().any(|watch| watch.is_fact && !watch.table.has_snapshots());
+    let Some(partition) = build.partition().filter(|_| is_fact && !earlier.is_empty()) else {
+        return Ok(());
+    };
+    let day = sql.name(&partition.column);
+    let mut conditions = vec![partition.format.in_set(&day, &earlier, sql)];
+    match &build.content {
+        // A day without business has a row of zeros.
+        Content::Values { values, .. } => conditions.push(format!(
+            "replace(replace(CAST({} AS {}), '0', ''), '.', '') NOT IN ('', 'E')",
+            sql.name(&values[0].name),
+            sql.text_type()
+        )),
+        Content::Model(model) => conditions.extend(
+            model
+                .right_join()
+                .map(|_| format!("{} = 1", sql.name(&crate::Model::has_fact_column()))),
+        ),
+        Content::History(_) => {}
+    }
+    let rows = |after| {
+        let rows = Select::new(Vec::new(), sql.table(&build.target.name));
+        rows.filter(conditions.iter().cloned().chain(after))
+    };
+    let title = format!("Find the days of {} that its fact has dropped", build.target.name);
+    let columns = [partition.format.digits(&day, sql), "count(*)".into()];
+    let found = grouped(run, title, rows, columns, sql).await?.unwrap_or_default();
+    let dropped = found.iter().filter_map(|(day, _)| DayFormat::COMPACT.read(day)).collect();
+    let stored = matches!(build.content, Content::Model(_)).then_some(&build.target.name);
+    look.take_for_expired(run, survey, &dropped, stored).await
+}
