@@ -8,6 +8,8 @@ use rusqlite::types::{Value, ValueRef};
 const MAX_DIGITS: u32 = 15;
 /// With more places than this a number is a measurement or a share, and may be approximate.
 const MONEY_PLACES: u32 = 4;
+/// On either side of the point. No decimal has more, and its powers of ten fit an `i128`.
+const MAX_ROUNDED_PLACES: i32 = 22;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Number {
@@ -81,24 +83,51 @@ impl Number {
         }
     }
 
-    /// Halves go away from zero. A quotient is first cut to 15 digits, so 2.01 / 2 is 1.005.
-    pub fn rounded(self, wanted: u32) -> Self {
-        let own = match self {
-            Self::Float(real) => {
-                format!("{real:.14e}").parse().map_or(self, |real: f64| real.into())
+    /// It has this number's sign. `None` for a zero divisor.
+    pub fn remainder(self, divisor: Self) -> Option<Self> {
+        let (own, divisor) = (self.shortened(), divisor.shortened());
+        let places = own.places().max(divisor.places());
+        match own.scaled(places).zip(divisor.scaled(places)) {
+            _ if divisor.to_f64() == 0.0 => None,
+            Some((left, right)) => Some(Self::Decimal { digits: left % right, places }),
+            None => Some(Self::Float(own.to_f64() % divisor.to_f64())),
+        }
+    }
+
+    pub fn abs(self) -> Self {
+        if self.to_f64() < 0.0 { Self::ZERO.minus(self) } else { self }
+    }
+
+    /// A quotient is cut to 15 digits, so that 2.01 / 2 is 1.005 and 0.3 / 0.1 is 3.
+    fn shortened(self) -> Self {
+        let Self::Float(real) = self else { return self };
+        format!("{real:.14e}").parse().map_or(self, |real: f64| real.into())
+    }
+
+    /// Without its fraction.
+    pub fn whole(self) -> Self {
+        match self.shortened() {
+            Self::Decimal { digits, places } => {
+                Self::Decimal { digits: digits / 10i128.pow(places), places: 0 }
             }
-            decimal => decimal,
-        };
-        match own {
-            Self::Decimal { digits, places } if places > wanted => {
-                let unit = 10i128.pow(places - wanted);
+            Self::Float(real) => Self::Decimal { digits: real as i128, places: 0 },
+        }
+    }
+
+    /// Halves go away from zero. With -1 for the places it rounds to tens.
+    pub fn rounded(self, wanted: i32) -> Self {
+        let wanted = wanted.clamp(-MAX_ROUNDED_PLACES, MAX_ROUNDED_PLACES);
+        match self.shortened() {
+            Self::Decimal { digits, places } if places as i32 > wanted => {
+                let unit = 10i128.pow(wanted.abs_diff(places as i32));
+                let units = (digits + digits.signum() * unit / 2) / unit;
                 Self::Decimal {
-                    digits: (digits + digits.signum() * unit / 2) / unit,
-                    places: wanted,
+                    digits: units * 10i128.pow(wanted.min(0).unsigned_abs()),
+                    places: wanted.max(0).unsigned_abs(),
                 }
             }
-            Self::Float(real) if real.abs() < 1.0 => {
-                let unit = 10f64.powi(wanted as i32);
+            Self::Float(real) if real.abs() < 1.0 || wanted < 0 => {
+                let unit = 10f64.powi(wanted);
                 Self::Float((real * unit).round() / unit)
             }
             other => other,
@@ -168,10 +197,36 @@ mod tests {
     }
 
     #[test]
+    fn places_before_the_point_are_rounded_too() {
+        for (text, places, rounded) in [
+            ("1005", -1, 1010),
+            ("-149.99", -2, -100),
+            ("0.000000000000001", -400, 0),
+            ("7", 400, 7),
+        ] {
+            assert_eq!(
+                number(text).rounded(places).stored(),
+                Ok(Value::Integer(rounded)),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_remainder_keeps_the_fraction_and_the_sign() {
+        let remainder = |left, right| number(left).remainder(number(right)).map(Number::to_f64);
+        assert_eq!(remainder("1.15", "0.05"), Some(0.0));
+        assert_eq!(remainder("-2.68", "1"), Some(-0.68));
+        assert_eq!(remainder("7", "-2"), Some(1.0));
+        assert_eq!(remainder("7", "0"), None);
+    }
+
+    #[test]
     fn what_does_not_fit_is_an_error() {
         assert!(Number::from(i64::MAX).plus(1.into()).stored().is_err());
         assert!(Number::from(i64::MAX).times(2.into()).stored().is_err());
         assert!(number("99999999999999").plus(number("0.01")).stored().is_err());
+        assert!(number("1e30").whole().stored().is_err());
         assert!(Number::read(ValueRef::Text(b"1,200")).is_err());
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use chrono::NaiveDate;
+use chrono::{NaiveDate, NaiveTime};
 use rusqlite::functions::{Aggregate, Context, FunctionFlags};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Error, Result};
@@ -12,24 +12,51 @@ use super::exact::Number;
 
 const FLAGS: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_DETERMINISTIC);
 
-type Operator = fn(Number, Number) -> Number;
+type Operator = fn(Number, Number) -> Option<Number>;
+type OfNumber = fn(Number) -> Number;
+type OfText = fn(&str) -> String;
 
 pub(super) fn register(sqlite: &Connection) -> Result<()> {
-    let operators: [(&str, Operator); 4] = [
-        ("rota_add", Number::plus),
-        ("rota_subtract", Number::minus),
-        ("rota_multiply", Number::times),
-        ("rota_round", |value, places| value.rounded(places.to_f64() as u32)),
+    let operators: [(&str, Operator); 5] = [
+        ("rota_add", |left, right| Some(left.plus(right))),
+        ("rota_subtract", |left, right| Some(left.minus(right))),
+        ("rota_multiply", |left, right| Some(left.times(right))),
+        ("rota_remainder", Number::remainder),
+        ("rota_round", |value, places| Some(value.rounded(places.to_f64() as i32))),
     ];
     for (name, operator) in operators {
         sqlite.create_scalar_function(name, 2, FLAGS, move |call| {
             stored(
-                number(call, 0)?.zip(number(call, 1)?).map(|(left, right)| operator(left, right)),
+                number(call, 0)?
+                    .zip(number(call, 1)?)
+                    .and_then(|(left, right)| operator(left, right)),
             )
         })?;
     }
-    sqlite.create_scalar_function("rota_number", 1, FLAGS, |call| stored(number(call, 0)?))?;
-    sqlite.create_scalar_function("rota_date", 1, FLAGS, |call| date(call))?;
+    let of_numbers: [(&str, OfNumber); 4] = [
+        ("rota_number", |value| value),
+        ("rota_abs", Number::abs),
+        ("rota_round", |value| value.rounded(0)),
+        ("rota_whole", Number::whole),
+    ];
+    for (name, function) in of_numbers {
+        sqlite.create_scalar_function(name, 1, FLAGS, move |call| {
+            stored(number(call, 0)?.map(function))
+        })?;
+    }
+    // SQLite's own know only the letters of ASCII.
+    let of_texts: [(&str, OfText); 2] =
+        [("rota_lower", str::to_lowercase), ("rota_upper", str::to_uppercase)];
+    for (name, function) in of_texts {
+        sqlite.create_scalar_function(name, 1, FLAGS, move |call| {
+            Ok(call.get::<Option<String>>(0)?.as_deref().map(function))
+        })?;
+    }
+    sqlite.create_scalar_function("rota_glob", 2, FLAGS, |call| glob(call))?;
+    sqlite.create_scalar_function("rota_date", 1, FLAGS, |call| {
+        Ok(date(call)?.map(|(day, _)| day.to_string()))
+    })?;
+    sqlite.create_scalar_function("rota_timestamp", 1, FLAGS, |call| timestamp(call))?;
     sqlite.create_aggregate_function("rota_sum", 1, FLAGS, Sum)?;
     sqlite.create_aggregate_function("rota_min", 1, FLAGS, Extreme(Ordering::Less))?;
     sqlite.create_aggregate_function("rota_max", 1, FLAGS, Extreme(Ordering::Greater))?;
@@ -48,8 +75,45 @@ fn stored(number: Option<Number>) -> Result<Value> {
     number.map_or(Ok(Value::Null), Number::stored).map_err(failure)
 }
 
-/// SQLite's own cast to a date gives the year.
-fn date(call: &Context<'_>) -> Result<Option<String>> {
+/// The pattern for GLOB that means what one for LIKE does, since SQLite's LIKE ignores case.
+fn glob(call: &Context<'_>) -> Result<Option<String>> {
+    let texts = call.get::<Option<String>>(0)?.zip(call.get::<Option<String>>(1)?);
+    let Some((pattern, escape)) = texts else { return Ok(None) };
+    let (mut glob, mut is_escaped) = (String::new(), false);
+    for c in pattern.chars() {
+        let escapes = !is_escaped && escape.starts_with(c);
+        match c {
+            _ if escapes => {}
+            '%' if !is_escaped => glob.push('*'),
+            '_' if !is_escaped => glob.push('?'),
+            '*' | '?' | '[' => glob.extend(['[', c, ']']),
+            _ => glob.push(c),
+        }
+        is_escaped = escapes;
+    }
+    match is_escaped || escape.chars().count() > 1 {
+        true => Err(failure("an ESCAPE is one character, which cannot end its pattern".into())),
+        false => Ok(Some(glob)),
+    }
+}
+
+/// SQLite's `datetime` drops parts of a second, and moves a time with an offset to UTC.
+fn timestamp(call: &Context<'_>) -> Result<Option<String>> {
+    let Some((day, rest)) = date(call)? else { return Ok(None) };
+    let read = |format| Some(NaiveTime::parse_and_remainder(rest.get(1..)?, format).ok()?.0);
+    match read("%H:%M:%S%.f")
+        .or_else(|| read("%H:%M"))
+        .or(rest.is_empty().then_some(NaiveTime::MIN))
+    {
+        Some(time) => Ok(Some(day.and_time(time).to_string())),
+        None => Err(failure(format!(
+            "the text '{day}{rest:.100}' is not a time such as 2027-01-04 09:30:00"
+        ))),
+    }
+}
+
+/// The day, and the text after it. SQLite's own cast to a date gives the year.
+fn date(call: &Context<'_>) -> Result<Option<(NaiveDate, String)>> {
     let text = match call.get_raw(0) {
         ValueRef::Null => return Ok(None),
         ValueRef::Text(bytes) => String::from_utf8_lossy(bytes).into_owned(),
@@ -61,7 +125,7 @@ fn date(call: &Context<'_>) -> Result<Option<String>> {
     };
     match NaiveDate::parse_and_remainder(text.trim(), "%Y-%m-%d") {
         Ok((day, rest)) if rest.is_empty() || rest.starts_with([' ', 'T']) => {
-            Ok(Some(day.to_string()))
+            Ok(Some((day, rest.to_owned())))
         }
         _ => Err(failure(format!("the text '{text:.100}' is not a date such as 2027-01-04"))),
     }

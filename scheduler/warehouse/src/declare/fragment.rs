@@ -44,6 +44,13 @@ pub(crate) enum Operation {
     RoundQuotient,
     /// The second argument is the type.
     Cast,
+    Remainder,
+    /// The second argument is empty.
+    Negate,
+    /// A function of one value. The second argument is its name.
+    Call,
+    /// What follows the tested value. The arguments are the pattern, and its escape if it has one.
+    Like,
 }
 
 /// A dotted name. In a model it is a table, its column and any fields of that.
@@ -135,8 +142,12 @@ impl Fragment {
         self.parts.iter().any(is_exact)
     }
 
+    /// Whether it has a cast, or anything else to which SQLite once gave its own meaning.
     pub(crate) fn casts(&self) -> bool {
-        self.parts.contains(&Part::Open(Operation::Cast))
+        use Operation::{Call, Cast, Like, Remainder, Round};
+        self.parts
+            .iter()
+            .any(|part| matches!(part, Part::Open(Cast | Call | Like | Remainder | Round)))
     }
 
     /// Whether it is certain to be 0 when all that it refers to is.
@@ -150,7 +161,9 @@ impl Fragment {
                     (Operation::Multiply | Operation::Scale, both) => {
                         both.is_some_and(|(a, b)| a * b == 0.0)
                     }
-                    (Operation::Divide, both) => both.is_some_and(|(a, b)| a == 0.0 && b != 0.0),
+                    (Operation::Divide | Operation::Remainder, both) => {
+                        both.is_some_and(|(a, b)| a == 0.0 && b != 0.0)
+                    }
                     _ => number(left) == Some(0.0),
                 };
                 if is_zero { "0".into() } else { "?".into() }

@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    AccessExpr, BinaryOperator, CastKind, Expr, Ident, Query, Value, ValueWithSpan, VisitMut,
-    VisitorMut,
+    AccessExpr, BinaryOperator, CastKind, Expr, Ident, Query, UnaryOperator, Value, ValueWithSpan,
+    VisitMut, VisitorMut,
 };
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::{Parser, ParserError};
@@ -157,6 +157,16 @@ impl SetApart {
         verbatim(format!("{open}{left}{next}{right}{close}"))
     }
 
+    fn rounding(&mut self, value: &Expr, places: &Expr) -> Expr {
+        match whole_number(places).filter(|&places| places <= MAX_PLACES.into()) {
+            Some(places) if self.has_division(value) => {
+                self.operation(Operation::RoundQuotient, value, places)
+            }
+            Some(places) => self.operation(Operation::Round, value, places),
+            None => self.operation(Operation::Round, value, places),
+        }
+    }
+
     fn has_division(&self, expression: &Expr) -> bool {
         let printed = expression.to_string();
         let mut marks = printed.split(MARK).skip(1).step_by(2).filter_map(|own| own.parse().ok());
@@ -237,6 +247,7 @@ impl VisitorMut for SetApart {
                 (BinaryOperator::Plus, _) => self.operation(Operation::Add, left, right),
                 (BinaryOperator::Minus, _) => self.operation(Operation::Subtract, left, right),
                 (BinaryOperator::Multiply, _) => self.operation(Operation::Multiply, left, right),
+                (BinaryOperator::Modulo, _) => self.operation(Operation::Remainder, left, right),
                 (BinaryOperator::Divide, Some(by)) => self.operation(Operation::Scale, left, by),
                 (BinaryOperator::Divide, None) => {
                     self.operation(Operation::Divide, unwrapped(left), unwrapped(right))
@@ -246,21 +257,25 @@ impl VisitorMut for SetApart {
             Expr::Cast {
                 kind: CastKind::Cast | CastKind::DoubleColon, expr, data_type, ..
             } => self.operation(Operation::Cast, unwrapped(expr), data_type),
-            Expr::Function(function) if function.name.to_string().eq_ignore_ascii_case("round") => {
-                let [value, places] = refused::arguments(function)[..] else {
-                    return ControlFlow::Continue(());
-                };
-                match whole_number(places).filter(|&places| places <= MAX_PLACES.into()) {
-                    Some(places) if self.has_division(value) => {
-                        self.operation(Operation::RoundQuotient, value, places)
+            Expr::Function(function) => {
+                let name = function.name.to_string().to_lowercase();
+                match (name.as_str(), &refused::arguments(function)[..]) {
+                    ("round", [value, places]) => self.rounding(value, places),
+                    ("abs" | "lower" | "round" | "upper", [value]) => {
+                        self.operation(Operation::Call, value, name)
                     }
-                    Some(places) => self.operation(Operation::Round, value, places),
-                    None => return ControlFlow::Continue(()),
+                    _ => return ControlFlow::Continue(()),
                 }
             }
-            // Two minus signs together would begin a comment.
-            Expr::UnaryOp { op, expr } if expr.to_string().starts_with('-') => {
-                verbatim(format!("{op}({expr})"))
+            Expr::Like { negated, any: false, expr, pattern, escape_char } => {
+                let escape = escape_char.as_ref().map(ToString::to_string).unwrap_or_default();
+                let test = self.operation(Operation::Like, pattern, escape);
+                verbatim(format!("{expr} {}{test}", if *negated { "NOT " } else { "" }))
+            }
+            Expr::UnaryOp { op: UnaryOperator::Minus, expr }
+                if !matches!(**expr, Expr::Value(_)) =>
+            {
+                self.operation(Operation::Negate, expr, "")
             }
             _ => return ControlFlow::Continue(()),
         };
@@ -319,6 +334,7 @@ mod tests {
             ("reduce(xs, 0, (s, x) -> s + x.n * k, s -> s)", 2),
             ("exists(xs, x -> any_match(x.ys, y -> y = x.z))", 1),
             ("transform(xs, x -> 'a')", 1),
+            ("lower(a) NOT LIKE 'x!%' ESCAPE '!' AND abs(-b % 2) = round(c, -1)", 3),
             ("coalesce(k, js -> 'a')", 2),
             ("json_query(e.js, 'lax $.c' OMIT QUOTES NULL ON ERROR)", 1),
             ("json_value(js, 'lax $.c' RETURNING varchar(9) DEFAULT k ON EMPTY) = 'x'", 2),

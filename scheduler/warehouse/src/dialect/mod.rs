@@ -175,6 +175,13 @@ fn standard_operation(operation: Operation, left: &str, right: &str, double: &st
         Operation::Subtract => format!("{left} - {right}"),
         Operation::Multiply | Operation::Scale => format!("{left} * {right}"),
         Operation::Divide => format!("CAST({left} AS {double}) / NULLIF({right}, 0)"),
+        Operation::Remainder => format!("{left} % {right}"),
+        // Two minus signs together would begin a comment.
+        Operation::Negate if left.starts_with('-') => format!("-({left})"),
+        Operation::Negate => format!("-{left}"),
+        Operation::Call => format!("{right}({left})"),
+        Operation::Like if right.is_empty() => format!("LIKE {left}"),
+        Operation::Like => format!("LIKE {left} ESCAPE {right}"),
         Operation::Round => format!("round({left}, {right})"),
         // As a double, 2.01 / 2 is just under 1.005, and would be rounded down.
         Operation::RoundQuotient => {

@@ -59,20 +59,36 @@ impl Dialect for Sqlite {
             (Operation::Divide, _) => {
                 format!("CAST(rota_number({left}) AS real) / NULLIF(rota_number({right}), 0)")
             }
+            (Operation::Remainder, _) => format!("rota_remainder({left}, {right})"),
+            (Operation::Negate, _) => format!("rota_subtract(0, {left})"),
+            (Operation::Call, _) if matches!(right, "lower" | "upper") => {
+                format!("rota_{right}(CAST({left} AS text))")
+            }
+            (Operation::Call, _) => format!("rota_{right}({left})"),
+            (Operation::Like, _) => {
+                let escape = if right.is_empty() { "''" } else { right };
+                format!("GLOB rota_glob(CAST({left} AS text), {escape})")
+            }
             (Operation::Round | Operation::RoundQuotient, _) => {
                 format!("rota_round({left}, {right})")
             }
             (Operation::Cast, Family::Temporal(name)) if name == "date" => {
                 format!("rota_date({left})")
             }
-            (Operation::Cast, Family::Temporal(_)) => {
-                format!("(rota_date({left}) || substr(datetime({left}), 11))")
-            }
+            (Operation::Cast, Family::Temporal(_)) => format!("rota_timestamp({left})"),
             (Operation::Cast, Family::Decimal(_, u32::MAX)) => format!("rota_number({left})"),
             (Operation::Cast, Family::Decimal(_, places)) => {
                 format!("rota_round({left}, {places})")
             }
-            (Operation::Cast, Family::Text) => format!("CAST({left} AS text)"),
+            (Operation::Cast, Family::Integer(_)) => format!("rota_whole({left})"),
+            (Operation::Cast, Family::Other(name)) if name.starts_with("bool") => {
+                format!("(rota_number({left}) <> 0)")
+            }
+            (Operation::Cast, Family::Text) => {
+                let length = right.split(['(', ')']).nth(1).and_then(|own| own.parse::<u32>().ok());
+                let text = format!("CAST({left} AS text)");
+                length.map(|length| format!("substr({text}, 1, {length})")).unwrap_or(text)
+            }
             (Operation::Cast, _) => format!("CAST(rota_number({left}) AS {right})"),
         }
     }

@@ -103,3 +103,40 @@ fn a_function_that_makes_rows_is_refused_whatever_its_name(w: &Warehouse) {
     let text = by("o.ds").replace("{amount: o.amount}", "{amount: o.ds}");
     assert_has(&w.refusal(&text), "the sum of amount, which is of the type text,");
 }
+
+on_each_setup!(text_and_casts_mean_the_same_on_the_embedded_engine: embedded, postgres);
+fn text_and_casts_mean_the_same_on_the_embedded_engine(w: &Warehouse) {
+    w.table("o", "ds text, amount int, city text", "20250301 | 5 | Évry_[*]");
+    let cases = [
+        ("city LIKE '_VRY%'", "no"),
+        ("city LIKE '_vry_[*]'", "yes"),
+        ("city LIKE '*'", "no"),
+        ("city NOT LIKE '%y!_%' ESCAPE '!'", "no"),
+        ("city LIKE '%r!_%' ESCAPE '!'", "no"),
+        ("CAST(city AS varchar(3)) = 'Évr'", "yes"),
+        ("CAST(amount AS boolean) = (1 = 1)", "yes"),
+        (
+            "CAST(CAST('2025-03-01T23:00:00.125-05:00' AS timestamp) AS text) = '2025-03-01 23:00:00.125'",
+            "yes",
+        ),
+    ];
+    let answers = cases.map(|(test, _)| format!("CASE WHEN {test} THEN 'yes' ELSE 'no' END"));
+    w.publish(&by(&answers.join(" || ' ' || ")));
+    w.night("gmv_1d", 1);
+    assert_eq!(w.on_day("gmv_1d", 1), &*format!("{} | 5", cases.map(|own| own.1).join(" ")));
+}
+
+#[test]
+fn the_embedded_engine_knows_all_letters_and_makes_up_no_number() {
+    let w = Warehouse::on(Setup::Embedded);
+    w.table("o", "ds text, amount int, city text", "20250301 | 5 | Évry");
+    w.publish(&by("lower(city) || upper('é') || CAST(0.3 / 0.1 AS int) || CAST(-2.7 AS int)"));
+    w.night("gmv_1d", 1);
+    assert_eq!(w.on_day("gmv_1d", 1), "évryÉ3-2 | 5");
+    for value in ["abs(city)", "-city", "round(city)", "city % 2"] {
+        w.publish(&by(value));
+        assert_has(&w.failure("gmv_1d", &march(1)), "the text 'Évry' is not a number");
+    }
+    w.publish(&by("CAST(amount * 1e30 AS bigint)"));
+    assert_has(&w.failure("gmv_1d", &march(1)), "integer overflow");
+}

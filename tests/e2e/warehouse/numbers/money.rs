@@ -62,3 +62,24 @@ fn the_embedded_engine_casts_to_dates_and_adds_up_no_text() {
     assert_has(&w.failure("added_1d", &march(1)), "the text '1,200' is not a number");
     assert_has(&w.failure("greatest_1d", &march(1)), "sort as text");
 }
+
+on_each_setup!(remainders_and_rounding_to_tens_are_exact);
+fn remainders_and_rounding_to_tens_are_exact(w: &Warehouse) {
+    w.table(
+        "o",
+        "ds text, amount decimal(12,2), cents int",
+        "20250301 | 1.15 | 1005\n20250301 | 2.68 | 29",
+    );
+    let indicators = "  fraction: {model: m, agg: sum, of: amount % 1}
+  odd: {model: m, agg: count, where: amount % 0.05 <> 0}
+  tens: {model: m, agg: sum, of: 'round(cents, -1) + round(abs(-amount))'}
+  fraction_1d: {atomic: fraction, period: 1d}
+  odd_1d: {atomic: odd, period: 1d}
+  tens_1d: {atomic: tens, period: 1d}
+summaries:
+  s: {indicators: [fraction_1d, odd_1d, tens_1d]}";
+    w.publish(&project(DAILY, "dimensions: {cents: o.cents}", indicators));
+    w.night("fraction_1d odd_1d tens_1d s", 1);
+    // These are 0.15 + 0.68, the row of 2.68, and 1010 + 1 + 30 + 3.
+    assert_eq!(w.on_day("s", 1), "0.83 | 1 | 1044");
+}
