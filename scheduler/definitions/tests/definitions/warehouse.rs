@@ -115,6 +115,11 @@ fn models() {
          the model has no table `lines`
          `line`
 
+         {fact: line, measures: {n: st.x}}
+         x.measures.n
+         the model has no table `st`
+         write `line.st.x`
+
          {fact: line, measures: {n: sum(n)}}
          x.measures.n
          works on many rows

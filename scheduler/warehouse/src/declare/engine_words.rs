@@ -1,4 +1,4 @@
-//! Engines' own syntax that the parser lacks: lambdas, SQL/JSON clauses and nested types.
+//! Engines' own syntax that the parser lacks: lambdas, SQL/JSON clauses, nested types and operators.
 //!
 //! Each becomes a word that the parser takes for a name, and prints as it is.
 
@@ -18,11 +18,15 @@ const JSON_CLAUSES: &str = "format key on passing quotes returning wrapper";
 const JSON_WORDS: &str = "absent array as conditional default empty encoding error false format \
     json keep key keys null object omit on passing quotes returning scalar string true \
     unconditional unique unknown utf8 utf16 utf32 value with without wrapper";
+/// After one of these `div` is a column or a function, and after any other word an operator.
+const BEFORE_A_VALUE: &str = "and between both by case default else escape for from ilike in \
+    leading like not or placing regexp rlike then to trailing when zone";
 
 pub(super) fn set_apart(
     mut tokens: Vec<Token>,
     apart: &mut SetApart,
 ) -> Result<Vec<Token>, FragmentError> {
+    operators(&mut tokens)?;
     // Going backwards takes an inner lambda before the one around it.
     let mut at = tokens.len();
     while at > 0 {
@@ -48,6 +52,44 @@ pub(super) fn set_apart(
         at += 1;
     }
     Ok(tokens)
+}
+
+fn operators(tokens: &mut [Token]) -> Result<(), FragmentError> {
+    for at in 1..tokens.len() {
+        let follows_a_value = match &tokens[at - 1] {
+            word @ Token::Word(_) => !is_one_of(word, BEFORE_A_VALUE),
+            other => matches!(
+                other,
+                Token::Number(..) | Token::SingleQuotedString(_) | Token::RParen | Token::RBracket
+            ),
+        };
+        let (written, instead) = match &tokens[at..] {
+            _ if !follows_a_value => continue,
+            // The parser knows it under this spelling, with the same precedence.
+            [own, ..] if is_one_of(own, "div") => {
+                tokens[at] = Token::DuckIntDiv;
+                continue;
+            }
+            [own, ..] if is_one_of(own, "collate") && ends_with_short_cast(&tokens[..at]) => {
+                ("COLLATE after `::`", "CAST(x AS text) COLLATE \"C\"")
+            }
+            // Some drivers take a question mark for a parameter.
+            [Token::Placeholder(own), next, ..] if own == "?" => match next {
+                Token::Pipe => ("`?|`", "jsonb_exists_any(j, ARRAY['a', 'b'])"),
+                Token::Ampersand => ("`?&`", "jsonb_exists_all(j, ARRAY['a', 'b'])"),
+                _ => ("`?`", "jsonb_exists(j, 'a')"),
+            },
+            [Token::AtQuestion, ..] => ("`@?`", "jsonb_path_exists(j, '$.a')"),
+            _ => continue,
+        };
+        return Err(FragmentError::WrittenOtherwise(written, instead));
+    }
+    Ok(())
+}
+
+fn ends_with_short_cast(tokens: &[Token]) -> bool {
+    use Token::{DoubleColon, LParen, RParen};
+    matches!(tokens, [.., DoubleColon, _] | [.., DoubleColon, _, LParen, _, RParen])
 }
 
 fn word(value: String) -> Token {

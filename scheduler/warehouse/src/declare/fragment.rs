@@ -21,6 +21,8 @@ pub(super) enum Part {
     Sql(String),
     Reference(Reference),
     Text(String),
+    /// A name that is no column's, such as that of a collation.
+    Name(Name),
     /// Only in tasks of the format `m001_initial`.
     DoubleType,
     /// The arguments follow, with `Next` between them. A tree would nest too deeply to be stored.
@@ -176,6 +178,7 @@ impl Fragment {
         let spell = |part: &Part| match part {
             Part::Reference(Reference(path)) => sql.path(&mut path.iter()),
             Part::Text(text) => sql.text(text),
+            Part::Name(name) => sql.name(name),
             _ => sql.double_type().to_owned(),
         };
         self.write(spell, |operation, left, right| sql.operation(operation, left, right))

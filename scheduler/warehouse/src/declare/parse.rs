@@ -42,6 +42,8 @@ pub enum FragmentError {
     MakesRows(String),
     #[error("a division cannot be inside a JSON function that has clauses: divide its result")]
     DivisionInJson,
+    #[error("Rota cannot read {0}: write {1} instead")]
+    WrittenOtherwise(&'static str, &'static str),
     #[error("only plain 'text' can be quoted for every engine: move this into a view")]
     Unquotable,
 }
@@ -74,6 +76,16 @@ impl Fragment {
 
 fn expression(text: &str) -> Result<(Expr, SetApart), FragmentError> {
     let syntax = |error| match error {
+        // The parser would show its own record of the token, in which a word is in quotes.
+        ParserError::ParserError(why) if why.starts_with("No infix parser") => {
+            let operator = why
+                .split('"')
+                .nth(1)
+                .map_or("an operator in it".into(), |word| format!("`{word}`"));
+            FragmentError::Syntax(format!(
+                "{operator} is not known here, so use a function instead"
+            ))
+        }
         ParserError::TokenizerError(why) | ParserError::ParserError(why) => {
             FragmentError::Syntax(why.replace(char::is_control, ""))
         }
@@ -176,8 +188,11 @@ impl SetApart {
 
 /// From each name, and whether it was in quotes.
 pub(super) fn reference<'a>(names: impl Iterator<Item = (&'a str, bool)>) -> Part {
-    let name = |(text, is_quoted)| if is_quoted { Name::exact(text) } else { Name::folded(text) };
     Part::Reference(Reference(names.map(name).collect()))
+}
+
+fn name((text, is_quoted): (&str, bool)) -> Name {
+    if is_quoted { Name::exact(text) } else { Name::folded(text) }
 }
 
 fn whole_number(expression: &Expr) -> Option<u64> {
@@ -247,6 +262,13 @@ impl VisitorMut for SetApart {
                 (BinaryOperator::Plus, _) => self.operation(Operation::Add, left, right),
                 (BinaryOperator::Minus, _) => self.operation(Operation::Subtract, left, right),
                 (BinaryOperator::Multiply, _) => self.operation(Operation::Multiply, left, right),
+                (BinaryOperator::DuckIntegerDivide, _) => verbatim(format!("{left} DIV {right}")),
+                (
+                    BinaryOperator::HashArrow
+                    | BinaryOperator::HashLongArrow
+                    | BinaryOperator::HashMinus,
+                    _,
+                ) => verbatim(format!("{left} {} {right}", self.mark(Part::Sql(op.to_string())))),
                 (BinaryOperator::Modulo, _) => self.operation(Operation::Remainder, left, right),
                 (BinaryOperator::Divide, Some(by)) => self.operation(Operation::Scale, left, by),
                 (BinaryOperator::Divide, None) => {
@@ -266,6 +288,13 @@ impl VisitorMut for SetApart {
                     }
                     _ => return ControlFlow::Continue(()),
                 }
+            }
+            Expr::Collate { expr, collation } => {
+                let names = collation.0.iter().filter_map(|part| part.as_ident());
+                let marks = names.map(|own| {
+                    self.mark(Part::Name(name((&own.value, own.quote_style.is_some()))))
+                });
+                verbatim(format!("{expr} COLLATE {}", marks.collect::<Vec<_>>().join(".")))
             }
             Expr::Like { negated, any: false, expr, pattern, escape_char } => {
                 let escape = escape_char.as_ref().map(ToString::to_string).unwrap_or_default();
@@ -336,12 +365,41 @@ mod tests {
             ("transform(xs, x -> 'a')", 1),
             ("lower(a) NOT LIKE 'x!%' ESCAPE '!' AND abs(-b % 2) = round(c, -1)", 3),
             ("coalesce(k, js -> 'a')", 2),
+            ("js #- '{b}' #> ARRAY['a'] #>> '{c}'", 1),
+            (r#"a COLLATE "C" < b"#, 2),
+            ("(id + 1) DIV 2 + id DIV (t.div) - div(a, 2)", 4),
+            ("CASE WHEN div = 1 THEN div END", 2),
             ("json_query(e.js, 'lax $.c' OMIT QUOTES NULL ON ERROR)", 1),
             ("json_value(js, 'lax $.c' RETURNING varchar(9) DEFAULT k ON EMPTY) = 'x'", 2),
             ("CAST(js AS map(varchar, array(bigint)))['a']", 1),
         ] {
             assert_eq!(on(Engine::Trino, text), text);
             assert_eq!(Fragment::parse(text).unwrap().references().count(), references, "{text}");
+        }
+    }
+
+    #[test]
+    fn an_operator_that_cannot_be_read_is_refused_with_what_to_write() {
+        for (text, hint) in [
+            ("j ? 'a'", "jsonb_exists("),
+            ("j ?| array['a']", "jsonb_exists_any("),
+            ("j ?& array['a']", "jsonb_exists_all("),
+            ("j @? '$.a'", "jsonb_path_exists("),
+            (r#"lower(a::varchar(9) collate "C")"#, "CAST(x AS text) COLLATE"),
+        ] {
+            let refusal =
+                Fragment::parse(text).err().map(|own| own.to_string()).unwrap_or_default();
+            assert!(refusal.contains(hint), "{text}: {refusal}");
+        }
+        for word in sqlparser::keywords::ALL_KEYWORDS
+            .iter()
+            .chain(&["!", "~", "#", "@", "^@", "<->", "&&", ":"])
+        {
+            for text in [format!("a {word} b"), format!("f(by {word} b)"), format!("{word} a")] {
+                let refusal = Fragment::parse(&text).err().map(|own| own.to_string());
+                let is_raw = |own: &String| own.contains("parser") || own.contains("quote_style");
+                assert_eq!(refusal.filter(is_raw), None, "{text}");
+            }
         }
     }
 

@@ -140,3 +140,19 @@ fn the_embedded_engine_knows_all_letters_and_makes_up_no_number() {
     w.publish(&by("CAST(amount * 1e30 AS bigint)"));
     assert_has(&w.failure("gmv_1d", &march(1)), "integer overflow");
 }
+
+on_each_setup!(an_engines_own_operators_work: postgres, spark);
+fn an_engines_own_operators_work(w: &Warehouse) {
+    let (column, value, expected) = match w.setup {
+        Setup::Spark => ("named_struct('x', 7)", "o.c.x div 2", "3 | 5"),
+        _ => (
+            r#"'{"a":{"b":"x"}}'::jsonb"#,
+            r#"concat(c #> array['a'] #>> '{b}', jsonb_exists(c, 'a'), 'B' collate \"C\" < 'a')"#,
+            "xtt | 5",
+        ),
+    };
+    w.sql(&format!("CREATE TABLE ${{s}}.o AS SELECT '20250301' AS ds, 5 AS amount, {column} AS c"));
+    w.publish(&by(value));
+    w.night("gmv_1d", 1);
+    assert_eq!(w.on_day("gmv_1d", 1), expected);
+}

@@ -23,11 +23,15 @@ impl Aliases<'_> {
     pub fn fragment(&self, field: &Field) -> Option<Fragment> {
         let mut fragment = text::fragment(field, self.params)?;
         fragment.qualify(&self.names[0]);
-        if let Some(unknown) = fragment.heads().find(|name| !self.names.contains(name)) {
+        if let Some(unknown) = fragment.references().find(|own| !self.names.contains(&own.0[0])) {
+            let path: Vec<&str> = unknown.0.iter().map(Name::as_str).collect();
             let known: Vec<&str> = self.names.iter().map(Name::as_str).collect();
             return field.refuse(format_args!(
-                "the model has no table `{unknown}`: {}",
-                hint(unknown.as_str(), &known)
+                "the model has no table `{}`: {} (for a field of a struct column, write `{}.{}`)",
+                path[0],
+                hint(path[0], &known),
+                known[0],
+                path.join(".")
             ));
         }
         Some(fragment)
