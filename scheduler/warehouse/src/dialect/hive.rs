@@ -7,7 +7,7 @@ use super::storage::{block, check_metastore_length};
 use super::{Dialect, Layout, Storage, Typed, backslashed, listed};
 use crate::run::{Halt, Run};
 use crate::select::Select;
-use crate::{Engine, FileFormat, TableName};
+use crate::{Engine, FileFormat, Name, TableName};
 
 /// Spark does not show a table's comment among its properties, so the mark has one of its own.
 const MARK_PROPERTY: &str = "rota.mark";
@@ -21,6 +21,9 @@ const SPARK_SETTINGS: [&str; 4] = [
     // Otherwise a product of wide decimals is rounded to six places.
     "spark.sql.decimalOperations.allowPrecisionLoss=false",
 ];
+/// Otherwise `to_json` keeps only milliseconds.
+const WHOLE_TIMES: &str = ", map('timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSXXX', \
+    'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS')";
 
 #[derive(Clone, Copy)]
 pub(super) struct Hive {
@@ -80,8 +83,9 @@ impl Dialect for Hive {
     }
 
     fn comparable(&self, value: &str, type_name: &str) -> Option<String> {
-        (self.is_spark && type_name.starts_with("map"))
-            .then(|| format!("to_json(map_from_entries(array_sort(map_entries({value}))))"))
+        let options = if type_name.contains("timestamp") { WHOLE_TIMES } else { "" };
+        (self.is_spark && type_name.contains("map<"))
+            .then(|| format!("to_json({}{options})", self.sorted(value, type_name, 1)))
     }
 
     fn quote(&self) -> char {
@@ -93,7 +97,45 @@ impl Dialect for Hive {
     }
 }
 
+/// The kind of a type such as `map<string,array<int>>`, and what is listed inside it.
+fn nested(type_name: &str) -> Option<(&str, Vec<&str>)> {
+    let (kind, inside) = type_name.strip_suffix('>')?.split_once('<')?;
+    let mut depth = 0;
+    let parts = inside.split(|c| {
+        depth += i32::from(matches!(c, '<' | '(')) - i32::from(matches!(c, '>' | ')'));
+        c == ',' && depth == 0
+    });
+    Some((kind, parts.collect()))
+}
+
 impl Hive {
+    /// The value with each map in it in the order of its keys, so that equal ones read the same.
+    fn sorted(&self, value: &str, type_name: &str, depth: usize) -> String {
+        let Some((kind, parts)) = nested(type_name).filter(|_| type_name.contains("map<")) else {
+            return value.into();
+        };
+        let each = format!("rota_{depth}");
+        match (kind, parts.as_slice()) {
+            ("array", [of]) => {
+                format!("transform({value}, {each} -> {})", self.sorted(&each, of, depth + 1))
+            }
+            ("map", [_, of]) => {
+                let keys = format!("array_sort(map_keys({value}))");
+                let own = self.sorted(&format!("element_at({value}, {each})"), of, depth + 1);
+                format!("map_from_arrays({keys}, transform({keys}, {each} -> {own}))")
+            }
+            _ => {
+                let fields =
+                    parts.iter().filter_map(|own| own.split_once(':')).map(|(name, of)| {
+                        let field = format!("{value}.{}", self.sql().name(&Name::exact(name)));
+                        format!("{}, {}", self.text(name), self.sorted(&field, of, depth))
+                    });
+                let fields = fields.collect::<Vec<_>>().join(", ");
+                format!("CASE WHEN {value} IS NOT NULL THEN named_struct({fields}) END")
+            }
+        }
+    }
+
     fn column(&self, column: &Typed) -> String {
         let Typed { name, type_name, comment } = column;
         format!("{} {type_name} COMMENT {}", self.sql().name(name), self.text(comment))

@@ -156,3 +156,41 @@ fn an_engines_own_operators_work(w: &Warehouse) {
     w.night("gmv_1d", 1);
     assert_eq!(w.on_day("gmv_1d", 1), expected);
 }
+
+on_each_setup!(a_zipper_tracks_maps_at_any_depth_and_to_the_microsecond: spark);
+fn a_zipper_tracks_maps_at_any_depth_and_to_the_microsecond(w: &Warehouse) {
+    // The second day only has its keys in another order, and the third differs by a microsecond.
+    let rows = [
+        (1, "'a', t, 'b', NULL", 456),
+        (2, "'b', NULL, 'a', t", 456),
+        (3, "'a', t, 'b', NULL", 457),
+    ]
+    .map(|(day, entries, micros)| {
+        format!(
+            "SELECT '2025030{day}' AS ds, 1 AS amount, map({entries}) AS flat, \
+             array(named_struct('n', 1.5, 'm', map('k', map({entries})))) AS deep \
+             FROM (SELECT timestamp '2025-01-01 00:00:00.123{micros}' AS t)"
+        )
+    });
+    w.sql(&format!("CREATE TABLE ${{s}}.o STORED AS PARQUET AS {}", rows.join(" UNION ALL ")));
+    let zipper = |name| {
+        format!("\n  {name}: {{kind: zipper, key: [amount], build: {{from: o, track: [{name}]}}}}")
+    };
+    w.publish(&format!(
+        "tables:\n  o: {{name: '${{s}}.o', {FULL}}}{}{}",
+        zipper("flat"),
+        zipper("deep")
+    ));
+    w.backfill("flat deep", &march(1), &march(3));
+    for name in ["flat", "deep"] {
+        assert_eq!(
+            w.sql(&format!(
+                "SELECT start_dt, regexp_extract({name}, '00[.]([0-9]+)') FROM ${{s}}.{name}"
+            )),
+            "2025-03-01 | 123456 \n 2025-03-03 | 123457"
+        );
+    }
+    let refusal = w.refusal(&by("o.deep"));
+    w.write("dw", &by(refusal.split_once("write it as ").unwrap().1.lines().next().unwrap()));
+    w.rota("plan dw --prune").expect(0);
+}
