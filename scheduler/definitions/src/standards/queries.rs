@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    DuplicateTreatment, Expr, FromTable, FunctionArguments, Query, Select, SelectItem, SetExpr,
-    Statement, TableFactor, TableWithJoins, Visit, Visitor,
+    Assignment, AssignmentTarget, DuplicateTreatment, Expr, FromTable, FunctionArguments,
+    OnConflictAction, OnInsert, Query, Select, SelectItem, SetExpr, Statement, TableFactor,
+    TableWithJoins, Visit, Visitor,
 };
 use sqlparser::tokenizer::Location;
 
 use super::facts::{Facts, Relation, Said, Site};
 use super::nulls::{self, Filter, Kind, NeverTrue, Suspect};
-use super::parse::{arguments, folded, function_name};
+use super::parse::{arguments, folded, function_name, parts};
 use super::scripts::{Reader, relation};
 use super::values::Scope;
 use super::{Judge, Rule, money};
@@ -60,7 +61,22 @@ impl Visitor for Walk<'_, '_> {
                 let sources = self.sources(from);
                 delete.selection.iter().for_each(|it| self.condition(it, &sources, |_| true));
             }
+            Statement::Insert(insert) => {
+                let names: Vec<String> =
+                    insert.columns.iter().filter_map(|own| parts(own).pop()).collect();
+                insert.source.iter().for_each(|query| self.fills(&names, query));
+                if let Some(OnInsert::OnConflict(conflict)) = &insert.on
+                    && let OnConflictAction::DoUpdate(update) = &conflict.action
+                {
+                    self.assigns(&update.assignments);
+                }
+            }
+            Statement::CreateView(view) => {
+                let names: Vec<String> = view.columns.iter().map(|own| folded(&own.name)).collect();
+                self.fills(&names, &view.query);
+            }
             Statement::Update(update) => {
+                self.assigns(&update.assignments);
                 let sources = self.sources(std::slice::from_ref(&update.table));
                 // `SET a = NULL WHERE a = ''` is how empty text is cleaned up.
                 let matters = |suspect: &Suspect| suspect.kind != Kind::EqualsEmpty;
@@ -154,6 +170,49 @@ impl Walk<'_, '_> {
             is_money: &|name| money::is_named(name, &judge.options.money),
             defines_columns: self.defines_columns,
         });
+    }
+
+    /// Judges each value of a query under the name of the column that it goes into.
+    fn fills(&self, names: &[String], query: &Query) {
+        let mut pending = vec![&*query.body];
+        self.in_scope(|scope| {
+            while let Some(body) = pending.pop() {
+                match body {
+                    SetExpr::Query(inner) => pending.push(&inner.body),
+                    SetExpr::SetOperation { left, right, .. } => {
+                        pending.extend([&**right, &**left])
+                    }
+                    SetExpr::Values(values) => {
+                        let cells = values.rows.iter().flat_map(|row| row.iter().zip(names));
+                        cells.for_each(|(expr, name)| scope.judge_named(expr, name));
+                    }
+                    SetExpr::Select(select) => {
+                        for (item, name) in select.projection.iter().zip(names) {
+                            match item {
+                                // It is judged under its alias.
+                                SelectItem::ExprWithAlias { alias, .. }
+                                    if (scope.is_money)(&folded(alias)) => {}
+                                SelectItem::ExprWithAlias { expr, .. }
+                                | SelectItem::UnnamedExpr(expr) => scope.judge_named(expr, name),
+                                // After a `*` the positions are not known.
+                                _ => break,
+                            }
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        });
+    }
+
+    fn assigns(&self, assignments: &[Assignment]) {
+        for Assignment { target, value } in assignments {
+            if let AssignmentTarget::ColumnName(name) = target {
+                self.in_scope(|scope| {
+                    scope.judge_named(value, &parts(name).pop().unwrap_or_default())
+                });
+            }
+        }
     }
 
     fn sources(&self, from: &[TableWithJoins]) -> Vec<Source> {

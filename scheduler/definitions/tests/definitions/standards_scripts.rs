@@ -76,6 +76,24 @@ fn money_is_followed_through_an_expression() {
 }
 
 #[test]
+fn a_value_is_money_if_the_column_that_it_goes_into_is() {
+    let cases = [
+        ("INSERT INTO t (n, amount) SELECT 1, round(x) FROM u", true),
+        ("INSERT INTO t (amount) SELECT round(x) AS fee FROM u", true),
+        ("INSERT INTO t (amount) SELECT 1 UNION ALL (SELECT floor(x) AS y FROM u)", true),
+        ("INSERT INTO t (amount) VALUES (1), (round(2.5))", true),
+        ("INSERT INTO t (n) VALUES (1) ON CONFLICT (n) DO UPDATE SET amount = round(t.x)", true),
+        ("UPDATE t SET amount = round(x)", true),
+        ("CREATE VIEW tb_ads.a_v (amount) AS SELECT round(x) FROM u", true),
+        ("INSERT INTO t (n, amount) SELECT round(x), y FROM u", false),
+    ];
+    for (sql, is_rounded) in cases {
+        let found = verdicts(&project(ON, sql, ""));
+        assert_eq!(found.matches("money_rounding").count(), usize::from(is_rounded), "{sql}");
+    }
+}
+
+#[test]
 fn leaving_out_values_stops_only_where_the_column_is_shown_to_take_null() {
     assert_after_good(&[
         ("SELECT a FROM t WHERE a <> 'x'", "null_comparison:9"),
