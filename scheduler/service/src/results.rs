@@ -6,7 +6,7 @@ use chrono::{Days as DayCount, NaiveDate};
 use rota_core::sql::{Statement, StatementKind};
 use rota_core::{DaySet, Scheduler, Status, TaskId, TaskName};
 use rota_engines::SessionOptions;
-use rota_warehouse::Days;
+use rota_warehouse::{Answer, Days};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -106,15 +106,23 @@ impl Service {
         };
         let Some((first, last)) = held.first().zip(held.last()) else { return Ok(results) };
 
-        let sql = rota_warehouse::results(build, Days::between(first, last), dialect);
         let options = SessionOptions {
             time_zone: Some(published.task.spec.zone.name().to_owned()),
             label: format!("rota query by {}", caller.name),
         };
         let engine = engine.map_err(Error::Engine)?;
-        let query = vec![Statement { sql, kind: StatementKind::Read }];
-        let output =
-            self.daemon.by_hand.run(|cancel| exec::run(engine, query, options, cancel)).await??;
+        let (build, days) = (build.clone(), Days::between(first, last));
+        let output = self.daemon.by_hand.run(move |cancel| async move {
+            let read = |sql| {
+                let query = vec![Statement { sql, kind: StatementKind::Read }];
+                exec::run(engine.clone(), query, options.clone(), cancel.clone())
+            };
+            let found = read(rota_warehouse::columns_of(&build.target.name, dialect)).await?;
+            let found =
+                Answer { columns: found.columns, types: found.column_types, rows: Vec::new() };
+            read(rota_warehouse::results(&build, &found, days, dialect)).await
+        });
+        let output = output.await??;
         for mut row in output.rows {
             // What a failed run or an expiry left behind is no result.
             let day = row[0].as_str().and_then(|text| partition.format.read(text));

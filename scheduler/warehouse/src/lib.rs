@@ -17,4 +17,4 @@ pub use declare::*;
 pub use dialect::Engine;
 pub use known::Standing;
 pub use run::{Answer, Driver, Halt, Job, Purpose, Record, Statement, Turn, run};
-pub use select::results;
+pub use select::{columns_of, results};

@@ -11,7 +11,9 @@ use super::{Limit, Producers, Question, Refusal, ResultTable, Series, Status};
 use crate::dialect::{Dialect, Family, family};
 use crate::known::Known;
 use crate::run::judge;
-use crate::select::{Cut, Each, Guard, Guards, ModelRows, Over, Select, Values};
+use crate::select::{
+    Cut, Each, Guard, Guards, ModelRows, Over, Select, Values, every_column, indented,
+};
 use crate::{DayFormat, Model, Name, Operand, Target};
 
 impl Plan {
@@ -40,9 +42,11 @@ impl Plan {
         let asked: Vec<Option<NaiveDate>> = asked.collect();
         let mut dates: Vec<NaiveDate> = asked.iter().flatten().copied().collect();
         dates.dedup();
+        let is_stale = statuses.contains(&Status::Stale);
         let select = match (&self.table, &self.recipe) {
             _ if dates.is_empty() => None,
-            (Some(table), _) => Some(stored(table, question, &dates, session).await?),
+            (Some(table), _) => Some(stored(table, is_stale, question, &dates, session).await?),
+            _ if is_stale && self.awaits_columns(session).await? => None,
             (None, Some(recipe)) => {
                 for Guard { sql, verdict, .. } in self.guards(&dates, known, session.sql) {
                     judge(&verdict, &session.check(sql).await?).map_err(Refusal::Data)?;
@@ -81,6 +85,22 @@ impl Plan {
             lacks_prior,
         };
         Ok((series, found))
+    }
+
+    /// Whether it needs a field that a stored model has been given since its last run.
+    async fn awaits_columns(&self, session: &mut Session<'_>) -> Result<bool, Refusal> {
+        for (own, _) in self.aggregates().collect::<Vec<_>>() {
+            let Some((_, table)) = &own.model.stored else { continue };
+            let found = session.check(every_column(table, session.sql)).await?;
+            let model = own.model.over_stored(table);
+            if model
+                .columns_of(&model.fact_alias)
+                .any(|own| found.type_of(table, &own.0[1]).is_none())
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// What a run would check before it read the same tables.
@@ -124,19 +144,28 @@ impl Plan {
 
 async fn stored(
     table: &ResultTable,
+    is_stale: bool,
     question: &Question,
     dates: &[NaiveDate],
     session: &mut Session<'_>,
 ) -> Result<Select, Refusal> {
     let (ds, sql) = (Target::usual_partition(), session.sql);
     let on_dates = ds.format.among(&sql.name(&ds.column), dates, sql);
-    let filtered = Select::of(&question.filtered(), sql.table(&table.name), sql);
+    let columns = || [&ds.column].into_iter().chain(&question.by).chain([&table.column]);
+    let mut from = sql.table(&table.name);
+    if is_stale {
+        let found = session.check(every_column(&table.name, sql)).await?;
+        if columns().any(|name| found.type_of(&table.name, name).is_none()) {
+            let rows = Select::of_table(columns(), &table.name, &found, sql).body(sql);
+            from = format!("{} AS {}", indented(&rows), Name::own("rows"));
+        }
+    }
+    let filtered = Select::of(&question.filtered(), &from, sql);
     let fractions = are_fractions(filtered.filter(on_dates.clone()), question, session).await?;
     let filters = question.filters.iter().zip(fractions);
     let filters =
         filters.map(|(own, is_fraction)| own.sql(&sql.name(&own.dimension), is_fraction, sql));
-    let columns = [&ds.column].into_iter().chain(&question.by).chain([&table.column]);
-    Ok(Select::of(columns, sql.table(&table.name), sql).filter(on_dates.into_iter().chain(filters)))
+    Ok(Select::of(columns(), from, sql).filter(on_dates.into_iter().chain(filters)))
 }
 
 /// For each filter, whether its dimension is a decimal or a float. `select` has a column for each.

@@ -8,7 +8,7 @@ use rota_core::sql::StatementKind;
 use rota_core::{DaySet, Key, Marks, Scheduler, TaskName};
 use serde_json::Value;
 
-use crate::{Standing, TableName};
+use crate::{Name, Standing, TableName};
 
 #[async_trait]
 pub trait Driver: Send {
@@ -121,6 +121,15 @@ impl Record {
 }
 
 impl Answer {
+    /// The type of a column, in the answer to [`crate::columns_of`]. `None` if the table lacks it.
+    pub(crate) fn type_of(&self, table: &TableName, column: &Name) -> Option<&str> {
+        let wanted = column.as_str().to_lowercase();
+        // Hive puts the table's name before each column's.
+        let spellings = [format!("{}.{wanted}", table.table.as_str().to_lowercase()), wanted];
+        let at = self.columns.iter().position(|own| spellings.contains(&own.to_lowercase()))?;
+        Some(self.types.get(at).map_or("", String::as_str))
+    }
+
     /// NULL is empty text.
     pub(crate) fn texts(&self) -> impl Iterator<Item = Vec<String>> {
         let text = |value: &Value| match value {

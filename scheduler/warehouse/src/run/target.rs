@@ -2,7 +2,7 @@
 
 use super::{Answer, Halt, Record, Run, Turn, one_line};
 use crate::dialect::{Family, Layout, Storage, Typed, family};
-use crate::select::Select;
+use crate::select::{Select, every_column};
 use crate::{Name, TableName};
 
 const MARK: &str = "Built by Rota for ";
@@ -195,7 +195,7 @@ async fn compare(
     if !is_there(run, storage, name, &wanted.mark).await? {
         return Ok(None);
     }
-    let found = run.inspect(format!("SELECT * FROM {} WHERE 1 = 0", sql.table(name))).await?;
+    let found = run.inspect(every_column(name, sql)).await?;
     let key = if run.job.build.partition().is_some() { "into" } else { "name" };
     let refuse = |fault: String| {
         Halt::Refused(format!(

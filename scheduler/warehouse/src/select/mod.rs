@@ -23,7 +23,7 @@ pub(crate) use values::{Over, Values};
 
 use self::scan::{Scan, When};
 use crate::dialect::Dialect;
-use crate::{Build, Days, Engine, Name, Table};
+use crate::{Answer, Build, Days, Engine, Name, Table, TableName};
 
 /// The rows that a table has for one day, by its declaration alone.
 pub(crate) fn table_rows(table: &Table, day: chrono::NaiveDate, sql: &dyn Dialect) -> Select {
@@ -31,16 +31,28 @@ pub(crate) fn table_rows(table: &Table, day: chrono::NaiveDate, sql: &dyn Dialec
     Select::new(vec![("1".into(), Name::own("row"))], scan.from()).filter(scan.conditions())
 }
 
+/// Asks which columns a built table has. It gets a new one only in its task's next run.
+pub fn columns_of(table: &TableName, engine: Engine) -> String {
+    every_column(table, engine.dialect())
+}
+
+pub(crate) fn every_column(table: &TableName, sql: &dyn Dialect) -> String {
+    format!("SELECT * FROM {} WHERE 1 = 0", sql.table(table))
+}
+
 /// Reads a built table: the partition, if it has one, and then each of its columns.
-pub fn results(build: &Build, days: Days, engine: Engine) -> String {
-    let sql = engine.dialect();
+/// `found` is the answer to [`columns_of`].
+pub fn results(build: &Build, found: &Answer, days: Days, engine: Engine) -> String {
+    let (sql, table) = (engine.dialect(), &build.target.name);
     let partition = build.partition();
     let names = build.target.columns.iter().map(|column| &column.name).filter(|own| !own.is_own());
     let names = partition.iter().map(|own| &own.column).chain(names);
     let conditions =
         partition.iter().flat_map(|own| own.format.within(&sql.name(&own.column), days, sql));
-    let select = Select::of(names, sql.table(&build.target.name), sql).filter(conditions);
+    let select = Select::of_table(names, table, found, sql).filter(conditions);
     let key = build.key();
-    let order = partition.iter().map(|own| &own.column).chain(&key);
+    // Trino groups by a map, but does not sort by one.
+    let sorts = |name: &&Name| found.type_of(table, name).is_some_and(|own| !own.contains("map("));
+    let order = partition.iter().map(|own| &own.column).chain(key.iter().filter(sorts));
     format!("{}\nORDER BY {}", select.sql(sql), sql.list(order))
 }

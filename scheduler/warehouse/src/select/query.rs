@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::Name;
 use crate::dialect::Dialect;
+use crate::{Answer, Name, TableName};
 
 /// A list of columns that is longer gets a line for each.
 const LINE_CHARS: usize = 90;
@@ -28,6 +28,19 @@ impl Select {
         sql: &dyn Dialect,
     ) -> Self {
         Self::new(Self::plain(names, sql), from)
+    }
+
+    /// With NULL for each column that the table does not have yet. `found` tells those that it has.
+    pub fn of_table<'a>(
+        names: impl IntoIterator<Item = &'a Name>,
+        table: &TableName,
+        found: &Answer,
+        sql: &dyn Dialect,
+    ) -> Self {
+        let column = |name: &Name| {
+            (found.type_of(table, name).map_or("NULL".into(), |_| sql.name(name)), name.clone())
+        };
+        Self::new(names.into_iter().map(column).collect(), sql.table(table))
     }
 
     pub fn plain<'a>(
@@ -128,10 +141,7 @@ pub(crate) struct With<'a> {
 }
 
 impl<'a> With<'a> {
-    pub fn new<'t>(
-        sql: &'a dyn Dialect,
-        tables: impl IntoIterator<Item = &'t crate::TableName>,
-    ) -> Self {
+    pub fn new<'t>(sql: &'a dyn Dialect, tables: impl IntoIterator<Item = &'t TableName>) -> Self {
         let bare = tables.into_iter().filter(|name| name.schema.is_none());
         Self { sql, parts: Vec::new(), taken: bare.map(|name| name.table.clone()).collect() }
     }

@@ -1,6 +1,6 @@
 //! Expressions in an engine's own words work, or `plan` says what to write.
 
-use super::{DAILY, FULL, march, project};
+use super::{DAILY, FULL, PAID, march, project};
 use crate::support::assert_has;
 use crate::warehouse::harness::{Setup, Warehouse, on_each_setup};
 
@@ -193,4 +193,43 @@ fn a_zipper_tracks_maps_at_any_depth_and_to_the_microsecond(w: &Warehouse) {
     let refusal = w.refusal(&by("o.deep"));
     w.write("dw", &by(refusal.split_once("write it as ").unwrap().1.lines().next().unwrap()));
     w.rota("plan dw --prune").expect(0);
+}
+
+on_each_setup!(a_result_by_a_map_can_be_read: trino_iceberg);
+fn a_result_by_a_map_can_be_read(w: &Warehouse) {
+    w.sql("CREATE TABLE ${s}.o AS SELECT '20250301' ds, 5 amount, map(ARRAY['a'], ARRAY[1]) tags");
+    w.publish(&by("o.tags"));
+    w.night("gmv_1d", 1);
+    assert_eq!(w.on_day("gmv_1d", 1), r#"{"a":1} | 5"#);
+    assert_eq!(w.explored("indicator=gmv_1d&by=k", 1, 1), r#"{"a":1} | 5 | fresh"#);
+}
+
+on_each_setup!(old_rows_have_null_for_a_column_that_no_run_has_added_yet);
+fn old_rows_have_null_for_a_column_that_no_run_has_added_yet(w: &Warehouse) {
+    w.table("o", "ds text, amount int, city text", "20250301 | 5 | Oslo\n20250301 | 7 | Rome");
+    let more = "  gmv_2d: {atomic: gmv, period: 2d}\nsummaries:\n  s: {indicators: [gmv_1d]}";
+    let old = project(DAILY, "dimensions: {city: o.city}", more);
+    w.publish(&old);
+    w.night("gmv_1d s", 1);
+    let new = old.replace("[gmv_1d]", "[gmv_1d, gmv_2d]");
+    w.publish(&new);
+    assert_eq!(w.on_day("s", 1), "12 | NULL");
+    assert_eq!(w.status("s", 1), "stale");
+    w.publish(&new.replace("d}\n", "d, by: [city]}\n"));
+    assert_eq!([w.on_day("gmv_1d", 1), w.on_day("s", 1)], ["NULL | 12", "NULL | 12 | NULL"]);
+    assert_eq!(w.explored("indicator=gmv_1d&by=city", 1, 1), "NULL | 12 | stale");
+    assert_eq!(w.explored("indicator=gmv_1d&by=city&filter=city:1", 1, 1), "NULL | NULL | stale");
+}
+
+on_each_setup!(a_new_field_of_a_stored_model_is_stale_until_it_runs: embedded, postgres);
+fn a_new_field_of_a_stored_model_is_stale_until_it_runs(w: &Warehouse) {
+    w.table("o", "ds text, amount int, city text, paid text", "20250301 | 5 | Oslo | 2025-03-01");
+    w.publish(&project(DAILY, "store: table", ""));
+    w.night("m", 1);
+    w.publish(&project(DAILY, "store: table, dimensions: {city: o.city}", ""));
+    assert_eq!(w.on_day("m", 1), "NULL | 5");
+    assert_eq!(w.explored("indicator=gmv&by=city", 1, 1), "NULL | NULL | stale");
+    assert_eq!(w.explored("indicator=gmv", 1, 1), "5 | stale");
+    w.publish(&project(DAILY, &format!("store: table, start: 2025-03-01, {PAID}"), ""));
+    assert_eq!(w.explored("indicator=gmv", 1, 1), "NULL | stale");
 }
