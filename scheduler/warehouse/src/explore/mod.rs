@@ -31,9 +31,11 @@ pub use self::recipe::Basis;
 pub use self::refusal::Refusal;
 use self::series::Plan;
 pub use self::table::{Row, Series, Table, number};
-use crate::Engine;
+use crate::known::Known;
 pub use crate::known::Producers;
 pub use crate::select::Filter;
+use crate::survey::Surveys;
+use crate::{Engine, Operand};
 pub use rota_core::Status;
 
 const YEAR: Shift = Shift::Months(12);
@@ -42,6 +44,8 @@ const YEAR: Shift = Shift::Months(12);
 pub struct Inquiry {
     question: Question,
     plans: Vec<Plan>,
+    /// For each plan, how its number is worked out for a key that only the others have.
+    blanks: Vec<Option<Operand>>,
     pub source: SourceName,
 }
 
@@ -55,14 +59,15 @@ impl Inquiry {
             plans.extend([plan].into_iter().chain(earlier));
             sources.insert(library.get(name)?.source.clone());
         }
+        let blanks = plans.iter().map(|plan| library.without_facts(&plan.indicator)).collect();
         match (sources.pop_first().flatten(), sources.is_empty()) {
-            (Some(source), true) => Ok(Self { question, plans, source }),
+            (Some(source), true) => Ok(Self { question, plans, blanks, source }),
             _ => Err(Refusal::Sources),
         }
     }
 
     pub async fn answer(self, engine: Engine, reader: &mut dyn Reader) -> Result<Table, Refusal> {
-        let Self { question, mut plans, .. } = self;
+        let Self { question, mut plans, blanks, .. } = self;
         let tasks: BTreeSet<_> = plans.iter().flat_map(Plan::tasks).collect();
         let before = reader.producers(&tasks).await?;
         let mut session = Session::new(reader, engine.dialect());
@@ -80,6 +85,13 @@ impl Inquiry {
         let mut read = Vec::new();
         for plan in &plans {
             read.push(plan.read(&question, &days, &before, &mut session).await?);
+        }
+        let known = Known { producers: &before, surveys: &Surveys::new(), zone: &question.zone };
+        for (at, has_gap) in table::gaps(&read, question.by.len()).into_iter().enumerate() {
+            if let Some(leaves) = blanks[at].as_ref().filter(|_| has_gap) {
+                read[at].0.without_facts =
+                    query::without_facts(leaves, known, &mut session).await?;
+            }
         }
         // A rerun may have begun meanwhile, and left a day half written.
         let Session { reader, sent, .. } = session;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
+use serde_json::Value;
 
 use super::reader::Session;
 use super::series::Plan;
@@ -77,10 +78,7 @@ impl Plan {
             is_prior: self.shift.is_some(),
             basis: self.basis,
             table: self.table.as_ref().map(|table| table.name.to_string()),
-            is_zero_if_missing: self
-                .recipe
-                .as_ref()
-                .is_some_and(|own| own.value.is_zero_if_missing()),
+            without_facts: Value::Null,
             statuses,
             lacks_prior,
         };
@@ -166,6 +164,24 @@ async fn stored(
     let filters =
         filters.map(|(own, is_fraction)| own.sql(&sql.name(&own.dimension), is_fraction, sql));
     Ok(Select::of(columns(), from, sql).filter(on_dates.into_iter().chain(filters)))
+}
+
+/// The number for a key without facts, as a summary would have it. `leaves` read no rows.
+pub(super) async fn without_facts(
+    leaves: &Operand,
+    known: Known<'_>,
+    session: &mut Session<'_>,
+) -> Result<Value, Refusal> {
+    if leaves.value.is_zero_if_missing() {
+        return Ok(0.into());
+    } else if matches!(leaves.value, crate::Value::Aggregate(_) | crate::Value::Stored { .. }) {
+        return Ok(Value::Null);
+    }
+    // Only the engine can work a formula out. No result table has rows of 1970.
+    let (bizdate, sql) = (NaiveDate::default(), session.sql);
+    let values = Values { by: &[], bizdate, has_prior: true, over: None, known, sql };
+    let answer = session.numbers(values.select(std::slice::from_ref(leaves)).sql(sql)).await?;
+    Ok(answer.rows.into_iter().flatten().next().unwrap_or_default())
 }
 
 /// For each filter, whether its dimension is a decimal or a float. `select` has a column for each.

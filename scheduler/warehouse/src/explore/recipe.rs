@@ -23,6 +23,24 @@ pub enum Basis {
 impl Library {
     /// An indicator in terms of aggregates alone, if it can be put so.
     pub(super) fn recipe(&self, name: &str) -> Option<Operand> {
+        let recipe = self.expanded(name)?;
+        let is_aggregate = |(leaf, _): &(&Operand, _)| matches!(leaf.value, Value::Aggregate(_));
+        recipe.leaves(None).iter().all(is_aggregate).then_some(recipe)
+    }
+
+    /// The indicator as it is worked out for a key that has no facts.
+    pub(super) fn without_facts(&self, name: &str) -> Option<Operand> {
+        let (mut leaves, never) = (self.expanded(name)?, Fragment::parse("1 = 0").ok()?);
+        visit(&mut leaves, &mut |operand| {
+            if let Value::Aggregate(own) = &mut operand.value {
+                own.conditions = vec![never.clone()];
+            }
+        });
+        Some(leaves)
+    }
+
+    /// In terms of aggregates, and of the results that another system works out.
+    fn expanded(&self, name: &str) -> Option<Operand> {
         let value = self.expand(self.indicators.get(name)?.value.as_ref()?, &mut { MAX_NODES })?;
         Some(Operand { name: Name::own("result"), value })
     }
@@ -30,6 +48,7 @@ impl Library {
     fn expand(&self, value: &Value, allowance: &mut usize) -> Option<Value> {
         *allowance = allowance.checked_sub(1)?;
         match value {
+            Value::Stored { is_external: true, .. } => Some(value.clone()),
             Value::Stored { task, .. } => {
                 self.expand(self.indicators.get(task.short())?.value.as_ref()?, allowance)
             }

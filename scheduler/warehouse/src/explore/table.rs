@@ -1,6 +1,6 @@
 //! An answer: the indicators side by side, with a row for each bucket and key.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -26,8 +26,8 @@ pub struct Series {
     pub basis: Basis,
     /// The result table that was read. Without one, the models were.
     pub table: Option<String>,
-    /// It is a sum or a count, so a key without facts has 0.
-    pub is_zero_if_missing: bool,
+    /// What a key without facts has: 0 for a sum or a count, and 5 for a sum plus 5.
+    pub without_facts: Value,
     /// For each bucket.
     pub statuses: Vec<Status>,
     /// For each bucket, whether it is a comparison with days before the data, and so NULL.
@@ -45,10 +45,8 @@ pub struct Row {
 impl Series {
     /// Its value for a key that it has no row for. A stale day may be half written.
     pub fn without_row(&self, bucket: usize) -> Value {
-        let is_zero = self.is_zero_if_missing
-            && self.statuses[bucket] < Status::Stale
-            && !self.lacks_prior[bucket];
-        if is_zero { 0.into() } else { Value::Null }
+        let is_known = self.statuses[bucket] < Status::Stale && !self.lacks_prior[bucket];
+        if is_known { self.without_facts.clone() } else { Value::Null }
     }
 }
 
@@ -60,6 +58,19 @@ pub fn number(value: &Value) -> Option<f64> {
 /// Two models may give one dimension different types, so keys are matched by their text.
 fn text(value: &Value) -> Option<String> {
     (!value.is_null()).then(|| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+}
+
+/// For each series, whether it lacks a key that another has, in a bucket that it has numbers for.
+pub(super) fn gaps(read: &[(Series, Found)], dimensions: usize) -> Vec<bool> {
+    let keys = |bucket: usize| {
+        let rows = read.iter().flat_map(|(_, found)| &found[bucket]);
+        let keys = rows.map(|row| row.iter().take(dimensions).map(text).collect::<Vec<_>>());
+        keys.collect::<BTreeSet<_>>().len()
+    };
+    let has_gap = |(own, found): &(Series, Found)| {
+        (0..found.len()).any(|at| own.statuses[at] < Status::Stale && found[at].len() < keys(at))
+    };
+    read.iter().map(has_gap).collect()
 }
 
 impl Table {

@@ -233,3 +233,29 @@ fn a_new_field_of_a_stored_model_is_stale_until_it_runs(w: &Warehouse) {
     w.publish(&project(DAILY, &format!("store: table, start: 2025-03-01, {PAID}"), ""));
     assert_eq!(w.explored("indicator=gmv", 1, 1), "NULL | stale");
 }
+
+on_each_setup!(a_formula_has_one_number_for_a_key_that_only_its_neighbour_has);
+fn a_formula_has_one_number_for_a_key_that_only_its_neighbour_has(w: &Warehouse) {
+    w.table("o", "ds text, amount int, depot int", "20250301 | 10 | 1\n20250301 | -3 | 2");
+    let more = "  top: {model: m, agg: max, of: amount}
+  sales: {atomic: gmv, period: 1d, by: [k], where: amount > 0}
+  best: {atomic: top, period: 1d, by: [k], where: amount > 0}
+  plus: {expr: sales + 5}
+  nested: {expr: 'plus * 2 + coalesce(best, 1)'}
+  share: {expr: best / sales}
+summaries:
+  s: {indicators: [plus, nested, share, gmv_1d]}";
+    w.publish(&(by("o.depot") + more));
+    w.loaded_night("gmv_1d sales best plus nested share s", 1);
+    assert_eq!(w.on_day("s", 1), "1 | 15 | 40 | 1 | 10 \n 2 | 5 | 11 | NULL | -3");
+    for grain in ["day", "month"] {
+        let query = format!(
+            "indicator=plus&indicator=nested&indicator=share&indicator=gmv_1d&by=k&grain={grain}"
+        );
+        assert_eq!(
+            w.explored(&query, 1, 1),
+            "1 | 15 | fresh | 40 | fresh | 1 | fresh | 10 | fresh
+             2 | 5 | fresh | 11 | fresh | NULL | fresh | -3 | fresh"
+        );
+    }
+}
