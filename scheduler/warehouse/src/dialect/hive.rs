@@ -88,6 +88,11 @@ impl Dialect for Hive {
             .then(|| format!("to_json({}{options})", self.sorted(value, type_name, 1)))
     }
 
+    fn as_number(&self, value: &str, type_name: &str) -> Option<String> {
+        (self.is_spark && type_name.starts_with("interval"))
+            .then(|| format!("CAST({value} AS decimal(38,6))"))
+    }
+
     fn quote(&self) -> char {
         '`'
     }

@@ -93,6 +93,16 @@ pub(crate) trait Dialect: Send + Sync {
         standard_aggregate(agg, of, self.double_type())
     }
 
+    /// Whether a sum of reals is a real, which keeps only 7 digits.
+    fn rounds_sums_of_reals(&self) -> bool {
+        false
+    }
+
+    /// The value as a plain number, if it is of a type such as an interval.
+    fn as_number(&self, _value: &str, _type_name: &str) -> Option<String> {
+        None
+    }
+
     /// An aggregate that changes if any of these values does in any row, as text.
     fn digest(&self, values: &[String]) -> String;
 

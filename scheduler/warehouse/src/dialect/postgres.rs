@@ -60,6 +60,14 @@ impl Dialect for Postgres {
         }
     }
 
+    fn as_number(&self, value: &str, type_name: &str) -> Option<String> {
+        match type_name {
+            "interval" => Some(format!("EXTRACT(EPOCH FROM {value})")),
+            "money" => Some(format!("CAST({value} AS numeric)")),
+            _ => None,
+        }
+    }
+
     fn digest(&self, values: &[String]) -> String {
         let texts: Vec<String> =
             values.iter().map(|own| format!("quote_nullable(CAST({own} AS text))")).collect();

@@ -76,6 +76,20 @@ impl Dialect for Trino {
         format!("date({})", in_session_zone(value))
     }
 
+    fn rounds_sums_of_reals(&self) -> bool {
+        true
+    }
+
+    fn as_number(&self, value: &str, type_name: &str) -> Option<String> {
+        match type_name.to_lowercase().as_str() {
+            "interval day to second" => Some(format!("to_milliseconds({value}) / 1000")),
+            "interval year to month" => Some(format!(
+                "date_diff('month', DATE '2000-01-01', DATE '2000-01-01' + ({value}))"
+            )),
+            _ => None,
+        }
+    }
+
     fn digest(&self, values: &[String]) -> String {
         format!("to_hex(checksum(ROW({})))", values.join(", "))
     }

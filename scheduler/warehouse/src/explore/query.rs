@@ -13,7 +13,8 @@ use crate::dialect::{Dialect, Family, family};
 use crate::known::Known;
 use crate::run::judge;
 use crate::select::{
-    Cut, Each, Guard, Guards, ModelRows, Over, Select, Values, every_column, indented,
+    Cut, Each, Guard, Guards, ModelRows, Over, Select, Values, every_column, indented, rounded_sum,
+    sums_to_check,
 };
 use crate::{DayFormat, Model, Name, Operand, Target};
 
@@ -125,6 +126,12 @@ impl Plan {
             let fields: Vec<_> = fields.iter().filter_map(|name| model.field(name)).collect();
             let select = rows.read(&fields, true);
             fractions.insert(&model.name, are_fractions(select, question, session).await?);
+        }
+        for (select, of) in sums_to_check(std::slice::from_ref(recipe), dates[0], known, sql) {
+            let types = session.check(select.sql(sql)).await?.types;
+            if let Some(fault) = rounded_sum(&of, &types.concat(), sql) {
+                return Err(Refusal::Data(fault));
+            }
         }
         let conditions = |model: &Model| {
             let filters = question.filters.iter().zip(&fractions[&model.name]);

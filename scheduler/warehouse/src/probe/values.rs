@@ -2,7 +2,7 @@
 
 use super::Probe;
 use crate::run::unstorable;
-use crate::select::{Cut, ModelRows, Select, indented};
+use crate::select::{Cut, ModelRows, Select, applied, indented, rounded_sum};
 use crate::{Agg, Aggregate, Content, Field, Fragment, Halt, Name, Operand, Value};
 
 impl Probe<'_> {
@@ -120,12 +120,27 @@ impl Probe<'_> {
         if let Some(field) = field.filter(|_| matches!(aggregate.agg, Agg::Min | Agg::Max)) {
             self.keeps(model, field, types.get(&field.name), true);
         }
-        let found =
-            field.and_then(|field| types.get(&field.name)).filter(|found| !found.is_empty());
-        let hint =
-            found.map(|found| format!(", which is of the type {found},")).unwrap_or_default();
+        let mut found = field.and_then(|field| types.get(&field.name)).cloned();
+        let adds_up = matches!(aggregate.agg, Agg::Sum | Agg::Avg);
+        if adds_up && found.is_none() {
+            found = self.types(select(of.clone())).await?.ok().and_then(|mut types| types.pop());
+        }
+        let found = found.unwrap_or_default();
+        let hint = if found.is_empty() {
+            String::new()
+        } else {
+            format!(", which is of the type {found},")
+        };
         let about = format!("the {} of {of:.200}{hint} in `{name}`", aggregate.agg);
-        let value = select(sql.aggregate(aggregate.agg, &of))
+        if let Some(number) = sql.as_number(&of, &found).filter(|_| adds_up) {
+            self.add(None, format!("{about} needs a plain number: write it as {number}"));
+            return Ok(None);
+        }
+        if let Some(fault) = rounded_sum(&of, &found, sql).filter(|_| aggregate.agg == Agg::Sum) {
+            self.add(None, format!("in `{name}`, {fault}"));
+            return Ok(None);
+        }
+        let value = select(applied(aggregate.agg, &of, sql))
             .filter(aggregate.conditions.iter().map(|own| own.sql(sql)));
         let found = self.typed(value, about).await?;
         let fault = found.as_ref().and_then(|found| unstorable(&*self.storage, &of, found));

@@ -5,9 +5,9 @@ use rota_core::{DaySet, Extent, Reads};
 
 use super::swap::SWAPPING;
 use super::{Answer, Halt, Run};
-use crate::known::Producers;
-use crate::select::{Guard, Verdict};
-use crate::{Input, Wait};
+use crate::known::{Known, Producers};
+use crate::select::{Guard, Verdict, rounded_sum, sums_to_check};
+use crate::{Content, Input, Wait};
 
 /// The tasks whose work a build reads, as they stand.
 pub(super) async fn ask(run: &mut Run<'_>) -> Result<Producers, Halt> {
@@ -65,6 +65,18 @@ pub(super) fn is_built(
                  was written. Build it with `rota backfill {task} --from {first} --to {last}`, \
                  with a `lifecycle` that keeps it"
             )));
+        }
+    }
+    Ok(())
+}
+
+pub(super) async fn sums_are_exact(run: &mut Run<'_>, known: Known<'_>) -> Result<(), Halt> {
+    let (job, sql) = (run.job, run.job.engine.dialect());
+    let Content::Values { values, .. } = &job.build.content else { return Ok(()) };
+    for (select, of) in sums_to_check(values, job.bizdate, known, sql) {
+        let types = run.describe(select.sql(sql)).await?.unwrap_or_default().types;
+        if let Some(fault) = rounded_sum(&of, &types.concat(), sql) {
+            return Err(Halt::Refused(format!("Nothing was written, since {fault}")));
         }
     }
     Ok(())

@@ -24,6 +24,7 @@ pub(super) async fn run(run: &mut Run<'_>, storage: &mut dyn Storage) -> Result<
     let producers = checks::ask(run).await?;
     own.days().try_for_each(|day| checks::is_built(run, &producers, day, false))?;
     let known = Known { producers: &producers, surveys: &Surveys::new(), zone: job.zone };
+    checks::sums_are_exact(run, known).await?;
     let shape = select(&build.content, job.bizdate, Finding::WHOLE, known, sql);
     let layout = target::ensure(run, storage, Some(partition.column.clone()), shape).await?;
 

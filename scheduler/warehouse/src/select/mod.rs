@@ -10,6 +10,7 @@ mod model;
 mod query;
 mod scan;
 mod sheet;
+mod sums;
 mod values;
 
 pub(crate) use changes::{Changes, Edited};
@@ -19,7 +20,8 @@ pub(crate) use guards::{Guard, Guards, Verdict};
 pub(crate) use history::Replay;
 pub(crate) use model::{Cut, ModelRows};
 pub(crate) use query::{Select, With, indented};
-pub(crate) use values::{Over, Values};
+pub(crate) use sums::{rounded_sum, sums_to_check};
+pub(crate) use values::{Over, Values, applied};
 
 use self::scan::{Scan, When};
 use crate::dialect::Dialect;

@@ -96,7 +96,7 @@ impl Values<'_> {
         // Without dimensions, a date has its row even if it has no facts.
         let totals = cut.each.as_ref().filter(|_| self.by.len() == 1);
         if model.right_join().is_none() && totals.is_none() {
-            let value = self.apply(aggregate.agg, of.as_deref().unwrap_or("*"));
+            let value = applied(aggregate.agg, of.as_deref().unwrap_or("*"), sql);
             let select = Select::new(keys, facts).and(value, name.clone());
             return select.filter(kept()).group(self.by.len());
         }
@@ -114,7 +114,7 @@ impl Values<'_> {
         let facts = Select::new(keys, facts).and(of.unwrap_or("1".into()), value.clone());
         let both = [facts.filter(kept()), blank.and("NULL", value.clone())];
         let from = format!("{} AS parts", indented(&union_all(&both, sql)));
-        self.keyed(self.apply(aggregate.agg, &sql.name(&value)), name, from).group(self.by.len())
+        self.keyed(applied(aggregate.agg, &sql.name(&value), sql), name, from).group(self.by.len())
     }
 
     /// The conditions for a member of the right-joined table that has no fact.
@@ -148,11 +148,11 @@ impl Values<'_> {
             .filter_map(|name| model.field(&name))
             .collect()
     }
+}
 
-    fn apply(&self, agg: Agg, of: &str) -> String {
-        let value = self.sql.aggregate(agg, of);
-        if agg == Agg::Sum { format!("coalesce({value}, 0)") } else { value }
-    }
+pub(crate) fn applied(agg: Agg, of: &str, sql: &dyn Dialect) -> String {
+    let value = sql.aggregate(agg, of);
+    if agg == Agg::Sum { format!("coalesce({value}, 0)") } else { value }
 }
 
 pub(super) fn named(name: impl std::fmt::Display, shift: Option<Shift>) -> String {

@@ -83,3 +83,46 @@ summaries:
     // These are 0.15 + 0.68, the row of 2.68, and 1010 + 1 + 30 + 3.
     assert_eq!(w.on_day("s", 1), "0.83 | 1 | 1044");
 }
+
+on_each_setup!(a_sum_of_reals_is_refused_where_it_would_be_rounded: trino_iceberg);
+fn a_sum_of_reals_is_refused_where_it_would_be_rounded(w: &Warehouse) {
+    let more = "  mean: {model: m, agg: avg, of: amount}\n  mean_1d: {atomic: mean, period: 1d}";
+    let definitions = project(DAILY, "", more);
+    // The table is not there yet, so only the run can tell.
+    w.publish(&definitions);
+    w.sql("CREATE TABLE ${s}.o AS SELECT '20250301' ds, REAL '250000.25' amount FROM UNNEST(sequence(1, 101))");
+    let cast = "CAST(amount AS double)";
+    assert_has(&w.failure("gmv_1d", &march(1)), cast);
+    assert_has(&w.refusal(&definitions.replace("period: 1d", "period: 2d")), cast);
+    let explore = "/tenants/shop/projects/dw/explore?indicator=gmv&from=2025-03-01&to=2025-03-01";
+    assert_has(&w.api().get(explore).expect(424).to_string(), cast);
+    w.publish(&definitions.replace("sum, of: amount", &format!("sum, of: {cast}")));
+    w.night("*_1d", 1);
+    assert_eq!([w.on_day("gmv_1d", 1), w.on_day("mean_1d", 1)], ["25250025.25", "250000.25"]);
+}
+
+on_each_setup!(plan_tells_how_to_add_up_an_interval_or_money: trino_iceberg, spark, postgres);
+fn plan_tells_how_to_add_up_an_interval_or_money(w: &Warehouse) {
+    w.table("o", "ds text, amount int", "20250301 | 2\n20250301 | 4");
+    let other = if w.setup == Setup::Postgres {
+        "CAST(amount AS money)"
+    } else {
+        "amount * INTERVAL '1' MONTH"
+    };
+    for (value, agg, expected) in
+        [("amount * INTERVAL '1' SECOND", "sum", "6"), (other, "avg", "3"), (other, "sum", "6")]
+    {
+        let name = format!("{agg}_{}", value.len());
+        let of = |value: &str| {
+            let own = format!(
+                "  a: {{model: m, agg: {agg}, of: \"{value}\"}}\n  {name}: {{atomic: a, period: 1d}}"
+            );
+            project(DAILY, "", &own)
+        };
+        let refusal = w.refusal(&of(value));
+        let (_, cast) = refusal.split_once("needs a plain number: write it as ").expect(&refusal);
+        w.publish(&of(cast.lines().next().unwrap()));
+        w.night(&name, 1);
+        assert_eq!(w.on_day(&name, 1), expected);
+    }
+}

@@ -1,0 +1,35 @@
+//! Sums that an engine would round. Only their types tell, so the engine is asked for those.
+
+use chrono::NaiveDate;
+
+use super::{Select, Values};
+use crate::dialect::Dialect;
+use crate::known::Known;
+use crate::{Agg, Operand, Value};
+
+/// For each sum that this engine might round, a query of its type, and what it adds up.
+pub(crate) fn sums_to_check(
+    operands: &[Operand],
+    bizdate: NaiveDate,
+    known: Known,
+    sql: &dyn Dialect,
+) -> Vec<(Select, String)> {
+    let values = Values { by: &[], bizdate, has_prior: true, over: None, known, sql };
+    let leaves =
+        operands.iter().filter(|_| sql.rounds_sums_of_reals()).flat_map(|own| own.leaves(None));
+    let sums = leaves.filter_map(|(leaf, shift)| match &leaf.value {
+        Value::Aggregate(own) if own.agg == Agg::Sum && shift.is_none() => Some((
+            values.select(std::slice::from_ref(leaf)).then("LIMIT 0"),
+            own.of.as_ref()?.sql(sql),
+        )),
+        _ => None,
+    });
+    sums.collect()
+}
+
+/// What is wrong with a sum of this type, and the cast to write.
+pub(crate) fn rounded_sum(of: &str, found: &str, sql: &dyn Dialect) -> Option<String> {
+    (sql.rounds_sums_of_reals() && found == "real").then(|| {
+        format!("the sum of {of:.200} is of the type real, which keeps only 7 digits: write it as CAST({of} AS double)")
+    })
+}
