@@ -32,6 +32,8 @@ pub struct ResultTable {
     pub column: Name,
     pub by: Vec<Name>,
     pub is_external: bool,
+    /// A summary takes 0 for a key that it lacks.
+    pub is_zero_if_missing: bool,
 }
 
 impl Library {

@@ -74,12 +74,16 @@ impl Plan {
             let empty = statuses.iter_mut().zip(&found).filter(|(_, rows)| rows.is_empty());
             empty.for_each(|(status, _)| *status = Status::Missing);
         }
+        let is_zero_if_missing = match &self.recipe {
+            Some(recipe) => recipe.value.is_zero_if_missing(),
+            None => self.table.as_ref().is_some_and(|table| table.is_zero_if_missing),
+        };
         let series = Series {
             indicator: self.indicator.clone(),
             is_prior: self.shift.is_some(),
             basis: self.basis,
             table: self.table.as_ref().map(|table| table.name.to_string()),
-            without_facts: Value::Null,
+            without_facts: if is_zero_if_missing { 0.into() } else { Value::Null },
             statuses,
             lacks_prior,
         };
@@ -179,15 +183,11 @@ pub(super) async fn without_facts(
     known: Known<'_>,
     session: &mut Session<'_>,
 ) -> Result<Value, Refusal> {
-    if leaves.value.is_zero_if_missing() {
-        return Ok(0.into());
-    } else if matches!(leaves.value, crate::Value::Aggregate(_) | crate::Value::Stored { .. }) {
-        return Ok(Value::Null);
-    }
     // Only the engine can work a formula out. No result table has rows of 1970.
     let (bizdate, sql) = (NaiveDate::default(), session.sql);
-    let values = Values { by: &[], bizdate, has_prior: true, over: None, known, sql };
-    let answer = session.numbers(values.select(std::slice::from_ref(leaves)).sql(sql)).await?;
+    let select = Values { by: &[], bizdate, has_prior: true, over: None, known, sql }
+        .select(std::slice::from_ref(leaves));
+    let answer = session.numbers(select.sql(sql)).await?;
     Ok(answer.rows.into_iter().flatten().next().unwrap_or_default())
 }
 

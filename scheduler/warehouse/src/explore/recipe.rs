@@ -28,9 +28,12 @@ impl Library {
         recipe.leaves(None).iter().all(is_aggregate).then_some(recipe)
     }
 
-    /// The indicator as it is worked out for a key that has no facts.
+    /// A formula or a comparison, as it is worked out for a key that has no facts.
     pub(super) fn without_facts(&self, name: &str) -> Option<Operand> {
         let (mut leaves, never) = (self.expanded(name)?, Fragment::parse("1 = 0").ok()?);
+        if matches!(leaves.value, Value::Aggregate(_)) {
+            return None;
+        }
         visit(&mut leaves, &mut |operand| {
             if let Value::Aggregate(own) = &mut operand.value {
                 own.conditions = vec![never.clone()];

@@ -60,7 +60,7 @@ fn text(value: &Value) -> Option<String> {
     (!value.is_null()).then(|| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
 }
 
-/// For each series, whether it lacks a key that another has, in a bucket that it has numbers for.
+/// For each series, whether it lacks a key that another has, and is not known to be 0 there.
 pub(super) fn gaps(read: &[(Series, Found)], dimensions: usize) -> Vec<bool> {
     let keys = |bucket: usize| {
         let rows = read.iter().flat_map(|(_, found)| &found[bucket]);
@@ -68,7 +68,9 @@ pub(super) fn gaps(read: &[(Series, Found)], dimensions: usize) -> Vec<bool> {
         keys.collect::<BTreeSet<_>>().len()
     };
     let has_gap = |(own, found): &(Series, Found)| {
-        (0..found.len()).any(|at| own.statuses[at] < Status::Stale && found[at].len() < keys(at))
+        own.without_facts.is_null()
+            && (0..found.len())
+                .any(|at| own.statuses[at] < Status::Stale && found[at].len() < keys(at))
     };
     read.iter().map(has_gap).collect()
 }

@@ -74,6 +74,7 @@ impl Compiler<'_> {
                     column: results.column.name.clone(),
                     by: by.clone(),
                     is_external,
+                    is_zero_if_missing: results.stored.value.is_zero_if_missing(),
                 };
                 let value = values.first().filter(|_| !is_external).map(|own| own.value.clone());
                 Some(Indicator { source: task.spec.source.clone(), value, table: Some(table) })
