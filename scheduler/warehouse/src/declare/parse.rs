@@ -367,8 +367,7 @@ mod tests {
             ("coalesce(k, js -> 'a')", 2),
             ("js #- '{b}' #> ARRAY['a'] #>> '{c}'", 1),
             (r#"a COLLATE "C" < b"#, 2),
-            ("(id + 1) DIV 2 + id DIV (t.div) - div(a, 2)", 4),
-            ("CASE WHEN div = 1 THEN div END", 2),
+            ("(id + 1) DIV 2 + id DIV (k) - div(a, 2)", 4),
             ("json_query(e.js, 'lax $.c' OMIT QUOTES NULL ON ERROR)", 1),
             ("json_value(js, 'lax $.c' RETURNING varchar(9) DEFAULT k ON EMPTY) = 'x'", 2),
             ("CAST(js AS map(varchar, array(bigint)))['a']", 1),
@@ -376,6 +375,11 @@ mod tests {
             assert_eq!(on(Engine::Trino, text), text);
             assert_eq!(Fragment::parse(text).unwrap().references().count(), references, "{text}");
         }
+    }
+
+    #[test]
+    fn a_column_may_be_named_div() {
+        assert_eq!(on(Engine::Spark, "not div div t.div"), "NOT `div` DIV t.`div`");
     }
 
     #[test]

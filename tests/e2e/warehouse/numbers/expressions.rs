@@ -173,6 +173,12 @@ fn a_zipper_tracks_maps_at_any_depth_and_to_the_microsecond(w: &Warehouse) {
         )
     });
     w.sql(&format!("CREATE TABLE ${{s}}.o STORED AS PARQUET AS {}", rows.join(" UNION ALL ")));
+    let refusal = w.refusal(&by("o.deep"));
+    w.write(
+        "dw",
+        &by(refusal.split_once("write it as ").expect(&refusal).1.lines().next().unwrap()),
+    );
+    w.rota("plan dw").expect(0);
     let zipper = |name| {
         format!("\n  {name}: {{kind: zipper, key: [amount], build: {{from: o, track: [{name}]}}}}")
     };
@@ -190,9 +196,6 @@ fn a_zipper_tracks_maps_at_any_depth_and_to_the_microsecond(w: &Warehouse) {
             "2025-03-01 | 123456 \n 2025-03-03 | 123457"
         );
     }
-    let refusal = w.refusal(&by("o.deep"));
-    w.write("dw", &by(refusal.split_once("write it as ").unwrap().1.lines().next().unwrap()));
-    w.rota("plan dw --prune").expect(0);
 }
 
 on_each_setup!(a_result_by_a_map_can_be_read: trino_iceberg);
@@ -230,7 +233,11 @@ fn a_new_field_of_a_stored_model_is_stale_until_it_runs(w: &Warehouse) {
     assert_eq!(w.on_day("m", 1), "NULL | 5");
     assert_eq!(w.explored("indicator=gmv&by=city", 1, 1), "NULL | NULL | stale");
     assert_eq!(w.explored("indicator=gmv", 1, 1), "5 | stale");
-    w.publish(&project(DAILY, &format!("store: table, start: 2025-03-01, {PAID}"), ""));
+    w.publish(&project(
+        DAILY,
+        &format!("store: table, start: 2025-03-01, dimensions: {{city: o.city}}, {PAID}"),
+        "",
+    ));
     assert_eq!(w.explored("indicator=gmv", 1, 1), "NULL | stale");
 }
 
@@ -258,4 +265,34 @@ summaries:
              2 | 5 | fresh | 11 | fresh | NULL | fresh | -3 | fresh"
         );
     }
+}
+
+#[test]
+fn an_external_sum_is_zero_for_a_key_that_it_lacks_in_a_summary_and_in_the_explorer() {
+    let w = Warehouse::on(Setup::Embedded);
+    w.table("o", "ds text, amount int, depot int", "20250301 | 10 | 1\n20250301 | 3 | 2");
+    w.table("theirs", "ds text, k int, theirs int", "20250301 | 1 | 7");
+    let more = "  theirs: {atomic: gmv, period: 1d, by: [k], external: true}
+  plus: {expr: theirs + 5}
+summaries:
+  s: {indicators: [theirs, plus, gmv_1d]}";
+    w.publish(&(by("o.depot") + more));
+    w.report("theirs", "success", 1);
+    w.loaded_night("gmv_1d plus s", 1);
+    assert_eq!(w.on_day("s", 1), "1 | 7 | 12 | 10 \n 2 | 0 | 5 | 3");
+    assert_eq!(
+        w.explored("indicator=theirs&indicator=plus&indicator=gmv_1d&by=k", 1, 1),
+        "1 | 7 | fresh | 12 | fresh | 10 | fresh \n 2 | 0 | fresh | 5 | fresh | 3 | fresh"
+    );
+}
+
+#[test]
+fn a_table_that_no_run_has_created_yet_has_no_rows() {
+    let w = Warehouse::on(Setup::Embedded);
+    w.table("o", "ds text, amount int", "20250301 | 5");
+    w.publish(&project(DAILY, "", ""));
+    w.night("gmv_1d", 1);
+    w.publish(&project(DAILY, "", "").replace("period: 1d", "period: 1d, into: '${s}.other'"));
+    assert_eq!(w.on_day("gmv_1d", 1), "");
+    assert_eq!(w.explored("indicator=gmv_1d", 1, 1), "NULL | missing");
 }
