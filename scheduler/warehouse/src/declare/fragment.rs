@@ -21,6 +21,8 @@ pub(super) enum Part {
     Sql(String),
     Reference(Reference),
     Text(String),
+    /// A name that is no column's, such as that of a collation.
+    Name(Name),
     /// Only in tasks of the format `m001_initial`.
     DoubleType,
     /// The arguments follow, with `Next` between them. A tree would nest too deeply to be stored.
@@ -44,6 +46,13 @@ pub(crate) enum Operation {
     RoundQuotient,
     /// The second argument is the type.
     Cast,
+    Remainder,
+    /// The second argument is empty.
+    Negate,
+    /// A function of one value. The second argument is its name.
+    Call,
+    /// What follows the tested value. The arguments are the pattern, and its escape if it has one.
+    Like,
 }
 
 /// A dotted name. In a model it is a table, its column and any fields of that.
@@ -141,8 +150,12 @@ impl Fragment {
             .any(|part| matches!(part, Part::Open(Operation::Multiply | Operation::Divide)))
     }
 
-    pub(crate) fn casts(&self) -> bool {
-        self.parts.contains(&Part::Open(Operation::Cast))
+    /// Whether it has a cast, or anything else to which SQLite once gave its own meaning.
+    pub(crate) fn has_sqlite_quirks(&self) -> bool {
+        use Operation::{Call, Cast, Like, Remainder, Round};
+        self.parts
+            .iter()
+            .any(|part| matches!(part, Part::Open(Cast | Call | Like | Remainder | Round)))
     }
 
     /// Whether it is certain to be 0 when all that it refers to is.
@@ -156,7 +169,9 @@ impl Fragment {
                     (Operation::Multiply | Operation::Scale, both) => {
                         both.is_some_and(|(a, b)| a * b == 0.0)
                     }
-                    (Operation::Divide, both) => both.is_some_and(|(a, b)| a == 0.0 && b != 0.0),
+                    (Operation::Divide | Operation::Remainder, both) => {
+                        both.is_some_and(|(a, b)| a == 0.0 && b != 0.0)
+                    }
                     _ => number(left) == Some(0.0),
                 };
                 if is_zero { "0".into() } else { "?".into() }
@@ -169,6 +184,7 @@ impl Fragment {
         let spell = |part: &Part| match part {
             Part::Reference(Reference(path)) => sql.path(&mut path.iter()),
             Part::Text(text) => sql.text(text),
+            Part::Name(name) => sql.name(name),
             _ => sql.double_type().to_owned(),
         };
         self.write(spell, |operation, left, right| sql.operation(operation, left, right))

@@ -9,6 +9,7 @@ mod model;
 mod name;
 mod parse;
 mod refused;
+mod set_apart;
 mod stored;
 mod table;
 mod upgrade;

@@ -1,18 +1,15 @@
 //! Parses a user's text as one SQL expression.
 
-use std::fmt::Display;
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{
-    AccessExpr, BinaryOperator, CastKind, Expr, Ident, Query, Value, ValueWithSpan, VisitMut,
-    VisitorMut,
-};
+use sqlparser::ast::{BinaryOperator, Expr, VisitMut};
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, Tokenizer};
 
-use super::fragment::{Operation, Part};
-use super::{Fragment, Name, Reference, engine_words, refused};
+use super::fragment::Part;
+use super::set_apart::SetApart;
+use super::{Fragment, engine_words};
 
 pub const MAX_FRAGMENT_BYTES: usize = 32 << 10;
 /// Chains of operators nest, and dropping a tree recurses.
@@ -21,8 +18,6 @@ const MAX_OPERATORS: usize = 1000;
 pub(super) const MARK: char = '\0';
 /// Joins a function's argument to the next, without their comma.
 pub(super) const GLUE: char = '\u{1}';
-/// A divisor's inverse may have this many places, and a quotient may be rounded to as many.
-const MAX_PLACES: u32 = 10;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum FragmentError {
@@ -42,6 +37,8 @@ pub enum FragmentError {
     MakesRows(String),
     #[error("a division cannot be inside a JSON function that has clauses: divide its result")]
     DivisionInJson,
+    #[error("Rota cannot read {0}: write {1} instead")]
+    WrittenOtherwise(&'static str, &'static str),
     #[error("only plain 'text' can be quoted for every engine: move this into a view")]
     Unquotable,
 }
@@ -74,6 +71,16 @@ impl Fragment {
 
 fn expression(text: &str) -> Result<(Expr, SetApart), FragmentError> {
     let syntax = |error| match error {
+        // The parser would show its own record of the token, in which a word is in quotes.
+        ParserError::ParserError(why) if why.starts_with("No infix parser") => {
+            let operator = why
+                .split('"')
+                .nth(1)
+                .map_or("an operator in it".into(), |word| format!("`{word}`"));
+            FragmentError::Syntax(format!(
+                "{operator} is not known here, so use a function instead"
+            ))
+        }
         ParserError::TokenizerError(why) | ParserError::ParserError(why) => {
             FragmentError::Syntax(why.replace(char::is_control, ""))
         }
@@ -134,140 +141,6 @@ fn finish(mut expression: Expr, mut apart: SetApart) -> Result<Fragment, Fragmen
     Ok(Fragment { parts, is_closed })
 }
 
-/// Replaces names, text and arithmetic by marks.
-#[derive(Default, Clone)]
-pub(super) struct SetApart {
-    parts: Vec<Part>,
-}
-
-impl SetApart {
-    pub fn mark(&mut self, part: Part) -> String {
-        self.parts.push(part);
-        format!("{MARK}{}{MARK}", self.parts.len() - 1)
-    }
-
-    fn reference(&mut self, path: &[Ident]) -> Expr {
-        let names = path.iter().map(|ident| (ident.value.as_str(), ident.quote_style.is_some()));
-        verbatim(self.mark(reference(names)))
-    }
-
-    fn operation(&mut self, operation: Operation, left: &Expr, right: impl Display) -> Expr {
-        let [open, next, close] =
-            [Part::Open(operation), Part::Next, Part::Close].map(|own| self.mark(own));
-        verbatim(format!("{open}{left}{next}{right}{close}"))
-    }
-
-    fn has_division(&self, expression: &Expr) -> bool {
-        let printed = expression.to_string();
-        let mut marks = printed.split(MARK).skip(1).step_by(2).filter_map(|own| own.parse().ok());
-        marks.any(|number: usize| self.parts[number] == Part::Open(Operation::Divide))
-    }
-}
-
-/// From each name, and whether it was in quotes.
-pub(super) fn reference<'a>(names: impl Iterator<Item = (&'a str, bool)>) -> Part {
-    let name = |(text, is_quoted)| if is_quoted { Name::exact(text) } else { Name::folded(text) };
-    Part::Reference(Reference(names.map(name).collect()))
-}
-
-fn whole_number(expression: &Expr) -> Option<u64> {
-    let Expr::Value(ValueWithSpan { value: Value::Number(digits, _), .. }) = unwrapped(expression)
-    else {
-        return None;
-    };
-    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
-}
-
-/// The decimal that is exactly one over a divisor, as 0.01 is for 100.
-fn inverse(divisor: &Expr) -> Option<String> {
-    let divisor = whole_number(divisor).filter(|&divisor| divisor > 1)?;
-    let places = (1..=MAX_PLACES).find(|&places| 10u64.pow(places).is_multiple_of(divisor))?;
-    Some(format!("0.{:01$}", 10u64.pow(places) / divisor, places as usize))
-}
-
-fn verbatim(sql: String) -> Expr {
-    Expr::Identifier(Ident::new(sql))
-}
-
-fn unwrapped(expression: &Expr) -> &Expr {
-    if let Expr::Nested(inside) = expression { inside } else { expression }
-}
-
-impl VisitorMut for SetApart {
-    type Break = FragmentError;
-
-    fn pre_visit_query(&mut self, _: &mut Query) -> ControlFlow<FragmentError> {
-        ControlFlow::Break(FragmentError::Subquery)
-    }
-
-    fn pre_visit_value(&mut self, value: &mut ValueWithSpan) -> ControlFlow<FragmentError> {
-        if let Value::SingleQuotedString(text) | Value::NationalStringLiteral(text) = &value.value {
-            value.value = Value::Placeholder(self.mark(Part::Text(text.clone())));
-        }
-        ControlFlow::Continue(())
-    }
-
-    fn pre_visit_expr(&mut self, expression: &mut Expr) -> ControlFlow<FragmentError> {
-        if let Err(error) = refused::check(expression) {
-            return ControlFlow::Break(error);
-        }
-        // `t.tags[1]` comes as `t`, `.tags` and `[1]`.
-        if let Expr::CompoundFieldAccess { root, access_chain } = expression
-            && let Expr::Identifier(first) = &**root
-            && !first.value.contains(MARK)
-        {
-            let mut path = vec![first.clone()];
-            while let Some(AccessExpr::Dot(Expr::Identifier(next))) = access_chain.first() {
-                path.push(next.clone());
-                access_chain.remove(0);
-            }
-            **root = Expr::CompoundIdentifier(path);
-        }
-        ControlFlow::Continue(())
-    }
-
-    fn post_visit_expr(&mut self, expression: &mut Expr) -> ControlFlow<FragmentError> {
-        *expression = match &*expression {
-            Expr::Identifier(ident) if !ident.value.contains(MARK) => {
-                self.reference(std::slice::from_ref(ident))
-            }
-            Expr::CompoundIdentifier(path) => self.reference(path),
-            Expr::BinaryOp { left, op, right } => match (op, inverse(right)) {
-                (BinaryOperator::Plus, _) => self.operation(Operation::Add, left, right),
-                (BinaryOperator::Minus, _) => self.operation(Operation::Subtract, left, right),
-                (BinaryOperator::Multiply, _) => self.operation(Operation::Multiply, left, right),
-                (BinaryOperator::Divide, Some(by)) => self.operation(Operation::Scale, left, by),
-                (BinaryOperator::Divide, None) => {
-                    self.operation(Operation::Divide, unwrapped(left), unwrapped(right))
-                }
-                _ => return ControlFlow::Continue(()),
-            },
-            Expr::Cast {
-                kind: CastKind::Cast | CastKind::DoubleColon, expr, data_type, ..
-            } => self.operation(Operation::Cast, unwrapped(expr), data_type),
-            Expr::Function(function) if function.name.to_string().eq_ignore_ascii_case("round") => {
-                let [value, places] = refused::arguments(function)[..] else {
-                    return ControlFlow::Continue(());
-                };
-                match whole_number(places).filter(|&places| places <= MAX_PLACES.into()) {
-                    Some(places) if self.has_division(value) => {
-                        self.operation(Operation::RoundQuotient, value, places)
-                    }
-                    Some(places) => self.operation(Operation::Round, value, places),
-                    None => return ControlFlow::Continue(()),
-                }
-            }
-            // Two minus signs together would begin a comment.
-            Expr::UnaryOp { op, expr } if expr.to_string().starts_with('-') => {
-                verbatim(format!("{op}({expr})"))
-            }
-            _ => return ControlFlow::Continue(()),
-        };
-        ControlFlow::Continue(())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -319,13 +192,47 @@ mod tests {
             ("reduce(xs, 0, (s, x) -> s + x.n * k, s -> s)", 2),
             ("exists(xs, x -> any_match(x.ys, y -> y = x.z))", 1),
             ("transform(xs, x -> 'a')", 1),
+            ("lower(a) NOT LIKE 'x!%' ESCAPE '!' AND abs(-b % 2) = round(c, -1)", 3),
             ("coalesce(k, js -> 'a')", 2),
+            ("js #- '{b}' #> ARRAY['a'] #>> '{c}'", 1),
+            (r#"a COLLATE "C" < b"#, 2),
+            ("(id + 1) DIV 2 + id DIV (k) - div(a, 2)", 4),
             ("json_query(e.js, 'lax $.c' OMIT QUOTES NULL ON ERROR)", 1),
             ("json_value(js, 'lax $.c' RETURNING varchar(9) DEFAULT k ON EMPTY) = 'x'", 2),
             ("CAST(js AS map(varchar, array(bigint)))['a']", 1),
         ] {
             assert_eq!(on(Engine::Trino, text), text);
             assert_eq!(Fragment::parse(text).unwrap().references().count(), references, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_column_may_be_named_div() {
+        assert_eq!(on(Engine::Spark, "not div div t.div"), "NOT `div` DIV t.`div`");
+    }
+
+    #[test]
+    fn an_operator_that_cannot_be_read_is_refused_with_what_to_write() {
+        for (text, hint) in [
+            ("j ? 'a'", "jsonb_exists("),
+            ("j ?| array['a']", "jsonb_exists_any("),
+            ("j ?& array['a']", "jsonb_exists_all("),
+            ("j @? '$.a'", "jsonb_path_exists("),
+            (r#"lower(a::varchar(9) collate "C")"#, "CAST(x AS text) COLLATE"),
+        ] {
+            let refusal =
+                Fragment::parse(text).err().map(|own| own.to_string()).unwrap_or_default();
+            assert!(refusal.contains(hint), "{text}: {refusal}");
+        }
+        for word in sqlparser::keywords::ALL_KEYWORDS
+            .iter()
+            .chain(&["!", "~", "#", "@", "^@", "<->", "&&", ":"])
+        {
+            for text in [format!("a {word} b"), format!("f(by {word} b)"), format!("{word} a")] {
+                let refusal = Fragment::parse(&text).err().map(|own| own.to_string());
+                let is_raw = |own: &String| own.contains("parser") || own.contains("quote_style");
+                assert_eq!(refusal.filter(is_raw), None, "{text}");
+            }
         }
     }
 

@@ -7,10 +7,9 @@ impl Build {
     pub fn has_changed_meaning_since(&self, old: &Self, is_embedded: bool) -> bool {
         // The last digits of a double are no reason to lose what a table held at the time.
         let can_be_repeated = self.models().iter().all(|model| !model.is_as_of_its_run());
-        let is_worked_out_otherwise = self
-            .fragments()
-            .iter()
-            .any(|sql| (can_be_repeated && sql.divides_exactly()) || (is_embedded && sql.casts()));
+        let is_worked_out_otherwise = self.fragments().iter().any(|sql| {
+            (can_be_repeated && sql.divides_exactly()) || (is_embedded && sql.has_sqlite_quirks())
+        });
         let mut aggregates = self.aggregates().into_iter().zip(old.aggregates());
         is_worked_out_otherwise
             || aggregates.any(|((new, _), (old, _))| aggregate_differs(new, old))

@@ -93,6 +93,16 @@ pub(crate) trait Dialect: Send + Sync {
         standard_aggregate(agg, of, self.double_type())
     }
 
+    /// Whether a sum of reals is a real, which keeps only 7 digits.
+    fn rounds_sums_of_reals(&self) -> bool {
+        false
+    }
+
+    /// The value as a plain number, if it is of a type such as an interval.
+    fn as_number(&self, _value: &str, _type_name: &str) -> Option<String> {
+        None
+    }
+
     /// An aggregate that changes if any of these values does in any row, as text.
     fn digest(&self, values: &[String]) -> String;
 
@@ -175,6 +185,13 @@ fn standard_operation(operation: Operation, left: &str, right: &str, double: &st
         Operation::Subtract => format!("{left} - {right}"),
         Operation::Multiply | Operation::Scale => format!("{left} * {right}"),
         Operation::Divide => format!("CAST({left} AS {double}) / NULLIF({right}, 0)"),
+        Operation::Remainder => format!("{left} % {right}"),
+        // Two minus signs together would begin a comment.
+        Operation::Negate if left.starts_with('-') => format!("-({left})"),
+        Operation::Negate => format!("-{left}"),
+        Operation::Call => format!("{right}({left})"),
+        Operation::Like if right.is_empty() => format!("LIKE {left}"),
+        Operation::Like => format!("LIKE {left} ESCAPE {right}"),
         Operation::Round => format!("round({left}, {right})"),
         // As a double, 2.01 / 2 is just under 1.005, and would be rounded down.
         Operation::RoundQuotient => {

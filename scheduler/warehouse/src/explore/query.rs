@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
+use serde_json::Value;
 
 use super::reader::Session;
 use super::series::Plan;
@@ -11,7 +12,10 @@ use super::{Limit, Producers, Question, Refusal, ResultTable, Series, Status};
 use crate::dialect::{Dialect, Family, family};
 use crate::known::Known;
 use crate::run::judge;
-use crate::select::{Cut, Each, Guard, Guards, ModelRows, Over, Select, Values};
+use crate::select::{
+    Cut, Each, Guard, Guards, ModelRows, Over, Select, Values, every_column, indented, rounded_sum,
+    sums_to_check,
+};
 use crate::{DayFormat, Model, Name, Operand, Target};
 
 impl Plan {
@@ -40,9 +44,11 @@ impl Plan {
         let asked: Vec<Option<NaiveDate>> = asked.collect();
         let mut dates: Vec<NaiveDate> = asked.iter().flatten().copied().collect();
         dates.dedup();
+        let is_stale = statuses.contains(&Status::Stale);
         let select = match (&self.table, &self.recipe) {
             _ if dates.is_empty() => None,
-            (Some(table), _) => Some(stored(table, question, &dates, session).await?),
+            (Some(table), _) => Some(stored(table, is_stale, question, &dates, session).await?),
+            _ if is_stale && self.awaits_columns(session).await? => None,
             (None, Some(recipe)) => {
                 for Guard { sql, verdict, .. } in self.guards(&dates, known, session.sql) {
                     judge(&verdict, &session.check(sql).await?).map_err(Refusal::Data)?;
@@ -68,19 +74,36 @@ impl Plan {
             let empty = statuses.iter_mut().zip(&found).filter(|(_, rows)| rows.is_empty());
             empty.for_each(|(status, _)| *status = Status::Missing);
         }
+        let is_zero_if_missing = match &self.recipe {
+            Some(recipe) => recipe.value.is_zero_if_missing(),
+            None => self.table.as_ref().is_some_and(|table| table.is_zero_if_missing),
+        };
         let series = Series {
             indicator: self.indicator.clone(),
             is_prior: self.shift.is_some(),
             basis: self.basis,
             table: self.table.as_ref().map(|table| table.name.to_string()),
-            is_zero_if_missing: self
-                .recipe
-                .as_ref()
-                .is_some_and(|own| own.value.is_zero_if_missing()),
+            without_facts: if is_zero_if_missing { 0.into() } else { Value::Null },
             statuses,
             lacks_prior,
         };
         Ok((series, found))
+    }
+
+    /// Whether it needs a field that a stored model has been given since its last run.
+    async fn awaits_columns(&self, session: &mut Session<'_>) -> Result<bool, Refusal> {
+        for (own, _) in self.aggregates().collect::<Vec<_>>() {
+            let Some((_, table)) = &own.model.stored else { continue };
+            let found = session.check(every_column(table, session.sql)).await?;
+            let model = own.model.over_stored(table, false);
+            if model
+                .columns_of(&model.fact_alias)
+                .any(|own| found.type_of(table, &own.0[1]).is_none())
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// What a run would check before it read the same tables.
@@ -108,6 +131,12 @@ impl Plan {
             let select = rows.read(&fields, true);
             fractions.insert(&model.name, are_fractions(select, question, session).await?);
         }
+        for (select, of) in sums_to_check(std::slice::from_ref(recipe), dates[0], known, sql) {
+            let types = session.check(select.sql(sql)).await?.types;
+            if let Some(fault) = rounded_sum(&of, &types.concat(), sql) {
+                return Err(Refusal::Data(fault));
+            }
+        }
         let conditions = |model: &Model| {
             let filters = question.filters.iter().zip(&fractions[&model.name]);
             let condition = |(own, &is_fraction): (&super::Filter, _)| {
@@ -124,19 +153,42 @@ impl Plan {
 
 async fn stored(
     table: &ResultTable,
+    is_stale: bool,
     question: &Question,
     dates: &[NaiveDate],
     session: &mut Session<'_>,
 ) -> Result<Select, Refusal> {
     let (ds, sql) = (Target::usual_partition(), session.sql);
     let on_dates = ds.format.among(&sql.name(&ds.column), dates, sql);
-    let filtered = Select::of(&question.filtered(), sql.table(&table.name), sql);
+    let columns = || [&ds.column].into_iter().chain(&question.by).chain([&table.column]);
+    let mut from = sql.table(&table.name);
+    if is_stale {
+        let found = session.check(every_column(&table.name, sql)).await?;
+        if columns().any(|name| found.type_of(&table.name, name).is_none()) {
+            let rows = Select::of_table(columns(), &table.name, &found, sql).body(sql);
+            from = format!("{} AS {}", indented(&rows), Name::own("rows"));
+        }
+    }
+    let filtered = Select::of(&question.filtered(), &from, sql);
     let fractions = are_fractions(filtered.filter(on_dates.clone()), question, session).await?;
     let filters = question.filters.iter().zip(fractions);
     let filters =
         filters.map(|(own, is_fraction)| own.sql(&sql.name(&own.dimension), is_fraction, sql));
-    let columns = [&ds.column].into_iter().chain(&question.by).chain([&table.column]);
-    Ok(Select::of(columns, sql.table(&table.name), sql).filter(on_dates.into_iter().chain(filters)))
+    Ok(Select::of(columns(), from, sql).filter(on_dates.into_iter().chain(filters)))
+}
+
+/// The number for a key without facts, as a summary would have it. `leaves` read no rows.
+pub(super) async fn without_facts(
+    leaves: &Operand,
+    known: Known<'_>,
+    session: &mut Session<'_>,
+) -> Result<Value, Refusal> {
+    // Only the engine can work a formula out. No result table has rows of 1970.
+    let (bizdate, sql) = (NaiveDate::default(), session.sql);
+    let select = Values { by: &[], bizdate, has_prior: true, over: None, known, sql }
+        .select(std::slice::from_ref(leaves));
+    let answer = session.numbers(select.sql(sql)).await?;
+    Ok(answer.rows.into_iter().flatten().next().unwrap_or_default())
 }
 
 /// For each filter, whether its dimension is a decimal or a float. `select` has a column for each.

@@ -3,8 +3,9 @@
 use chrono::NaiveDate;
 use rota_core::DaySet;
 
+use super::cut::Cut;
 use super::guards::{EXAMPLES, Guards, Verdict};
-use super::model::{Cut, ModelRows};
+use super::model::ModelRows;
 use super::query::{Select, With, union_all};
 use super::scan::{Scan, When};
 use crate::dialect::Dialect;

@@ -6,7 +6,7 @@
 use chrono::NaiveDate;
 use rota_core::Shift;
 
-use super::model::Cut;
+use super::cut::Cut;
 use super::query::{With, indented};
 use crate::dialect::Dialect;
 use crate::{Aggregate, DayFormat, Days, Name};

@@ -1,7 +1,8 @@
 //! Guards for the columns of days that no survey reads. A misspelt day would match no window.
 
+use super::cut::Cut;
 use super::guards::{Guards, Verdict};
-use super::model::{Cut, ModelRows};
+use super::model::ModelRows;
 use super::query::{Select, indented};
 use super::scan::Scan;
 use crate::{DayFormat, Field, Name, TableKind};

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 
-use super::model::{Cut, ModelRows};
+use super::cut::Cut;
+use super::model::ModelRows;
 use super::query::{Select, indented};
 use super::scan::{Scan, When};
 use crate::dialect::Dialect;

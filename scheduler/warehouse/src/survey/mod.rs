@@ -5,6 +5,7 @@
 mod corrections;
 mod look;
 mod queries;
+mod times;
 mod watch;
 
 use std::collections::BTreeMap;

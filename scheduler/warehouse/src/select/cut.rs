@@ -1,0 +1,114 @@
+//! Which of a model's rows are read.
+
+use chrono::NaiveDate;
+use rota_core::{DaySet, Shift};
+
+use super::each::Each;
+use crate::dialect::Dialect;
+use crate::{Aggregate, DayFormat, Days, Name, TableKind};
+
+const FIRST_DAY: NaiveDate = NaiveDate::from_ymd_opt(1000, 1, 1).unwrap();
+
+/// How a reader gets the rows of a stored model.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Reading {
+    /// From its table, joined again to the tables that are read as they stand.
+    Rejoined,
+    AsStored,
+    FromSources,
+}
+
+/// Which of a model's rows are read.
+#[derive(Debug, Clone)]
+pub(crate) struct Cut {
+    /// For joins as of the business date.
+    pub bizdate: NaiveDate,
+    /// The fact's partitions, or its one snapshot.
+    pub fact: Days,
+    /// A time dimension, and the days that it must be in.
+    pub window: Option<(Name, Days)>,
+    /// Members without facts, when read as of the fact's date, are those of this day.
+    pub last: NaiveDate,
+    /// For several business dates. The days above then take in those of all.
+    pub each: Option<Each>,
+    /// For the earlier window of a comparison.
+    pub shift: Option<Shift>,
+    /// The window also takes the rows that have no time.
+    pub takes_undated: bool,
+    /// The only ones of the fact's partitions that are read.
+    pub partitions: Option<DaySet>,
+    /// The days that its facts have on the model's `fact_date`, if they are known.
+    pub fact_dates: Option<Days>,
+    /// The partition of a stored model that has the latest copy of its plain fact.
+    pub copy: Option<NaiveDate>,
+    pub reading: Reading,
+    /// More conditions on the fact.
+    pub also: Vec<String>,
+}
+
+impl Cut {
+    /// One day of a stored model.
+    pub fn day(day: NaiveDate) -> Self {
+        Self {
+            bizdate: day,
+            fact: Days::one(day),
+            window: None,
+            last: day,
+            each: None,
+            shift: None,
+            takes_undated: false,
+            partitions: None,
+            fact_dates: None,
+            copy: None,
+            reading: Reading::Rejoined,
+            also: Vec::new(),
+        }
+    }
+
+    pub fn of(aggregate: &Aggregate, bizdate: NaiveDate, shift: Option<Shift>) -> Self {
+        let (model, reads) = (&aggregate.model, aggregate.fact_reads(shift));
+        let window = aggregate.window(shift).days(bizdate);
+        let fact = match &model.fact.kind {
+            TableKind::Plain => Days::one(bizdate),
+            // Any partition may have rows of the window.
+            TableKind::Incremental { .. } if reads.time.is_some() => Days::default(),
+            _ => reads.days(bizdate).into(),
+        };
+        let is_pruned = |name: &&Name| model.field(name).is_some_and(|own| model.is_partition(own));
+        let time = aggregate.time.as_ref().filter(|name| !is_pruned(name));
+        let last =
+            if model.fact.is_incremental() { window.1 } else { fact.last.unwrap_or(bizdate) };
+        let window = time.map(|name| (name.clone(), window.into()));
+        Self {
+            fact,
+            window,
+            last,
+            shift,
+            takes_undated: aggregate.period.is_none(),
+            ..Self::day(bizdate)
+        }
+    }
+
+    /// The days as of which members without facts are read.
+    pub fn member_days(&self) -> Days {
+        self.each.as_ref().map_or(Days::one(self.last), |each| Days::around(&each.lasts))
+    }
+
+    /// The conditions that keep a time dimension within the window, and within each date's own.
+    pub(super) fn in_window(
+        &self,
+        value: &str,
+        format: DayFormat,
+        sql: &dyn Dialect,
+    ) -> Vec<String> {
+        let Some((_, days)) = self.window else { return Vec::new() };
+        let mut all = format.within(value, days, sql);
+        all.extend(self.each.iter().flat_map(|each| each.window.around(value, format, sql)));
+        if self.takes_undated {
+            return vec![format!("({value} IS NULL OR {})", all.join(" AND "))];
+        }
+        // Empty text sorts before every day, and is none.
+        all.extend(days.first.is_none().then(|| format.since(value, FIRST_DAY, sql)));
+        all
+    }
+}
