@@ -6,10 +6,10 @@ use super::usage::{Role, TableWrite};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
-    /// From `first` to `last` days before its business date.
+    /// From `first` to `last` days after its business date.
     Days {
-        first: u16,
-        last: u16,
+        first: i32,
+        last: i32,
     },
     /// It only adds rows, and its SQL does not show to which days.
     AddsAnywhere,
@@ -39,11 +39,9 @@ impl Reach {
         };
         let is_by_day =
             write.columns.iter().any(is_partition) && !write.edits && write.role != Role::Rebuilds;
-        let ago = |offset: i32| u16::try_from(-offset).unwrap_or(0);
+
         match write.dates.filter(|_| is_by_day) {
-            Some(Dates { first: Some(first), last, .. }) => {
-                Self::Days { first: ago(first), last: ago(last) }
-            }
+            Some(Dates { first: Some(first), last, .. }) => Self::Days { first, last },
             _ if write.replaces => Self::Anywhere,
             _ => Self::AddsAnywhere,
         }
@@ -52,7 +50,7 @@ impl Reach {
     fn with(self, other: Self) -> Self {
         match (self, other) {
             (Self::Days { first: a, last: b }, Self::Days { first, last }) => {
-                Self::Days { first: first.max(a), last: last.min(b) }
+                Self::Days { first: first.min(a), last: last.max(b) }
             }
             (Self::AddsAnywhere, Self::AddsAnywhere | Self::OWN_DAY)
             | (Self::OWN_DAY, Self::AddsAnywhere) => Self::AddsAnywhere,

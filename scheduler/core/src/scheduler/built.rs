@@ -206,7 +206,12 @@ impl Scheduler {
                 self.flag_all(own.clone());
                 self.owe(own);
             }
-            self.flag_all(self.readers_by_day(other, Some(&written)));
+            let mut readers = self.readers_by_day(other, Some(&written));
+            // A zipper that replays from an earlier day has written the days after that one too.
+            readers.retain(|&(reader, _)| {
+                !(is_history && is_success && reader == key.task && other < key)
+            });
+            self.flag_all(readers);
             // A zipper's readers may be all of history, which a rerun of one day must not rewrite.
             if !is_history {
                 self.owe(self.readers(other));

@@ -159,7 +159,7 @@ impl View {
         let repairable = restating.map(|all| self.scheduler.repairable_days(id, !all));
         Standing {
             repairable: repairable.unwrap_or_default(),
-            writes: self.script_writes(name).to_vec(),
+            writes: self.script_writes(name),
             ..Standing::of(&self.scheduler, id)
         }
     }

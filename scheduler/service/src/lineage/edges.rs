@@ -58,7 +58,7 @@ impl Derivation<'_> {
             awaited.map(|writer| Producer::loader(writer.task.spec.name.clone())).collect()
         });
         let mut inputs = build.inputs();
-        inputs.retain(|input| input.reach(self.script_writes(&input.producer.task)).is_wide());
+        inputs.retain(|input| input.reach(&self.script_writes(&input.producer.task)).is_wide());
         Vec::from_iter(BTreeSet::from_iter(inputs.into_iter().map(|input| input.producer.task)))
     }
 

@@ -5,7 +5,7 @@ use std::ops::Bound::{Included, Unbounded};
 
 use imbl::OrdSet;
 use rota_core::analysis::{Role, TableWrite, bare_name, may_be_same};
-use rota_core::{SourceName, TaskName};
+use rota_core::{Grain, SourceName, TaskName};
 use rota_definitions::{Derived, Task};
 
 use crate::daemon::View;
@@ -67,9 +67,19 @@ pub(crate) trait Tables {
     fn analysed(&self, name: &TaskName) -> Option<(&Task, &Derived)>;
 
     /// None for a task without a script, whose word is only of its own date.
-    fn script_writes(&self, name: &TaskName) -> &[TableWrite] {
-        let found = self.analysed(name).filter(|(task, _)| task.script.is_some());
-        found.map_or(&[], |(_, derived)| &derived.usage.writes)
+    fn script_writes(&self, name: &TaskName) -> Vec<TableWrite> {
+        let Some((task, derived)) = self.analysed(name).filter(|(task, _)| task.script.is_some())
+        else {
+            return Vec::new();
+        };
+        let mut writes = derived.usage.writes.clone();
+        // A task that runs all day is known to write the day that it runs on.
+        let is_finer = task.spec.schedule.grain() != Grain::Day;
+        for dates in writes.iter_mut().filter_map(|write| write.dates.as_mut()).filter(|_| is_finer)
+        {
+            (dates.first, dates.last) = (dates.first.min(Some(0)), dates.last.min(0));
+        }
+        writes
     }
 
     /// The tasks of a tenant, in any environment, that write a table. Without a source, on any.

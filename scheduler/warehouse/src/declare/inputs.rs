@@ -149,7 +149,7 @@ impl Aggregate {
             inputs.extend(of_table(&model.fact, self.whole_fact(shift).unwrap_or(Wait::Latest)));
         }
         let dates = self.fact_dates(shift);
-        inputs.extend(model.read_joins().flat_map(|join| of_table(&join.table, join.wait(dates))));
+        inputs.extend(model.read_joins().flat_map(|join| join.inputs(dates)));
         inputs
     }
 
@@ -197,12 +197,23 @@ impl Model {
         };
         let fact = waits.into_iter().flat_map(|wait| of_table(&self.fact, wait));
         let dates = self.fact_dates_of_a_day();
-        fact.chain(self.joins.iter().flat_map(|join| of_table(&join.table, join.wait(dates))))
-            .collect()
+        fact.chain(self.joins.iter().flat_map(|join| join.inputs(dates))).collect()
     }
 }
 
 impl Join {
+    fn inputs(&self, fact_dates: Reads) -> Vec<Input> {
+        let mut inputs = of_table(&self.table, self.wait(fact_dates));
+        // Any run of a zipper's loader may rewrite the whole of it.
+        let whole = self
+            .table
+            .loads()
+            .into_iter()
+            .filter(|input| input.is_zipper && !input.producer.is_generated);
+        inputs.extend(whole);
+        inputs
+    }
+
     pub(crate) fn wait(&self, fact_dates: Reads) -> Wait {
         let has_edits = self.table.changed_at.is_some();
         match (&self.table.kind, self.as_of) {

@@ -1,12 +1,12 @@
 //! Whether an aggregate has a number on a date. Runs and the explorer both ask this.
 
 use chrono::{Days as DayCount, NaiveDate};
-use rota_core::{DaySet, Reads, Shift};
+use rota_core::{DaySet, Reads, Shift, TaskName};
 
 use super::Known;
-use crate::select::Cut;
+use crate::select::{Cut, LOAD_IT};
 use crate::survey::Survey;
-use crate::{Aggregate, AsOf, Days, EARLIEST, Join, Model, Table, TableKind, Wait};
+use crate::{Aggregate, AsOf, DayFormat, Days, EARLIEST, Join, Model, Table, TableKind, Wait};
 
 /// From best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,6 +47,15 @@ impl Known<'_> {
         let (first, last) = days_of(aggregate, shift).days(day);
         self.refuse_if_torn(&model.fact, aggregate.fact_reads(shift), day, model.stored.is_none())?;
         let survey = self.survey(model, &model.fact);
+        // A stored model may wait for a table that this aggregate does not use.
+        let is_unbuilt = |(task, _): &(TaskName, _)| {
+            self.producers.get(task).upkeep.marks.blank.contains(last)
+                && survey.is_some_and(|survey| survey.held.contains(last))
+        };
+        if self.is_ahead_of_loads(model, last, day) || model.stored.as_ref().is_some_and(is_unbuilt)
+        {
+            return Ok(Number::Absent);
+        }
         let of_fact = match (survey, shift) {
             (Some(survey), _) => self.of_fact(aggregate, shift, day, survey)?,
             (None, None) => Number::Whole,
@@ -65,6 +74,16 @@ impl Known<'_> {
         let of_joins = of_joins.collect::<Result<Vec<Number>, String>>()?;
         let of_rows = self.of_partitions(aggregate, shift, day)?;
         Ok(of_joins.into_iter().fold(of_fact.max(of_rows), Ord::max))
+    }
+
+    /// For facts up to `last`, read on the business date `day`.
+    fn is_ahead_of_loads(&self, model: &Model, last: NaiveDate, day: NaiveDate) -> bool {
+        let is_behind = |join: &Join| match join.as_of {
+            AsOf::Latest => false,
+            AsOf::FactDate => self.producers.is_behind_on(&join.table, last),
+            AsOf::BusinessDate => self.producers.is_behind_on(&join.table, day),
+        };
+        self.producers.is_behind_on(&model.fact, last) || model.joins.iter().any(is_behind)
     }
 
     fn refuse_if_torn(
@@ -95,6 +114,19 @@ impl Known<'_> {
     /// For one day of a stored model.
     pub fn number_of_model(&self, model: &Model, day: NaiveDate) -> Result<Number, String> {
         self.refuse_if_torn(&model.fact, Reads::OWN_DAY, day, true)?;
+        if self.is_ahead_of_loads(model, day, day) {
+            return Ok(Number::Absent);
+        }
+        let own_day = DaySet::between(day, day);
+        let dates = match model.fact_date.as_ref().and_then(|name| model.field(name)) {
+            Some(time) => {
+                self.times(model, time).map(|times| times.days_in(&own_day).within(EARLIEST, day))
+            }
+            None => self.survey(model, &model.fact).map(|survey| survey.held.shared_with(&own_day)),
+        };
+        for join in model.joins.iter().filter(|join| join.as_of == AsOf::FactDate) {
+            self.has_snapshots(model, join, &dates.clone().unwrap_or_default(), day)?;
+        }
         let survey =
             self.survey(model, &model.fact).filter(|_| model.fact.kind != TableKind::Plain);
         let Some(survey) = survey else { return Ok(Number::Whole) };
@@ -150,7 +182,7 @@ impl Known<'_> {
             TableKind::Full { allow_empty: false, .. }
                 if !is_kept && !survey.held.contains(last) =>
             {
-                Err(no_snapshot(table, &DaySet::between(last, last)))
+                Err(table.empty_snapshot(Some(last)))
             }
             TableKind::Full { .. } => Ok(Number::Whole),
             _ if model.has_plain_fact() && aggregate.period.is_none() => Ok(Number::Whole),
@@ -268,19 +300,42 @@ impl Known<'_> {
             }
             _ => DaySet::between(day, day),
         };
+        self.has_snapshots(model, join, &needed, day).map(|()| Number::Whole)
+    }
+
+    /// Whether a joined full or zipper table can be read as of these days, for the business date `day`.
+    fn has_snapshots(
+        &self,
+        model: &Model,
+        join: &Join,
+        needed: &DaySet,
+        day: NaiveDate,
+    ) -> Result<(), String> {
+        let table = &join.table;
+        let Some(survey) = self.survey(model, table) else { return Ok(()) };
+        if needed.first().is_some_and(|first| Some(first) <= survey.expired) {
+            return Err(has_expired(table, survey, day));
+        }
         let begins = self.zipper_begins(model, table);
         let lacking = match begins {
             Some(begins) => needed.within(EARLIEST, begins - super::DAY),
             None => needed.without(&survey.held),
         };
         match begins {
-            _ if lacking.is_empty() || table.may_be_empty() => Ok(Number::Whole),
+            _ if lacking.is_empty() || table.may_be_empty() => Ok(()),
             Some(_) => Err(format!(
                 "{} has no history as early as {lacking}, so the facts there would match nothing. \
                  Load its earlier history, or start the indicator later",
                 table.name
             )),
-            None => Err(no_snapshot(table, &lacking)),
+            None if join.as_of == AsOf::BusinessDate => Err(table.empty_snapshot(Some(day))),
+            None => {
+                let first = DayFormat::COMPACT.write(lacking.first().unwrap_or(day));
+                Err(format!(
+                    "{}, such as (snapshot = '{first}'). {LOAD_IT}",
+                    table.empty_on_a_day_of_facts()
+                ))
+            }
         }
     }
 
@@ -300,13 +355,6 @@ impl Known<'_> {
         };
         found.unwrap_or_default()
     }
-}
-
-fn no_snapshot(table: &Table, days: &DaySet) -> String {
-    format!(
-        "The snapshot of {} for {days} is empty. Load it and rerun, or if it may be empty, set `allow_empty: true`",
-        table.name
-    )
 }
 
 fn has_expired(table: &Table, survey: &Survey, day: NaiveDate) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{Days as DayCount, NaiveDate};
+use chrono::{NaiveDate, TimeDelta};
 use rota_core::analysis::{Reach, TableWrite};
 use rota_core::{Coverage, DaySet, Scheduler, TaskId, TaskName, Upkeep};
 
@@ -76,7 +76,7 @@ impl Producers {
             return runs.clone();
         }
         let (lag, mut torn) = match reach {
-            Reach::Days { last, .. } => (last, written_by(reach, &runs.torn)),
+            Reach::Days { first, last } => (0.clamp(first, last), written_by(reach, &runs.torn)),
             _ => (0, if runs.has_failed { Days::default().set() } else { DaySet::default() }),
         };
         if !runs.has_failed {
@@ -84,13 +84,13 @@ impl Producers {
             torn = torn.without(&written_by(reach, &later));
         }
         let lagged = |days| written_by(Reach::Days { first: lag, last: lag }, days);
-        let back = |day: Option<NaiveDate>| day.map(|day| day - DayCount::new(lag.into()));
+        let moved = |day: Option<NaiveDate>| day.map(|day| day + TimeDelta::days(lag.into()));
         let (held, mut failed) = (lagged(&runs.held).without(&torn), lagged(&runs.failed));
         failed.add(&torn);
         Coverage {
-            start: back(runs.start),
-            end: back(runs.end),
-            first_run: back(runs.first_run),
+            start: moved(runs.start),
+            end: moved(runs.end),
+            first_run: moved(runs.first_run),
             stale: if runs.is_in_doubt { held.clone() } else { lagged(&runs.stale) },
             held,
             failed,
@@ -136,6 +136,15 @@ impl Producers {
         days
     }
 
+    /// Whether a loader that runs some days behind has run for this date, and has yet to write it.
+    pub(super) fn is_behind_on(&self, table: &Table, day: NaiveDate) -> bool {
+        table.loads().iter().any(|input| {
+            matches!(self.reach(input), Reach::Days { last: ..0, .. })
+                && self.get(&input.producer.task).coverage.held.contains(day)
+                && self.coverage(input).held.last() < Some(day)
+        })
+    }
+
     /// The partitions that a failed load of another day may have left half written.
     pub(crate) fn torn(&self, table: &Table) -> DaySet {
         let mut days = DaySet::default();
@@ -150,9 +159,9 @@ pub(crate) fn written_by(reach: Reach, runs: &DaySet) -> DaySet {
     let Reach::Days { first, last } = reach else {
         return if runs.is_empty() { DaySet::default() } else { Days::default().set() };
     };
-    let (mut days, ago) = (DaySet::default(), |count: u16| DayCount::new(count.into()));
+    let mut days = DaySet::default();
     for &(from, to) in runs.within(EARLIEST, LATEST).ranges() {
-        days.insert(from - ago(first), to - ago(last));
+        days.insert(from + TimeDelta::days(first.into()), to + TimeDelta::days(last.into()));
     }
     days
 }

@@ -15,7 +15,7 @@ pub(super) fn refuse_if_gone(run: &Run<'_>, table: &Table, gone: &DaySet) -> Res
     };
     Err(Halt::Refused(format!(
         "{} has lost all its rows of {gone}, which were its oldest, so nothing was written. \
-         If it drops old days, declare how many it keeps, as in `retention: 90`, and their results stay. \
+         If it drops old days, declare how many it keeps at the least, as in `retention: 90`, and their results stay. \
          If the rows were wrong, have the results follow with `rota backfill {} --date {last}`, \
          or with `retention: {DEFAULT_LIFECYCLE}`",
         table.name, run.job.task

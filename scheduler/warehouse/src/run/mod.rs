@@ -7,6 +7,7 @@ mod expiry;
 mod finding;
 mod plan;
 mod restate;
+mod snapshots;
 mod sources;
 mod swap;
 mod target;

@@ -36,13 +36,14 @@ impl Plan {
         checks::is_whole(run, &producers)?;
         let (build, mut standing) = (job.build, run.own_standing().await?);
         let mut edits = Edits::begin(run, &standing, sql).await?;
-        let mut sources = Sources::new(run, &standing, &producers, sql);
+        let mut sources = Sources::new(run, &standing, sql);
         let news = sources.look(run, (own, Some(&edits.of_fact)), &standing, &producers).await?;
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
         let (earlier, mut marks) = (standing.built.without(own), standing.upkeep.marks.clone());
-        let (mut wrong, suspect) = review(build, &earlier, &standing, &mut marks, known);
+        let (mut wrong, mut suspect) = review(build, &earlier, &standing, &mut marks, known);
         wrong.add(&news.outdated.without(own));
+        suspect.add(&news.suspect.without(own));
         wrong.add(&awaiting_joins(build, own, known).shared_with(&earlier));
         outdate(run, &wrong, &suspect).await?;
         let read = Record::Read(standing.upkeep.unread.clone());
@@ -73,7 +74,13 @@ impl Plan {
         }
         days.sort_by_key(|(day, _)| *day);
         for day in own.days() {
-            days.push((day, Finding::of(build, day, known).map_err(Halt::Refused)?));
+            let finding = Finding::of(build, day, known).map_err(Halt::Refused)?;
+            if finding.is_lossy && standing.built.contains(day) && !marks.uncompared.contains(day) {
+                return Err(Halt::Refused(format!(
+                    "{day} was compared with days that have since expired, so nothing was written. To keep the rows that it has, clear it with `rota mark-success`"
+                )));
+            }
+            days.push((day, finding));
         }
         days.iter().for_each(|&(day, finding)| finding.mark(&mut marks, day));
 

@@ -12,7 +12,7 @@ use super::{Answer, Halt, Run};
 use crate::dialect::Dialect;
 use crate::known::{Producers, Standing, written_by};
 use crate::survey::{Ask, Changes, Look, Survey, Surveys, Watch};
-use crate::{Days, EARLIEST, LATEST, Table, TableName};
+use crate::{Days, EARLIEST, LATEST, Table, TableKind, TableName};
 
 const DAY: DayCount = DayCount::new(1);
 /// A window's partitions are counted again this far back, for writes that Rota was not told of.
@@ -47,6 +47,8 @@ pub(super) struct Sources<'a> {
 pub(super) struct News {
     /// The built days whose rows have changed.
     pub outdated: DaySet,
+    /// Those that are only flagged, since writing them again could lose something.
+    pub suspect: DaySet,
     /// For a stored model whose fact has `changed_at`, which compares those days' rows itself.
     pub of_edited_fact: Changes,
 }
@@ -80,16 +82,9 @@ impl Loads {
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(
-        run: &Run<'a>,
-        standing: &Standing,
-        producers: &Producers,
-        sql: &'a dyn Dialect,
-    ) -> Self {
-        let build = run.job.build;
-        let has_wide_loader = build.inputs().iter().any(|input| producers.reach(input).is_wide());
+    pub fn new(run: &Run<'a>, standing: &Standing, sql: &'a dyn Dialect) -> Self {
         let mut watches: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for watch in Watch::of_build(build, has_wide_loader) {
+        for watch in Watch::of_build(run.job.build) {
             watches.entry(&watch.table.name).or_default().push(watch);
         }
         let recall =
@@ -116,6 +111,9 @@ impl<'a> Sources<'a> {
             }
             let known = self.surveys.remove(name);
             let (is_new, mut survey) = (known.is_none(), known.unwrap_or_default());
+            // Rota knows which days it has replayed in a zipper of its own.
+            let is_kept_zipper = matches!(table.kind, TableKind::Zipper(_))
+                && table.producers.iter().all(|producer| !producer.is_generated);
             let loads = Loads::of(table, standing, producers);
             let (read, asked) = read_by(watches, dates, &survey, job.zone);
             // The run has waited for the loads of the days that it reads.
@@ -130,7 +128,7 @@ impl<'a> Sources<'a> {
                 asked,
                 reloaded: DaySet::default(),
                 untrusted: if is_plain { DaySet::default() } else { untrusted },
-                changes_anywhere: has_edits || loads.reach_anywhere,
+                changes_anywhere: has_edits || loads.reach_anywhere || is_kept_zipper,
                 sql: self.sql,
             };
             let mut corrected = DaySet::default();
@@ -179,16 +177,18 @@ impl<'a> Sources<'a> {
             refuse_if_gone(run, table, &changes.gone)?;
             changes.partitions.add(&corrected);
             // The edges have made a load's own readers stale, but not those of its rows' other dates.
-            if watches.iter().all(|watch| watch.times.is_empty()) {
-                changes.partitions = changes.partitions.without(&loads.runs);
-            } else {
+            if watches.iter().any(|watch| !watch.times.is_empty()) {
                 changes.partitions.add(&loads.runs);
+            } else if !is_kept_zipper {
+                changes.partitions = changes.partitions.without(&loads.runs);
             }
             let mut written = standing.built.clone();
             written.add(&standing.upkeep.marks.judged);
-            watches
-                .iter()
-                .for_each(|watch| news.outdated.add(&watch.affected(&written, &changes, job.zone)));
+            let suspect = Changes { partitions: changes.suspect.clone(), ..Changes::default() };
+            for watch in watches {
+                news.outdated.add(&watch.affected(&written, &changes, job.zone));
+                news.suspect.add(&watch.affected(&written, &suspect, job.zone));
+            }
         }
         Ok(news)
     }
@@ -248,7 +248,8 @@ fn unsettled(table: &Table, survey: &Survey, latest: NaiveDate) -> DaySet {
     days.insert(EARLIEST, first);
     days = days.without(&survey.held);
     // Late rows may be added to the partition of their own day.
-    let settling = DayCount::new(table.late().unwrap_or(0).max(SETTLING).into());
+    let settling = if table.has_snapshots() { 1 } else { table.late().unwrap_or(0).max(SETTLING) };
+    let settling = DayCount::new(settling.into());
     days.insert(last.min(latest) - settling + DAY, last.min(latest));
     days
 }

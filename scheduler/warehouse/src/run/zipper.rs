@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use chrono::{Days, NaiveDate};
 use rota_core::DaySet;
 
+use super::snapshots::find_corrections;
 use super::{Halt, Record, Run, checks, days, target};
 use crate::Standing;
 use crate::dialect::{Layout, Storage};
@@ -39,17 +40,21 @@ pub(super) async fn run(
     let standing = run.own_standing().await?;
     zipper.finish_earlier_swap(run, &standing).await?;
 
-    let days = zipper.days(run, &standing).await?;
+    let mut days = zipper.days(run, &standing).await?;
+    let corrections = find_corrections(run, (history, casts), &standing, sql).await?;
+    let is_kept = |day: &NaiveDate| standing.memos.get(EXPIRED) < Some(&day.to_string());
+    let first = corrections.days.days().find(is_kept).map_or(bizdate, |day| day.min(bizdate));
+    days.add(&standing.built.within(first, bizdate));
     let list: Vec<NaiveDate> = days.days().collect();
     for days in list.chunks(DAYS_A_STATEMENT) {
         zipper.check(run, Replay { history, days, casts, sql }).await?;
     }
     let own = DaySet::between(bizdate, bizdate);
-    let later = days.without(&own);
+    let others = days.without(&own);
     run.driver.record(vec![Record::Writing { days: own, why: None }]).await?;
-    if !later.is_empty() {
-        let why = Some(format!("history is replayed from {bizdate}"));
-        run.driver.record(vec![Record::Writing { days: later, why }]).await?;
+    if !others.is_empty() {
+        let why = Some(format!("history is replayed from {first}"));
+        run.driver.record(vec![Record::Writing { days: others, why }]).await?;
     }
 
     let lifecycle = run.job.build.lifecycle;
@@ -74,7 +79,7 @@ pub(super) async fn run(
     for number in 0..stages.min(2) {
         run.write(format!("DROP TABLE {}", sql.table(&zipper.stage(number).name))).await?;
     }
-    Ok(())
+    run.driver.record(corrections.records).await
 }
 
 /// `track` takes no expressions, so Rota casts a column that cannot be compared or stored.
@@ -148,11 +153,11 @@ impl Zipper<'_> {
                 }
                 // A snapshot that may be empty has been lost only if history shows rows for it.
                 let shown = replay.any_row_on(day, &self.table.name).sql(sql);
-                if day > bizdate
+                if day != bizdate
                     && (!self.history.allow_empty || run.look_up(shown).await?.is_some())
                 {
                     return Err(Halt::Refused(format!(
-                        "Rerunning {bizdate} replays the days after it, but the snapshot of {source} for {day} \
+                        "The run for {bizdate} replays other days too, but the snapshot of {source} for {day} \
                          no longer exists. Nothing was written: restore it, or mark this instance successful"
                     )));
                 }

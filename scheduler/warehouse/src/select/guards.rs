@@ -11,8 +11,12 @@ use super::scan::{Scan, When};
 use crate::dialect::Dialect;
 use crate::known::Known;
 use crate::{Aggregate, EARLIEST, Field};
-use crate::{AsOf, DayFormat, Days, JoinKind, Model, Name, TableKind, TableName, Target, Validity};
+use crate::{
+    AsOf, DayFormat, Days, JoinKind, Model, Name, Table, TableKind, TableName, Target, Validity,
+};
 
+pub(crate) const LOAD_IT: &str =
+    "Load it and rerun, or if it may be empty, set `allow_empty: true`";
 pub(super) const EXAMPLES: &str = "LIMIT 3";
 
 #[derive(Debug, Clone, PartialEq)]
@@ -32,6 +36,27 @@ pub(crate) enum Verdict {
         format: DayFormat,
         column: String,
     },
+}
+
+/// A survey finds most empty snapshots, and a guard the others. Both say the same.
+impl Table {
+    fn snapshot_name(&self, day: Option<NaiveDate>) -> String {
+        self.partition().zip(day).map_or("latest snapshot".into(), |(partition, day)| {
+            format!("snapshot {} = {}", partition.column, partition.format.write(day))
+        })
+    }
+
+    pub(crate) fn empty_snapshot(&self, day: Option<NaiveDate>) -> String {
+        is_empty(&self.snapshot_name(day), &self.name)
+    }
+
+    pub(crate) fn empty_on_a_day_of_facts(&self) -> String {
+        format!("A snapshot of {} is empty, on a day that has facts", self.name)
+    }
+}
+
+fn is_empty(which: &str, table: &TableName) -> String {
+    format!("The {which} of {table} is empty. {LOAD_IT}")
 }
 
 pub(crate) struct Guards<'a> {
@@ -231,14 +256,9 @@ impl Guards<'_> {
     }
 
     fn has_rows(&mut self, scan: Scan) {
-        let TableKind::Full { allow_empty: false, partition } = &scan.table.kind else { return };
-        let which = match scan.when {
-            When::Days(Days { last: Some(day), .. }) => {
-                format!("snapshot {} = {}", partition.column, partition.format.write(day))
-            }
-            _ => "latest snapshot".into(),
-        };
-        self.any_row(scan, &which);
+        let TableKind::Full { allow_empty: false, .. } = &scan.table.kind else { return };
+        let day = if let When::Days(days) = scan.when { days.last } else { None };
+        self.any_row(scan, &scan.table.snapshot_name(day));
     }
 
     pub(super) fn any_row(&mut self, scan: Scan, which: &str) {
@@ -247,9 +267,7 @@ impl Guards<'_> {
         self.add(
             format!("Check that the {which} of {table} has rows"),
             select.filter(scan.by_day()).then("LIMIT 1"),
-            Verdict::FailsIfEmpty(format!(
-                "The {which} of {table} is empty. Load it and rerun, or if it may be empty, set `allow_empty: true`"
-            )),
+            Verdict::FailsIfEmpty(is_empty(which, table)),
         );
     }
 
@@ -284,10 +302,7 @@ impl Guards<'_> {
         self.add(
             format!("Check that {table} has a snapshot for each day with facts"),
             select.then(EXAMPLES),
-            Verdict::FailsOnRows(
-                format!("A snapshot of {table} is empty, on a day that has facts"),
-                "Load it and rerun, or if it may be empty, set `allow_empty: true`",
-            ),
+            Verdict::FailsOnRows(scan.table.empty_on_a_day_of_facts(), LOAD_IT),
         );
     }
 }

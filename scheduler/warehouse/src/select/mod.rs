@@ -18,7 +18,7 @@ pub(crate) use self::cut::{Cut, Reading};
 pub(crate) use changes::{Changes, Edited};
 pub(crate) use each::Each;
 pub use filter::Filter;
-pub(crate) use guards::{Guard, Guards, Verdict};
+pub(crate) use guards::{Guard, Guards, LOAD_IT, Verdict};
 pub(crate) use history::Replay;
 pub(crate) use model::ModelRows;
 pub(crate) use query::{Select, With, indented};

@@ -2,10 +2,12 @@
 
 use std::hash::Hasher;
 
+use chrono::NaiveDate;
 use rota_core::DaySet;
 
 use super::{Ask, Look, Survey, queries};
-use crate::DayFormat;
+use crate::dialect::Dialect;
+use crate::{DayFormat, Table};
 
 pub(super) fn hash(text: &str) -> u32 {
     let mut hasher = fnv::FnvHasher::default();
@@ -13,7 +15,43 @@ pub(super) fn hash(text: &str) -> u32 {
     (hasher.finish() >> 16) as u32
 }
 
+/// A hash of `digest` for each of these partitions that has rows.
+pub(crate) async fn digests_by_day<A: Ask>(
+    ask: &mut A,
+    table: &Table,
+    days: &DaySet,
+    digest: &str,
+    sql: &dyn Dialect,
+) -> Result<Vec<(NaiveDate, u32)>, A::Error> {
+    let Some(partition) = table.partition().filter(|_| !days.is_empty()) else {
+        return Ok(Vec::new());
+    };
+    let key = partition.format.digits(&sql.name(&partition.column), sql);
+    let rows = |after| queries::partitions(table, partition, days, after, sql);
+    let title = format!("Take a digest of the rows that were loaded into {}", table.name);
+    let found =
+        queries::grouped(ask, title, rows, [key, digest.into()], sql).await?.unwrap_or_default();
+    Ok(found
+        .iter()
+        .filter_map(|(day, digest)| Some((DayFormat::COMPACT.read(day)?, hash(digest))))
+        .collect())
+}
+
 impl Look<'_> {
+    /// An aggregate over all that is read of the table.
+    pub(super) fn digest_of_rows(&self) -> String {
+        let (table, sql) = (self.watches[0].table, self.sql);
+        let used = self.watches.iter().flat_map(|watch| {
+            let uses = watch.model.tables().filter(|(_, used)| used.name == table.name);
+            uses.flat_map(|(alias, _)| watch.model.columns_of(alias))
+        });
+        // A zipper's end changes with each new version.
+        let used = used.filter(|column| !table.snapshot_columns().contains(&&column.0[1]));
+        let used = used.map(|column| sql.path(&mut column.0[1..].iter()));
+        let keys = table.key.iter().chain(table.deleted.iter().map(|deleted| &deleted.column));
+        queries::digest(used.chain(keys.map(|column| sql.name(column))), sql)
+    }
+
     /// Notes a digest of each of these partitions, and returns those that are not as they were.
     pub async fn corrected<A: Ask>(
         &self,
@@ -21,24 +59,10 @@ impl Look<'_> {
         survey: &mut Survey,
         days: &DaySet,
     ) -> Result<DaySet, A::Error> {
-        let (table, sql, mut corrected) = (self.watches[0].table, self.sql, DaySet::default());
-        let Some(partition) = table.partition().filter(|_| !days.is_empty()) else {
-            return Ok(corrected);
-        };
-        let used = self.watches.iter().flat_map(|watch| {
-            let uses = watch.model.tables().filter(|(_, used)| used.name == table.name);
-            uses.flat_map(|(alias, _)| watch.model.columns_of(alias))
-        });
-        let used = used.map(|column| sql.path(&mut column.0[1..].iter()));
-        let keys = table.key.iter().chain(table.deleted.iter().map(|deleted| &deleted.column));
-        let columns = queries::digest(used.chain(keys.map(|column| sql.name(column))), sql);
-        let key = partition.format.digits(&sql.name(&partition.column), sql);
-        let rows = |after| queries::partitions(table, partition, days, after, sql);
-        let title = format!("Take a digest of the rows that were loaded into {}", table.name);
-        let found = queries::grouped(ask, title, rows, [key, columns.clone()], sql).await?;
-        for (text, digest) in found.unwrap_or_default() {
-            let Some(day) = DayFormat::COMPACT.read(&text) else { continue };
-            let now = (hash(&columns), hash(&digest));
+        let (table, columns, mut corrected) =
+            (self.watches[0].table, self.digest_of_rows(), DaySet::default());
+        for (day, digest) in digests_by_day(ask, table, days, &columns, self.sql).await? {
+            let now = (hash(&columns), digest);
             // Other columns mean an edited definition, and so a rerun that is no word of a load.
             let is_edit = |old: (u32, u32)| old.0 != now.0 && table.producers.is_empty();
             if survey.digests.insert(day, now).is_none_or(|old| old != now && !is_edit(old)) {

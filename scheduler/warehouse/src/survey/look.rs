@@ -52,6 +52,8 @@ pub(crate) struct Look<'a> {
 pub(crate) struct Changes {
     /// The partitions that have another number of rows than before.
     pub partitions: DaySet,
+    /// The days of a zipper on which it has lost versions.
+    pub suspect: DaySet,
     /// For each time dimension, the days that changed rows have or had.
     pub times: BTreeMap<String, DaySet>,
     /// The table's first days, which have lost all their rows: deleted, or dropped for their age.
@@ -71,7 +73,12 @@ impl Look<'_> {
         self.expire(survey);
         let before = survey.held.clone();
         let is_answered = match &table.kind {
-            TableKind::Zipper(valid) => self.find_beginning(ask, survey, valid).await?,
+            TableKind::Zipper(valid) => {
+                if self.changes_anywhere {
+                    self.find_backdated(ask, survey, valid, &mut changes).await?;
+                }
+                self.find_beginning(ask, survey, valid).await?
+            }
             TableKind::Incremental { partition, .. } | TableKind::Full { partition, .. } => {
                 self.count(ask, survey, partition, &mut changes).await?
             }

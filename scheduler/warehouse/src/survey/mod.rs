@@ -6,6 +6,7 @@ mod corrections;
 mod look;
 mod queries;
 mod times;
+mod versions;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use chrono::{NaiveDate, TimeDelta};
 use rota_core::DaySet;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::corrections::digests_by_day;
 pub(crate) use self::look::{Ask, Changes, Look};
 pub(crate) use self::queries::{digest, grouped};
 pub(crate) use self::watch::Watch;
@@ -43,6 +45,9 @@ pub(crate) struct Survey {
     pub drops_old_days: bool,
     /// By [`time_key`].
     pub times: BTreeMap<String, Times>,
+    /// For a zipper that Rota does not build.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    versions: Option<versions::Versions>,
     /// For a stored model of a plain fact, the partition that has its latest copy.
     pub copy: Option<NaiveDate>,
 }

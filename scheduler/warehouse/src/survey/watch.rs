@@ -22,42 +22,31 @@ pub(crate) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    /// For a run, which has guards for the snapshots that must have rows. It needs
-    /// `all_snapshots` only if a load can rewrite earlier ones.
-    pub fn of_build(build: &'a Build, all_snapshots: bool) -> Vec<Self> {
+    pub fn of_build(build: &'a Build) -> Vec<Self> {
         let Content::Model(model) = &build.content else {
             let all = build.aggregates().into_iter();
-            return all
-                .flat_map(|(own, shift)| Self::of_aggregate(own, shift, all_snapshots))
-                .collect();
+            return all.flat_map(|(own, shift)| Self::of_aggregate(own, shift)).collect();
         };
         let apart =
             model.times().filter(|time| !model.is_partition(time) && !model.fact.has_snapshots());
         let fact = Self { times: apart.collect(), ..Self::of_fact(model, Reads::OWN_DAY) };
         let has_days = model.fact.kind != TableKind::Plain || !fact.times.is_empty();
         let joins = model.joins.iter().filter(|join| join.table.has_snapshots());
-        let joins = joins.filter_map(|join| {
-            Self::of_join(model, join, model.fact_dates_of_a_day(), all_snapshots)
-        });
+        let joins =
+            joins.filter_map(|join| Self::of_join(model, join, model.fact_dates_of_a_day()));
         has_days.then_some(fact).into_iter().chain(joins).collect()
     }
 
     /// A stored model has the survey of its fact, so that is left out.
-    pub fn of_aggregate(
-        aggregate: &'a Aggregate,
-        shift: Option<Shift>,
-        all_snapshots: bool,
-    ) -> Vec<Self> {
+    pub fn of_aggregate(aggregate: &'a Aggregate, shift: Option<Shift>) -> Vec<Self> {
         let model = &aggregate.model;
         let has_days = match model.fact.kind {
             _ if model.stored.is_some() => false,
             TableKind::Plain => aggregate.time.is_some(),
-            TableKind::Full { allow_empty, .. } => allow_empty || all_snapshots || shift.is_some(),
-            TableKind::Incremental { .. } | TableKind::Zipper(_) => true,
+            _ => true,
         };
         let dates = aggregate.fact_dates(shift);
-        let joins =
-            model.read_joins().filter_map(|join| Self::of_join(model, join, dates, all_snapshots));
+        let joins = model.read_joins().filter_map(|join| Self::of_join(model, join, dates));
         has_days.then(|| Self::of_window(aggregate, shift)).into_iter().chain(joins).collect()
     }
 
@@ -78,22 +67,13 @@ impl<'a> Watch<'a> {
         Self { model, table, is_fact: true, times, reads, is_by_time: false, takes_undated: false }
     }
 
-    fn of_join(
-        model: &'a Model,
-        join: &'a Join,
-        dates: Reads,
-        all_snapshots: bool,
-    ) -> Option<Self> {
-        let has_days = match join.table.kind {
-            TableKind::Full { allow_empty, .. } => allow_empty || all_snapshots,
-            _ => join.table.is_read_by_date(),
-        };
+    fn of_join(model: &'a Model, join: &'a Join, dates: Reads) -> Option<Self> {
         let reads = match join.wait(dates) {
             Wait::Days(reads) => reads,
             Wait::Latest => Reads::window(Period::Days(1), None),
         };
         let watch = Self { table: &join.table, is_fact: false, ..Self::of_fact(model, reads) };
-        (has_days && join.as_of != AsOf::Latest).then_some(watch)
+        (join.table.is_read_by_date() && join.as_of != AsOf::Latest).then_some(watch)
     }
 
     /// Its table has no partitions, whatever its model is stored by.

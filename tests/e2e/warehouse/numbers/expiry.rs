@@ -61,3 +61,19 @@ fn a_rerun_empties_a_dropped_day_only_if_it_names_that_date_alone() {
     w.night("m", 1);
     assert_eq!(stored(), "50");
 }
+
+#[test]
+fn a_comparison_keeps_its_number_when_its_earlier_window_has_expired() {
+    let w = Warehouse::on(Setup::Embedded);
+    w.table("o", "ds text, amount int", "20250301 | 10\n20250302 | 20\n20250303 | 35");
+    w.publish(&project(
+        &format!("{DAILY}, retention: 3"),
+        "",
+        "  change: {compare: gmv_1d, back: 2 days, as: diff}",
+    ));
+    w.night("change", 3);
+    w.reload("o", "20250303 | 35\n20250304 | 1\n20250305 | 2");
+    w.night("change", 5);
+    assert_has(&w.failure("change", &march(3)), "have since expired");
+    assert_eq!([w.on_day("change", 3), w.on_day("change", 5)], ["25", "-33"]);
+}

@@ -20,7 +20,7 @@ tasks:
   load:
     sql: \"{script}\"
     start: 2025-03-01
-    params: {{before: '${{yyyymmdd-2}}', yesterday: '${{yyyymmdd-1}}'}}
+    params: {{before: '${{yyyymmdd-2}}', yesterday: '${{yyyymmdd-1}}', today: '${{yyyymmdd+1}}'}}
 tables:
   o: {{name: '${{s}}.{table}', {DAILY}, produced_by: load}}
 models:
@@ -102,6 +102,22 @@ fn a_load_that_runs_a_day_behind_vouches_for_that_day() {
     assert_eq!(w.status("gmv_1d", 2), "stale");
     w.night("*", 4);
     assert_eq!([w.on_day("gmv_1d", 2), w.on_day("gmv_1d", 3)], ["7", "30"]);
+}
+
+#[test]
+fn a_load_that_runs_a_day_ahead_answers_for_that_day() {
+    let w = Warehouse::on(Setup::Embedded);
+    let script = "DELETE FROM ${s}.o WHERE ds = '${today}'; INSERT INTO ${s}.o SELECT * FROM ${s}.feed WHERE ds = '${today}'";
+    loaded_by(&w, "o", script);
+    (1..=2).for_each(|day| w.night("*", day));
+    w.sql("UPDATE ${s}.feed SET amount = CASE id WHEN 2 THEN 9 WHEN 3 THEN 30 END");
+    w.night("load", 1);
+    assert_eq!(w.status("gmv_1d", 2), "stale");
+    w.night("gmv_1d", 1);
+    assert_eq!(w.on_day("gmv_1d", 2), "9");
+    w.failure("load", &march(3));
+    w.night("load", 4);
+    assert_has(&w.failure("gmv_1d", &march(4)), "which a failed load may have left half written");
 }
 
 #[test]

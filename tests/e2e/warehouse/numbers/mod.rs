@@ -4,6 +4,7 @@ mod doubts;
 mod drift;
 mod expiry;
 mod expressions;
+mod histories;
 mod loaders;
 mod money;
 mod restating;

@@ -119,7 +119,7 @@ fn a_fact_from_before_a_zippers_first_day_fails_the_run() {
     // A stored model has a guard for it, whoever builds the zipper.
     let theirs = "hist: {name: '${s}.hist', kind: zipper, key: [id], valid: {from: start_dt, to: end_dt, format: yyyy-MM-dd}}";
     w.publish(&with_table(project(DAILY, &format!("{model}, store: table"), ""), theirs));
-    assert_has(&w.failure("m", &march(1)), "has no history as early as some facts");
+    assert_has(&w.failure("m", &march(1)), "has no history as early as 2025-03-01");
 }
 
 on_each_setup!(of_several_snapshots_a_day_the_last_counts);
