@@ -173,6 +173,10 @@ fn review(
                 .all(|(own, shift)| shift.is_none() || known.have_begun(own, *shift, day));
             suspect.add(&was_compared.then_some(day).into_iter().collect());
             finding.mark(marks, day);
+        } else if !is_judged && finding.is_blank && !aggregates.is_empty() {
+            // That release wrote a number where there is none.
+            suspect.insert(day, day);
+            finding.mark(marks, day);
         } else if !finding.is_blank {
             finding.mark_partial(marks, day);
         }

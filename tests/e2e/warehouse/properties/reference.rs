@@ -165,7 +165,7 @@ impl Reference<'_> {
         let loads = &self.source.loads;
         let is_bad = |day| day >= 0 && loads.get(&day) != Some(&true);
         let reads_bad = |own: &Derived| match self.shape.fact {
-            Fact::Plain => loads.values().last() != Some(&true),
+            Fact::Plain => self.source.has_latest_load_failed,
             _ => (at.start(own.period).unwrap_or(0)..=at.last).any(is_bad),
         };
         self.shape.has_loader && self.shape.leaves(name).iter().any(reads_bad)

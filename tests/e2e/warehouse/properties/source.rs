@@ -39,6 +39,8 @@ pub struct Source {
     pub shops: Vec<Shop>,
     /// Whether the latest report of each day's load was a success.
     pub loads: BTreeMap<i64, bool>,
+    /// A plain table is as its latest load left it, whichever day that had.
+    pub has_latest_load_failed: bool,
     counter: i64,
 }
 

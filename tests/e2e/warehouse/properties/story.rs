@@ -147,9 +147,14 @@ impl<'a> Story<'a> {
         if !self.owes_rerun {
             return;
         }
-        for day in self.failed_loads() {
+        let failed_loads = self.failed_loads();
+        for &day in &failed_loads {
             self.report(day, true);
             self.check(Demand::Honest);
+        }
+        // A run has no edge to the load of its early rows, so it fails where others wait.
+        if !failed_loads.is_empty() {
+            self.site.act(&self.shape, "rerun", 0, self.last, json!({ "states": ["failed"] }));
         }
         self.note("repairs", self.last);
         self.site.act(&self.shape, "rerun", 0, self.last, json!({ "stale": true }));
@@ -175,6 +180,7 @@ impl<'a> Story<'a> {
         if self.shape.has_loader {
             self.events.push(format!("report of day {day}, success: {is_success}"));
             self.source.loads.insert(day, is_success);
+            self.source.has_latest_load_failed = !is_success;
             self.site.report(day, is_success);
         }
     }
