@@ -66,7 +66,11 @@ impl Scheduler {
             }
             covered = self.record_days(key, ended, report.ending == Ending::Success);
         } else if let Some(wrote) = &ended.wrote {
-            // It wrote nothing, but has found rows that its readers' earlier days lack.
+            // It wrote nothing, but has found rows that its own earlier days lack, and its readers'.
+            if self.task(key.task).spec.kind == TaskKind::Build {
+                let found = wrote.days.without(&self.days_of(key));
+                self.outdate_days(key.task, &found, &found);
+            }
             self.outdate_touched(key.task, &wrote.touched);
         }
         self.settle();

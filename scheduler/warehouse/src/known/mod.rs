@@ -13,7 +13,7 @@ pub(crate) use self::producers::written_by;
 pub use self::producers::{Producers, Standing};
 use crate::select::{Cut, Reading};
 use crate::survey::{Survey, Surveys, Times, time_key};
-use crate::{Aggregate, Days, EARLIEST, Field, LATEST, Model, Table, TableKind, TableName};
+use crate::{Aggregate, Build, Days, EARLIEST, Field, LATEST, Model, Table, TableKind, TableName};
 
 const DAY: DayCount = DayCount::new(1);
 /// A filter with more ranges of partitions than this takes in the days between them.
@@ -82,12 +82,25 @@ impl<'a> Known<'a> {
     /// Whether a window has, or had, rows in days of a stored model that are out of date.
     pub fn reads_stale_days(&self, aggregate: &Aggregate, window: Days) -> bool {
         let Some((task, _)) = &aggregate.model.stored else { return false };
-        let stale = &self.producers.get(task).coverage.stale;
+        let coverage = &self.producers.get(task).coverage;
+        let mut stale = coverage.torn.clone();
+        stale.add(&coverage.stale);
         let times = aggregate.time_apart().and_then(|time| self.times(&aggregate.model, time));
         times.filter(|_| !stale.is_empty()).is_some_and(|times| {
-            let mut days = times.days_in(stale);
+            let mut days = times.days_in(&stale);
             days.add(&times.untold);
             !days.shared_with(&window.set()).is_empty()
+        })
+    }
+
+    /// Whether a date has rows in such days. Its edges name only the partitions that it expects.
+    pub fn rests_on_stale_days(&self, build: &Build, day: NaiveDate) -> bool {
+        build.aggregates().into_iter().any(|(aggregate, shift)| {
+            let Some((task, _)) = &aggregate.model.stored else { return false };
+            let holding = self.holding(aggregate, aggregate.window(shift).days(day).into());
+            holding.is_some_and(|days| {
+                !days.shared_with(&self.producers.get(task).outdated).is_empty()
+            })
         })
     }
 

@@ -247,17 +247,16 @@ impl Known<'_> {
                 ));
             }
             // Rows from a later date than the model's last have yet to meet their snapshots.
-            let needs_snapshot = |join: &Join| {
-                join.as_of == AsOf::FactDate && matches!(join.table.kind, TableKind::Full { .. })
-            };
-            let dated_by = model.fact_date.as_ref().filter(|&name| {
-                aggregate.time.as_ref() != Some(name) && model.joins.iter().any(needs_snapshot)
-            });
+            let dated_by =
+                model.fact_date.as_ref().filter(|&name| aggregate.time.as_ref() != Some(name));
             let times = dated_by.and_then(|name| self.times(model, model.field(name)?));
-            if times
-                .zip(holding)
-                .is_some_and(|(times, read)| times.days_in(&read).last() > own.built.last())
-            {
+            let latest = times.zip(holding).and_then(|(times, read)| times.days_in(&read).last());
+            let lacks_snapshot = |join: &Join| {
+                let survey =
+                    self.survey(model, &join.table).filter(|_| join.as_of == AsOf::FactDate);
+                survey.is_some_and(|survey| latest > survey.held.last().max(own.built.last()))
+            };
+            if model.joins.iter().any(lacks_snapshot) {
                 return Ok(Number::Partial);
             }
         }

@@ -17,6 +17,8 @@ pub struct Standing {
     /// Built days that are stale, though all that they read is in order again, and that the run
     /// which asks is to write again.
     pub repairable: DaySet,
+    /// Built days whose own instances are stale, or are to run again.
+    pub outdated: DaySet,
     /// The dates that are running because someone asked for that one date.
     pub singled_out: DaySet,
     pub memos: BTreeMap<String, String>,
@@ -31,6 +33,7 @@ impl Standing {
         Self {
             coverage: scheduler.coverage(id),
             built: task.built().clone(),
+            outdated: scheduler.stale_days(id),
             singled_out: task.singled_out_days(),
             memos: task.memos().clone(),
             upkeep: task.upkeep().clone(),

@@ -44,7 +44,7 @@ impl Plan {
         let (mut wrong, mut suspect) = review(build, &earlier, &standing, &mut marks, known);
         wrong.add(&news.outdated.without(own));
         suspect.add(&news.suspect.without(own));
-        wrong.add(&awaiting_joins(build, own, known).shared_with(&earlier));
+        wrong.add(&awaiting_joins(build, own, &earlier, known));
         outdate(run, &wrong, &suspect).await?;
         let read = Record::Read(standing.upkeep.unread.clone());
         if !wrong.is_empty() || build.restates {
@@ -104,6 +104,11 @@ impl Plan {
             records.extend(remember(&sources.surveys, &standing));
         }
         records.push(read);
+        let doubtful: DaySet =
+            own.days().filter(|&day| known.rests_on_stale_days(build, day)).collect();
+        let doubtful = (!doubtful.is_empty())
+            .then(|| Record::Outdated { days: doubtful.clone(), owed: doubtful });
+        records.extend(doubtful);
         run.driver.record(records).await?;
         Ok(Self { days, surveys: sources.surveys, edits })
     }
@@ -195,14 +200,22 @@ fn review(
     (wrong, suspect)
 }
 
-/// The stored days with facts that are dated on these days, and were joined before those came.
-fn awaiting_joins(build: &Build, own: &DaySet, known: Known) -> DaySet {
-    let Content::Model(model) = &build.content else { return DaySet::default() };
-    let time = model.fact_date.as_ref().and_then(|name| known.times(model, model.field(name)?));
-    let partitions = time.zip(own.first().and_then(|first| first.pred_opt()));
-    partitions
-        .map(|(times, before)| times.partitions_with(own).within(EARLIEST, before))
-        .unwrap_or_default()
+/// The built days with facts that are dated on a run's own days, and were joined before those came.
+fn awaiting_joins(build: &Build, own: &DaySet, built: &DaySet, known: Known) -> DaySet {
+    let (mut days, before) = (DaySet::default(), own.first().and_then(|first| first.pred_opt()));
+    for watch in Watch::of_build(build).iter().filter(|watch| watch.is_fact && !watch.is_by_time) {
+        let time = watch
+            .model
+            .fact_date
+            .as_ref()
+            .and_then(|name| known.times(watch.model, watch.model.field(name)?));
+        let early = time
+            .zip(before)
+            .map(|(times, before)| times.partitions_with(own).within(EARLIEST, before));
+        let changes = Changes { partitions: early.unwrap_or_default(), ..Changes::default() };
+        days.add(&watch.affected(built, &changes, known.zone));
+    }
+    days
 }
 
 /// Those of some other days that can be written again. The rest stay stale.
@@ -218,6 +231,11 @@ fn writable(
             Finding::of(run.job.build, day, known).map_err(Halt::Refused).and_then(|finding| {
                 checks::is_built(run, known.producers, day, finding.has_prior)?;
                 let lossy = || Halt::Refused("its earlier window has expired".into());
+                if known.rests_on_stale_days(run.job.build, day) {
+                    return Err(Halt::Refused(
+                        "some of its rows are in stale days of its model".into(),
+                    ));
+                }
                 if finding.is_lossy { Err(lossy()) } else { Ok(finding) }
             });
         match found {

@@ -16,7 +16,7 @@ pub(crate) struct Watch<'a> {
     pub times: Vec<&'a Field>,
     reads: Reads,
     /// The days that it reads are those of its only time dimension, in whatever partition.
-    is_by_time: bool,
+    pub is_by_time: bool,
     /// With no period, the rows without a time count on every date.
     takes_undated: bool,
 }
@@ -25,7 +25,8 @@ impl<'a> Watch<'a> {
     pub fn of_build(build: &'a Build) -> Vec<Self> {
         let Content::Model(model) = &build.content else {
             let all = build.aggregates().into_iter();
-            return all.flat_map(|(own, shift)| Self::of_aggregate(own, shift)).collect();
+            let watches = all.flat_map(|(own, shift)| Self::of_aggregate(own, shift));
+            return watches.map(Self::minding_early_rows).collect();
         };
         let apart =
             model.times().filter(|time| !model.is_partition(time) && !model.fact.has_snapshots());
@@ -35,6 +36,22 @@ impl<'a> Watch<'a> {
         let joins =
             joins.filter_map(|join| Self::of_join(model, join, model.fact_dates_of_a_day()));
         has_days.then_some(fact).into_iter().chain(joins).collect()
+    }
+
+    /// A row that comes before its date meets a zipper that does not know that date yet.
+    fn minding_early_rows(mut self) -> Self {
+        let model = self.model;
+        let is_dated = |join: &Join| {
+            join.as_of == AsOf::FactDate && matches!(join.table.kind, TableKind::Zipper(_))
+        };
+        if self.is_fact
+            && !self.is_by_time
+            && self.table.is_incremental()
+            && model.joins.iter().any(is_dated)
+        {
+            self.times.extend(model.fact_date.as_ref().and_then(|name| model.field(name)));
+        }
+        self
     }
 
     /// A stored model has the survey of its fact, so that is left out.
