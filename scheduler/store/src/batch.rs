@@ -45,6 +45,11 @@ impl Batch {
         *self == Self::default()
     }
 
+    pub fn remove_source(&mut self, name: String) {
+        self.sources.retain(|row| row.name != name);
+        self.removed_sources.push(name);
+    }
+
     pub fn discard_attempt(&mut self, id: i64) {
         self.statements.retain(|&(attempt_id, _), _| attempt_id != id);
         self.log.retain(|line| line.attempt_id != id);
@@ -66,10 +71,10 @@ impl Store {
         for name in batch.removed_sources {
             source::Entity::delete_by_id(name).exec(&db).await?;
         }
-        upsert(&db, active(batch.sources), None).await?;
-        upsert(&db, active(batch.projects), None).await?;
+        upsert(&db, active(last_of_each(batch.sources, |row| row.name.clone())), None).await?;
+        upsert(&db, active(last_of_each(batch.projects, |row| row.name.clone())), None).await?;
         add_versions(&db, batch.definitions).await?;
-        upsert(&db, active(batch.tasks), None).await?;
+        upsert(&db, active(last_of_each(batch.tasks, |row| row.id)), None).await?;
         upsert(&db, active(batch.ledgers), None).await?;
 
         for key in batch.removed_instances {
@@ -93,6 +98,12 @@ impl Store {
         self.writer.note_committed(count);
         Ok(())
     }
+}
+
+/// Requests that share a commit may write the same row, which PostgreSQL refuses in one statement.
+fn last_of_each<R, K: Ord>(rows: Vec<R>, key: impl Fn(&R) -> K) -> Vec<R> {
+    let by_key: BTreeMap<K, R> = rows.into_iter().map(|row| (key(&row), row)).collect();
+    by_key.into_values().collect()
 }
 
 pub(crate) async fn append_audit(

@@ -49,9 +49,14 @@ impl Edge {
         }
     }
 
+    fn has_edits(&self) -> bool {
+        matches!(self.matching, Matching::Days(reads, _) if reads.has_edits)
+    }
+
     /// Whether a new day of the upstream can change the reader's earlier days.
     fn reaches_back(&self) -> bool {
-        matches!(self.matching, Matching::Days(reads, _) if reads.time.is_some() || reads.has_edits)
+        self.has_edits()
+            || matches!(self.matching, Matching::Days(reads, _) if reads.time.is_some())
     }
 }
 
@@ -258,10 +263,12 @@ impl Scheduler {
             let has_news = |(upstream, link): (TaskId, crate::link::Link)| {
                 // A stored model looks at the loads for its readers.
                 let is_stored = self.task(upstream).spec.kind.is_generated();
+                // A load that corrects old rows may have done so before it failed.
+                let may_have_edited = link.edge.has_edits() && has_failed(upstream);
                 (link.edge.reaches_back() || self.is_wide_loader(upstream, id))
                     && match is_stored {
                         true => self.has_unread_loads(upstream),
-                        false => self.has_unread(id, upstream),
+                        false => may_have_edited || self.has_unread(id, upstream),
                     }
             };
             // A partition that was read may hold rows of any date, even beyond `late`.

@@ -319,7 +319,7 @@ impl Service {
             }
             live.sources.remove(&name).ok_or_else(|| not_found("source", &name))?;
             live.scheduler.remove_source(&name);
-            live.batch.removed_sources.push(name.to_string());
+            live.batch.remove_source(name.to_string());
             live.batch.audit.push(entry);
             Ok(())
         };

@@ -4,6 +4,7 @@ use crate::AccessChange;
 on_both!(
     a_change_from_the_wrong_state_undoes_its_whole_batch,
     an_instance_has_one_live_attempt_and_an_ended_one_never_changes,
+    a_row_that_one_commit_writes_twice_ends_as_it_was_written_last,
     names_come_in_the_order_of_their_bytes,
     a_nul_in_a_log_line_does_not_fail_the_commit,
     the_audit_log_is_append_only,
@@ -30,6 +31,13 @@ async fn an_instance_has_one_live_attempt_and_an_ended_one_never_changes(scratch
     commit(&[attempt(2, 1, None), attempt(1, 1, Some(5))]).await.unwrap();
     assert!(commit(&[attempt(1, 1, Some(6))]).await.is_err());
     assert_eq!(store.snapshot().await.unwrap().live_attempts, [attempt(2, 1, None).1]);
+}
+
+async fn a_row_that_one_commit_writes_twice_ends_as_it_was_written_last(scratch: &Scratch) {
+    let store = scratch.open().await;
+    let task = |version| rows::Task { id: 0, name: "t/p/a".into(), version, compiled: "{}".into() };
+    store.commit(Batch { tasks: vec![task(3), task(2)], ..Batch::default() }).await.unwrap();
+    assert_eq!(numbers(&store, "CAST(version AS bigint)", "tasks").await, [2]);
 }
 
 async fn names_come_in_the_order_of_their_bytes(scratch: &Scratch) {
