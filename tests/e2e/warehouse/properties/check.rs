@@ -91,8 +91,11 @@ impl Check<'_> {
         for day in (0..=self.last).filter(is_left_out) {
             // A week that the data cuts short leaves out its later days.
             if view != View::ByWeek || self.demand == Demand::Settled {
-                let expected =
-                    self.reference.numbers(question.name, question.name, Bucket::day(day));
+                let at = match view {
+                    View::ByWeek => Bucket::week_of(day, self.last),
+                    _ => Bucket::day(day),
+                };
+                let expected = self.reference.numbers(question.name, question.name, at);
                 let may_lack = self.reference.statuses(question.name, Bucket::day(day));
                 let is_cut = view == View::ByWeek && may_lack.contains("missing");
                 let Question { model, name, .. } = question;

@@ -27,6 +27,12 @@ impl Bucket {
         Self { first, last, shift: 0 }
     }
 
+    /// As much of a day's week as a story has told up to `last`.
+    pub fn week_of(day: i64, last: i64) -> Self {
+        let monday = day - (day + 4) % 7;
+        Self::between(monday.max(0), last.min(monday + 6))
+    }
+
     fn back(self, days: i64) -> Self {
         Self { first: self.first - days, last: self.last - days, shift: days }
     }
