@@ -80,7 +80,7 @@ impl IntoResponse for ApiError {
         let field = |Problem { path, message, .. }| FieldError {
             field: path.join("."),
             path,
-            detail: message,
+            detail: message.into(),
         };
         let document = ProblemDocument {
             kind: "about:blank".into(),

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::fmt;
 
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{MAX_PROBLEMS, MAX_SHORT_TEXT_BYTES};
@@ -11,7 +12,7 @@ use crate::limits::{MAX_PROBLEMS, MAX_SHORT_TEXT_BYTES};
 pub struct Problem {
     /// Into the bundle, such as `["tasks", "load", "depends_on", "0"]`. Empty for a whole file.
     pub path: Vec<String>,
-    pub message: String,
+    pub message: Message,
     pub place: Option<Place>,
 }
 
@@ -28,7 +29,7 @@ pub struct Place {
 impl Problem {
     pub fn new(
         path: impl IntoIterator<Item = impl Into<String>>,
-        message: impl Into<String>,
+        message: impl Into<Message>,
     ) -> Self {
         Self {
             path: path.into_iter().map(Into::into).collect(),
@@ -37,7 +38,7 @@ impl Problem {
         }
     }
 
-    pub(crate) fn at(place: Option<Place>, message: impl Into<String>) -> Self {
+    pub(crate) fn at(place: Option<Place>, message: impl Into<Message>) -> Self {
         Self { path: Vec::new(), message: message.into(), place }
     }
 }
@@ -50,7 +51,7 @@ impl fmt::Display for Problem {
         if !self.path.is_empty() {
             write!(f, "{}: ", self.path.join("."))?;
         }
-        f.write_str(&self.message)
+        write!(f, "{}", self.message)
     }
 }
 

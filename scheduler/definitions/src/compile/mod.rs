@@ -39,7 +39,7 @@ pub fn compile_partly(bundle: &Bundle) -> (Project, Vec<Problem>) {
     let mut project = compile_tasks(bundle, &settings, &problems);
     let word = |Finding { mut problem, in_script }| {
         if let Some(spot) = in_script {
-            problem.message = format!("line {}: {}", spot.line, problem.message);
+            problem.message = format!("line {}: {}", spot.line, problem.message).into();
         }
         problem
     };

@@ -51,7 +51,7 @@ pub(super) fn inline(
     (body.into(), path)
 }
 
-fn refusal(message: impl Into<String>) -> Problem {
+fn refusal(message: impl Into<rota_message::Message>) -> Problem {
     Problem::at(None, message)
 }
 

@@ -206,7 +206,7 @@ pub(super) fn insert_once(entries: &mut Entries, key: &str, node: Node, problems
     }
 }
 
-pub(super) fn refusal(mark: &Mark, message: impl Into<String>) -> Problem {
+pub(super) fn refusal(mark: &Mark, message: impl Into<rota_message::Message>) -> Problem {
     Problem::at(Some(mark.place()), message)
 }
 

@@ -55,7 +55,7 @@ indicators:
 ";
     let settings = "standards: {hologres: {domains: [trd, log]}}\nresults: tb_dws\n";
     let remarks = project(settings, "SELECT 1", more).load().project.remarks;
-    let messages = remarks.iter().map(|remark| remark.problem.message.as_str());
+    let messages = remarks.iter().map(|remark| remark.problem.message.to_string());
     assert_eq!(
         messages.filter(|message| message.starts_with("[table_name]")).collect::<Vec<_>>(),
         [

@@ -312,8 +312,11 @@ fn compile(stored: &Stored, documents: &Documents, kept: &BTreeSet<Id>) -> Resul
             if let [kind, name, ..] = problem.path.as_slice()
                 && kind.parse().is_ok_and(|kind| kept.contains(&(kind, name.clone())))
             {
-                problem.message +=
-                    " (this was published earlier and is not in the files; --prune removes it)";
+                problem.message = format!(
+                    "{} (this was published earlier and is not in the files; --prune removes it)",
+                    problem.message
+                )
+                .into();
             }
         }
         return Err(Error::Invalid(problems));

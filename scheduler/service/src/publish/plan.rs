@@ -60,7 +60,7 @@ pub struct StandardsRemark {
 
 impl From<&Remark> for StandardsRemark {
     fn from(Remark { level, problem }: &Remark) -> Self {
-        let (path, detail) = (problem.path.clone(), problem.message.clone());
+        let (path, detail) = (problem.path.clone(), problem.message.to_string());
         Self { level: level.to_string(), path, detail }
     }
 }
