@@ -1,5 +1,6 @@
 //! The `rota` command: the daemon, and a client of its API.
 
+mod address;
 mod admin;
 mod client;
 mod exec;
@@ -14,7 +15,7 @@ mod server;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use rota_service::ActionKind;
 
 use crate::input::WrongUsage;
@@ -121,13 +122,13 @@ enum Command {
     /// Show the daemon in use, and your user and roles there
     Whoami,
     /// Replace the administrator's tokens and password with one new token, on the daemon's machine
-    RecoverAdmin(server::PlaceArgs),
+    RecoverAdmin(server::InstallationArgs),
     /// Copy the state to a new folder, on the daemon's machine and while it runs
     Backup(server::state::BackupArgs),
     /// Put a backup into an empty folder or database
     Restore(server::state::BackupArgs),
     /// Move a stopped daemon's state from SQLite to an empty PostgreSQL database
-    MoveToPostgres(server::PlaceArgs),
+    MoveToPostgres(server::InstallationArgs),
     /// Let dispatch go on after a restore or a leap of the clock
     Resume(input::Confirm),
     /// Print the script that completes these commands in a shell
@@ -210,7 +211,7 @@ async fn run(command: Command, format: Format) -> anyhow::Result<()> {
         Command::Restore(args) => server::state::restore(args).await,
         Command::MoveToPostgres(args) => server::state::move_to_postgres(args).await,
         Command::Resume(confirm) => admin::resume::run(confirm, format).await,
-        Command::Completions { shell } => manual::completions(shell),
-        Command::Man { dir } => manual::write_pages(&dir),
+        Command::Completions { shell } => manual::completions(Cli::command(), shell),
+        Command::Man { dir } => manual::write_pages(Cli::command(), &dir),
     }
 }

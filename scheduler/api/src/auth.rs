@@ -1,12 +1,12 @@
 //! Bearer tokens. Cookies count for nothing here, so no other site can make a request.
 
+use crate::messages;
+use crate::problem::Result;
 use axum::extract::{Request, State};
 use axum::http::header::AUTHORIZATION;
 use axum::middleware::Next;
 use axum::response::Response;
 use rota_service::{Error, Service};
-
-use crate::problem::Result;
 
 /// Leaves the `Caller` in the request's extensions. No body is read before this passes.
 pub async fn require_token(
@@ -18,8 +18,7 @@ pub async fn require_token(
     let bearer = header
         .and_then(|value| value.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    let (_, token) =
-        bearer.ok_or(Error::Unauthenticated("send a token, as `Authorization: Bearer TOKEN`"))?;
+    let (_, token) = bearer.ok_or_else(|| Error::Unauthenticated(messages::token_missing()))?;
     let caller = service.authenticate(&token.to_owned().into()).await?;
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)

@@ -1,8 +1,8 @@
 //! Reading requests, with a problem document for each way that it can fail.
 
-use std::str::FromStr;
-use std::time::Duration;
-
+use crate::messages;
+use crate::problem::{ApiError, Result};
+use crate::unique_keys::UniqueKeys;
 use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
@@ -10,12 +10,12 @@ use axum::http::header::{IF_MATCH, IF_NONE_MATCH};
 use axum::http::request::Parts;
 use axum_extra::extract::QueryRejection;
 use rota_core::{NameError, check_name};
+use rota_message::Message;
 use rota_service::{Caller, Error, Expected, Service};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-
-use crate::problem::{ApiError, Result};
-use crate::unique_keys::UniqueKeys;
+use std::str::FromStr;
+use std::time::Duration;
 
 pub const SMALL_BODY: usize = 1 << 20;
 /// Holds the largest script, even when JSON doubles it.
@@ -24,6 +24,7 @@ pub const PROJECT_BODY: usize = rota_definitions::limits::MAX_PROJECT_BYTES;
 const BODY_TIME: Duration = Duration::from_secs(300);
 
 pub type App = axum::extract::State<Service>;
+
 pub type Auth = axum::Extension<Caller>;
 
 /// A JSON body of at most `LIMIT` bytes, whatever its `Content-Type` claims.
@@ -41,18 +42,12 @@ impl<T: DeserializeOwned + Send + 'static, const LIMIT: usize> FromRequest<Servi
 }
 
 pub async fn read(body: axum::body::Body, limit: usize) -> Result<Bytes> {
-    let too_large = || {
-        ApiError::new(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("the body must arrive whole, and have at most {} MiB", limit >> 20),
-        )
-    };
+    let too_large =
+        || ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, messages::body_too_large(limit >> 20));
     if body.size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
-    let too_slow = |_| {
-        ApiError::new(StatusCode::REQUEST_TIMEOUT, "the body did not arrive within five minutes")
-    };
+    let too_slow = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, messages::body_too_slow());
     tokio::time::timeout(BODY_TIME, axum::body::to_bytes(body, limit))
         .await
         .map_err(too_slow)?
@@ -63,11 +58,11 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let malformed = |error: serde_json::Error| {
         let cause = error.to_string().replace("recursion limit exceeded", "over 128 levels deep");
-        ApiError::new(StatusCode::BAD_REQUEST, format!("the body is not valid JSON: {cause}"))
+        ApiError::new(StatusCode::BAD_REQUEST, messages::body_not_json(&cause))
     };
     // Serde would take an array for a struct, field by field.
     if bytes.trim_ascii_start().first() != Some(&b'{') {
-        return Err(ApiError::new(StatusCode::BAD_REQUEST, "the body must be a JSON object"));
+        return Err(ApiError::new(StatusCode::BAD_REQUEST, messages::body_not_object()));
     }
     let mut json = serde_json::Deserializer::from_slice(bytes);
     let value = serde_path_to_error::deserialize(&mut json).map_err(|error| {
@@ -84,11 +79,11 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 /// Serde quotes a value of the wrong type, which must not happen to a secret.
-fn without_value(field: &str, error: &serde_json::Error) -> String {
+fn without_value(field: &str, error: &serde_json::Error) -> Message {
     let message = error.to_string();
     let is_secret = matches!(field, "password" | "current" | "token" | "secret" | "url")
         && message.starts_with("invalid type");
-    if is_secret { "must be a string".into() } else { message }
+    if is_secret { messages::secret_not_text() } else { messages::field_unreadable(message) }
 }
 
 pub struct Path<T>(pub T);
@@ -100,15 +95,15 @@ impl<T: DeserializeOwned + Send> FromRequestParts<Service> for Path<T> {
         let path = axum::extract::Path::from_request_parts(parts, service).await;
         Ok(Self(
             path.map_err(|rejection| {
-                ApiError::new(StatusCode::BAD_REQUEST, rejection.body_text())
+                ApiError::new(
+                    StatusCode::BAD_REQUEST,
+                    messages::path_invalid(rejection.body_text()),
+                )
             })?
             .0,
         ))
     }
 }
-
-const QUERY_HINT: &str = "Write a date as 2027-01-04, and repeat a parameter for several values. \
-                          /api/v1/openapi.json lists each route's parameters";
 
 pub struct Query<T>(pub T);
 
@@ -118,10 +113,7 @@ impl<T: DeserializeOwned> FromRequestParts<Service> for Query<T> {
     async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self> {
         let query = axum_extra::extract::Query::from_request_parts(parts, service).await;
         let refuse = |rejection: QueryRejection| {
-            ApiError::new(
-                StatusCode::BAD_REQUEST,
-                format!("{}. {QUERY_HINT}", rejection.body_text()),
-            )
+            ApiError::new(StatusCode::BAD_REQUEST, messages::query_invalid(rejection.body_text()))
         };
         Ok(Self(query.map_err(refuse)?.0))
     }
@@ -138,7 +130,7 @@ pub struct Nothing {}
 pub fn name<N: FromStr<Err = NameError>>(parts: &[&str]) -> Result<N> {
     let name =
         parts.iter().copied().try_for_each(check_name).and_then(|()| parts.join("/").parse());
-    Ok(name.map_err(|error| Error::invalid("", error))?)
+    Ok(name.map_err(|error| Error::invalid("", Message::from(error.to_string())))?)
 }
 
 /// `If-Match` or `If-None-Match: *`.
@@ -158,16 +150,13 @@ impl FromRequestParts<Service> for Precondition {
             (Some(tag), None) => match tag.trim_start_matches("W/").trim_matches('"').parse() {
                 Ok(version) => Expected::Version(version),
                 Err(_) => {
-                    return Err(Error::Outdated(
-                        "If-Match is not an ETag of this resource; read it again".into(),
-                    )
-                    .into());
+                    return Err(Error::Outdated(messages::if_match_invalid()).into());
                 }
             },
             (_, Some(_)) => {
                 return Err(ApiError::new(
                     StatusCode::BAD_REQUEST,
-                    "If-None-Match takes only `*`, and not beside If-Match",
+                    messages::if_none_match_invalid(),
                 ));
             }
         };

@@ -1,5 +1,8 @@
 //! The `Idempotency-Key` header, on every POST.
 
+use crate::extract::{Auth, SCRIPT_BODY, read};
+use crate::messages;
+use crate::problem::Result;
 use axum::Extension;
 use axum::body::Body;
 use axum::extract::{Request, State};
@@ -8,9 +11,6 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use rota_service::{Claim, Error, Service, Ticket};
 use serde::{Deserialize, Serialize};
-
-use crate::extract::{Auth, SCRIPT_BODY, read};
-use crate::problem::Result;
 
 pub const HEADER: &str = "Idempotency-Key";
 
@@ -31,7 +31,10 @@ pub async fn replay_or_run(
     else {
         return Ok(next.run(request).await);
     };
-    let key = key.to_str().map_err(|_| Error::invalid(HEADER, "must be ASCII"))?.to_owned();
+    let key = key
+        .to_str()
+        .map_err(|_| Error::invalid(HEADER, messages::idempotency_key_not_ascii()))?
+        .to_owned();
     let (parts, body) = request.into_parts();
     let body = read(body, SCRIPT_BODY).await?;
     let identity = [parts.uri.to_string().as_bytes(), b"\n", &body].concat();

@@ -3,9 +3,11 @@
 mod auth;
 mod extract;
 mod idempotency;
+mod messages;
 mod openapi;
 mod problem;
 mod routes;
+mod routing;
 mod unique_keys;
 
 use axum::Router;
@@ -17,25 +19,19 @@ use axum::routing::any;
 pub use openapi::document;
 pub use problem::{ApiError, FieldError, ProblemDocument};
 use rota_service::Service;
-
-pub const PREFIX: &str = "/api/v1";
+pub use routing::PREFIX;
 
 /// The API and the health checks. Serve it with the client's `SocketAddr` as connect info.
 pub fn router(service: Service) -> Router {
     let private = Router::from(routes::private())
         .route_layer(from_fn_with_state(service.clone(), idempotency::replay_or_run))
         .route_layer(from_fn_with_state(service.clone(), auth::require_token));
-    let unknown = async || {
-        ApiError::new(
-            StatusCode::NOT_FOUND,
-            format!("there is no such path; {PREFIX}/openapi.json lists them"),
-        )
-    };
-    Router::from(routes::public())
+    let unknown = async || ApiError::new(StatusCode::NOT_FOUND, messages::path_not_found(PREFIX));
+    Router::from(openapi::public_routes())
         .merge(private)
         .route("/api/{*unknown}", any(unknown))
         .method_not_allowed_fallback(async || {
-            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "this path does not take that method")
+            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, messages::method_not_allowed())
         })
         .layer(map_response(keep_private))
         .with_state(service)

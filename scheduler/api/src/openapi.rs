@@ -1,13 +1,16 @@
 //! The OpenAPI document: what the handlers declare, and what they all have in common.
 
+use crate::idempotency;
+use crate::problem::{MEDIA_TYPE, ProblemDocument};
+use crate::routes;
+use crate::routing::{PREFIX, Routes};
+use axum::Json;
 use rota_service::{ActionKind, StateName};
+use std::sync::LazyLock;
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, Required, ResponseBuilder};
 use utoipa::{OpenApi, PartialSchema};
-
-use crate::problem::{MEDIA_TYPE, ProblemDocument};
-use crate::{idempotency, routes};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -23,11 +26,16 @@ pub fn document() -> utoipa::openapi::OpenApi {
         take_idempotency_key(operation);
     }
     let mut document =
-        Common::openapi().merge_from(routes::public().into_openapi()).merge_from(private);
+        Common::openapi().merge_from(public_routes().into_openapi()).merge_from(private);
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", bearer);
-    routes::operations(&mut document).for_each(answer_with_problems);
+    operations(&mut document).for_each(answer_with_problems);
     document
+}
+
+/// Those that need no token, this document's own among them.
+pub(crate) fn public_routes() -> Routes {
+    routes::public().nest(PREFIX, Routes::new().routes(utoipa_axum::routes!(describe)))
 }
 
 fn take_idempotency_key(operation: &mut Operation) {
@@ -50,4 +58,20 @@ fn answer_with_problems(operation: &mut Operation) {
         let response = ResponseBuilder::new().description(description).content(MEDIA_TYPE, problem);
         operation.responses.responses.insert(status.into(), response.into());
     }
+}
+
+fn operations(document: &mut utoipa::openapi::OpenApi) -> impl Iterator<Item = &mut Operation> {
+    let paths = document.paths.paths.values_mut();
+    paths
+        .flat_map(|path| {
+            [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete]
+        })
+        .flatten()
+}
+
+/// Read this document
+#[utoipa::path(get, path = "/openapi.json", tag = "server", security(()), responses((status = 200, body = Object)))]
+async fn describe() -> Json<&'static utoipa::openapi::OpenApi> {
+    static DOCUMENT: LazyLock<utoipa::openapi::OpenApi> = LazyLock::new(document);
+    Json(&DOCUMENT)
 }

@@ -1,9 +1,12 @@
 //! Errors as RFC 9457 problem documents.
 
+use std::collections::BTreeMap;
+
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use rota_definitions::Problem;
+use rota_message::Message;
 use rota_service::Error;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -15,11 +18,18 @@ pub const MEDIA_TYPE: &str = "application/problem+json";
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = Problem)]
 pub struct ProblemDocument {
-    /// Always `about:blank`: the status tells the kind.
+    /// Always `about:blank`: `code` tells the kind.
     #[serde(rename = "type")]
     pub kind: String,
     pub title: String,
     pub status: u16,
+    /// Tells programs what went wrong. It stays the same when `detail` is reworded.
+    #[serde(default)]
+    #[schema(required, example = "task_not_found")]
+    pub code: String,
+    /// The names, numbers and other parts that are filled into `detail`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub arguments: BTreeMap<String, String>,
     /// The cause and the way out.
     pub detail: String,
     /// Every fault found in the request.
@@ -33,20 +43,26 @@ pub struct FieldError {
     pub field: String,
     /// The same as a list, since a name may hold a dot.
     pub path: Vec<String>,
+    /// As in the problem itself.
+    #[serde(default)]
+    #[schema(required)]
+    pub code: String,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub arguments: BTreeMap<String, String>,
     pub detail: String,
 }
 
 #[derive(Debug)]
 pub struct ApiError {
     status: StatusCode,
-    detail: String,
+    message: Message,
     problems: Vec<Problem>,
     retry_after_secs: Option<u64>,
 }
 
 impl ApiError {
-    pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
-        Self { status, detail: detail.into(), problems: Vec::new(), retry_after_secs: None }
+    pub fn new(status: StatusCode, message: Message) -> Self {
+        Self { status, message, problems: Vec::new(), retry_after_secs: None }
     }
 }
 
@@ -66,7 +82,7 @@ impl From<Error> for ApiError {
             Error::Unavailable | Error::NotReady(_) => StatusCode::SERVICE_UNAVAILABLE,
             Error::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        let plain = Self::new(status, error.to_string());
+        let plain = Self::new(status, error.message());
         match error {
             Error::Invalid(problems) => Self { problems, ..plain },
             Error::Throttled { wait_secs } => Self { retry_after_secs: Some(wait_secs), ..plain },
@@ -75,18 +91,31 @@ impl From<Error> for ApiError {
     }
 }
 
+fn arguments_of(message: &Message) -> BTreeMap<String, String> {
+    message.arguments().map(|(name, value)| (name.into(), value.into())).collect()
+}
+
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let field = |Problem { path, message, .. }| FieldError {
             field: path.join("."),
             path,
-            detail: message.into(),
+            code: message.code().into(),
+            arguments: arguments_of(&message),
+            detail: message.to_string(),
         };
         let document = ProblemDocument {
             kind: "about:blank".into(),
             title: self.status.canonical_reason().unwrap_or_default().into(),
             status: self.status.as_u16(),
-            detail: self.detail,
+            code: self.message.code().into(),
+            // Each field's error has its own.
+            arguments: self
+                .problems
+                .is_empty()
+                .then(|| arguments_of(&self.message))
+                .unwrap_or_default(),
+            detail: self.message.to_string(),
             errors: self.problems.into_iter().map(field).collect(),
         };
         let mut response =

@@ -133,14 +133,14 @@ async fn add(client: &Client, name: &Name, settings: Settings, format: Format) -
 async fn list(client: &Client, tenant: &str, format: Format) -> Result<()> {
     let channels: Vec<Channel> = client.list(&format!("/tenants/{tenant}/channels")).await?;
     let or_all = |names: Vec<String>| if names.is_empty() { "all".into() } else { names.join(",") };
-    let row = |own: &Channel| {
+    let row = |channel: &Channel| {
         [
-            own.name.clone(),
-            own.kind.to_string(),
-            or_all(own.projects.clone()),
-            or_all(own.alerts.iter().map(ToString::to_string).collect()),
-            if own.has_secret { "stored" } else { "" }.to_owned(),
-            own.to.join(", "),
+            channel.name.clone(),
+            channel.kind.to_string(),
+            or_all(channel.projects.clone()),
+            or_all(channel.alerts.iter().map(ToString::to_string).collect()),
+            if channel.has_secret { "stored" } else { "" }.to_owned(),
+            channel.to.join(", "),
         ]
     };
     let headings = ["CHANNEL", "KIND", "PROJECTS", "ALERTS", "SECRET", "TO"];
@@ -150,14 +150,14 @@ async fn list(client: &Client, tenant: &str, format: Format) -> Result<()> {
 async fn deliveries(client: &Client, tenant: &str, limit: u16, format: Format) -> Result<()> {
     let path = format!("/tenants/{tenant}/deliveries");
     let deliveries: Vec<Delivery> = client.list_some(&path, &[], limit.into()).await?;
-    let row = |own: &Delivery| {
+    let row = |delivery: &Delivery| {
         [
-            minute(&own.alert.at),
-            own.channel.clone(),
-            own.state.to_string(),
-            own.tries.to_string(),
-            own.alert.title.clone(),
-            own.error.clone().unwrap_or_default(),
+            minute(&delivery.alert.at),
+            delivery.channel.clone(),
+            delivery.state.to_string(),
+            delivery.tries.to_string(),
+            delivery.alert.title.clone(),
+            delivery.error.clone().unwrap_or_default(),
         ]
     };
     let headings = ["RAISED", "CHANNEL", "STATE", "TRIES", "ALERT", "LAST ERROR"];

@@ -9,7 +9,8 @@ use rota_service::{IssuedToken, Secret, User};
 use serde_json::json;
 
 use super::user::roles;
-use crate::client::{self, Client, Logins, Refusal, SavedLogin, server_url};
+use crate::address::server_url;
+use crate::client::{self, Client, Logins, Refusal, SavedLogin};
 use crate::input;
 use crate::output::{Format, note};
 

@@ -163,18 +163,18 @@ async fn list(client: &Client, tenant: Option<String>, format: Format) -> Result
         sources.extend(client.list(&format!("/tenants/{name}/sources")).await?);
     }
     let row = |source: &SourceView| {
-        let own = source.clone();
-        let credential = if own.has_credential { "stored" } else { "" };
-        let namespace: Vec<String> = own.catalog.into_iter().chain(own.schema).collect();
+        let shown = source.clone();
+        let credential = if shown.has_credential { "stored" } else { "" };
+        let namespace: Vec<String> = shown.catalog.into_iter().chain(shown.schema).collect();
         [
-            own.name,
-            own.engine.to_string(),
-            own.concurrency.to_string(),
-            own.url.unwrap_or_default(),
-            own.user.unwrap_or_default(),
+            shown.name,
+            shown.engine.to_string(),
+            shown.concurrency.to_string(),
+            shown.url.unwrap_or_default(),
+            shown.user.unwrap_or_default(),
             credential.to_owned(),
             namespace.join("."),
-            own.down.map(|cause| format!("down: {cause}")).unwrap_or_default(),
+            shown.down.map(|cause| format!("down: {cause}")).unwrap_or_default(),
         ]
     };
     let headings =

@@ -37,7 +37,7 @@ pub enum Command {
 }
 
 fn from_now(text: &str) -> Result<DateTime<Utc>, &'static str> {
-    let life = humantime::parse_duration(text).ok().and_then(|own| TimeDelta::from_std(own).ok());
+    let life = humantime::parse_duration(text).ok().and_then(|life| TimeDelta::from_std(life).ok());
     life.and_then(|life| Utc::now().checked_add_signed(life)).ok_or("write it as in 12h or 90d")
 }
 

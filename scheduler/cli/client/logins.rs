@@ -11,8 +11,7 @@ use etcetera::BaseStrategy;
 use rota_service::Secret;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{server_url, variable};
-use crate::server::DEFAULT_LISTEN;
+use crate::address::{DEFAULT_LISTEN, server_url, variable};
 
 const FILE: &str = "logins.json";
 

@@ -1,11 +1,6 @@
 //! The connection to the daemon's API.
 
-mod logins;
-mod request;
-
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-
+use crate::address::variable;
 use anyhow::{Context, Result, bail};
 pub use logins::{Logins, SavedLogin};
 pub use request::{Refusal, Request};
@@ -14,7 +9,13 @@ use rota_core::{ProjectName, SourceName};
 use rota_service::{Page, Secret};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 use url::{Host, Url};
+
+mod logins;
+
+mod request;
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 const MAX_PAGE: usize = 1000;
@@ -131,25 +132,8 @@ pub fn source_path(source: &SourceName) -> String {
     format!("/tenants/{}/sources/{}", source.tenant(), source.short())
 }
 
-/// One spelling for each daemon, by which its login is saved.
-pub fn server_url(text: &str) -> Result<String> {
-    let url = Url::parse(text.trim()).ok().filter(|url| {
-        let has_login = !url.username().is_empty() || url.password().is_some();
-        let has_extras = url.query().is_some() || url.fragment().is_some();
-        matches!(url.scheme(), "http" | "https") && !has_login && !has_extras
-    });
-    // The text is not repeated, since it may hold a password.
-    let url = url.context("give the daemon's URL as in http://127.0.0.1:8720, with no login")?;
-    Ok(url.as_str().trim_end_matches('/').trim_end_matches(rota_api::PREFIX).to_owned())
-}
-
 pub fn ca_file() -> Option<PathBuf> {
     variable("ROTA_CA_FILE").map(PathBuf::from)
-}
-
-pub fn variable(name: &str) -> Option<String> {
-    let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
-    Some(value.to_string_lossy().into_owned())
 }
 
 fn is_loopback(url: &Url) -> bool {

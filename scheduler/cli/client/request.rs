@@ -36,7 +36,10 @@ impl std::error::Error for Refusal {}
 
 impl Refusal {
     pub fn of(error: &anyhow::Error, status: StatusCode) -> Option<&ProblemDocument> {
-        error.downcast_ref::<Self>().map(|own| &own.0).filter(|problem| problem.status == status)
+        error
+            .downcast_ref::<Self>()
+            .map(|refusal| &refusal.0)
+            .filter(|problem| problem.status == status)
     }
 }
 

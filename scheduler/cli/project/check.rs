@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use rota_definitions::{Folder, Level, Problem, Remark};
-use rota_service::offline::{self, Checked};
+use rota_service::{OfflineCheck, check_offline};
 use serde_json::json;
 
 use crate::output::{Format, count, note, print_json};
@@ -21,7 +21,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn load(&self, format: Format) -> Result<(Vec<Folder>, Checked)> {
+    pub fn load(&self, format: Format) -> Result<(Vec<Folder>, OfflineCheck)> {
         let (mut folders, mut problems) = (Vec::new(), Vec::new());
         for dir in &self.dirs {
             match rota_definitions::load_partly(dir, self.env.as_deref()) {
@@ -32,7 +32,7 @@ impl Args {
                 Err(found) => problems.extend(found),
             }
         }
-        match offline::check(&folders) {
+        match check_offline(&folders) {
             Ok(checked) if problems.is_empty() => {
                 for upstream in &checked.unchecked {
                     note(format_args!(
@@ -45,7 +45,7 @@ impl Args {
             Err(found) => problems.extend(found),
         }
         let remarks = folders.iter().flat_map(|folder| &folder.project.remarks);
-        remarks.filter(|own| own.level == Level::Warning).for_each(remark);
+        remarks.filter(|remark| remark.level == Level::Warning).for_each(remark);
         Err(refuse(&problems, "", format))
     }
 }
@@ -53,11 +53,13 @@ impl Args {
 pub fn run(args: Args, format: Format) -> Result<()> {
     let (folders, checked) = args.load(format)?;
     let projects = folders.iter().map(|folder| &folder.project);
-    let remarks: Vec<&Remark> = projects.clone().flat_map(|own| &own.remarks).collect();
+    let remarks: Vec<&Remark> = projects.clone().flat_map(|project| &project.remarks).collect();
     remarks.iter().copied().for_each(remark);
     checked.notes.iter().for_each(|problem| note(format_args!("note: {problem}")));
     checked.warnings.iter().for_each(|problem| note(format_args!("warning: {problem}")));
-    let listed = projects.clone().map(|own| json!({ "name": own.name, "tasks": own.tasks.len() }));
+    let listed = projects
+        .clone()
+        .map(|project| json!({ "name": project.name, "tasks": project.tasks.len() }));
     let data = json!({
         "projects": listed.collect::<Vec<_>>(),
         "unchecked": checked.unchecked,
@@ -67,8 +69,9 @@ pub fn run(args: Args, format: Format) -> Result<()> {
         "problems": [],
     });
     format.show(&data, || {
-        let lines =
-            projects.map(|own| format!("{}: {}, valid", own.name, count(own.tasks.len(), "task")));
+        let lines = projects.map(|project| {
+            format!("{}: {}, valid", project.name, count(project.tasks.len(), "task"))
+        });
         lines.collect::<Vec<_>>().join("\n")
     })
 }

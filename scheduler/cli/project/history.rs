@@ -71,10 +71,10 @@ pub struct RollbackArgs {
 
 pub async fn versions(definition: Definition, format: Format) -> Result<()> {
     let versions: Vec<Version> = Client::connect()?.list(&definition.path("versions")).await?;
-    let row = |own: &Version| {
-        let remark = if own.definition.is_none() { "removed" } else { "" };
-        let (number, origin) = (own.version.to_string(), own.origin.to_string());
-        [number, minute(&own.created), own.author.clone(), origin, remark.to_owned()]
+    let row = |version: &Version| {
+        let remark = if version.definition.is_none() { "removed" } else { "" };
+        let (number, origin) = (version.version.to_string(), version.origin.to_string());
+        [number, minute(&version.created), version.author.clone(), origin, remark.to_owned()]
     };
     let headings = ["VERSION", "PUBLISHED", "AUTHOR", "FROM", "NOTE"];
     format.show(&versions, || Table::new(&headings, versions.iter().map(row)))
@@ -95,7 +95,10 @@ pub async fn roll_back(args: RollbackArgs, format: Format) -> Result<()> {
     let client = Client::connect()?;
     let latest: Vec<Version> = client.list_some(&definition.path("versions"), &[], 1).await?;
     // One that has been removed counts as version 0.
-    let seen = latest.iter().find(|own| own.definition.is_some()).map_or(0, |own| own.version);
+    let seen = latest
+        .iter()
+        .find(|version| version.definition.is_some())
+        .map_or(0, |version| version.version);
     let (path, body) = (definition.path("rollback"), json!({ "version": number }));
 
     let trial = client.request(Method::POST, &path).query(&[("dry_run", true)]).json(&body);

@@ -24,7 +24,9 @@ pub fn run(args: Args, format: Format) -> Result<()> {
     let mut all: Vec<Tables> = each.collect();
     all.sort_by_key(|tables| tables.task);
     format.show(&all, || {
-        let row = |it: &Tables| [it.task.to_owned(), it.writes.join(", "), it.reads.join(", ")];
+        let row = |tables: &Tables| {
+            [tables.task.to_owned(), tables.writes.join(", "), tables.reads.join(", ")]
+        };
         Table::new(&["TASK", "WRITES", "READS"], all.iter().map(row)).to_string()
     })
 }

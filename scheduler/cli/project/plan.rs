@@ -1,9 +1,9 @@
 //! A publication's plan, in words.
 
+use crate::output::{count, note};
 use rota_core::Gap;
 use rota_service::{ChangeKind, DefinitionChange, EdgeChange, Kind, Origin, Plan, Reached};
-
-use crate::output::{count, note};
+use rota_service::{MissingSlots, WayToSupply};
 
 const MAX_WARNINGS: usize = 50;
 const MAX_LINES: usize = 1000;
@@ -129,11 +129,30 @@ pub fn warn(plan: &Plan) {
         let cause = (warning.missing.gap, warning.missing.is_built);
         if !explained.contains(&cause) {
             explained.push(cause);
-            warning.missing.ways_out().iter().for_each(|way| note(format_args!("  - {way}")));
+            for &way in warning.missing.ways_out() {
+                note(format_args!("  - {}", describe_way(way, &warning.missing)));
+            }
         }
     }
     if plan.warnings.len() > MAX_WARNINGS {
         let more = count(plan.warnings.len() - MAX_WARNINGS, "more warning");
         note(format_args!("... and {more}, which --json lists"));
+    }
+}
+
+fn describe_way(way: WayToSupply, missing: &MissingSlots) -> String {
+    let (task, slots) = (&missing.task, missing.arguments());
+    match way {
+        WayToSupply::Adopt => {
+            "if another system ran them, adopt them: rota apply --adopt, on the upstream's project"
+                .into()
+        }
+        WayToSupply::Backfill if missing.is_built => {
+            format!("run them: rota backfill {slots} --upstream")
+        }
+        WayToSupply::Backfill => format!("run them: rota backfill {slots}"),
+        WayToSupply::MarkSuccess => format!("mark them successful: rota mark-success {slots}"),
+        WayToSupply::SetStart => format!("if its history begins later, set `start` on {task}"),
+        WayToSupply::MoveEnd => format!("move the `end` of {task}, or remove the edge"),
     }
 }

@@ -1,17 +1,16 @@
 //! `rota plan` and `rota apply`.
 
-use std::path::PathBuf;
-
-use anyhow::{Result, anyhow, ensure};
-use reqwest::{Method, StatusCode};
-use rota_definitions::{Folder, Level, Problem};
-use rota_service::{Plan, offline};
-
 use super::check::{refuse, remark};
 use super::plan::{changes_anything, describe, undone_in_console, warn};
 use crate::client::{Client, Refusal, project_path};
 use crate::input::Confirm;
 use crate::output::{Format, note};
+use anyhow::{Result, anyhow, ensure};
+use reqwest::{Method, StatusCode};
+use rota_definitions::{Folder, Level, Problem};
+use rota_message::Message;
+use rota_service::{Plan, check_offline};
+use std::path::PathBuf;
 
 const UNPUBLISHED: &str = "; nothing was published";
 
@@ -58,7 +57,7 @@ pub async fn apply(
             .map_err(|problems| refuse(&problems, UNPUBLISHED, format))?;
     if !problems.is_empty() {
         // The server will not see it, so what it would say of the edges is said here.
-        problems.extend(offline::check(&[folder]).err().unwrap_or_default());
+        problems.extend(check_offline(&[folder]).err().unwrap_or_default());
         return Err(refuse(&problems, UNPUBLISHED, format));
     }
     let client = Client::connect()?;
@@ -74,7 +73,7 @@ pub async fn apply(
     let explain = |error| explain(error, &folder, format);
 
     let plan: Plan = put().query(&[("dry_run", true)]).send().await.map_err(explain)?;
-    folder.project.remarks.iter().filter(|own| own.level == Level::Warning).for_each(remark);
+    folder.project.remarks.iter().filter(|remark| remark.level == Level::Warning).for_each(remark);
     warn(&plan);
     if confirm.dry_run || !changes_anything(&plan) {
         // With nothing else to change, a project's environment is remembered without a question.
@@ -108,7 +107,9 @@ fn explain(error: anyhow::Error, folder: &Folder, format: Format) -> anyhow::Err
     match Refusal::of(&error, StatusCode::UNPROCESSABLE_ENTITY) {
         Some(refusal) if !refusal.errors.is_empty() => {
             let fields = refusal.errors.iter();
-            let located = fields.map(|own| folder.locate(Problem::new(&own.path, &own.detail)));
+            let located = fields.map(|field| {
+                folder.locate(Problem::new(&field.path, Message::verbatim(&field.detail)))
+            });
             refuse(&located.collect::<Vec<_>>(), UNPUBLISHED, format)
         }
         _ => error,

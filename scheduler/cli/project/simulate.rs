@@ -64,7 +64,10 @@ pub fn run(args: Args, format: Format) -> Result<()> {
     let instances = simulation.run()?;
     for (text, date) in &args.fail {
         let names = named(text, &simulation.tasks)?;
-        if !instances.iter().any(|own| own.bizdate == *date && names.contains(&&own.task)) {
+        if !instances
+            .iter()
+            .any(|instance| instance.bizdate == *date && names.contains(&&instance.task))
+        {
             bail!(WrongUsage(format!(
                 "--fail {text}@{date} would do nothing: choose a business date that is \
                  simulated, and on which the task has a slot"

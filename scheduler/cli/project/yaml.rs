@@ -22,7 +22,8 @@ pub fn definitions(kind: &str, by_name: &Map<String, Value>) -> String {
 }
 
 fn ordered(map: &Map<String, Value>) -> Vec<(&String, &Value)> {
-    let rank = |key: &str| KEY_ORDER.split(' ').position(|own| own == key).unwrap_or(usize::MAX);
+    let rank =
+        |key: &str| KEY_ORDER.split(' ').position(|known| known == key).unwrap_or(usize::MAX);
     let mut entries: Vec<_> = map.iter().collect();
     entries.sort_by_cached_key(|&(key, _)| (rank(key), key));
     entries
@@ -80,7 +81,7 @@ fn flow(value: &Value) -> String {
     match value {
         // Under `params`, the word `null` is text.
         Value::Null => "~".to_owned(),
-        Value::String(own) => text(own),
+        Value::String(string) => text(string),
         Value::Array(items) => {
             format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", "))
         }

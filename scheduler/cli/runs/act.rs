@@ -192,7 +192,7 @@ fn describe(result: &ActionResult) -> String {
     lines.extend(whole_tasks.iter().map(|task| format!("{action} the whole task {task}")));
     let outdated = result.outdates.iter().take(MAX_SHOWN);
     lines.extend(outdated.map(|task| format!("{task} does not run again, and becomes stale")));
-    lines.extend(result.cautions.iter().map(ToString::to_string));
+    lines.extend(result.cautions.iter().map(|caution| caution.message().to_string()));
     let rest =
         if *skipped == 0 { String::new() } else { format!(", and {skipped} more left alone") };
     lines.push(format!("{action}: {}{rest}", count(*changed, "instance")));

@@ -65,8 +65,8 @@ pub async fn run(command: Command, format: Format) -> Result<()> {
 }
 
 fn describe(change: &BackfillChange) -> String {
-    let row = |own: &ChangedTask| {
-        [own.task.clone(), format!("{} to {}", own.from, own.to), own.count.to_string()]
+    let row = |task: &ChangedTask| {
+        [task.task.clone(), format!("{} to {}", task.from, task.to), task.count.to_string()]
     };
     let mut lines = Vec::new();
     if !change.tasks.is_empty() {
@@ -85,18 +85,22 @@ fn describe(change: &BackfillChange) -> String {
 
 async fn list(client: &Client, most: usize, format: Format) -> Result<()> {
     let backfills: Vec<Operation> = client.list_some("/backfills", &[], most).await?;
-    let row = |own: &Operation| {
-        let states = own.states.iter().map(|(state, all)| format!("{all} {state}"));
-        let status = match (own.paused, own.settled) {
+    let row = |operation: &Operation| {
+        let states = operation.states.iter().map(|(state, all)| format!("{all} {state}"));
+        let status = match (operation.paused, operation.settled) {
             (0, false) => "under way".into(),
             (0, true) => "settled".into(),
             (paused, _) => format!("{paused} paused"),
         };
         [
-            own.id.to_string(),
-            minute(&own.at),
-            own.actor.clone(),
-            own.from.zip(own.to).map(|(from, to)| format!("{from} to {to}")).unwrap_or_default(),
+            operation.id.to_string(),
+            minute(&operation.at),
+            operation.actor.clone(),
+            operation
+                .from
+                .zip(operation.to)
+                .map(|(from, to)| format!("{from} to {to}"))
+                .unwrap_or_default(),
             status,
             states.collect::<Vec<_>>().join(", "),
         ]

@@ -31,15 +31,17 @@ fn second(time: LocalTime) -> String {
     time.format("%m-%d %H:%M:%S").to_string()
 }
 
-fn row(own: &Prediction) -> [String; 8] {
-    let risk = own.deadline.and_then(|deadline| match deadline.risk {
+fn row(prediction: &Prediction) -> [String; 8] {
+    let risk = prediction.deadline.and_then(|deadline| match deadline.risk {
         Risk::Missed => Some("deadline missed"),
         Risk::AtRisk => Some("deadline at risk"),
         Risk::OnTime => Some("on time"),
         Risk::Unknown => None,
     });
-    let outlook = match own.outlook {
-        Outlook::Succeeds if own.usual_ms.is_none() && own.start != own.end => {
+    let outlook = match prediction.outlook {
+        Outlook::Succeeds
+            if prediction.usual_ms.is_none() && prediction.start != prediction.end =>
+        {
             Some("never run, so a guess")
         }
         Outlook::Succeeds => None,
@@ -47,13 +49,16 @@ fn row(own: &Prediction) -> [String; 8] {
         Outlook::Later => Some("no end in sight; see `rota why`"),
     };
     [
-        own.task.clone(),
-        own.bizdate.to_string(),
-        minute(&own.scheduled),
-        own.state.to_string(),
-        own.start.map(second).unwrap_or_default(),
-        own.end.map(second).unwrap_or_default(),
-        own.deadline.map(|own| own.at.format("%m-%d %H:%M").to_string()).unwrap_or_default(),
+        prediction.task.clone(),
+        prediction.bizdate.to_string(),
+        minute(&prediction.scheduled),
+        prediction.state.to_string(),
+        prediction.start.map(second).unwrap_or_default(),
+        prediction.end.map(second).unwrap_or_default(),
+        prediction
+            .deadline
+            .map(|deadline| deadline.at.format("%m-%d %H:%M").to_string())
+            .unwrap_or_default(),
         risk.into_iter().chain(outlook).collect::<Vec<_>>().join("; "),
     ]
 }
@@ -70,6 +75,8 @@ fn summary(forecast: &Forecast) -> String {
         (forecast.missed, "past a deadline"),
         (forecast.remaining - forecast.instances.len(), "not listed"),
     ];
-    parts.extend(counts.iter().filter(|own| own.0 > 0).map(|(all, what)| format!("{all} {what}")));
+    parts.extend(
+        counts.iter().filter(|count| count.0 > 0).map(|(all, what)| format!("{all} {what}")),
+    );
     parts.join("; ") + "."
 }

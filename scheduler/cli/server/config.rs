@@ -1,15 +1,14 @@
 //! The daemon's settings, from its flags and its configuration file.
 
+use crate::address::{DEFAULT_LISTEN, server_url};
+use anyhow::{Context, Result, anyhow, bail};
+use rota_core::Lookalike;
+use rota_service::{Installation, Retention, Secret};
+use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
-use rota_core::Lookalike;
-use rota_service::{Place, Retention, Secret};
-use serde::Deserialize;
-
-pub const DEFAULT_LISTEN: &str = "127.0.0.1:8720";
 const DEFAULT_DATA: &str = "rota-data";
 const DEFAULT_LEASE: &str = "10s";
 const DEFAULT_KEEP_LOGS: &str = "90days";
@@ -18,7 +17,7 @@ const LEASES: std::ops::RangeInclusive<Duration> =
 
 /// Names an installation, for the commands that work on the daemon's machine.
 #[derive(clap::Args, Default)]
-pub struct PlaceArgs {
+pub struct InstallationArgs {
     /// The daemon's folder [default: rota-data]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
@@ -33,10 +32,10 @@ pub struct PlaceArgs {
 #[derive(clap::Args, Default)]
 pub struct ServeArgs {
     #[command(flatten)]
-    place: PlaceArgs,
+    installation: InstallationArgs,
     #[command(flatten)]
     settings: Settings,
-    /// Accept this daemon's key in place of one that is lost
+    /// Accept this daemon's key in installation of one that is lost
     #[arg(long)]
     replace_key: bool,
 }
@@ -99,7 +98,7 @@ pub enum LogFormat {
 }
 
 pub struct Config {
-    pub place: Place,
+    pub installation: Installation,
     pub listen: String,
     /// The certificate and its key.
     pub tls: Option<(PathBuf, PathBuf)>,
@@ -119,29 +118,34 @@ impl ServeArgs {
     /// With no TLS and no file.
     pub fn plain(listen: Option<String>, data: PathBuf, allow_plain_http: bool) -> Self {
         Self {
-            place: PlaceArgs { data: Some(data), ..<_>::default() },
+            installation: InstallationArgs { data: Some(data), ..<_>::default() },
             settings: Settings { listen, allow_plain_http, ..<_>::default() },
             replace_key: false,
         }
     }
 }
 
-impl PlaceArgs {
-    pub fn resolve(self) -> Result<Place> {
+impl InstallationArgs {
+    pub fn resolve(self) -> Result<Installation> {
         Ok(self.with_file()?.0)
     }
 
-    fn with_file(self) -> Result<(Place, Settings)> {
+    fn with_file(self) -> Result<(Installation, Settings)> {
         let mut file = self.config.as_deref().map(read).transpose()?.unwrap_or_default();
         let folder = self.data.or(file.data.take()).unwrap_or_else(|| DEFAULT_DATA.into());
         let database = self.database.or(file.database.take()).map(|url| url.expose().parse());
-        Ok((Place { folder, database: database.transpose().map_err(anyhow::Error::msg)? }, file))
+        Ok((
+            Installation { folder, database: database.transpose().map_err(anyhow::Error::msg)? },
+            file,
+        ))
     }
 }
 
 impl Config {
-    pub fn resolve(ServeArgs { place, settings: flags, replace_key }: ServeArgs) -> Result<Self> {
-        let (place, file) = place.with_file()?;
+    pub fn resolve(
+        ServeArgs { installation, settings: flags, replace_key }: ServeArgs,
+    ) -> Result<Self> {
+        let (installation, file) = installation.with_file()?;
         let tls = match (flags.tls_cert.or(file.tls_cert), flags.tls_key.or(file.tls_key)) {
             (Some(certificate), Some(key)) => Some((certificate, key)),
             (None, None) => None,
@@ -151,11 +155,11 @@ impl Config {
         let lease = humantime::parse_duration(lease.as_deref().unwrap_or(DEFAULT_LEASE)).ok();
         let keep_logs = flags.keep_logs.or(file.keep_logs).or(Some(DEFAULT_KEEP_LOGS.into()));
         let public_url = flags.public_url.or(file.public_url);
-        let public_url = public_url.as_deref().map(crate::client::server_url).transpose();
+        let public_url = public_url.as_deref().map(server_url).transpose();
         let advertise = flags.advertise.or(file.advertise);
-        let advertise = advertise.as_deref().map(crate::client::server_url).transpose();
+        let advertise = advertise.as_deref().map(server_url).transpose();
         Ok(Self {
-            place,
+            installation,
             listen: flags.listen.or(file.listen).unwrap_or_else(|| DEFAULT_LISTEN.into()),
             tls,
             allow_plain_http: flags.allow_plain_http || file.allow_plain_http,
@@ -203,8 +207,8 @@ fn read(path: &Path) -> Result<Settings> {
     };
     let mut file = parse().with_context(|| format!("cannot read {}", path.display()))?;
     let Settings { data, tls_cert, tls_key, key_file, peer_ca, .. } = &mut file;
-    for own in [data, tls_cert, tls_key, key_file, peer_ca].into_iter().flatten() {
-        *own = path.parent().unwrap_or(path).join(&*own);
+    for setting in [data, tls_cert, tls_key, key_file, peer_ca].into_iter().flatten() {
+        *setting = path.parent().unwrap_or(path).join(&*setting);
     }
     Ok(file)
 }

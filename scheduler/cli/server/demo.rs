@@ -150,7 +150,7 @@ Or use the command line, in another terminal:
 
   export ROTA_URL={url} ROTA_TOKEN=$(cat {token_file})
   {rota} instances '*' --state failed,blocked
-  {rota} exec shop/warehouse 'select * from ads.top_goods_7d order by ds desc, place limit 5'
+  {rota} exec shop/warehouse 'select * from ads.top_goods_7d order by ds desc, installation limit 5'
 {repair}
 To change the project, edit its files and run `{rota} apply {shop}`. Ctrl-C stops the demo.
 ",

@@ -1,7 +1,7 @@
 //! A standby's way to the leader.
 
-use std::time::Duration;
-
+use super::config::Config;
+use super::messages;
 use anyhow::{Context, Result, ensure};
 use axum::body::{Body, HttpBody};
 use axum::extract::Request;
@@ -10,9 +10,9 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use futures_util::StreamExt;
 use reqwest::{Certificate, redirect};
-
-use super::config::Config;
-use super::front::refuse;
+use rota_api::ApiError;
+use rota_message::Message;
+use std::time::Duration;
 
 /// The client's address, with a proof. It also marks a request as forwarded once already.
 pub const CLIENT_HEADER: &str = "rota-client";
@@ -50,7 +50,7 @@ impl Forwarder {
                 ensure!(!trusted.is_empty(), "{} has no PEM certificate", path.display());
                 http.tls_certs_only(trusted)
             }
-            None if uses_https && config.place.database.is_some() => http,
+            None if uses_https && config.installation.database.is_some() => http,
             // The system's certificates take time to load, and a small machine may have none.
             None => http.tls_certs_only([]),
         };
@@ -97,7 +97,7 @@ impl Forwarder {
             Err(error) if error.is_connect() || error.is_builder() => {
                 let cause = anyhow::Error::from(error.without_url());
                 tracing::warn!("cannot reach the leader at {leader_url}: {cause:#}");
-                let why = "this standby cannot reach the leader; try again in a few seconds, or see its log";
+                let why = messages::leader_unreachable();
                 refuse(StatusCode::SERVICE_UNAVAILABLE, why)
             }
             Err(_) => lost(),
@@ -106,8 +106,7 @@ impl Forwarder {
 }
 
 fn lost() -> Response {
-    let why = "the leader went away before it answered; \
-        the request may have taken effect, so look before you repeat it";
+    let why = messages::leader_lost();
     refuse(StatusCode::BAD_GATEWAY, why)
 }
 
@@ -116,4 +115,8 @@ fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
         headers.remove(name);
     }
     headers
+}
+
+pub fn refuse(status: StatusCode, why: Message) -> Response {
+    ApiError::new(status, why).into_response()
 }

@@ -8,18 +8,19 @@ use axum::extract::{ConnectInfo, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use rota_api::ApiError;
+use rota_message::Message;
 use rota_service::{Error, METRICS_TYPE, Node, Position, Secret, Standby, standby_metrics};
 use tokio::sync::watch;
 use tower_service::Service as _;
 
-use super::forward::{CLIENT_HEADER, Forwarder};
+use super::forward::{CLIENT_HEADER, Forwarder, refuse};
+use super::messages;
 
 #[derive(Clone)]
 enum Target {
     Own(Router),
     Leader(Standby),
-    Nowhere(&'static str),
+    Nowhere(Message),
 }
 
 struct Front {
@@ -51,16 +52,12 @@ pub fn router(node: Node, forwarder: Forwarder, tls: bool, link_token: Option<Se
     Router::new().fallback(handle).with_state(Arc::new(Front { node, forwarder, target }))
 }
 
-pub fn refuse(status: StatusCode, why: impl Into<String>) -> Response {
-    ApiError::new(status, why).into_response()
-}
-
 async fn handle(
     State(front): State<Arc<Front>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     mut request: Request,
 ) -> Response {
-    let unavailable = |why: String| refuse(StatusCode::SERVICE_UNAVAILABLE, why);
+    let unavailable = |why| refuse(StatusCode::SERVICE_UNAVAILABLE, why);
     let metrics =
         |is_ready| ([(CONTENT_TYPE, METRICS_TYPE)], standby_metrics(is_ready)).into_response();
     let (target, word) =
@@ -77,14 +74,10 @@ async fn handle(
         (_, "/healthz") => "ok\n".into_response(),
         (Target::Leader(standby), "/metrics") => metrics(!standby.pause.is_on()),
         (Target::Leader(standby), "/readyz") if standby.pause.is_on() => {
-            unavailable(standby.pause.to_string())
+            unavailable(standby.pause.message())
         }
         (Target::Leader(_), "/readyz") => "standby\n".into_response(),
-        (Target::Leader(_), _) if word.is_some() => unavailable(
-            "a standby forwarded this to another standby; try again, and if it goes on, \
-             check that each daemon's --advertise names that daemon alone"
-                .into(),
-        ),
+        (Target::Leader(_), _) if word.is_some() => unavailable(messages::forwarded_twice()),
         (Target::Leader(standby), _) => {
             let (mut target, term) = (front.target.clone(), standby.term);
             let deposed = async move {
@@ -96,6 +89,6 @@ async fn handle(
             front.forwarder.send(&standby.leader_url, request, word, deposed).await
         }
         (Target::Nowhere(_), "/metrics") => metrics(false),
-        (Target::Nowhere(why), _) => unavailable(Error::not_ready(why).to_string()),
+        (Target::Nowhere(why), _) => unavailable(Error::not_ready(&why).message()),
     }
 }

@@ -5,19 +5,20 @@ mod demo;
 mod forward;
 mod front;
 mod listener;
-pub mod state;
+pub mod messages;
+mod state;
 mod systemd;
 
 use std::io::IsTerminal;
 
 use anyhow::{Result, bail};
-use rota_service::{Node, Options, Position, Secret, Service, StartError};
+use rota_service::{Node, NodeOptions, Position, Secret, Service, StartError};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::JoinHandle;
 use tracing_subscriber::EnvFilter;
 
 use self::config::{Config, LogFormat};
-pub use self::config::{DEFAULT_LISTEN, PlaceArgs, ServeArgs};
+pub use self::config::{InstallationArgs, ServeArgs};
 pub use self::demo::{DemoArgs, demo};
 use self::forward::Forwarder;
 use self::listener::Listener;
@@ -25,7 +26,7 @@ use self::listener::Listener;
 pub async fn serve(args: ServeArgs) -> Result<()> {
     let config = Config::resolve(args)?;
     let server = Server::start(&config).await?;
-    let token = config.place.folder.join("admin.token");
+    let token = config.installation.folder.join("admin.token");
     if token.exists() {
         tracing::info!("the administrator's first token is in {}", token.display());
     }
@@ -47,12 +48,12 @@ impl Server {
         // What can fail comes first, so that a start that must fail dispatches nothing.
         let listener = Listener::bind(config).await?;
         let forwarder = Forwarder::new(config)?;
-        let is_shared = config.place.database.is_some() && !config.alone;
+        let is_shared = config.installation.database.is_some() && !config.alone;
         if is_shared && config.advertise.is_none() && listener.is_on_every_address() {
             bail!("say where other daemons reach this one, as in --advertise https://HOST:8720");
         }
-        let (node, life) = Node::start(Options {
-            place: config.place.clone(),
+        let (node, life) = Node::start(NodeOptions {
+            installation: config.installation.clone(),
             key_file: config.key_file.clone(),
             replace_key: config.replace_key,
             alone: config.alone,

@@ -1,5 +1,7 @@
 //! How the database can fail.
 
+use rota_message::Message;
+use rota_protocol::messages;
 use sea_orm::{DbErr, RuntimeErr};
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -42,15 +44,26 @@ impl Error {
     }
 
     /// The kind of trouble, in words that anyone may read.
-    pub fn summary(&self) -> &'static str {
+    pub fn summary(&self) -> Message {
         match self.code().as_deref() {
-            Some("13" | "53100") => "the database's disk is full",
-            Some("5" | "55P03") => "the database is locked by another program",
-            Some("8" | "25006") => "the database is read-only",
-            Some("778" | "1034" | "58030") => "the database's disk refuses writes",
-            Some("57P01" | "57P02" | "57P03") => "the database cannot be reached",
-            None if matches!(self, Self::Database(_)) => "the database cannot be reached",
-            _ => "the database refuses the scheduler's changes",
+            Some("13" | "53100") => messages::database_disk_full(),
+            Some("5" | "55P03") => messages::database_locked(),
+            Some("8" | "25006") => messages::database_read_only(),
+            Some("778" | "1034" | "58030") => messages::database_disk_failing(),
+            Some("57P01" | "57P02" | "57P03") => messages::database_unreachable(),
+            None if matches!(self, Self::Database(_)) => messages::database_unreachable(),
+            _ => messages::database_refusing(),
         }
+    }
+}
+
+/// The cause goes to the log, since it may name the database.
+impl From<Error> for rota_protocol::Error {
+    fn from(error: Error) -> Self {
+        if error.is_about_nul() {
+            return Self::invalid("", messages::name_with_nul());
+        }
+        tracing::error!("the database failed: {error}");
+        Self::Unavailable
     }
 }

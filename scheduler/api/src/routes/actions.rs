@@ -9,9 +9,9 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::extract::{App, Auth, Body, NoQuery, Path, Query};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()

@@ -7,10 +7,10 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::Routes;
 use super::sources::SourcePath;
 use crate::extract::{App, Auth, Path, Query, name};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()

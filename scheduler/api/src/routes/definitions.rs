@@ -110,14 +110,14 @@ struct Preconditions {
 
 /// Answers an edit. A problem in the edited definition is named from that definition's top.
 fn edited(address: &Address, result: rota_service::Result<Plan>) -> Result<Response> {
-    let own = match address.kind {
+    let prefix = match address.kind {
         Kind::Settings => vec![address.kind.to_string()],
         kind => vec![kind.to_string(), address.name.clone()],
     };
     let plan = result.map_err(|mut error| {
         if let Error::Invalid(problems) = &mut error {
-            for problem in problems.iter_mut().filter(|problem| problem.path.starts_with(&own)) {
-                problem.path.drain(..own.len());
+            for problem in problems.iter_mut().filter(|problem| problem.path.starts_with(&prefix)) {
+                problem.path.drain(..prefix.len());
             }
         }
         error

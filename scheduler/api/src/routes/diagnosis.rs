@@ -8,9 +8,9 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::extract::{App, Auth, Query};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 const DEFAULT_PREDICTIONS: usize = 1000;
 

@@ -14,14 +14,7 @@ mod tables;
 mod tenants;
 mod users;
 
-use rota_service::Service;
-use utoipa::openapi::OpenApi;
-use utoipa::openapi::path::Operation;
-use utoipa_axum::router::OpenApiRouter;
-
-use crate::PREFIX;
-
-type Routes = OpenApiRouter<Service>;
+use crate::routing::{PREFIX, Routes};
 
 /// Those that need no token.
 pub fn public() -> Routes {
@@ -45,13 +38,4 @@ pub fn private() -> Routes {
         server::private_routes(),
     ];
     Routes::new().nest(PREFIX, groups.into_iter().fold(Routes::new(), Routes::merge))
-}
-
-pub fn operations(document: &mut OpenApi) -> impl Iterator<Item = &mut Operation> {
-    let paths = document.paths.paths.values_mut();
-    paths
-        .flat_map(|path| {
-            [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete]
-        })
-        .flatten()
 }

@@ -13,11 +13,11 @@ use utoipa::openapi::{ObjectBuilder, RefOr, Schema};
 use utoipa::{IntoParams, PartialSchema, ToSchema};
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::extract::{
     App, Auth, Body, NoQuery, PROJECT_BODY, Path, Precondition, Query, etag, name,
 };
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_projects)).routes(routes!(export_project, publish_project))

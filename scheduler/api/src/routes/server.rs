@@ -1,25 +1,17 @@
 //! What the daemon says of itself.
 
-use std::sync::LazyLock;
-
 use axum::Json;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use rota_service::{Dispatch, METRICS_TYPE};
-use utoipa::openapi::OpenApi;
 use utoipa_axum::routes;
 
-use super::Routes;
-use crate::PREFIX;
 use crate::extract::{App, Auth, NoQuery};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(alive))
-        .routes(routes!(ready))
-        .routes(routes!(metrics))
-        .nest(PREFIX, Routes::new().routes(routes!(describe)))
+    Routes::new().routes(routes!(alive)).routes(routes!(ready)).routes(routes!(metrics))
 }
 
 pub fn private_routes() -> Routes {
@@ -63,11 +55,4 @@ async fn dispatch(app: App, caller: Auth, _: NoQuery) -> Result<Json<Dispatch>> 
 #[utoipa::path(post, path = "/dispatch/resume", tag = "server", responses((status = 200, body = Dispatch)))]
 async fn resume(app: App, caller: Auth, _: NoQuery) -> Result<Json<Dispatch>> {
     Ok(Json(app.resume(&caller).await?))
-}
-
-/// Read this document
-#[utoipa::path(get, path = "/openapi.json", tag = "server", security(()), responses((status = 200, body = Object)))]
-async fn describe() -> Json<&'static OpenApi> {
-    static DOCUMENT: LazyLock<OpenApi> = LazyLock::new(crate::document);
-    Json(&DOCUMENT)
 }

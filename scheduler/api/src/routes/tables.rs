@@ -6,10 +6,10 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::Routes;
 use super::projects::ProjectPath;
 use crate::extract::{App, Auth, NoQuery, Path, Query, name};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()

@@ -10,9 +10,9 @@ use rota_service::{
 };
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::extract::{App, Auth, Body, NoQuery, Path, Query};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn public_routes() -> Routes {
     Routes::new().routes(routes!(login))

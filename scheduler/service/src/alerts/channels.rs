@@ -1,23 +1,17 @@
 //! Adding, listing, testing and removing channels. Only the server's administrator sets them.
 
 use rota_core::check_name;
-use serde::{Deserialize, Serialize};
+use rota_message::Message;
+use rota_protocol::{
+    AlertKind, Channel, ChannelRequest, ChannelTest, Error, Page, PageRequest, Result, Role,
+    Subject,
+};
+use rota_runtime::{audit_entry, new_alert};
 use serde_json::json;
-use utoipa::ToSchema;
 
-use super::channel::Stored;
-use super::{Alert, AlertKind, Channel, ChannelRequest};
-use crate::caller::not_found;
-use crate::daemon::Live;
-use crate::{Caller, Error, Page, PageRequest, Result, Role, Service, audit};
-
-const MAX_CHANNELS_A_TENANT: usize = 100;
-
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct ChannelTest {
-    /// Null if the test alert was accepted.
-    pub error: Option<String>,
-}
+use super::channel::sealed_channel;
+use crate::access::Caller;
+use crate::service::Service;
 
 impl Service {
     pub async fn channels(
@@ -27,11 +21,9 @@ impl Service {
         page: &PageRequest,
     ) -> Result<Page<Channel>> {
         self.require_tenant_admin(caller, tenant).await?;
-        let tenant = tenant.to_owned();
-        let all = self
-            .daemon
-            .ask(move |live| Ok(live.alerts.of_tenant(&tenant).cloned().collect::<Vec<_>>()));
-        page.pick(all.await?, |channel| channel.name.clone())
+        page.pick(self.daemon.view().await?.alerts.of_tenant(tenant).cloned(), |channel| {
+            channel.name.clone()
+        })
     }
 
     /// It is saved without being tried. Its name is `tenant/channel`.
@@ -43,37 +35,18 @@ impl Service {
         request: ChannelRequest,
     ) -> Result<Channel> {
         let name = self.channel_name(caller, tenant, channel).await?;
-        let stored = Stored::new(name.clone(), request, &self.vault)?;
+        let stored = sealed_channel(name.clone(), request, &self.vault)?;
         let entry =
-            audit::entry(&caller.name, Some(tenant), "channel.add", &name, &json!(stored.channel));
-        let add = move |live: &mut Live| {
-            if live.alerts.channels.contains_key(&name) {
-                return Err(Error::Conflict(format!("{name} exists already; remove it first")));
-            }
-            if live.alerts.of_tenant(stored.channel.tenant()).count() >= MAX_CHANNELS_A_TENANT {
-                let why =
-                    format!("a tenant has at most {MAX_CHANNELS_A_TENANT} channels; remove one");
-                return Err(Error::Conflict(why));
-            }
-            live.batch.alerts.channels.push(stored.row());
-            live.batch.audit.push(entry);
-            live.alerts.channels.insert(name, stored.clone());
-            Ok(stored.channel)
-        };
-        self.daemon.ask(add).await
+            audit_entry(&caller.name, Some(tenant), "channel.add", &name, &json!(stored.channel));
+        self.daemon.add_channel(stored.clone(), entry).await?;
+        Ok(stored.channel)
     }
 
     /// Its deliveries go with it, sent or not.
     pub async fn remove_channel(&self, caller: &Caller, tenant: &str, channel: &str) -> Result<()> {
         let name = self.channel_name(caller, tenant, channel).await?;
-        let entry = audit::entry(&caller.name, Some(tenant), "channel.remove", &name, &json!({}));
-        let remove = move |live: &mut Live| {
-            live.alerts.channels.remove(&name).ok_or_else(|| not_found("channel", &name))?;
-            live.batch.alerts.remove_channel(name);
-            live.batch.audit.push(entry);
-            Ok(())
-        };
-        self.daemon.ask(remove).await
+        let entry = audit_entry(&caller.name, Some(tenant), "channel.remove", &name, &json!({}));
+        self.daemon.remove_channel(name, entry).await
     }
 
     /// Sends a test alert at once, and only once.
@@ -84,23 +57,21 @@ impl Service {
         channel: &str,
     ) -> Result<ChannelTest> {
         let name = self.channel_name(caller, tenant, channel).await?;
-        let mut alert = Alert::new(AlertKind::Test, tenant, format!("This is a test of {name}"));
+        let mut alert = new_alert(AlertKind::Test, tenant, format!("This is a test of {name}"));
         alert.details.push(format!("{} sent it. Nothing is wrong.", caller.name));
-        let entry = audit::entry(&caller.name, Some(tenant), "channel.test", &name, &json!({}));
-        let find = move |live: &mut Live| {
-            let stored =
-                live.alerts.channels.get(&name).ok_or_else(|| not_found("channel", &name))?;
-            live.batch.audit.push(entry);
-            Ok(stored.clone())
-        };
-        let sent = self.send_alert(&self.daemon.ask(find).await?, &alert).await;
+        let entry = audit_entry(&caller.name, Some(tenant), "channel.test", &name, &json!({}));
+        let stored = self.daemon.view().await?.alerts.channels.get(&name).cloned();
+        let stored = stored.ok_or_else(|| Error::not_found(Subject::Channel, &name))?;
+        self.daemon.audit(entry).await?;
+        let sent = self.send_alert(&stored, &alert).await;
         Ok(ChannelTest { error: sent.err().map(|failure| failure.message) })
     }
 
     async fn channel_name(&self, caller: &Caller, tenant: &str, channel: &str) -> Result<String> {
         self.require_tenant(caller, tenant).await?;
         caller.require_admin("set where the daemon sends alerts")?;
-        check_name(channel).map_err(|error| Error::invalid("channel", error))?;
+        check_name(channel)
+            .map_err(|error| Error::invalid("channel", Message::from(error.to_string())))?;
         Ok(format!("{tenant}/{channel}"))
     }
 

@@ -5,14 +5,12 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 use rota_core::{DeadlineStanding, Key, Root, TaskId, Time, Wait};
+use rota_protocol::{AlertKind, Result};
+use rota_runtime::{IncidentMember, Lateness, View};
 
-use super::incidents::Member;
-use super::lateness::describe;
-use super::raise::QUIET;
-use super::{Alert, AlertKind};
-use crate::daemon::Live;
-use crate::forecast::Snapshot;
-use crate::{Result, Service, vault};
+use super::lateness::describe_lateness;
+use crate::caches::ForecastSnapshot;
+use crate::service::Service;
 
 /// A deadline is watched from this long before it. Tomorrow's is no reason to wake anyone.
 const WATCHED_FROM: TimeDelta = TimeDelta::hours(12);
@@ -27,14 +25,7 @@ const LOOKS_BEFORE_A_DEADLINE: u32 = 20;
 const MAX_STEPS: usize = 200_000;
 
 /// A cause, the deadlines that it threatens, and their instances.
-type Group = (Option<Root>, Vec<(Key, Time)>, Vec<Member>);
-
-/// Deadlines of one tenant that are in trouble for one cause.
-struct Trouble {
-    cause: String,
-    members: Vec<Member>,
-    alert: Alert,
-}
+type Group = (Option<Root>, Vec<(Key, Time)>, Vec<IncidentMember>);
 
 /// The open instances whose deadlines are watched, by task and deadline, and when to look again.
 #[derive(Default)]
@@ -48,7 +39,7 @@ struct Watched {
 
 impl Service {
     /// Without deadlines or channels it only waits for commits, and makes no forecast.
-    pub(super) async fn watch_deadlines(self) {
+    pub(crate) async fn watch_deadlines(self) {
         let mut commits = self.daemon.commits();
         loop {
             commits.mark_unchanged();
@@ -62,15 +53,10 @@ impl Service {
     }
 
     async fn look_at_deadlines(&self) -> Result<Option<Duration>> {
-        if self.daemon.ask(|live| Ok(live.alerts.channels.is_empty())).await? {
+        if self.daemon.view().await?.alerts.channels.is_empty() {
             return Ok(None);
         }
-        let with_deadlines = self.daemon.read(|view| {
-            let tasks = view.scheduler.tasks().filter(|(_, task)| task.spec().deadline.is_some());
-            Ok(tasks.map(|(id, _)| id).collect())
-        });
-        let tasks = with_deadlines.await?;
-        let watched = self.daemon.ask(|live| Ok(Watched::of(live, tasks))).await?;
+        let watched = self.daemon.read(|view| Ok(Watched::of(view))).await?;
         let pause = watched.pause;
         if watched.deadlines.is_empty() {
             return Ok(pause);
@@ -78,30 +64,28 @@ impl Service {
         let snapshot = self.snapshot().await?;
         let troubles = tokio::task::spawn_blocking(move || watched.troubles(&snapshot)).await?;
         if !troubles.is_empty() {
-            let tell = |live: &mut Live| {
-                troubles.into_iter().for_each(|trouble| trouble.tell(live));
-                Ok(())
-            };
-            self.daemon.ask(tell).await?;
+            self.daemon.tell_lateness(troubles).await?;
         }
         Ok(pause)
     }
 }
 
 impl Watched {
-    fn of(live: &Live, with_deadlines: Vec<TaskId>) -> Self {
+    fn of(view: &View) -> Self {
         let (scheduler, now, mut watched) =
-            (&live.scheduler, live.scheduler.now(), Self::default());
-        let tasks =
-            with_deadlines.into_iter().map(|id| (id, scheduler.task(id))).filter(|(_, task)| {
-                !task.is_retired() && live.alerts.is_heard(task.spec().name.tenant())
-            });
+            (&view.scheduler, view.scheduler.now(), Self::default());
+        let tasks = scheduler.tasks().filter(|(_, task)| {
+            task.spec().deadline.is_some()
+                && !task.is_retired()
+                && view.alerts.is_heard(task.spec().name.tenant())
+        });
         let tasks: Vec<_> = tasks.collect();
         if tasks.is_empty() {
             return watched;
         }
-        for ((cause, _), incident) in &live.alerts.incidents {
-            for (task, due) in incident.members.iter().filter_map(|own| Some((own.task, own.due?)))
+        for ((cause, _), incident) in &view.alerts.incidents {
+            for (task, due) in
+                incident.members.iter().filter_map(|member| Some((member.task, member.due?)))
             {
                 watched.told.insert((incident.kind, task, due));
                 watched.causes.entry((task, due)).or_default().push(cause.clone());
@@ -122,13 +106,13 @@ impl Watched {
                 }
             }
         }
-        if !watched.deadlines.is_empty() && live.started_attempts().next().is_some() {
+        if !watched.deadlines.is_empty() && !view.running.is_empty() {
             pause = pause.min(LONGEST_PAUSE_WHILE_RUNNING);
         }
         Self { pause: Some(pause), ..watched }
     }
 
-    fn troubles(self, snapshot: &Snapshot) -> Vec<Trouble> {
+    fn troubles(self, snapshot: &ForecastSnapshot) -> Vec<Lateness> {
         let (scheduler, mut steps) = (&snapshot.scheduler, MAX_STEPS);
         let mut groups = BTreeMap::<_, Group>::new();
         for ((task, due), keys) in self.deadlines {
@@ -162,27 +146,16 @@ impl Watched {
             let group = groups.entry((kind, cause));
             let (_, listed, members) = group.or_insert((root, Vec::new(), Vec::new()));
             listed.push((key, due));
-            members.extend(keys.iter().map(|&key| Member::new(key, Some(due))));
+            members.extend(keys.iter().map(|&key| IncidentMember::new(key, Some(due))));
         }
         let trouble = |((kind, cause), (root, mut listed, members)): (_, Group)| {
             listed.sort_by_key(|&(_, due)| due);
-            Trouble { cause, members, alert: describe(snapshot, kind, root.as_ref(), &listed) }
+            Lateness {
+                cause,
+                members,
+                alert: describe_lateness(snapshot, kind, root.as_ref(), &listed),
+            }
         };
         groups.into_iter().map(trouble).collect()
-    }
-}
-
-impl Trouble {
-    fn tell(mut self, live: &mut Live) {
-        // The forecast is from a moment ago.
-        let scheduler = &live.view.scheduler;
-        self.members
-            .retain(|own| scheduler.task(own.task).open_slots(own.span.range()).next().is_some());
-        let (since, writes) = (scheduler.now() - QUIET, &mut live.batch.alerts);
-        // A channel of another project has not heard of the cause yet.
-        let cause = format!("{} {}", self.cause, vault::sha256_hex(self.alert.projects.join(" ")));
-        if !self.members.is_empty() && !live.alerts.join(&cause, since, &self.members, writes) {
-            live.alerts.open(cause, &self.alert, &self.members, writes);
-        }
     }
 }

@@ -3,16 +3,14 @@
 use std::collections::BTreeSet;
 
 use rota_core::{Key, Root, Scheduler, State, Time};
+use rota_protocol::{Alert, AlertKind, Outlook, Remedy, counted, slot_argument, time};
+use rota_runtime::alert_about;
 
-use super::alert::count;
-use super::{Alert, AlertKind};
-use crate::forecast::Snapshot;
-use crate::why::slot_argument;
-use crate::{Outlook, Remedy, time};
+use crate::caches::ForecastSnapshot;
 
 /// `listed` has an instance of each task with its deadline, the earliest first.
-pub(super) fn describe(
-    snapshot: &Snapshot,
+pub(super) fn describe_lateness(
+    snapshot: &ForecastSnapshot,
     kind: AlertKind,
     root: Option<&Root>,
     listed: &[(Key, Time)],
@@ -22,21 +20,21 @@ pub(super) fn describe(
     let verb = if kind == AlertKind::DeadlineMissed { "has missed" } else { "is set to miss" };
     let mut what = format!("{verb} its deadline, {}", time::minute(&time::local(task, due)));
     if listed.len() > 1 {
-        what += &format!(", as with {}", count(listed.len() - 1, "other task"));
+        what += &format!(", as with {}", counted(listed.len() - 1, "other task"));
     }
-    let mut alert = Alert::about(kind, scheduler, first, &what);
+    let mut alert = alert_about(kind, scheduler, first, &what);
     let projects =
         listed.iter().map(|(key, _)| scheduler.task(key.task).spec().name.project().to_string());
     alert.projects = projects.collect::<BTreeSet<_>>().into_iter().collect();
     alert.details.extend(root.map(|root| cause(scheduler, root)));
     let line = |&(key, _): &(Key, Time)| {
-        let own = snapshot.prediction(key);
-        match (own.end, own.outlook) {
-            (Some(end), _) => format!("{} is expected at {}", own.task, time::minute(&end)),
+        let prediction = snapshot.prediction(key);
+        match (prediction.end, prediction.outlook) {
+            (Some(end), _) => format!("{} is expected at {}", prediction.task, time::minute(&end)),
             (None, Outlook::Stopped) => {
-                format!("{} will not succeed unless someone acts", own.task)
+                format!("{} will not succeed unless someone acts", prediction.task)
             }
-            (None, _) => format!("{} has no end in sight", own.task),
+            (None, _) => format!("{} has no end in sight", prediction.task),
         }
     };
     alert.list(listed.iter().map(line), listed.len());

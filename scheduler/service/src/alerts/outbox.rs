@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use rota_protocol::{Alert, Result, time};
+use rota_runtime::StoredChannel;
 use rota_store::rows;
 use tokio::task::{Id, JoinSet};
 
-use super::Alert;
-use super::channel::Stored;
-use super::send::Failure;
-use crate::{Result, Service, time};
+use super::channel::destination_of;
+use super::messages;
+use super::send::{SendFailure, pace};
+use crate::service::Service;
 
 /// A busy scheduler commits thousands of times a second.
 const LOOK_AT_MOST_EVERY: Duration = Duration::from_millis(250);
@@ -26,7 +28,7 @@ struct Sending {
 }
 
 impl Service {
-    pub(super) async fn empty_outbox(self) {
+    pub(crate) async fn empty_outbox(self) {
         let (mut commits, mut sending) = (self.daemon.commits(), Sending::default());
         loop {
             commits.mark_unchanged();
@@ -46,7 +48,7 @@ impl Service {
 
     /// Returns the time until the next one is due.
     async fn start_due(&self, sending: &mut Sending) -> Result<Duration> {
-        let channels = self.daemon.ask(|live| Ok(live.alerts.channels.clone())).await?;
+        let channels = self.daemon.view().await?.alerts.channels.clone();
         let mut pause = Duration::MAX;
         if channels.is_empty() {
             return Ok(pause);
@@ -67,41 +69,38 @@ impl Service {
     }
 
     /// A crash between the sending and its record sends it again, with the same id.
-    async fn deliver(self, stored: Stored, mut row: rows::Delivery) {
+    async fn deliver(self, stored: StoredChannel, mut row: rows::Delivery) {
         let sent = match serde_json::from_str::<Alert>(&row.alert) {
             Ok(alert) => self.send_alert(&stored, &alert).await,
-            Err(error) => {
-                Err(Failure::lasting(format!("the stored alert cannot be read: {error}")))
-            }
+            Err(error) => Err(SendFailure::lasting(messages::alert_unreadable(&error))),
         };
         let now = time::now_ms();
         row.tries += 1;
         match sent {
             Ok(()) => (row.delivered_at, row.due_at) = (Some(now), None),
-            Err(Failure { message, retry_after }) => {
+            Err(SendFailure { message, retry_after }) => {
                 tracing::warn!(channel = row.channel, "an alert was not delivered: {message}");
                 let backoff_ms = (500_i64 << row.tries.min(20)).min(LONGEST_BACKOFF_MS);
                 let asked = retry_after.filter(|_| now < row.created_at + TRIED_FOR_MS);
                 row.due_at = asked.map(|asked| now + backoff_ms.max(asked.as_millis() as i64));
-                row.error = Some(message);
+                row.error = Some(message.to_string());
             }
         }
         // Sending again for as long as the database fails would flood the channel.
         while self.store.record_delivery(&row, now - KEPT_FOR_MS).await.is_err() {
             tokio::time::sleep(AFTER_AN_ERROR).await;
         }
-        tokio::time::sleep(stored.channel.kind.pace()).await;
+        tokio::time::sleep(pace(stored.channel.kind)).await;
     }
 
     pub(super) async fn send_alert(
         &self,
-        stored: &Stored,
+        stored: &StoredChannel,
         alert: &Alert,
-    ) -> std::result::Result<(), Failure> {
+    ) -> Result<(), SendFailure> {
         let link = self.public_url.as_ref().map(|url| format!("{url}{}", alert.path));
-        stored
-            .destination(&self.vault)
-            .map_err(Failure::lasting)?
+        destination_of(stored, &self.vault)
+            .map_err(SendFailure::lasting)?
             .send(alert, link.as_deref())
             .await
     }

@@ -23,13 +23,13 @@ impl Columns {
         let mut of_series = vec![String::new(); series.len()];
         for (is_prior, ending) in [(false, ""), (true, "_prior")] {
             let named = series.iter().zip(&mut of_series);
-            for (own, name) in named.filter(|(own, _)| own.is_prior == is_prior) {
-                *name = taken.claim(&format!("{}{ending}", own.indicator), &["", STATUS]);
+            for (one, name) in named.filter(|(one, _)| one.is_prior == is_prior) {
+                *name = taken.claim(&format!("{}{ending}", one.indicator), &["", STATUS]);
             }
         }
-        for (own, name) in series.iter().zip(&of_series) {
+        for (one, name) in series.iter().zip(&of_series) {
             all.extend([name.clone(), format!("{name}{STATUS}")]);
-            all.extend(own.is_prior.then(|| taken.claim(&format!("{}_yoy", own.indicator), &[""])));
+            all.extend(one.is_prior.then(|| taken.claim(&format!("{}_yoy", one.indicator), &[""])));
         }
         Self { all, of_series }
     }

@@ -1,39 +1,19 @@
 //! Finding an indicator, and all that is known about one.
 
-use std::collections::BTreeMap;
-
 use rota_core::{ProjectName, TaskName};
 use rota_definitions::{Catalog, Meaning, Part, PartId, Section};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use rota_protocol::{
+    Error, Freshness, IndicatorDetail, IndicatorEntry, IndicatorKind, Kind, Page, PageRequest,
+    Result,
+};
+use rota_runtime::View;
 
-use super::freshness::Behind;
-use super::{Freshness, Lineage, define};
-use crate::{Caller, Error, Page, PageRequest, Result, Service};
-
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    ToSchema,
-    strum::Display,
-    strum::EnumString,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum IndicatorKind {
-    Atomic,
-    Derived,
-    Composite,
-    External,
-    Summary,
-    /// Its definition no longer compiles.
-    Broken,
-}
+use super::freshness::{Suppliers, freshness_of};
+use super::lineage::lineage_of;
+use super::messages;
+use super::wording::define;
+use crate::access::Caller;
+use crate::service::Service;
 
 #[derive(Debug, Clone, Default)]
 pub struct IndicatorSearch {
@@ -47,56 +27,10 @@ pub struct IndicatorSearch {
 
 pub type Define = fn(&Meaning, by: &[String]) -> String;
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct IndicatorEntry {
-    /// `tenant/project`.
-    pub project: String,
-    pub name: String,
-    pub kind: IndicatorKind,
-    pub title: Option<String>,
-    pub description: Option<String>,
-    pub owner: Option<String>,
-    /// What it means, as an English sentence.
-    pub definition: String,
-    #[serde(skip)]
-    pub meaning: Meaning,
-    /// Its result table, and that table's dimensions. An atomic indicator has none.
-    pub table: Option<String>,
-    pub by: Vec<String>,
-    pub freshness: Freshness,
-}
-
-#[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct IndicatorDetail {
-    #[serde(flatten)]
-    pub entry: IndicatorEntry,
-    /// What it can be explored by.
-    pub dimensions: Vec<String>,
-    /// The fields of its models, as `model.field`, each with its title or its expression.
-    pub fields: BTreeMap<String, String>,
-    pub lineage: Lineage,
-}
-
-impl IndicatorKind {
-    pub const ALL: [Self; 5] =
-        [Self::Atomic, Self::Derived, Self::Composite, Self::External, Self::Summary];
-
-    pub(super) fn of(meaning: &Meaning) -> Self {
-        match meaning {
-            Meaning::Atomic(_) => Self::Atomic,
-            Meaning::Derived { .. } => Self::Derived,
-            Meaning::Formula(_) | Meaning::Comparison { .. } => Self::Composite,
-            Meaning::External => Self::External,
-            Meaning::Summary(_) => Self::Summary,
-            Meaning::Broken(_) => Self::Broken,
-        }
-    }
-}
-
 /// An entry whose freshness is still to be found, from these tasks.
-pub(super) type Unchecked = (IndicatorEntry, Behind);
+pub(super) type Unchecked = (IndicatorEntry, Suppliers);
 
-pub(super) fn entry(
+pub(super) fn indicator_entry(
     project: &ProjectName,
     catalog: &Catalog,
     name: &str,
@@ -116,17 +50,22 @@ pub(super) fn entry(
         by: part.by.clone(),
         freshness: Freshness::default(),
     };
-    Some((entry, Behind::of(catalog, part)))
+    Some((entry, Suppliers::of(catalog, part)))
 }
 
 impl IndicatorSearch {
     /// `titles` are those of what it is made of, since a derived indicator often has none itself.
-    fn finds<'a>(&self, own: &'a IndicatorEntry, titles: impl Iterator<Item = &'a String>) -> bool {
-        let texts = [&own.project, &own.name, &own.definition].into_iter();
-        let texts = texts.chain(&own.title).chain(&own.description).chain(&own.owner).chain(titles);
+    fn finds<'a>(
+        &self,
+        entry: &'a IndicatorEntry,
+        titles: impl Iterator<Item = &'a String>,
+    ) -> bool {
+        let texts = [&entry.project, &entry.name, &entry.definition].into_iter();
+        let texts =
+            texts.chain(&entry.title).chain(&entry.description).chain(&entry.owner).chain(titles);
         let mut text = texts.map(|text| text.to_lowercase() + "\n").collect::<String>();
-        text.extend(self.define.map(|define| define(&own.meaning, &own.by).to_lowercase()));
-        self.kind.is_none_or(|kind| kind == own.kind)
+        text.extend(self.define.map(|define| define(&entry.meaning, &entry.by).to_lowercase()));
+        self.kind.is_none_or(|kind| kind == entry.kind)
             && self.words.to_lowercase().split_whitespace().all(|word| text.contains(word))
     }
 }
@@ -140,18 +79,20 @@ impl Service {
         page: PageRequest,
     ) -> Result<Page<IndicatorEntry>> {
         let mut catalogs = self.indicator_catalogs(caller).await?;
-        catalogs.retain(|own| search.project.as_deref().is_none_or(|name| name == own.0.as_str()));
+        catalogs.retain(|catalog| {
+            search.project.as_deref().is_none_or(|name| name == catalog.0.as_str())
+        });
         let find = move || {
             let found = catalogs.iter().flat_map(|(project, catalog)| {
                 catalog.parts.iter().filter_map(|((_, name), part)| {
                     let used = part.uses.iter().filter(|id| id.0 == Section::Indicators);
                     let titles = used.filter_map(|id| catalog.parts[id].title.as_ref());
-                    let found = entry(project, catalog, name, part)?;
+                    let found = indicator_entry(project, catalog, name, part)?;
                     search.finds(&found.0, titles).then_some(found)
                 })
             });
-            page.pick(found, |(own, _)| {
-                (own.project.clone(), own.name.clone(), own.kind.to_string())
+            page.pick(found, |(entry, _)| {
+                (entry.project.clone(), entry.name.clone(), entry.kind.to_string())
             })
         };
         let Page { items, next } = tokio::task::spawn_blocking(find).await??;
@@ -163,16 +104,18 @@ impl Service {
         let catalog = self.indicator_catalog(caller, &project).await?;
         let ids =
             [Section::Indicators, Section::Summaries].map(|section| (section, short.to_owned()));
-        let find =
-            |id: PartId| Some((entry(&project, &catalog, short, catalog.parts.get(&id)?)?, id));
-        let (found, id) = ids.into_iter().find_map(find).ok_or_else(|| {
-            Error::NotFound(format!("{project} has no indicator or summary {short}"))
-        })?;
-        let lineage = Lineage::of(&catalog, &id, caller);
-        let models = lineage.nodes.iter().filter(|node| node.section == crate::Kind::Models);
+        let find = |id: PartId| {
+            Some((indicator_entry(&project, &catalog, short, catalog.parts.get(&id)?)?, id))
+        };
+        let (found, id) = ids
+            .into_iter()
+            .find_map(find)
+            .ok_or_else(|| Error::NotFound(messages::indicator_not_found(&project, &short)))?;
+        let lineage = lineage_of(&catalog, &id, caller);
+        let models = lineage.nodes.iter().filter(|node| node.section == Kind::Models);
         let fields = models.flat_map(|model| {
             let fields = catalog.parts[&(Section::Models, model.name.clone())].fields.values();
-            fields.map(|own| (format!("{}.{}", model.name, own.label), own.comment.clone()))
+            fields.map(|field| (format!("{}.{}", model.name, field.label), field.comment.clone()))
         });
         let fields = fields.collect();
         Ok(IndicatorDetail {
@@ -184,9 +127,9 @@ impl Service {
     }
 
     pub(super) async fn with_freshness(&self, all: Vec<Unchecked>) -> Result<Vec<IndicatorEntry>> {
-        let find = move |live: &crate::daemon::View| {
+        let find = move |view: &View| {
             let check = |(entry, tasks): Unchecked| IndicatorEntry {
-                freshness: Freshness::of(&live.scheduler, &tasks),
+                freshness: freshness_of(&view.scheduler, &tasks),
                 ..entry
             };
             Ok(all.into_iter().map(check).collect())

@@ -2,49 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use chrono::{Days, NaiveDate};
+use chrono::Days;
 use rota_core::ProjectName;
 use rota_definitions::{Catalog, Section};
+use rota_protocol::{
+    Error, ExploreRequest, IndicatorEntry, IndicatorKind, Result, check_year, time,
+};
 use rota_warehouse::explore::{DateGrain, Filter, Inquiry, Limit, Question, Refusal, Table};
 use rota_warehouse::{Name, Role};
-use serde::Deserialize;
-use utoipa::IntoParams;
 
-use super::entries::entry;
-use super::{IndicatorEntry, IndicatorKind};
-use crate::select::check_year;
-use crate::{Caller, Error, Result, Service, time};
+use super::entries::indicator_entry;
+use super::messages;
+use crate::access::Caller;
+use crate::service::Service;
 
 const DEFAULT_TIMEOUT_SECS: u32 = 60;
 const MAX_TIMEOUT_SECS: u32 = 300;
-
-#[derive(Debug, Clone, Default, PartialEq, Deserialize, IntoParams)]
-#[serde(deny_unknown_fields, default)]
-#[into_params(parameter_in = Query)]
-pub struct ExploreRequest {
-    /// It may be repeated.
-    pub indicator: Vec<String>,
-    /// A dimension. It may be repeated.
-    pub by: Vec<String>,
-    /// `dimension:value`, or `dimension` alone for NULL. Of several on one dimension, any may match.
-    pub filter: Vec<String>,
-    /// As `filter`, for rows to leave out.
-    pub exclude: Vec<String>,
-    /// The first business date. A week or a month is taken from its start.
-    pub from: Option<NaiveDate>,
-    /// The last business date. By default, the latest that has been computed.
-    pub to: Option<NaiveDate>,
-    /// `day`, `week` or `month`.
-    #[param(value_type = Option<String>, pattern = "^(day|week|month)$")]
-    pub grain: DateGrain,
-    /// The time dimension of an atomic indicator whose model has several.
-    pub time: Option<String>,
-    /// Add each number as it was a year before, and the change.
-    pub yoy: bool,
-    /// Seconds after which the query is cancelled.
-    #[param(minimum = 1, maximum = 300, default = 60)]
-    pub timeout: Option<u32>,
-}
 
 #[derive(Debug, Clone)]
 pub struct Exploration {
@@ -52,7 +25,7 @@ pub struct Exploration {
     pub question: Question,
     /// Those that exist.
     pub indicators: Vec<IndicatorEntry>,
-    pub answer: std::result::Result<Table, Refusal>,
+    pub answer: Result<Table, Refusal>,
 }
 
 /// What a form can offer.
@@ -80,7 +53,10 @@ impl Service {
         let shared = chosen.clone().map(|name| BTreeSet::from_iter(library.dimensions(name)));
         let dimensions = shared.reduce(|one, other| &one & &other).unwrap_or_else(|| {
             let fields = library.models.values().flat_map(|model| &model.fields);
-            fields.filter(|own| own.role == Role::Dimension).map(|own| own.name.clone()).collect()
+            fields
+                .filter(|field| field.role == Role::Dimension)
+                .map(|field| field.name.clone())
+                .collect()
         });
         let times = chosen.map(|name| library.times(name)).filter(|times| times.len() > 1);
         let parts = catalog.parts.iter().filter(|(id, _)| id.0 == Section::Indicators);
@@ -106,12 +82,17 @@ impl Service {
         if !(1..=MAX_TIMEOUT_SECS).contains(&timeout_secs) {
             return Err(Error::invalid(
                 "timeout",
-                format_args!("must be 1 to {MAX_TIMEOUT_SECS} seconds"),
+                messages::explore_timeout_range(MAX_TIMEOUT_SECS),
             ));
         }
         let names = distinct(&request.indicator);
         let found = names.iter().take(Limit::Indicators.most()).filter_map(|name| {
-            entry(project, &catalog, name, catalog.parts.get(&(Section::Indicators, name.clone()))?)
+            indicator_entry(
+                project,
+                &catalog,
+                name,
+                catalog.parts.get(&(Section::Indicators, name.clone()))?,
+            )
         });
         let indicators = self.with_freshness(found.collect()).await?;
         let question = question(request, names, &indicators, &catalog)?;
@@ -127,7 +108,7 @@ impl Service {
 
 fn distinct<T: Ord + Clone>(all: &[T]) -> Vec<T> {
     let mut seen = BTreeSet::new();
-    all.iter().filter(|&own| seen.insert(own)).cloned().collect()
+    all.iter().filter(|&item| seen.insert(item)).cloned().collect()
 }
 
 fn question(
@@ -139,7 +120,7 @@ fn question(
     let today = time::now().with_timezone(&catalog.zone).date_naive();
     let yesterday = today - Days::new(1);
     // Each indicator gets at least the dates that it would have alone.
-    let latest = entries.iter().map(|own| own.freshness.latest.unwrap_or(yesterday)).max();
+    let latest = entries.iter().map(|entry| entry.freshness.latest.unwrap_or(yesterday)).max();
     let to = request.to.or(latest.filter(|&day| request.from <= Some(day)));
     let to = check_year("to", to.unwrap_or(yesterday))?;
     let usual = match request.grain {
@@ -147,7 +128,7 @@ fn question(
         DateGrain::Week => 12 * 7,
         DateGrain::Month => 335,
     };
-    let earliest = entries.iter().map(|own| own.freshness.first).min().flatten();
+    let earliest = entries.iter().map(|entry| entry.freshness.first).min().flatten();
     let from =
         earliest.filter(|&day| day <= to).into_iter().fold(to - Days::new(usual - 1), Ord::max);
     let from = check_year("from", request.from.unwrap_or(from))?;
@@ -157,17 +138,21 @@ fn question(
     // A name that was declared in quotes keeps its case.
     let known = indicators.first().map(|name| catalog.library.dimensions(name)).unwrap_or_default();
     let name = |text: &str| {
-        known.iter().find(|own| own.as_str() == text).cloned().unwrap_or_else(|| Name::folded(text))
+        known
+            .iter()
+            .find(|known| known.as_str() == text)
+            .cloned()
+            .unwrap_or_else(|| Name::folded(text))
     };
     let mut filters: Vec<Filter> = Vec::new();
     for (excludes, written) in [(false, &request.filter), (true, &request.exclude)] {
         for text in written {
             let (dimension, value) =
-                text.split_once(':').map_or((&**text, None), |own| (own.0, Some(own.1)));
+                text.split_once(':').map_or((&**text, None), |parts| (parts.0, Some(parts.1)));
             let (dimension, value) = (name(dimension), value.map(str::to_owned));
             match filters
                 .iter_mut()
-                .find(|own| own.dimension == dimension && own.excludes == excludes)
+                .find(|filter| filter.dimension == dimension && filter.excludes == excludes)
             {
                 Some(filter) => filter.values.push(value),
                 None => filters.push(Filter { dimension, values: vec![value], excludes }),
@@ -176,7 +161,7 @@ fn question(
     }
     Ok(Question {
         indicators,
-        by: distinct(&request.by.iter().map(|own| name(own)).collect::<Vec<_>>()),
+        by: distinct(&request.by.iter().map(|text| name(text)).collect::<Vec<_>>()),
         filters,
         from,
         to,

@@ -3,45 +3,14 @@
 use chrono::{Days, NaiveDate};
 use rota_core::{DaySet, Scheduler, Task, TaskName, Time};
 use rota_definitions::{Catalog, Meaning, Part, Section};
+use rota_protocol::{Freshness, FreshnessState};
 use rota_warehouse::Table;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 const DAY: Days = Days::new(1);
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
-pub struct Freshness {
-    pub state: FreshnessState,
-    /// The first business date that has had a run, and the last that has been computed.
-    pub first: Option<NaiveDate>,
-    pub latest: Option<NaiveDate>,
-    /// Ranges of dates that are out of date, or are being rewritten.
-    #[schema(value_type = Vec<Vec<NaiveDate>>)]
-    pub stale: DaySet,
-    /// Ranges of dates up to the latest that have a slot and are not computed, or whose load failed.
-    #[schema(value_type = Vec<Vec<NaiveDate>>)]
-    pub gaps: DaySet,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum FreshnessState {
-    Fresh,
-    /// By its schedule a later date is due, which is not computed.
-    Behind,
-    HasGaps,
-    Stale,
-    NotComputed,
-    /// Its definition no longer compiles, and `definition` says why.
-    Broken,
-    /// No task is known to load what it reads.
-    #[default]
-    Untracked,
-}
-
 /// The tasks that an indicator is as fresh as.
 #[derive(Default)]
-pub(super) struct Behind {
+pub(super) struct Suppliers {
     /// It has the dates that all of these have.
     dated: Vec<TaskName>,
     /// Each loader of a table that an atomic one reads, and whether that table lacks partitions.
@@ -49,7 +18,7 @@ pub(super) struct Behind {
     is_broken: bool,
 }
 
-impl Behind {
+impl Suppliers {
     pub fn of(catalog: &Catalog, part: &Part) -> Self {
         let dated = |part: &Part| part.task.iter().chain(&part.loaders).cloned().collect();
         let Some(Meaning::Atomic(measure)) = &part.meaning else {
@@ -60,7 +29,10 @@ impl Behind {
         let tables = model.into_iter().flat_map(|model| model.tables().map(|(_, table)| table));
         let of_table = |table: &Table| {
             Vec::from_iter(
-                table.producers.iter().map(|own| (own.task.clone(), table.partition().is_none())),
+                table
+                    .producers
+                    .iter()
+                    .map(|producer| (producer.task.clone(), table.partition().is_none())),
             )
         };
         let part = catalog.parts.get(&(Section::Models, measure.model.clone())).unwrap_or(part);
@@ -68,62 +40,62 @@ impl Behind {
     }
 }
 
-impl Freshness {
-    /// Of the dates that all of these tasks have.
-    pub(super) fn of(scheduler: &Scheduler, behind: &Behind) -> Self {
-        if behind.is_broken {
-            return Self { state: FreshnessState::Broken, ..Self::default() };
-        }
-        let ids: Vec<_> = behind.dated.iter().filter_map(|name| scheduler.find(name)).collect();
-        let all: Vec<_> = ids.iter().map(|&id| scheduler.coverage(id)).collect();
-        let Some(held) =
-            all.iter().map(|own| own.held.clone()).reduce(|one, other| one.shared_with(&other))
-        else {
-            return Self::default();
-        };
-        let mut stale = DaySet::default();
-        all.iter().for_each(|own| stale.add(&own.stale));
-        let (mut is_behind, mut gaps) = (false, DaySet::default());
-        for (task, own) in ids.iter().map(|&id| scheduler.task(id)).zip(&all) {
-            is_behind |= latest_due(task, scheduler.now()) > own.held.last();
-            for pair in own.held.ranges().windows(2) {
-                let (first, last) = (pair[0].1 + DAY, pair[1].0 - DAY);
-                // A weekly table is not meant to have the days between its slots.
-                if task.calendar().on_bizdates(first, last).is_some() {
-                    gaps.insert(first, last);
-                }
+/// Of the dates that all of these tasks have.
+pub(super) fn freshness_of(scheduler: &Scheduler, behind: &Suppliers) -> Freshness {
+    if behind.is_broken {
+        return Freshness { state: FreshnessState::Broken, ..Freshness::default() };
+    }
+    let ids: Vec<_> = behind.dated.iter().filter_map(|name| scheduler.find(name)).collect();
+    let all: Vec<_> = ids.iter().map(|&id| scheduler.coverage(id)).collect();
+    let Some(held) = all
+        .iter()
+        .map(|coverage| coverage.held.clone())
+        .reduce(|one, other| one.shared_with(&other))
+    else {
+        return Freshness::default();
+    };
+    let mut stale = DaySet::default();
+    all.iter().for_each(|coverage| stale.add(&coverage.stale));
+    let (mut is_behind, mut gaps) = (false, DaySet::default());
+    for (task, coverage) in ids.iter().map(|&id| scheduler.task(id)).zip(&all) {
+        is_behind |= latest_due(task, scheduler.now()) > coverage.held.last();
+        for pair in coverage.held.ranges().windows(2) {
+            let (first, last) = (pair[0].1 + DAY, pair[1].0 - DAY);
+            // A weekly table is not meant to have the days between its slots.
+            if task.calendar().on_bizdates(first, last).is_some() {
+                gaps.insert(first, last);
             }
         }
-        gaps = gaps.within(held.first().unwrap_or(NaiveDate::MAX), NaiveDate::MAX);
-        all.iter().for_each(|own| gaps.add(&own.failed.without(&own.held)));
-        for (loader, is_whole) in &behind.loaders {
-            let Some(own) = scheduler.find(loader).map(|id| scheduler.coverage(id)) else {
-                continue;
-            };
-            stale.add(&held.shared_with(if *is_whole && own.has_failed {
-                &held
-            } else {
-                &own.stale
-            }));
-            gaps.add(&held.shared_with(&own.failed.without(&own.held)));
-        }
-        let gaps = gaps.within(NaiveDate::MIN + DAY, held.last().unwrap_or(NaiveDate::MIN));
-        let state = match () {
-            () if held.is_empty() => FreshnessState::NotComputed,
-            () if !stale.is_empty() => FreshnessState::Stale,
-            () if is_behind => FreshnessState::Behind,
-            () if !gaps.is_empty() => FreshnessState::HasGaps,
-            () => FreshnessState::Fresh,
-        };
-        // Adopted history has no first date.
-        let first = held
-            .first()
-            .into_iter()
-            .chain(gaps.first())
-            .min()
-            .filter(|day| rota_core::YEARS.contains(&chrono::Datelike::year(day)));
-        Self { state, first, latest: held.last(), stale, gaps }
     }
+    gaps = gaps.within(held.first().unwrap_or(NaiveDate::MAX), NaiveDate::MAX);
+    all.iter().for_each(|coverage| gaps.add(&coverage.failed.without(&coverage.held)));
+    for (loader, is_whole) in &behind.loaders {
+        let Some(coverage) = scheduler.find(loader).map(|id| scheduler.coverage(id)) else {
+            continue;
+        };
+        stale.add(&held.shared_with(if *is_whole && coverage.has_failed {
+            &held
+        } else {
+            &coverage.stale
+        }));
+        gaps.add(&held.shared_with(&coverage.failed.without(&coverage.held)));
+    }
+    let gaps = gaps.within(NaiveDate::MIN + DAY, held.last().unwrap_or(NaiveDate::MIN));
+    let state = match () {
+        () if held.is_empty() => FreshnessState::NotComputed,
+        () if !stale.is_empty() => FreshnessState::Stale,
+        () if is_behind => FreshnessState::Behind,
+        () if !gaps.is_empty() => FreshnessState::HasGaps,
+        () => FreshnessState::Fresh,
+    };
+    // Adopted history has no first date.
+    let first = held
+        .first()
+        .into_iter()
+        .chain(gaps.first())
+        .min()
+        .filter(|day| rota_core::YEARS.contains(&chrono::Datelike::year(day)));
+    Freshness { state, first, latest: held.last(), stale, gaps }
 }
 
 /// The latest business date whose slot's time has come. A slot from before the task's publication
@@ -132,7 +104,7 @@ fn latest_due(task: &Task, now: Time) -> Option<NaiveDate> {
     let (spec, calendar) = (task.spec(), task.calendar());
     let coming = calendar.first_at(now.timestamp() + 1);
     let after_end = spec.end.map(|end| calendar.first_from(end + DAY + DAY));
-    let scheduled = calendar.previous(after_end.map_or(coming, |own| own.min(coming))).bizdate();
+    let scheduled = calendar.previous(after_end.map_or(coming, |end| end.min(coming))).bizdate();
     let is_scheduled = !spec.schedule.is_manual() && spec.start <= Some(scheduled);
     let open = task.open_slots(..).filter(|slot| slot.time() <= now).map(|slot| slot.bizdate());
     open.chain(is_scheduled.then_some(scheduled)).max()

@@ -7,14 +7,15 @@ use async_trait::async_trait;
 use chrono_tz::Tz;
 use rota_core::TaskName;
 use rota_engines::{Session, SessionOptions};
+use rota_protocol::{Error, Result};
+use rota_runtime::{Daemon, NoObserver, View, answer_of};
 use rota_warehouse::Answer;
 use rota_warehouse::explore::{Inquiry, Producers, Reader, Refusal, Table};
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use crate::daemon::{Daemon, View, answer};
-use crate::exec::Unobserved;
-use crate::{Caller, Error, Service};
+use crate::access::Caller;
+use crate::service::Service;
 
 /// The statements that give numbers have a LIMIT below this, and the others give days.
 const MAX_ROWS: usize = 100_000;
@@ -32,21 +33,21 @@ impl Service {
         inquiry: Inquiry,
         zone: Tz,
         timeout_secs: u32,
-    ) -> crate::Result<Result<Table, Refusal>> {
+    ) -> Result<Result<Table, Refusal>> {
         let deadline = Instant::now() + Duration::from_secs(timeout_secs.into());
         let source = inquiry.source.clone();
-        let find = move |live: &View| {
-            Ok((live.engine(&source).map_err(Error::Engine)?, live.dialect(Some(&source))))
+        let find = move |view: &View| {
+            Ok((view.engine(&source).map_err(Error::Engine)?, view.dialect(Some(&source))))
         };
         let (engine, dialect) = self.daemon.read(find).await?;
-        let place = self.shelf.places(&inquiry.source).acquire_owned();
+        let place = self.catalogs.places(&inquiry.source).acquire_owned();
         let Ok(place) = timeout_at(deadline, place).await else { return Ok(Err(Refusal::Busy)) };
         let session = engine.session(SessionOptions {
             time_zone: Some(zone.name().to_owned()),
             label: format!("rota explore by {}", caller.name),
         });
         let daemon = self.daemon.clone();
-        let query = self.daemon.by_hand.run(|cancel| async move {
+        let query = self.daemon.ad_hoc.run(|cancel| async move {
             // The place is free only once the engine has ended the query.
             let _place = place;
             let mut reader = Connected { daemon, session, cancel };
@@ -61,16 +62,16 @@ impl Service {
 #[async_trait]
 impl Reader for Connected {
     async fn read(&mut self, sql: &str) -> Result<Answer, Refusal> {
-        let output = self.session.execute(sql, Some(MAX_ROWS), &mut Unobserved, &self.cancel).await;
-        output.map(answer).map_err(|failure| Refusal::Engine(failure.to_string()))
+        let output = self.session.execute(sql, Some(MAX_ROWS), &mut NoObserver, &self.cancel).await;
+        output.map(answer_of).map_err(|failure| Refusal::Engine(failure.to_string()))
     }
 
     async fn producers(&mut self, tasks: &BTreeSet<TaskName>) -> Result<Producers, Refusal> {
         let tasks = tasks.clone();
-        let find = move |live: &View| {
+        let find = move |view: &View| {
             let mut found = Producers::default();
             for name in tasks {
-                let standing = live.standing(&name, None);
+                let standing = view.standing(&name, None);
                 found.add(name, standing);
             }
             Ok(found)

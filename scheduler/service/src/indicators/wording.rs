@@ -7,12 +7,12 @@ use rota_warehouse::{Agg, Comparison};
 /// One sentence.
 pub fn define(meaning: &Meaning, by: &[String]) -> String {
     let what = match meaning {
-        Meaning::Atomic(own) => measure(own),
-        Meaning::Derived { measure: own, period, time } => {
+        Meaning::Atomic(aggregate) => measure(aggregate),
+        Meaning::Derived { measure: aggregate, period, time } => {
             let time = time.iter().map(|time| format!(" (time dimension: {time})"));
-            let period =
-                period.map(|own| format!(", {}{}", define_period(own), String::from_iter(time)));
-            measure(own) + &period.unwrap_or_default()
+            let period = period
+                .map(|period| format!(", {}{}", define_period(period), String::from_iter(time)));
+            measure(aggregate) + &period.unwrap_or_default()
         }
         Meaning::Formula(expression) => format!("The value of {expression}"),
         Meaning::Comparison { of, back, form: Comparison::Value } => {
@@ -57,8 +57,12 @@ fn define_period(period: Period) -> String {
     match period {
         Period::Days(1) => "on the business date".into(),
         Period::Days(days) => format!("over the {days} days that end on the business date"),
-        Period::ToDate(own) => format!("from the start of the {} to the business date", unit(own)),
-        Period::Complete(own) => format!("over the latest complete {}", unit(own)),
+        Period::ToDate(calendar_unit) => {
+            format!("from the start of the {} to the business date", unit(calendar_unit))
+        }
+        Period::Complete(calendar_unit) => {
+            format!("over the latest complete {}", unit(calendar_unit))
+        }
         Period::AllTime => "over all time up to the business date".into(),
     }
 }

@@ -2,27 +2,11 @@
 
 use rota_core::SourceName;
 use rota_engines::{Step, TestFailure};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use rota_message::Message;
+use rota_protocol::{Error, FailedStep, Result, SourceTest, Subject};
 
-use crate::caller::not_found;
-use crate::{Caller, Result, Service};
-
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct SourceTest {
-    /// `tenant/source`.
-    pub name: String,
-    /// Null if every step passed.
-    pub failure: Option<FailedStep>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct FailedStep {
-    /// `address`, `tls`, `login` or `query`, in the order in which they are tried.
-    #[schema(value_type = String, example = "login")]
-    pub step: Step,
-    pub message: String,
-}
+use crate::access::Caller;
+use crate::service::Service;
 
 impl Service {
     /// For the server's administrator, who alone may see the address and repair the settings.
@@ -30,18 +14,23 @@ impl Service {
         self.require_tenant(caller, name.tenant()).await?;
         caller.require_admin("test sources")?;
         let wanted = name.clone();
-        let engine = self.daemon.ask(move |live| {
-            let source = live.sources.get(&wanted).ok_or_else(|| not_found("source", &wanted))?;
+        let engine = self.daemon.read(move |view| {
+            let source = view
+                .sources
+                .get(&wanted)
+                .ok_or_else(|| Error::not_found(Subject::Source, &wanted))?;
             Ok(source.engine.clone())
         });
         let result = match engine.await? {
             // In a task of its own, so that its session is closed even if the caller hangs up.
             Ok(engine) => tokio::spawn(async move { engine.test().await }).await?,
             // Settings that were saved can fail only by a credential that no longer opens.
-            Err(message) => Err(TestFailure { step: Step::Login, message }),
+            Err(message) => Err(TestFailure { step: Step::Login, message: message.into() }),
         };
-        let failure =
-            result.err().map(|TestFailure { step, message }| FailedStep { step, message });
+        let failure = result.err().map(|TestFailure { step, message }| FailedStep {
+            step,
+            message: Message::from(message.to_string()),
+        });
         Ok(SourceTest { name: name.to_string(), failure })
     }
 }

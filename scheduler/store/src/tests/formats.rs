@@ -47,7 +47,7 @@ async fn a_full_database_is_reported_as_such() {
     store.writer.unfenced().execute_unprepared("PRAGMA max_page_count = 1").await.unwrap();
     let (attempts, log) = ([attempt(1, 1, None)].into(), vec![line(1, &"x".repeat(100_000))]);
     let error = store.commit(Batch { attempts, log, ..Batch::default() }).await.unwrap_err();
-    assert_eq!(error.summary(), "the database's disk is full");
+    assert_eq!(error.summary().to_string(), "the database's disk is full");
     store.writer.unfenced().execute_unprepared("PRAGMA max_page_count = 1000").await.unwrap();
     assert_eq!(store.snapshot().await.unwrap().live_attempts, []);
 }

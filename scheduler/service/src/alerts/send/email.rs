@@ -3,20 +3,14 @@
 use lettre::message::Mailbox;
 use lettre::message::header::ContentType;
 use lettre::transport::smtp::authentication::Credentials;
-use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
+use lettre::{AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
 use percent_encoding::percent_decode_str;
+use rota_message::Message;
+use rota_protocol::{Alert, Channel, Error, Result};
 
-use super::{Destination, Failure};
-use crate::alerts::{Alert, Channel};
-use crate::{Error, Result};
-
-const FORMS: &str = "must be smtps://USER@HOST:PORT, or smtp://USER@HOST:PORT?tls=required for STARTTLS, \
-                     or smtp://HOST:PORT for a relay without a login";
-
-pub(super) struct Envelope {
-    from: Mailbox,
-    to: Vec<Mailbox>,
-}
+use super::destination::{Destination, Envelope};
+use super::failure::SendFailure;
+use crate::alerts::messages;
 
 impl Destination {
     pub(super) fn check_email(&self, channel: &Channel) -> Result<Envelope> {
@@ -24,34 +18,30 @@ impl Destination {
         let is_encrypted = match (url.scheme(), url.query()) {
             ("smtps", None) | ("smtp", Some("tls=required")) => true,
             ("smtp", None) => false,
-            _ => return Err(Error::invalid("url", FORMS)),
+            _ => return Err(Error::invalid("url", messages::smtp_url_form())),
         };
         if url.password().is_some()
             || url.fragment().is_some()
             || self.secret.is_some() == url.username().is_empty()
         {
-            return Err(Error::invalid(
-                "url",
-                "for a login, give the user in the URL and the password as the secret",
-            ));
+            return Err(Error::invalid("url", messages::smtp_login_form()));
         }
         if self.secret.is_some() && !is_encrypted && !self.is_loopback() {
             return Err(Error::invalid(
                 "url",
-                format_args!("a password is sent only over TLS, so it {FORMS}"),
+                messages::smtp_password_needs_tls(&messages::smtp_url_form()),
             ));
         }
         let mailbox = |field, text: &str| {
             let parsed =
                 text.parse().ok().filter(|_| text.len() <= 320 && !text.contains(char::is_control));
-            parsed
-                .ok_or_else(|| Error::invalid(field, "needs an address such as oncall@example.com"))
+            parsed.ok_or_else(|| Error::invalid(field, messages::email_address_invalid()))
         };
         let from = mailbox("from", channel.from.as_deref().unwrap_or_default())?;
         let to: Vec<Mailbox> =
             channel.to.iter().map(|to| mailbox("to", to)).collect::<Result<_>>()?;
         if to.is_empty() {
-            return Err(Error::invalid("to", "needs at least one address"));
+            return Err(Error::invalid("to", messages::email_needs_recipient()));
         }
         Ok(Envelope { from, to })
     }
@@ -61,18 +51,19 @@ impl Destination {
         Envelope { from, to }: &Envelope,
         alert: &Alert,
         link: Option<&str>,
-    ) -> std::result::Result<(), Failure> {
-        let message = to.iter().cloned().fold(Message::builder(), |message, to| message.to(to));
+    ) -> Result<(), SendFailure> {
+        let message =
+            to.iter().cloned().fold(lettre::Message::builder(), |message, to| message.to(to));
         let message = message
             .from(from.clone())
             .message_id(Some(format!("<{}@{}>", alert.id, from.email.domain())))
             .subject(alert.heading())
             .header(ContentType::TEXT_PLAIN)
             .body(format!("{}\n{}\n", alert.title, alert.text(link)))
-            .map_err(|error| Failure::lasting(error.to_string()))?;
+            .map_err(|error| SendFailure::lasting(Message::verbatim(error)))?;
         let failed = |error: lettre::transport::smtp::Error| match error.is_permanent() {
-            true => Failure::lasting(error.to_string()),
-            false => Failure::passing(error.to_string()),
+            true => SendFailure::lasting(Message::verbatim(error)),
+            false => SendFailure::passing(Message::verbatim(error)),
         };
         let mut server =
             AsyncSmtpTransport::<Tokio1Executor>::from_url(self.url.as_str()).map_err(failed)?;

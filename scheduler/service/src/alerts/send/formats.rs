@@ -5,10 +5,11 @@
 use aws_lc_rs::hmac;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use rota_core::Time;
+use rota_protocol::Alert;
 use serde_json::{Value, json};
 
-use super::Failure;
-use crate::alerts::Alert;
+use super::failure::SendFailure;
+use crate::alerts::messages;
 
 /// The system is busy, and two codes for sending too fast.
 const DINGTALK_PASSING: [i64; 3] = [-1, 130_101, 410_100];
@@ -66,34 +67,41 @@ fn feishu_signature(secret: &str, unix_secs: i64) -> String {
     sign(format!("{unix_secs}\n{secret}").as_bytes(), "")
 }
 
-pub fn slack_verdict(reply: &str) -> Result<(), Failure> {
-    let refusal = || Failure::lasting(format!("the reply is not Slack's `ok`: {reply}"));
+pub fn slack_verdict(reply: &str) -> Result<(), SendFailure> {
+    let refusal = || SendFailure::lasting(messages::slack_refused(&reply));
     (reply.trim() == "ok").then_some(()).ok_or_else(refusal)
 }
 
-pub fn dingtalk_verdict(reply: &str) -> Result<(), Failure> {
+pub fn dingtalk_verdict(reply: &str) -> Result<(), SendFailure> {
     coded_verdict(reply, ["errcode", "errmsg"], &DINGTALK_PASSING)
 }
 
-pub fn feishu_verdict(reply: &str) -> Result<(), Failure> {
+pub fn feishu_verdict(reply: &str) -> Result<(), SendFailure> {
     coded_verdict(reply, ["code", "msg"], &FEISHU_PASSING)
 }
 
 /// Both answer a refusal with HTTP 200. DingTalk documents its code as a number and as text.
-fn coded_verdict(reply: &str, [code, message]: [&str; 2], passing: &[i64]) -> Result<(), Failure> {
+fn coded_verdict(
+    reply: &str,
+    [code, message]: [&str; 2],
+    passing: &[i64],
+) -> Result<(), SendFailure> {
     let fields: Value = serde_json::from_str(reply).unwrap_or_default();
     let found = fields[code].as_i64().or_else(|| fields[code].as_str()?.parse().ok());
-    let text = |found| format!("error {found}: {}", fields[message].as_str().unwrap_or_default());
+    let text =
+        |found| messages::robot_refused(&found, fields[message].as_str().unwrap_or_default());
     match found {
         Some(0) => Ok(()),
-        Some(found) if passing.contains(&found) => Err(Failure::passing(text(found))),
-        Some(found) => Err(Failure::lasting(text(found))),
-        None => Err(Failure::lasting(format!("the reply has no `{code}`: {reply}"))),
+        Some(found) if passing.contains(&found) => Err(SendFailure::passing(text(found))),
+        Some(found) => Err(SendFailure::lasting(text(found))),
+        None => Err(SendFailure::lasting(messages::robot_reply_unreadable(&code, &reply))),
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use rota_runtime::new_alert;
+
     use super::*;
     use crate::AlertKind;
 
@@ -125,7 +133,7 @@ mod tests {
         for filler in ["𠀀", "\"", "\u{1}", "<at", "&"] {
             let long = filler.repeat(50_000);
             let mut alert =
-                Alert::new(AlertKind::Failed, "t", "𠀀".repeat(450)).with_error(Some(&long));
+                new_alert(AlertKind::Failed, "t", "𠀀".repeat(450)).with_error(Some(&long));
             alert.details.push(long);
             let feishu = feishu(&alert, Some("https://rota.test/"), Some("secret"), alert.at);
             for body in [feishu, dingtalk(&alert, None), slack(&alert, None)] {
@@ -136,8 +144,9 @@ mod tests {
 
     #[test]
     fn a_code_in_the_reply_decides() {
-        let retried =
-            |verdict: Result<(), Failure>| verdict.err().map(|own| own.retry_after.is_some());
+        let retried = |verdict: Result<(), SendFailure>| {
+            verdict.err().map(|failure| failure.retry_after.is_some())
+        };
         assert_eq!(retried(dingtalk_verdict(r#"{"errcode": 0}"#)), None);
         assert_eq!(retried(dingtalk_verdict(r#"{"errcode": "0"}"#)), None);
         assert_eq!(retried(dingtalk_verdict(r#"{"errcode": 410100}"#)), Some(true));

@@ -4,23 +4,26 @@ use std::time::Duration;
 
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use reqwest::{Client, RequestBuilder, Response, StatusCode, redirect};
+use rota_engines::Secret;
+use rota_protocol::{Alert, ChannelKind, time};
 
-use super::{Destination, Failure, formats};
-use crate::alerts::{Alert, ChannelKind};
-use crate::{Secret, time};
+use super::destination::Destination;
+use super::failure::SendFailure;
+use super::formats;
+use crate::alerts::messages;
 
 const MAX_REPLY_BYTES: usize = 16 << 10;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
 impl Destination {
-    pub(super) async fn post(&self, alert: &Alert, link: Option<&str>) -> Result<(), Failure> {
-        let failed = |error: reqwest::Error| Failure::caused_by(&error.without_url());
+    pub(super) async fn post(&self, alert: &Alert, link: Option<&str>) -> Result<(), SendFailure> {
+        let failed = |error: reqwest::Error| SendFailure::caused_by(&error.without_url());
         let request = self.request(&self.client().map_err(failed)?, alert, link);
         let response = request.send().await.map_err(failed)?;
         let (status, retry_after) = (response.status(), retry_after(&response));
         if status.is_redirection() {
-            let why = format!("HTTP {status}: redirects are not followed, so give the final URL");
-            return Err(Failure::lasting(why));
+            let why = messages::channel_redirected(&status);
+            return Err(SendFailure::lasting(why));
         }
         if status.is_success() && self.kind == ChannelKind::Webhook {
             return Ok(());
@@ -29,8 +32,8 @@ impl Destination {
         let is_passing = status.is_server_error()
             || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS);
         match self.kind {
-            _ if !status.is_success() => Err(Failure {
-                message: format!("HTTP {status}: {reply}"),
+            _ if !status.is_success() => Err(SendFailure {
+                message: messages::channel_http_error(&status, &reply),
                 retry_after: is_passing.then_some(retry_after),
             }),
             ChannelKind::DingTalk => formats::dingtalk_verdict(&reply),

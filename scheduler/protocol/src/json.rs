@@ -1,0 +1,7 @@
+//! JSON as it is stored.
+
+use serde::Serialize;
+
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("stored formats have only text as keys")
+}

@@ -1,0 +1,165 @@
+//! What clears a root cause.
+
+use rota_core::analysis::Restart;
+use rota_core::{Root, Scheduler, Slot, Span, Start, State, Task, TaskKind, Wait};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::actions::{ActionKind, ActionRequest};
+use crate::missing::{MissingSlots, WayToSupply};
+use crate::time;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Remedy {
+    /// `request` is ready to send, as a dry run first.
+    Act {
+        action: ActionKind,
+        request: ActionRequest,
+        command: String,
+    },
+    Resume {
+        backfill: i64,
+        command: String,
+    },
+    /// The server's administrator can let dispatch go on.
+    ResumeDispatch {
+        command: String,
+    },
+    /// The server's administrator can find out why the source does not answer.
+    TestSource {
+        source: String,
+        command: String,
+    },
+    /// The server's administrator can let more run at once.
+    RaiseConcurrency {
+        source: String,
+        command: String,
+    },
+    /// The caller may not operate there.
+    Ask {
+        project: String,
+    },
+}
+
+impl Remedy {
+    pub fn command(&self) -> Option<&str> {
+        match self {
+            Self::Act { command, .. }
+            | Self::Resume { command, .. }
+            | Self::ResumeDispatch { command }
+            | Self::TestSource { command, .. }
+            | Self::RaiseConcurrency { command, .. } => Some(command),
+            Self::Ask { .. } => None,
+        }
+    }
+
+    pub fn for_operator(scheduler: &Scheduler, root: &Root) -> Vec<Self> {
+        use ActionKind::{Backfill, MarkSuccess, Rerun, Unfreeze};
+        let task = scheduler.task(root.key.task);
+        let on_root = |actions: &[ActionKind]| {
+            // Marking would release readers onto a table that Rota has not built.
+            let fits =
+                |&&action: &&ActionKind| action != MarkSuccess || !task.spec().kind.is_generated();
+            let act = |&action: &ActionKind| Self::act(action, task, root.span, Some(root.state));
+            actions.iter().filter(fits).map(act).collect()
+        };
+        match &root.wait {
+            None if root.state == State::Running => Vec::new(),
+            // Only its own system can run it again.
+            None if task.spec().kind == TaskKind::External => on_root(&[MarkSuccess]),
+            None => {
+                let stopped = task.instance(root.key.slot).unwrap_or_default();
+                let rerun = Self::act(Rerun, task, root.span, Some(root.state));
+                let reruns = match stopped.leftover.map(|left| left.restart) {
+                    None => vec![rerun],
+                    Some(Restart::Impossible) => vec![rerun.starting(Start::Top)],
+                    Some(_) => [Start::Resume, Start::Top]
+                        .map(|start| rerun.clone().starting(start))
+                        .into(),
+                };
+                [reruns, on_root(&[MarkSuccess])].concat()
+            }
+            Some(Wait::Frozen) if task.is_frozen() => {
+                let name = task.spec().name.to_string();
+                let command = format!("rota unfreeze {name}");
+                let request = ActionRequest { tasks: vec![name], ..ActionRequest::default() };
+                [vec![Self::Act { action: Unfreeze, request, command }], on_root(&[Unfreeze])]
+                    .concat()
+            }
+            Some(Wait::Frozen) => on_root(&[Unfreeze]),
+            Some(Wait::Retry(_)) => {
+                match task.instance(root.key.slot).and_then(|instance| instance.leftover) {
+                    Some(_) => vec![
+                        Self::act(Rerun, task, root.span, Some(root.state)).starting(Start::Resume),
+                    ],
+                    None => on_root(&[Rerun]),
+                }
+            }
+            Some(Wait::Report) => on_root(&[MarkSuccess]),
+            &Some(Wait::BackfillPaused(backfill)) => {
+                vec![Self::Resume {
+                    backfill,
+                    command: format!("rota backfills resume {backfill}"),
+                }]
+            }
+            Some(Wait::Paused) => vec![Self::ResumeDispatch { command: "rota resume".into() }],
+            Some(Wait::SourceDown(source, _)) => vec![Self::TestSource {
+                source: source.to_string(),
+                command: format!("rota source test {source}"),
+            }],
+            Some(Wait::SourceFull(source)) => vec![Self::RaiseConcurrency {
+                source: source.to_string(),
+                command: format!("rota source update {source} --concurrency N"),
+            }],
+            &Some(Wait::Missing { task, span, gap }) => {
+                let task = scheduler.task(task);
+                let action = |way: &WayToSupply| match way {
+                    WayToSupply::Backfill => Some(Backfill),
+                    WayToSupply::MarkSuccess => Some(MarkSuccess),
+                    WayToSupply::Adopt | WayToSupply::SetStart | WayToSupply::MoveEnd => None,
+                };
+                let actions =
+                    MissingSlots::new(task, span, gap).ways_out().iter().filter_map(action);
+                actions.map(|action| Self::act(action, task, span, None)).collect()
+            }
+            Some(Wait::Time | Wait::Overlap(_) | Wait::Instance { .. }) => Vec::new(),
+        }
+    }
+
+    fn starting(mut self, start: Start) -> Self {
+        if let Self::Act { request, command, .. } = &mut self {
+            (request.resume, request.from_top) = (start == Start::Resume, start == Start::Top);
+            *command += if request.resume { " --resume" } else { " --from-top" };
+        }
+        self
+    }
+
+    /// Dates can enclose other instances, so `state` narrows them to the ones meant.
+    fn act(action: ActionKind, task: &Task, span: Span, state: Option<State>) -> Self {
+        let name = task.spec().name.to_string();
+        let mut command = format!("rota {} {name}", action.to_string().replace('_', "-"));
+        let mut request = ActionRequest { tasks: vec![name], ..ActionRequest::default() };
+        if span.first == span.last {
+            let slot = slot_argument(task, span.first);
+            command += &format!(" --slot {slot}");
+            request.slot = Some(slot);
+        } else {
+            let (from, to) = (span.first.bizdate(), span.last.bizdate());
+            command += &format!(" --from {from} --to {to}");
+            command.extend(state.map(|state| format!(" --state {state}")));
+            (request.from, request.to, request.states) =
+                (Some(from), Some(to), Vec::from_iter(state));
+        }
+        if action == ActionKind::Backfill {
+            command += " --upstream";
+            request.upstream = true;
+        }
+        Self::Act { action, request, command }
+    }
+}
+
+/// A slot as `--slot` and the console's addresses take it.
+pub fn slot_argument(task: &Task, slot: Slot) -> String {
+    time::scheduled(task, slot).format("%Y-%m-%dT%H:%M%:z").to_string()
+}

@@ -1,0 +1,33 @@
+//! Times as they are stored and as they are shown.
+
+use chrono::{DateTime, FixedOffset, SubsecRound, Utc};
+use rota_core::{Slot, Task, Time};
+
+/// A time with the offset of its task's zone.
+pub type LocalTime = DateTime<FixedOffset>;
+
+/// To the millisecond, as it is stored.
+pub fn now() -> Time {
+    Utc::now().trunc_subsecs(3)
+}
+
+pub fn now_ms() -> i64 {
+    now().timestamp_millis()
+}
+
+pub fn from_ms(unix_ms: i64) -> Time {
+    DateTime::from_timestamp_millis(unix_ms).unwrap_or_default()
+}
+
+pub fn scheduled(task: &Task, slot: Slot) -> LocalTime {
+    task.calendar().local(slot).fixed_offset()
+}
+
+pub fn local(task: &Task, time: Time) -> LocalTime {
+    time.with_timezone(&task.spec().zone).fixed_offset()
+}
+
+/// For messages: to the minute, with the offset.
+pub fn minute(time: &LocalTime) -> impl std::fmt::Display {
+    time.format("%Y-%m-%d %H:%M %:z")
+}

@@ -1,0 +1,182 @@
+//! An attempt's statements, each recorded before it can take effect.
+
+use rota_core::runner::{self, Ending, Journal, Outcome};
+use rota_core::sql::Statement;
+use rota_engines::{Engine, Failure, Output, Session};
+use rota_message::Message;
+use rota_protocol::json;
+use rota_store::rows;
+use tokio_util::sync::CancellationToken;
+
+use super::messages;
+use super::step::{StatementEnd, StatementRecord, Step};
+use super::stored::StoredAttempt;
+use crate::state::{AttemptEnd, Daemon, Job};
+
+pub(super) struct Conversation<'a> {
+    pub job: &'a Job,
+    pub daemon: &'a Daemon,
+    pub cancel: &'a CancellationToken,
+    session: Box<dyn Session>,
+    journal: Journal,
+    /// What an earlier worker stored.
+    stored: Vec<rows::Statement>,
+    /// The latest success, which may not be durable yet.
+    previous: Option<StatementRecord>,
+    error: Option<Message>,
+    /// Why the first statement could not be sent.
+    down: Option<Message>,
+    /// A query of the attempt may still be running, or the script cannot go on from its journal.
+    is_abandoned: bool,
+}
+
+impl<'a> Conversation<'a> {
+    pub fn new(
+        job: &'a Job,
+        daemon: &'a Daemon,
+        engine: &dyn Engine,
+        cancel: &'a CancellationToken,
+        StoredAttempt { rows, journal, session }: StoredAttempt,
+    ) -> Self {
+        Self {
+            job,
+            daemon,
+            cancel,
+            session: session.unwrap_or_else(|| engine.session(job.session_options())),
+            journal,
+            stored: rows,
+            previous: None,
+            error: None,
+            down: None,
+            is_abandoned: false,
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.journal.position()
+    }
+
+    /// Whether the engine has refused its latest statement.
+    pub fn was_rejected(&self) -> bool {
+        !self.is_abandoned && self.journal.outcomes().last() == Some(Outcome::Rejected)
+    }
+
+    /// Adds a line to the error of its latest statement.
+    pub fn explain(&mut self, line: Message) {
+        self.error = self.error.take().map(|error| Message::join([error, line], "\n", "\n"));
+    }
+
+    /// After a `None`, the attempt must end.
+    ///
+    /// After a restart the caller sends the same statements again, and those that have run are
+    /// answered from the journal. So what it sends must depend only on the job and the answers.
+    pub async fn send(
+        &mut self,
+        statement: Statement,
+        title: Message,
+        keep_rows: Option<usize>,
+    ) -> Option<Output> {
+        let (job, position) = (self.job, self.count());
+        let (record, reattaches) = match self.journal.step(&statement) {
+            runner::Step::Send => (StatementRecord::of(job, position, &statement), false),
+            runner::Step::Reattach => {
+                (StatementRecord { row: self.stored[position].clone(), is_resumable: true }, true)
+            }
+            runner::Step::Replay => {
+                self.journal.record(statement, Outcome::Done);
+                let output =
+                    StatementEnd::of(&self.stored[position]).and_then(|ended| ended.output);
+                self.is_abandoned = output.is_none();
+                return output;
+            }
+            runner::Step::Abandon => {
+                self.is_abandoned = true;
+                return None;
+            }
+        };
+        let mut step = Step {
+            job,
+            daemon: self.daemon,
+            cancel: self.cancel,
+            statement: &statement,
+            keep_rows,
+            title,
+            record,
+            previous: self.previous.take(),
+            is_adrift: false,
+        };
+        let session = self.session.as_mut();
+        let found = if reattaches { step.reattach(session).await } else { None };
+        let was_found = found.is_some();
+        let result = match found {
+            Some(result) => result,
+            None => step.send(session).await,
+        };
+        let (outcome, failure) = match result {
+            Ok(output) => {
+                self.succeeded(step.record, &output, keep_rows.is_some());
+                self.journal.record(statement, Outcome::Done);
+                return Some(output);
+            }
+            Err(Failure::Unreachable(reason)) if position == 0 => {
+                self.down = Some(Message::from(reason.to_string()));
+                return None;
+            }
+            Err(Failure::Unreachable(message) | Failure::Rejected(message)) => {
+                (Outcome::Rejected, Some(message))
+            }
+            Err(Failure::Unknown(message)) => (Outcome::Lost, Some(message)),
+            Err(Failure::Cancelled { may_have_written }) => {
+                (Outcome::Cancelled { may_have_written }, None)
+            }
+        };
+        let outcome = if was_found { outcome.after_reattaching() } else { outcome };
+        self.error = failure.map(|message| {
+            messages::statement_failed(&step.title, &Message::from(message.to_string()))
+        });
+        self.is_abandoned = step.is_adrift || outcome == Outcome::Interrupted;
+        step.record.row.ended =
+            Some(json(&StatementEnd { outcome, output: None, error: self.error.clone() }));
+        step.record.is_resumable = false;
+        step.save().await;
+        self.journal.record(statement, outcome);
+        None
+    }
+
+    /// Nothing waits for this commit. If it fails, the next statement's start makes up for it.
+    fn succeeded(&mut self, mut record: StatementRecord, output: &Output, keeps_rows: bool) {
+        let is_replayed = !self.job.starts_over();
+        let output = is_replayed.then(|| match keeps_rows {
+            true => output.clone(),
+            false => Output { columns: Vec::new(), column_types: Vec::new(), ..output.clone() },
+        });
+        record.row.ended =
+            Some(json(&StatementEnd { outcome: Outcome::Done, output, error: None }));
+        let session = self.session.handle();
+        record.is_resumable = is_replayed && session.is_some();
+        record.row.handle = session.or(record.row.handle);
+        self.previous = Some(record.clone());
+        let key = self.job.key;
+        self.daemon.tell(move |live| {
+            if live.is_live(key, record.row.attempt_id) {
+                record.save(live);
+            }
+        });
+    }
+
+    /// `ending` overrides a success, and comes with its error. `None` if the attempt is abandoned.
+    pub async fn end(mut self, ending: Option<(Ending, Option<Message>)>) -> Option<AttemptEnd> {
+        if self.down.is_none() && (self.is_abandoned || !self.journal.has_caught_up()) {
+            return None;
+        }
+        self.session.close().await;
+        if self.down.is_some() {
+            return Some(AttemptEnd::NotSent { down: self.down });
+        }
+        let mut report = self.journal.report();
+        if let Some(ending) = ending.filter(|_| report.ending == Ending::Success) {
+            (report.ending, self.error) = ending;
+        }
+        Some(Box::pin(self.job.ran(&self.journal, report, self.error)).await)
+    }
+}

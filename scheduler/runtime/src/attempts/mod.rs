@@ -1,0 +1,22 @@
+//! Running attempts on their engines, and taking them up after a crash.
+
+mod abandon;
+mod build;
+mod check_query;
+mod checking;
+mod conversation;
+mod messages;
+mod outside;
+mod prober;
+mod recovery;
+mod reporting;
+mod script;
+mod step;
+mod stored;
+mod worker;
+
+pub use self::check_query::check_query;
+pub use self::outside::{NoObserver, answer_of};
+pub use self::prober::Prober;
+pub(crate) use self::recovery::resume;
+pub(crate) use self::worker::supervise;

@@ -1,0 +1,20 @@
+//! What queries outside any attempt need.
+
+use async_trait::async_trait;
+use rota_engines::{Accepted, Observer};
+use rota_warehouse::Answer;
+
+pub struct NoObserver;
+
+#[async_trait]
+impl Observer for NoObserver {
+    async fn accepted(&mut self, _: Accepted) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn note(&mut self, _: String) {}
+}
+
+pub fn answer_of(output: rota_engines::Output) -> Answer {
+    Answer { columns: output.columns, types: output.column_types, rows: output.rows }
+}

@@ -1,0 +1,47 @@
+//! Taking up an attempt that nothing is running any more, as after a crash.
+
+use rota_core::runner::Recovery;
+use rota_store::Store;
+use tokio_util::sync::CancellationToken;
+
+use super::abandon::{abandon, hold_table};
+use super::stored::StoredAttempt;
+use super::worker::see_through;
+use crate::state::{AttemptEnd, Daemon, Job, LiveState, RELOAD_PAUSE};
+
+/// Not `async`, so that a generated task's table is held before any other attempt can start.
+pub(crate) fn resume(
+    orphan: Job,
+    daemon: Daemon,
+    store: Store,
+    cancel: CancellationToken,
+) -> impl Future<Output = ()> {
+    let table = hold_table(&orphan, &daemon);
+    async move {
+        let _table = table;
+        // A kill, or a time-out that has passed, has reached `cancel` when this is answered.
+        let (key, id) = (orphan.key, orphan.attempt_id);
+        let afresh =
+            move |live: &mut LiveState| Ok(live.attempts.get(&key).map(|row| live.job(key, row)));
+        let job = loop {
+            match daemon.ask(afresh).await {
+                Ok(Some(job)) if job.attempt_id == id => break job,
+                Ok(_) => return,
+                Err(_) => tokio::time::sleep(RELOAD_PAUSE).await,
+            }
+        };
+        let stored = StoredAttempt::read(&job, &store).await;
+        let is_generated = job.starts_over();
+        match stored.journal.recovery(is_generated) {
+            Recovery::NotSent => job.end(&daemon, AttemptEnd::NotSent { down: None }).await,
+            // Without an engine it would be taken for an attempt that has sent nothing.
+            Recovery::GoOn if job.engine.is_ok() => {
+                job.log(&daemon, "The daemon has restarted, and takes this attempt up".into());
+                see_through(job, daemon, store, cancel, stored).await;
+            }
+            Recovery::GoOn | Recovery::Abandon => {
+                abandon(&job, &daemon, &store, is_generated).await
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! How a running attempt reports to the loop.
+
+use rota_protocol::time;
+
+use crate::state::{AttemptEnd, Daemon, Job, LiveState, RELOAD_PAUSE};
+
+impl Job {
+    pub fn log(&self, daemon: &Daemon, line: String) {
+        let (key, id, at) = (self.key, self.attempt_id, time::now_ms());
+        daemon.tell(move |live| live.log(key, id, at, line));
+    }
+
+    /// Returns once a request is durable, and so holds the worker up while commits fail. It must
+    /// be harmless to repeat. If it says no, or the attempt is over, the worker goes no further.
+    pub async fn save(
+        &self,
+        daemon: &Daemon,
+        request: impl FnOnce(&mut LiveState) -> bool + Clone + Send + 'static,
+    ) {
+        let (key, id) = (self.key, self.attempt_id);
+        let once = move |live: &mut LiveState| Ok(live.is_live(key, id) && request(live));
+        loop {
+            match daemon.ask(once.clone()).await {
+                Ok(true) => return,
+                Ok(false) => std::future::pending().await,
+                Err(_) => tokio::time::sleep(RELOAD_PAUSE).await,
+            }
+        }
+    }
+
+    pub async fn end(&self, daemon: &Daemon, end: AttemptEnd) {
+        let (key, id) = (self.key, self.attempt_id);
+        daemon.retry_until_committed(move |live| live.end_attempt(key, id, end)).await;
+    }
+}

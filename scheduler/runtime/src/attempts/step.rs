@@ -1,0 +1,178 @@
+//! One statement on its way through the engine.
+
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use rota_core::runner::Outcome;
+use rota_core::sql::{Statement, StatementKind};
+use rota_engines::{Accepted, Failure, Observer, Output, Session};
+use rota_message::Message;
+use rota_store::rows;
+use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
+
+use super::messages;
+use crate::state::{Daemon, Job, LiveState};
+
+/// How long a script that has begun waits for a source that it has lost.
+const PATIENCE: Duration = Duration::from_secs(300);
+const RECONNECT_PAUSE: Duration = Duration::from_secs(5);
+
+/// This is a stored format.
+#[derive(Serialize, Deserialize)]
+pub(super) struct StatementEnd {
+    pub outcome: Outcome,
+    pub output: Option<Output>,
+    pub error: Option<Message>,
+}
+
+/// A statement's row, as it is to be saved.
+#[derive(Clone)]
+pub(super) struct StatementRecord {
+    pub row: rows::Statement,
+    pub is_resumable: bool,
+}
+
+impl StatementRecord {
+    pub fn of(job: &Job, position: usize, statement: &Statement) -> Self {
+        let row = rows::Statement {
+            attempt_id: job.attempt_id,
+            position: position as i32,
+            sql: statement.sql.clone(),
+            kind: statement.kind.to_string(),
+            handle: None,
+            query_id: None,
+            link: None,
+            ended: None,
+        };
+        Self { row, is_resumable: false }
+    }
+
+    pub fn save(self, live: &mut LiveState) -> bool {
+        live.save_statement(self.row, self.is_resumable)
+    }
+}
+
+pub(super) struct Step<'a> {
+    pub job: &'a Job,
+    pub daemon: &'a Daemon,
+    pub cancel: &'a CancellationToken,
+    pub statement: &'a Statement,
+    pub keep_rows: Option<usize>,
+    pub title: Message,
+    pub record: StatementRecord,
+    /// The end of the statement before, which must be durable no later than this one's start.
+    pub previous: Option<StatementRecord>,
+    /// It was given up, and may still be running.
+    pub is_adrift: bool,
+}
+
+impl Step<'_> {
+    pub async fn send(&mut self, session: &mut dyn Session) -> Result<Output, Failure> {
+        let (started, statement, cancel) = (Instant::now(), self.statement, self.cancel);
+        loop {
+            if cancel.is_cancelled() {
+                return Err(Failure::Cancelled { may_have_written: false });
+            }
+            match session.execute(&statement.sql, self.keep_rows, self, cancel).await {
+                // The script cannot go back to the queue, since its earlier statements have run.
+                Err(Failure::Unreachable(reason))
+                    if self.record.row.position > 0 && started.elapsed() < PATIENCE =>
+                {
+                    self.note(format!(
+                        "The source cannot be reached, so it will be tried again: {reason}"
+                    ));
+                    cancel.run_until_cancelled(tokio::time::sleep(RECONNECT_PAUSE)).await;
+                }
+                Ok(output) => {
+                    let secs = started.elapsed().as_secs_f64();
+                    self.note(format!(
+                        "{} ended after {secs:.3} s{}",
+                        self.title,
+                        rows_of(&output)
+                    ));
+                    return Ok(output);
+                }
+                failure => return failure,
+            }
+        }
+    }
+
+    /// `None` if the statement is to be sent after all, which is then harmless.
+    pub async fn reattach(&mut self, session: &mut dyn Session) -> Option<Result<Output, Failure>> {
+        let (statement, cancel) = (self.statement, self.cancel);
+        let id = self.record.row.query_id.as_ref().map(|id| format!(" (query {id})"));
+        self.note(format!("{}{} is followed again", self.title, id.unwrap_or_default()));
+        // From here on, a stop need not wait for this attempt.
+        self.save().await;
+        match session.resume(&statement.sql, self.keep_rows, self, cancel).await {
+            Err(Failure::Unreachable(_)) => None,
+            Ok(output)
+                if self.keep_rows.is_some() && output.row_count > output.rows.len() as u64 =>
+            {
+                self.note("Some of its rows went to the daemon that stopped".into());
+                let lost = Failure::Unknown(messages::rows_lost().into());
+                (statement.kind != StatementKind::Read).then_some(Err(lost))
+            }
+            Ok(output) => {
+                self.note(format!("{} ended{}", self.title, rows_of(&output)));
+                Some(Ok(output))
+            }
+            failure => Some(failure),
+        }
+    }
+
+    pub async fn save(&mut self) {
+        let (previous, record) = (self.previous.take(), self.record.clone());
+        let save = move |live: &mut LiveState| {
+            previous.into_iter().chain([record]).all(|one| one.save(live))
+        };
+        self.job.save(self.daemon, save).await;
+    }
+
+    async fn save_handle(&mut self, handle: Option<String>) {
+        self.record.is_resumable = self.job.restore(handle.as_deref()).is_some();
+        self.record.row.handle = handle;
+        self.save().await;
+    }
+}
+
+#[async_trait]
+impl Observer for Step<'_> {
+    async fn accepted(&mut self, query: Accepted) -> Result<(), String> {
+        let id = query.query_id.as_ref().map(|id| format!(" as query {id}")).unwrap_or_default();
+        let link = query.link.as_ref().map(|link| format!(": {link}")).unwrap_or_default();
+        self.note(format!("{} started{id}{link}", self.title));
+        (self.record.row.query_id, self.record.row.link) = (query.query_id, query.link);
+        self.save_handle(query.handle).await;
+        Ok(())
+    }
+
+    async fn advanced(&mut self, handle: String) -> Result<(), String> {
+        self.save_handle(Some(handle)).await;
+        Ok(())
+    }
+
+    fn adrift(&mut self, _why: String) {
+        self.is_adrift = true;
+    }
+
+    fn note(&mut self, line: String) {
+        self.job.log(self.daemon, line);
+    }
+}
+
+fn rows_of(output: &Output) -> String {
+    let rows = |count| if count == 1 { "1 row".into() } else { format!("{count} rows") };
+    match output.update_count {
+        Some(count) => format!(", and changed {}", rows(count)),
+        None if output.row_count > 0 => format!(", and returned {}", rows(output.row_count)),
+        None => String::new(),
+    }
+}
+
+impl StatementEnd {
+    pub fn of(row: &rows::Statement) -> Option<Self> {
+        serde_json::from_str(row.ended.as_deref()?).ok()
+    }
+}

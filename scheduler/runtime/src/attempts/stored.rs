@@ -1,0 +1,42 @@
+//! What an attempt has left in the store.
+
+use std::time::Duration;
+
+use rota_core::runner::{Entry, Journal};
+use rota_core::sql::{Statement, StatementKind};
+use rota_engines::Session;
+use rota_store::{Store, rows};
+
+use super::step::StatementEnd;
+use crate::state::Job;
+
+pub(super) const PAUSE: Duration = Duration::from_secs(3);
+
+/// What an attempt has left in the store.
+#[derive(Default)]
+pub(super) struct StoredAttempt {
+    pub rows: Vec<rows::Statement>,
+    pub journal: Journal,
+    pub session: Option<Box<dyn Session>>,
+}
+
+impl StoredAttempt {
+    pub(super) async fn read(job: &Job, store: &Store) -> Self {
+        let rows = loop {
+            match store.statements(job.attempt_id).await {
+                Ok(rows) => break rows,
+                Err(_) => tokio::time::sleep(PAUSE).await,
+            }
+        };
+        let entry = |row: &rows::Statement| Entry {
+            statement: Statement {
+                sql: row.sql.clone(),
+                kind: row.kind.parse().unwrap_or(StatementKind::Write),
+            },
+            outcome: StatementEnd::of(row).map(|ended| ended.outcome),
+        };
+        let session = job.restore(rows.last().and_then(|row| row.handle.as_deref()));
+        let journal = Journal::restore(rows.iter().map(entry).collect(), session.is_some());
+        Self { rows, journal, session }
+    }
+}

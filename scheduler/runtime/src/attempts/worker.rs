@@ -1,0 +1,56 @@
+//! Running one attempt on its engine.
+
+use rota_core::runner::{Ending, Report, Writes};
+use rota_store::Store;
+use tokio_util::sync::CancellationToken;
+
+use super::abandon::abandon;
+use super::conversation::Conversation;
+use super::stored::StoredAttempt;
+use super::{build, checking, script};
+use crate::state::{AttemptEnd, Daemon, Job, Work};
+
+pub(crate) async fn supervise(job: Job, daemon: Daemon, store: Store, cancel: CancellationToken) {
+    see_through(job, daemon, store, cancel, StoredAttempt::default()).await;
+}
+
+/// Runs an attempt and reports its end, even if running it panics.
+pub(super) async fn see_through(
+    job: Job,
+    daemon: Daemon,
+    store: Store,
+    cancel: CancellationToken,
+    stored: StoredAttempt,
+) {
+    match daemon.spawn(run(job.clone(), daemon.clone(), cancel, stored)).await {
+        Ok(Some(end)) => job.end(&daemon, end).await,
+        Err(error) if error.is_cancelled() => {}
+        Ok(None) | Err(_) => Box::pin(abandon(&job, &daemon, &store, false)).await,
+    }
+}
+
+/// `None` if the attempt is abandoned.
+async fn run(
+    job: Job,
+    daemon: Daemon,
+    cancel: CancellationToken,
+    stored: StoredAttempt,
+) -> Option<AttemptEnd> {
+    let engine = match (job.work(), &job.engine) {
+        (Work::Nothing, _) => {
+            let report = Report { ending: Ending::Success, writes: Writes::None };
+            return Some(AttemptEnd::Ran { report, error: None, leftover: None });
+        }
+        (_, Ok(engine)) => engine,
+        (_, Err(reason)) => return Some(AttemptEnd::NotSent { down: Some(reason.clone()) }),
+    };
+    let mut conversation = Conversation::new(&job, &daemon, engine.as_ref(), &cancel, stored);
+    let ending = match job.work() {
+        Work::Nothing => None,
+        Work::Script(text) => script::run(&mut conversation, text).await,
+        // What is large and rare is boxed, since every attempt would carry its size.
+        Work::Build(build) => Box::pin(build::run(&mut conversation, build)).await,
+        Work::Checks => checking::run(&mut conversation, &<_>::default()).await,
+    };
+    conversation.end(ending).await
+}

@@ -1,0 +1,24 @@
+//! Entries of the audit log.
+
+use rota_protocol::time;
+use rota_store::rows;
+use serde_json::Value;
+
+/// To be stored in the same transaction as what it records.
+pub fn audit_entry(
+    actor: &str,
+    tenant: Option<&str>,
+    action: &str,
+    subject: &str,
+    detail: &Value,
+) -> rows::AuditEntry {
+    rows::AuditEntry {
+        id: 0,
+        at: time::now_ms(),
+        actor: actor.to_owned(),
+        tenant: tenant.map(str::to_owned),
+        action: action.to_owned(),
+        subject: subject.to_owned(),
+        detail: detail.to_string(),
+    }
+}

@@ -1,0 +1,8 @@
+//! Raising alerts in the commit that stores their cause.
+
+mod lateness;
+mod new_alert;
+mod raise;
+
+pub use self::lateness::Lateness;
+pub use self::new_alert::{alert_about, new_alert};

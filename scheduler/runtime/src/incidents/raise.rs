@@ -1,0 +1,209 @@
+//! Turning the scheduler's changes into alerts, in the batch that stores those changes.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use chrono::TimeDelta;
+use rota_core::{Change, Command, Effects, Instance, Key, Root, SourceName, Span, State, Time};
+use rota_protocol::{
+    Alert, AlertKind, AttemptOutcome, Blocks, Remedy, advice_after_failure, counted,
+};
+use rota_store::rows;
+
+use super::new_alert::{alert_about, new_alert};
+use crate::row_key::row_key;
+use crate::state::LiveState;
+use crate::view::{Incident, IncidentMember};
+
+/// More failures of a task on its schedule join the first one's alert for this long.
+pub(super) const QUIET: TimeDelta = TimeDelta::hours(1);
+/// This is counted on the loop.
+const MAX_BLOCKED: usize = 2000;
+
+impl LiveState {
+    pub(crate) fn raise_alerts(&mut self, effects: &Effects) {
+        if self.alerts.channels.is_empty() && self.alerts.incidents.is_empty() {
+            return;
+        }
+        self.tell_failures(&effects.instances);
+        for command in &effects.commands {
+            if let Command::Probe(source) = command {
+                self.tell_source_down(source);
+            }
+        }
+        self.tell_recovered_instances(&effects.instances);
+        self.tell_recovered_sources();
+    }
+
+    fn tell_failures(&mut self, changes: &[Change]) {
+        let ended = self.batch.attempts.values().filter(|row| row.finished_at.is_some());
+        let ended: HashMap<_, &rows::Attempt> =
+            ended.map(|row| ((row.task_id, row.slot), row)).collect();
+        let failure = |Change { key, before, after }: &Change| {
+            let after = after.as_ref().filter(|instance| Some(instance.state) != *before)?;
+            let attempt = ended.get(&row_key(*key));
+            let outcome = attempt.and_then(|row| row.outcome.as_ref()?.parse().ok());
+            let kind = match (after.state, outcome) {
+                // After a kill, too, somebody has to look at the table.
+                (State::Failed | State::Cancelled, Some(AttemptOutcome::Unknown)) => {
+                    AlertKind::UnknownOutcome
+                }
+                (State::Failed, Some(AttemptOutcome::TimedOut)) => AlertKind::TimedOut,
+                (State::Failed, _) => AlertKind::Failed,
+                _ => return None,
+            };
+            Some((*key, after.clone(), kind, attempt.and_then(|row| row.error.clone())))
+        };
+        for (key, instance, kind, error) in changes.iter().filter_map(failure).collect::<Vec<_>>() {
+            if !self.alerts.is_heard(self.scheduler.task(key.task).spec().name.tenant()) {
+                continue;
+            }
+            let (cause, since) = match instance.operation {
+                Some(id) => (format!("{kind} {} in {id}", key.task.0), Time::MIN_UTC),
+                None => (format!("{kind} {}", key.task.0), self.scheduler.now() - QUIET),
+            };
+            let members = [IncidentMember::new(key, None)];
+            if !self.view.alerts.join(&cause, since, &members, &mut self.batch.alerts) {
+                let alert = self.failure(key, &instance, kind).with_error(error.as_deref());
+                self.view.alerts.open(cause, &alert, &members, &mut self.batch.alerts);
+            }
+        }
+    }
+
+    fn failure(&self, key: Key, instance: &Instance, kind: AlertKind) -> Alert {
+        let scheduler = &self.scheduler;
+        let what = match kind {
+            AlertKind::TimedOut => "timed out",
+            AlertKind::UnknownOutcome => "ended with an unknown outcome",
+            _ => "failed",
+        };
+        let mut alert = alert_about(kind, scheduler, key, what);
+        alert.details.extend(
+            self.published(key.task).task.owner.iter().map(|owner| format!("Owner: {owner}")),
+        );
+        if let Some(left) = &instance.leftover {
+            alert.details.push(format!("{}.", advice_after_failure(left)));
+        } else if kind == AlertKind::UnknownOutcome || instance.retry_withheld {
+            let warning = "A write took effect or may have. Check the table before a rerun, which could double it.";
+            alert.details.push(warning.into());
+        }
+        if let Some(id) = instance.operation.filter(|_| instance.backfill) {
+            alert.details.push(format!(
+                "This is in backfill {id}, whose other failures of this task send no alert. To hold it: rota backfills pause {id}"
+            ));
+        }
+        let (span, state) = (Span::one(key.slot), instance.state);
+        let root = Root { chain: Vec::new(), key, state, wait: None, span, count: 1 };
+        let remedies = Remedy::for_operator(scheduler, &root);
+        Alert {
+            blocks: Some(Blocks::new(
+                scheduler,
+                &scheduler.blocked_by(&[key], MAX_BLOCKED),
+                |_| true,
+            )),
+            command: remedies.first().and_then(Remedy::command).map(str::to_owned),
+            ..alert
+        }
+    }
+
+    fn tell_source_down(&mut self, source: &SourceName) {
+        let cause = format!("down {source}");
+        if !self.alerts.is_heard(source.tenant())
+            || self.view.alerts.join(&cause, Time::MIN_UTC, &[], &mut self.batch.alerts)
+        {
+            return;
+        }
+        let users = self.scheduler.tasks().filter(|(_, task)| !task.is_retired());
+        let users =
+            users.map(|(_, task)| task.spec()).filter(|spec| spec.source.as_ref() == Some(source));
+        let users: Vec<String> = users.map(|spec| spec.name.project().to_string()).collect();
+        let waiting = format!(
+            "It runs {}. Their work stays queued, loses no attempt, and goes on when it is back.",
+            counted(users.len(), "task")
+        );
+        let title = format!("The source {source} cannot be reached");
+        let alert = Alert {
+            projects: BTreeSet::from_iter(users).into_iter().collect(),
+            details: vec![waiting],
+            source: Some(source.to_string()),
+            command: Some(format!("rota source test {source}")),
+            ..new_alert(AlertKind::SourceDown, source.tenant(), title)
+        };
+        let alert = alert.with_error(self.scheduler.source_down(source));
+        self.view.alerts.open(cause, &alert, &[], &mut self.batch.alerts);
+    }
+
+    fn tell_recovered_instances(&mut self, changes: &[Change]) {
+        let is_success = |change: &&Change| {
+            change.after.as_ref().is_some_and(|instance| instance.state == State::Success)
+        };
+        let succeeded: BTreeSet<_> =
+            changes.iter().filter(is_success).map(|change| change.key.task).collect();
+        if succeeded.is_empty() {
+            return;
+        }
+        let scheduler = &self.view.scheduler;
+        let is_done = |member: &IncidentMember| {
+            scheduler.task(member.task).open_slots(member.span.range()).next().is_none()
+        };
+        let is_over = |Incident { members, .. }: &Incident| {
+            members.iter().any(|member| succeeded.contains(&member.task))
+                && members.iter().all(is_done)
+        };
+        // A failure and the deadline that it missed end together, and recover once.
+        let mut by_subject = BTreeMap::<Key, (BTreeSet<String>, usize)>::new();
+        for Incident { members, projects, .. } in
+            self.view.alerts.close(&mut self.batch.alerts, is_over)
+        {
+            let subject = Key { task: members[0].task, slot: members[0].span.first };
+            let all = members
+                .iter()
+                .map(|member| scheduler.task(member.task).calendar().count(member.span));
+            let (told, most) = by_subject.entry(subject).or_default();
+            told.extend(projects);
+            *most = all.sum::<usize>().max(*most);
+        }
+        for (key, (projects, all)) in by_subject {
+            let mut alert = alert_about(AlertKind::Recovered, scheduler, key, "has now succeeded");
+            alert.projects = projects.into_iter().collect();
+            alert.details.extend((all > 1).then(|| {
+                format!("So has the rest of that alert: {} in all.", counted(all, "instance"))
+            }));
+            self.view.alerts.post(&alert, &mut self.batch.alerts);
+        }
+    }
+
+    /// A source can answer a probe and still refuse work, so only a statement that it took counts.
+    fn tell_recovered_sources(&mut self) {
+        if !self.alerts.incidents.values().any(|incident| incident.source.is_some()) {
+            return;
+        }
+        let working = self.sources_in_use();
+        let is_over = |incident: &Incident| {
+            incident.source.as_ref().is_some_and(|name| working.contains(name))
+        };
+        for Incident { tenant, projects, source, .. } in
+            self.view.alerts.close(&mut self.batch.alerts, is_over)
+        {
+            let title = format!("The source {} is back", source.as_deref().unwrap_or_default());
+            let alert =
+                Alert { projects, source, ..new_alert(AlertKind::Recovered, &tenant, title) };
+            self.view.alerts.post(&alert, &mut self.batch.alerts);
+        }
+    }
+}
+
+impl LiveState {
+    /// The sources that are up, and have taken a statement or run an attempt well since the last commit.
+    pub(crate) fn sources_in_use(&self) -> BTreeSet<String> {
+        let has_sent = |id: i64| self.batch.statements.range((id, 0)..(id + 1, 0)).next().is_some();
+        let senders = self.attempts.values().filter(|row| has_sent(row.id));
+        // A statement that ends within the engine's first reply is never recorded.
+        let ended =
+            self.batch.attempts.values().filter(|row| row.outcome.as_deref() == Some("success"));
+        let is_up = |name: &String| {
+            name.parse::<SourceName>()
+                .is_ok_and(|source| self.scheduler.source_down(&source).is_none())
+        };
+        senders.chain(ended).filter_map(|row| row.source.clone()).filter(is_up).collect()
+    }
+}

@@ -1,0 +1,79 @@
+//! Bringing what is derived up to date when no definition has changed, and storing it.
+
+use rota_core::{Publication, SourceName, TaskName};
+use rota_definitions::Task;
+use rota_protocol::{Error, Result};
+use rota_warehouse::{Build, Producer, Standing, TableName};
+
+use super::derivation::{Derivation, DerivedChanges, EditedEnvironment};
+use crate::view::{Tables, View, Writer};
+
+impl View {
+    pub(crate) fn current_tasks(&self) -> impl Iterator<Item = &Task> {
+        let current = self.scheduler.tasks().filter(|(_, task)| !task.is_retired());
+        current.map(|(id, _)| &self.published(id).task)
+    }
+
+    /// The tasks that write a table, for its readers in an environment.
+    pub fn loaders(
+        &self,
+        tenant: &str,
+        environment: Option<&str>,
+        source: Option<&SourceName>,
+        table: &TableName,
+    ) -> Vec<Producer> {
+        let writers =
+            self.writers(tenant, source, &self.context(source).full_name(&table.to_string()));
+        let producer = |writer: &Writer| Producer::loader(writer.task.spec.name.clone());
+        writers.iter().filter(|writer| writer.is_awaited_in(environment)).map(producer).collect()
+    }
+
+    /// A task's build, in which each table has the loaders that the task waits for.
+    pub(crate) fn with_loaders(&self, task: &Task, build: &Build) -> Build {
+        let derived =
+            self.current(&task.spec.name).and_then(|published| published.task.derived.as_deref());
+        let environment = derived.and_then(|derived| derived.environment.as_deref());
+        let is_awaited = |producer: &Producer| {
+            task.derives_edges()
+                && producer.task != task.spec.name
+                && derived.is_some_and(|derived| {
+                    derived.left_out.iter().all(|left| left.edge.upstream != producer.task)
+                })
+        };
+        build.with_producers(|table| {
+            if !table.producers.is_empty() {
+                return table.producers.clone();
+            }
+            let found = self.loaders(
+                task.spec.name.tenant(),
+                environment,
+                task.spec.source.as_ref(),
+                &table.name,
+            );
+            found.into_iter().filter(is_awaited).collect()
+        })
+    }
+
+    /// For a view in which the source has just got its new default catalog or schema.
+    pub fn rederive(&self, source: &SourceName) -> Result<(Publication, DerivedChanges)> {
+        let tasks: Vec<&Task> =
+            self.current_tasks().filter(|task| task.source_of_tables() == Some(source)).collect();
+        let mut derivation = Derivation::new(self, &tasks, &[], EditedEnvironment::Unchanged);
+        derivation.link().map_err(|problem| Error::Invalid(vec![problem]))?;
+        let publication = derivation.rehearse(&[], Vec::new(), false).publication;
+        Ok((publication, derivation.finish()))
+    }
+}
+
+impl View {
+    /// For the task that is running, `restating` says whether it takes on every stale day.
+    pub fn standing(&self, name: &TaskName, restating: Option<bool>) -> Standing {
+        let Some(id) = self.scheduler.find(name) else { return Standing::default() };
+        let repairable = restating.map(|all| self.scheduler.repairable_days(id, !all));
+        Standing {
+            repairable: repairable.unwrap_or_default(),
+            writes: self.script_writes(name),
+            ..Standing::of(&self.scheduler, id)
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! What a publication does to the results that are already there.
+
+use std::sync::Arc;
+
+use imbl::Vector;
+use rota_core::{Scheduler, TaskKind};
+use rota_definitions::Task;
+
+use crate::view::Published;
+
+/// For a scheduler that has taken the publication, while `before` has not.
+pub fn outdate_changed(scheduler: &mut Scheduler, tasks: &[Task], before: &Vector<Arc<Published>>) {
+    for task in tasks.iter().filter(|task| task.spec.kind.is_generated()) {
+        let Some(id) = scheduler.find(&task.spec.name) else { continue };
+        let Some(old) = before.get(id.0 as usize) else { continue };
+        // A timestamp's day depends on the zone.
+        let is_in_same_zone = old.task.spec.zone == task.spec.zone;
+        let is_on_same_source = old.task.spec.source == task.spec.source;
+        // Two sources may lead to one warehouse, and a zipper's history must not be forgotten.
+        let keeps_table = is_on_same_source || task.spec.kind == TaskKind::History;
+        match old.task.build.as_ref().zip(task.build.as_ref()) {
+            Some((old, new)) if old.target.name == new.target.name && keeps_table => {
+                if !old.means_the_same(new) || !is_in_same_zone || !is_on_same_source {
+                    scheduler.outdate(id);
+                }
+            }
+            _ => {
+                scheduler.outdate(id);
+                scheduler.table_replaced(id);
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Counting what happens.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use rota_core::SourceName;
+use rota_store::Batch;
+
+use super::figures::{Figures, Metric};
+
+/// What has happened in this term.
+#[derive(Default)]
+pub(crate) struct EventCounts {
+    events: Mutex<Figures>,
+    pub(crate) failed_commits: AtomicU64,
+    pub(crate) measured: tokio::sync::Mutex<Option<(Instant, Arc<Figures>)>>,
+}
+
+impl EventCounts {
+    /// The source and the outcome of each attempt that a batch ends.
+    pub fn ended_in(batch: &Batch) -> Vec<(String, String)> {
+        batch
+            .attempts
+            .values()
+            .filter_map(|row| row.source.clone().zip(row.outcome.clone()))
+            .collect()
+    }
+
+    pub(crate) fn events(&self) -> std::sync::MutexGuard<'_, Figures> {
+        self.events.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn count(&self, ended: Vec<(String, String)>) {
+        for (source, outcome) in ended {
+            let is_error = matches!(outcome.as_str(), "failed" | "unknown");
+            let mut events = self.events();
+            events.add(Metric::Attempts, &source, Some(("outcome", &outcome)), 1);
+            events.add(Metric::EngineErrors, &source, None, is_error.into());
+        }
+    }
+
+    pub fn unreachable(&self, source: &SourceName) {
+        self.events().add(Metric::EngineErrors, source.as_str(), None, 1);
+    }
+
+    pub fn commit_failed(&self) {
+        self.failed_commits.fetch_add(1, Ordering::Relaxed);
+    }
+}

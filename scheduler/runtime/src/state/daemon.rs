@@ -1,0 +1,131 @@
+//! The handle through which all else reads the loop's state and sends it commands.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rota_protocol::{Error, Pause, Result};
+use tokio::sync::{mpsc, oneshot, watch};
+
+use super::ad_hoc_queries::AdHocQueries;
+use super::live::LiveState;
+use super::table_locks::TableLocks;
+use crate::lease::LeaderLease;
+use crate::metrics::EventCounts;
+use crate::view::View;
+
+pub(crate) const RELOAD_PAUSE: Duration = Duration::from_secs(1);
+const DRAIN_TIME: Duration = Duration::from_secs(5);
+
+/// Sends the answer. It is dropped unsent if the commit fails.
+pub(crate) type Reply = Box<dyn FnOnce() + Send>;
+
+pub(crate) struct LoopRequest {
+    pub(crate) apply: Box<dyn FnOnce(&mut LiveState) -> Reply + Send>,
+    pub(crate) is_awaited: bool,
+}
+
+#[derive(Clone)]
+pub struct Daemon {
+    requests: mpsc::UnboundedSender<LoopRequest>,
+    commits: watch::Receiver<()>,
+    /// `None` while timers fire, or the state is reloaded.
+    pub(crate) view: watch::Sender<Option<Arc<View>>>,
+    pub(crate) table_locks: Arc<TableLocks>,
+    pub(crate) lease: LeaderLease,
+    /// As it is stored.
+    pub(crate) pause: watch::Sender<Pause>,
+    pub(crate) counts: Arc<EventCounts>,
+    pub ad_hoc: Arc<AdHocQueries>,
+}
+
+impl Daemon {
+    /// A handle, and the loop's ends of its channels.
+    pub(crate) fn new(
+        lease: LeaderLease,
+    ) -> (Self, mpsc::UnboundedReceiver<LoopRequest>, watch::Sender<()>) {
+        let (sender, requests) = mpsc::unbounded_channel();
+        let (commits, watcher) = watch::channel(());
+        let daemon = Self {
+            requests: sender,
+            commits: watcher,
+            view: <_>::default(),
+            table_locks: Arc::default(),
+            lease,
+            pause: <_>::default(),
+            counts: Arc::default(),
+            ad_hoc: Arc::default(),
+        };
+        (daemon, requests, commits)
+    }
+
+    /// Runs `request` on the live state, and answers once all that it saw or did is durable.
+    /// A request that returns an error must have changed nothing.
+    pub(crate) async fn ask<T: Send + 'static>(
+        &self,
+        request: impl FnOnce(&mut LiveState) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (sender, answer) = oneshot::channel();
+        self.send(true, |live| {
+            let result = request(live);
+            Box::new(|| drop(sender.send(result)))
+        });
+        answer.await.unwrap_or(Err(Error::Unavailable))
+    }
+
+    /// For what may be lost if the commit fails.
+    pub(crate) fn tell(&self, request: impl FnOnce(&mut LiveState) + Send + 'static) {
+        self.send(false, |live| {
+            request(live);
+            Box::new(|| ())
+        });
+    }
+
+    /// Repeats a request until it is durable, so it must be harmless to repeat.
+    pub(crate) async fn retry_until_committed(
+        &self,
+        request: impl FnOnce(&mut LiveState) + Clone + Send + 'static,
+    ) {
+        let once = move |live: &mut LiveState| {
+            request(live);
+            Ok(())
+        };
+        while self.ask(once.clone()).await.is_err() {
+            tokio::time::sleep(RELOAD_PAUSE).await;
+        }
+    }
+
+    fn send(&self, is_awaited: bool, apply: impl FnOnce(&mut LiveState) -> Reply + Send + 'static) {
+        // The loop holds a sender itself, and ends only with the runtime.
+        drop(self.requests.send(LoopRequest { apply: Box::new(apply), is_awaited }));
+    }
+
+    /// For all that speaks to an engine. It runs only while the lease holds.
+    pub(crate) fn spawn<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> tokio::task::JoinHandle<T> {
+        tokio::spawn(self.while_leading(work))
+    }
+
+    pub fn while_leading<F: Future>(&self, work: F) -> impl Future<Output = F::Output> + use<F> {
+        self.lease.clone().guard(work)
+    }
+
+    /// Marked as changed after each commit.
+    pub fn commits(&self) -> watch::Receiver<()> {
+        let mut commits = self.commits.clone();
+        commits.mark_unchanged();
+        commits
+    }
+
+    pub(crate) async fn drain(&self) {
+        let mut commits = self.commits();
+        let drained = async {
+            while let Ok(false) = self.ask(|live| Ok(live.drain())).await {
+                drop(commits.changed().await);
+            }
+        };
+        let both = async { tokio::join!(drained, self.ad_hoc.end_all()) };
+        drop(tokio::time::timeout(DRAIN_TIME, both).await);
+    }
+}

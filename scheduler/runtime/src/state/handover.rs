@@ -1,0 +1,97 @@
+//! What lets another daemon go on with the live attempts.
+
+use std::sync::Arc;
+
+use rota_core::{Instance, Key, SourceName, TaskId};
+use rota_engines::Engine;
+use rota_message::Message;
+use rota_protocol::json;
+use rota_store::rows;
+
+use super::job::Job;
+use super::live::{Handover, LiveState};
+use crate::messages;
+use crate::vault::sha256_hex;
+use crate::view::Published;
+
+impl LiveState {
+    pub(crate) fn job(&self, key: Key, row: &rows::Attempt) -> Job {
+        let Instance { running_on: source, leftover, .. } =
+            self.scheduler.instance(key).unwrap_or_default();
+        // If it cannot be read, the journal still refuses any statement that differs.
+        let pinned = row.pinned.as_deref().and_then(|task| serde_json::from_str(task).ok());
+        let pinned = pinned.map(|task| Published::new(task, row.version));
+        let calendar = self.scheduler.task(key.task).calendar();
+        Job {
+            attempt_id: row.id,
+            key,
+            published: pinned.unwrap_or_else(|| self.published(key.task).clone()),
+            scheduled: calendar.local(key.slot),
+            previous_bizdate: calendar.previous(key.slot).bizdate(),
+            syntax: self.syntax(source.as_ref()),
+            dialect: self.dialect(source.as_ref()),
+            leftover,
+            wrong_input: None,
+            engine: source.map_or_else(
+                || Err(messages::task_without_source()),
+                |source| self.engine_of(row, &source),
+            ),
+        }
+    }
+
+    pub(super) fn address(&self, source: &SourceName) -> Option<String> {
+        self.sources.get(source)?.settings.url.as_ref().map(|url| sha256_hex(url.as_str()))
+    }
+
+    /// Another server would not know the attempt's query, and so would say that it is gone.
+    pub(crate) fn engine_of(
+        &self,
+        attempt: &rows::Attempt,
+        source: &SourceName,
+    ) -> Result<Arc<dyn Engine>, Message> {
+        if attempt.address != self.address(source) {
+            return Err(messages::source_url_changed(&source));
+        }
+        self.engine(source)
+    }
+
+    pub(crate) fn live_attempts(&self) -> impl Iterator<Item = Job> {
+        self.attempts.iter().map(|(&key, row)| self.job(key, row))
+    }
+
+    /// Before a publish replaces a task, keeps it for the attempts that are running it.
+    pub(crate) fn pin_attempts(&mut self, task: TaskId) {
+        let unpinned =
+            self.attempts.iter().filter(|(key, row)| key.task == task && row.pinned.is_none());
+        let unpinned: Vec<_> = unpinned.map(|(&key, row)| (key, row.clone())).collect();
+        for (key, row) in unpinned {
+            let pinned = Some(json(&self.published(task).task));
+            self.save_attempt(key, rows::Attempt { pinned, ..row });
+        }
+    }
+
+    pub(super) fn save_attempt(&mut self, key: Key, row: rows::Attempt) {
+        self.batch.attempts.insert(row.id, row.clone());
+        self.attempts.insert(key, row);
+    }
+
+    /// Once the daemon is stopping, an attempt that can be resumed must stay so, and this says no.
+    pub(crate) fn save_statement(&mut self, row: rows::Statement, is_resumable: bool) -> bool {
+        let Handover { has_begun, resumable } = &mut self.handover;
+        if is_resumable {
+            resumable.insert(row.attempt_id);
+        } else if *has_begun && row.ended.is_none() && resumable.contains(&row.attempt_id) {
+            return false;
+        } else {
+            resumable.remove(&row.attempt_id);
+        }
+        self.batch.statements.insert((row.attempt_id, row.position), row);
+        true
+    }
+
+    /// Says whether the daemon can stop at no cost to any attempt.
+    pub(super) fn hand_over(&mut self) -> bool {
+        self.handover.has_begun = true;
+        self.attempts.values().all(|row| self.handover.resumable.contains(&row.id))
+    }
+}

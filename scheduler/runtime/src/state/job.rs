@@ -1,0 +1,97 @@
+//! What an attempt is to do, and how it has ended.
+
+use std::sync::Arc;
+
+use chrono::{DateTime, NaiveDate};
+use rota_core::Key;
+use rota_core::analysis::Leftover;
+use rota_core::runner::Report;
+use rota_core::sql::{Moment, Script, Syntax};
+use rota_engines::{Engine, Session, SessionOptions};
+use rota_message::Message;
+use rota_warehouse::Build;
+
+use crate::view::Published;
+
+#[derive(Clone)]
+pub(crate) struct Job {
+    pub attempt_id: i64,
+    pub key: Key,
+    pub published: Arc<Published>,
+    pub scheduled: DateTime<chrono_tz::Tz>,
+    /// The business date of the task's previous slot.
+    pub previous_bizdate: NaiveDate,
+    pub syntax: Syntax,
+    pub dialect: rota_warehouse::Engine,
+    /// Where an earlier attempt stopped, if this one goes on from there.
+    pub leftover: Option<Box<Leftover>>,
+    /// Why it must not run: a table that it reads holds another date's rows.
+    pub wrong_input: Option<Message>,
+    /// Why there is none, as for a task that names no source.
+    pub engine: Result<Arc<dyn Engine>, Message>,
+}
+
+/// What an attempt does. Each kind that reaches an engine ends with the task's checks.
+#[derive(Clone, Copy)]
+pub(crate) enum Work<'a> {
+    /// It only marks a place in the graph, and succeeds at once.
+    Nothing,
+    /// It sends the statements that a user wrote, and can go on from its journal.
+    Script(&'a Script),
+    /// It sends the SQL that Rota writes for a model, an indicator or a zipper.
+    Build(&'a Build),
+    Checks,
+}
+
+#[derive(Clone)]
+pub(crate) enum AttemptEnd {
+    /// Nothing reached the engine, so the attempt does not count.
+    NotSent {
+        down: Option<Message>,
+    },
+    Ran {
+        report: Report,
+        error: Option<Message>,
+        leftover: Option<Box<Leftover>>,
+    },
+}
+
+impl Job {
+    pub fn work(&self) -> Work<'_> {
+        let task = &self.published.task;
+        match (&task.script, &task.build) {
+            (Some(script), _) => Work::Script(script),
+            (None, Some(build)) => Work::Build(build),
+            (None, None) if task.checks.is_empty() => Work::Nothing,
+            (None, None) => Work::Checks,
+        }
+    }
+
+    /// Whether an attempt that was cut short starts again, and does not go on from its journal.
+    pub fn starts_over(&self) -> bool {
+        match self.work() {
+            Work::Build(_) => true,
+            Work::Nothing | Work::Script(_) | Work::Checks => false,
+        }
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment { scheduled: self.scheduled, bizdate: self.key.slot.bizdate() }
+    }
+
+    pub fn session_options(&self) -> SessionOptions {
+        // All days of a built table must be cut in one zone, whichever their slots had.
+        let spec = &self.published.task.spec;
+        let zone = if spec.kind.is_generated() { spec.zone } else { self.scheduled.timezone() };
+        SessionOptions {
+            time_zone: Some(zone.name().to_owned()),
+            label: format!("{} {}", self.published.task.spec.name, self.scheduled.to_rfc3339()),
+        }
+    }
+
+    /// The session in which a script can go on. A generated task starts again instead.
+    pub fn restore(&self, handle: Option<&str>) -> Option<Box<dyn Session>> {
+        let engine = self.engine.as_ref().ok().filter(|_| !self.starts_over())?;
+        engine.restore(handle?, self.session_options())
+    }
+}

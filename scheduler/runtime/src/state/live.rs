@@ -1,0 +1,99 @@
+//! What the loop owns: the state that others may read, the live attempts, and the next commit.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::{Deref, DerefMut};
+
+use rota_core::{Change, Command, Instance, Key, SourceName};
+use rota_protocol::{Pause, json};
+use rota_store::{Batch, rows};
+
+use super::job::Job;
+use crate::row_key::row_key;
+use crate::view::View;
+
+pub(crate) struct LiveState {
+    pub view: View,
+    pub batch: Batch,
+    pub last_operation_id: i64,
+    /// When a health check last made it write.
+    pub(crate) probed_at: Option<std::time::Instant>,
+
+    pub(crate) attempts: HashMap<Key, rows::Attempt>,
+    pub(crate) after_commit: Vec<AfterCommit>,
+    pub(crate) pause: Pause,
+    pub(crate) handover: Handover,
+}
+
+impl Deref for LiveState {
+    type Target = View;
+
+    fn deref(&self) -> &View {
+        &self.view
+    }
+}
+
+impl DerefMut for LiveState {
+    fn deref_mut(&mut self) -> &mut View {
+        &mut self.view
+    }
+}
+
+/// What to do once the batch is durable.
+pub(crate) enum AfterCommit {
+    Start(Job),
+    Cancel(i64),
+    Ended(i64),
+    Probe(SourceName),
+}
+
+impl LiveState {
+    /// Stops dispatch for good, and says whether every attempt has ended or can be resumed.
+    pub(super) fn drain(&mut self) -> bool {
+        for name in self.view.sources.keys() {
+            self.view.scheduler.set_source(name.clone(), 0);
+        }
+        self.hand_over()
+    }
+
+    pub(crate) fn flush(&mut self) -> (Batch, Vec<AfterCommit>) {
+        let effects = self.scheduler.flush();
+        self.raise_alerts(&effects);
+        for id in effects.ledgers {
+            let ledger = json(self.scheduler.task(id).ledger());
+            self.batch.ledgers.push(rows::Ledger { task_id: id.0 as i32, ledger });
+        }
+        for Change { key, before, after } in effects.instances {
+            let (task_id, slot) = row_key(key);
+            let Some(after) = after else {
+                self.batch.removed_instances.push((task_id, slot));
+                continue;
+            };
+            self.batch.instances.push(rows::Instance {
+                task_id,
+                slot,
+                bizdate: key.slot.bizdate().to_string(),
+                state: after.state.to_string(),
+                previous_state: before.map(|state| state.to_string()),
+                open: (after != Instance::success(false)).then(|| json(&after)),
+            });
+        }
+        for command in effects.commands {
+            let next = match command {
+                Command::Start(key) => Some(AfterCommit::Start(self.begin_attempt(key))),
+                Command::Cancel(key, stop) => {
+                    self.cancel_attempt(key, stop).map(AfterCommit::Cancel)
+                }
+                Command::Probe(source) => Some(AfterCommit::Probe(source)),
+            };
+            self.after_commit.extend(next);
+        }
+        (std::mem::take(&mut self.batch), std::mem::take(&mut self.after_commit))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Handover {
+    pub(super) has_begun: bool,
+    /// The attempts that another daemon could go on with now.
+    pub resumable: HashSet<i64>,
+}

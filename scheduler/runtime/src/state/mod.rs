@@ -1,0 +1,27 @@
+//! The loop's private state, and the named commands that change it.
+
+mod ad_hoc_queries;
+mod clock;
+mod daemon;
+mod handover;
+mod health;
+mod job;
+mod live;
+mod measuring;
+mod operating;
+mod pause;
+mod publishing;
+mod reading;
+mod record;
+mod settings;
+mod table_locks;
+
+pub(crate) use self::clock::{LeapDetector, pause_after, stored_pause, trusted_time};
+pub use self::daemon::Daemon;
+pub(crate) use self::daemon::{LoopRequest, RELOAD_PAUSE, Reply};
+pub(crate) use self::job::{AttemptEnd, Job, Work};
+pub(crate) use self::live::{AfterCommit, LiveState};
+pub use self::publishing::CheckedPublication;
+pub use self::record::restated_by;
+pub use self::settings::SourceChange;
+pub(crate) use self::table_locks::{HeldLocks, Unsettled};

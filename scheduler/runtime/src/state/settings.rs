@@ -1,0 +1,95 @@
+//! The commands that change sources and alert channels.
+
+use rota_core::{Publication, SourceName};
+use rota_protocol::{Error, Result, Subject};
+use rota_store::rows;
+
+use super::daemon::Daemon;
+use crate::lineage::DerivedChanges;
+use crate::messages;
+use crate::view::{Source, StoredChannel};
+
+const MAX_CHANNELS_A_TENANT: usize = 100;
+
+/// A source that is new or has new settings.
+pub struct SourceChange {
+    pub name: SourceName,
+    pub source: Source,
+    /// It leads to another database, catalog or schema, which has other tables under the same names.
+    pub has_moved: bool,
+    /// What follows for its tasks, if their SQL now names other tables.
+    pub rederived: Option<(Publication, DerivedChanges)>,
+    pub entry: rows::AuditEntry,
+}
+
+impl Daemon {
+    pub async fn save_source(&self, change: SourceChange) -> Result<()> {
+        let SourceChange { name, source, has_moved, rederived, entry } = change;
+        self.ask(move |live| {
+            if let Some((publication, derived)) = rederived
+                && live.scheduler.publish(&publication).is_ok()
+            {
+                live.store_tasks(Vec::new(), derived);
+            }
+            let built_there = live.scheduler.tasks().filter(|(_, task)| {
+                has_moved
+                    && task.spec().kind.is_generated()
+                    && task.spec().source.as_ref() == Some(&name)
+            });
+            for id in built_there.map(|(id, _)| id).collect::<Vec<_>>() {
+                live.scheduler.outdate(id);
+            }
+            live.scheduler.set_source(name.clone(), source.row.concurrency as u32);
+            live.batch.sources.push(source.row.clone());
+            live.batch.audit.push(entry);
+            live.sources.insert(name, source);
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn remove_source(&self, name: SourceName, entry: rows::AuditEntry) -> Result<()> {
+        self.ask(move |live| {
+            if let Some(task) = live.scheduler.user_of(&name) {
+                return Err(Error::Conflict(messages::source_in_use(&task, &name)));
+            }
+            live.sources.remove(&name).ok_or_else(|| Error::not_found(Subject::Source, &name))?;
+            live.scheduler.remove_source(&name);
+            live.batch.remove_source(name.to_string());
+            live.batch.audit.push(entry);
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn add_channel(&self, stored: StoredChannel, entry: rows::AuditEntry) -> Result<()> {
+        self.ask(move |live| {
+            let name = stored.channel.name.clone();
+            if live.alerts.channels.contains_key(&name) {
+                return Err(Error::Conflict(messages::channel_exists(&name)));
+            }
+            if live.alerts.of_tenant(stored.channel.tenant()).count() >= MAX_CHANNELS_A_TENANT {
+                return Err(Error::Conflict(messages::too_many_channels(MAX_CHANNELS_A_TENANT)));
+            }
+            live.batch.alerts.channels.push(stored.row());
+            live.batch.audit.push(entry);
+            live.alerts.channels.insert(name, stored);
+            Ok(())
+        })
+        .await
+    }
+
+    /// Its deliveries go with it, sent or not.
+    pub async fn remove_channel(&self, name: String, entry: rows::AuditEntry) -> Result<()> {
+        self.ask(move |live| {
+            live.alerts
+                .channels
+                .remove(&name)
+                .ok_or_else(|| Error::not_found(Subject::Channel, &name))?;
+            live.batch.alerts.remove_channel(name);
+            live.batch.audit.push(entry);
+            Ok(())
+        })
+        .await
+    }
+}

@@ -1,0 +1,35 @@
+//! A source's credential, as it is stored.
+
+use rota_core::SourceName;
+use rota_engines::Credential;
+use rota_message::Message;
+
+use crate::messages;
+use crate::vault::Vault;
+
+pub fn seal(name: &SourceName, credential: &Credential, vault: &Vault) -> Vec<u8> {
+    let plain = match credential {
+        Credential::Password(secret) => format!("password:{}", secret.expose()),
+        Credential::Bearer(secret) => format!("bearer:{}", secret.expose()),
+        // An engine takes no token with a space in it.
+        Credential::AccessKey { secret, security_token } => {
+            format!("access-key:{} {}", security_token.expose(), secret.expose())
+        }
+    };
+    vault.seal(name.as_str(), plain.into_bytes())
+}
+
+pub fn unseal(name: &SourceName, sealed: &[u8], vault: &Vault) -> Result<Credential, Message> {
+    let plain = vault.open(name.as_str(), sealed).and_then(|plain| String::from_utf8(plain).ok());
+    match plain.as_deref().and_then(|plain| plain.split_once(':')) {
+        Some(("password", secret)) => Ok(Credential::Password(secret.to_owned().into())),
+        Some(("bearer", secret)) => Ok(Credential::Bearer(secret.to_owned().into())),
+        Some(("access-key", both)) if let Some((token, secret)) = both.split_once(' ') => {
+            Ok(Credential::AccessKey {
+                secret: secret.to_owned().into(),
+                security_token: token.to_owned().into(),
+            })
+        }
+        _ => Err(messages::credential_unreadable(&name)),
+    }
+}

@@ -1,0 +1,53 @@
+//! How SQL is split and spelled for each engine.
+
+use rota_core::SourceName;
+use rota_core::analysis::Context;
+use rota_core::sql::Syntax;
+use rota_engines::EngineKind;
+use rota_warehouse::Engine;
+
+use super::shared::View;
+use super::source::Source;
+
+impl View {
+    pub fn dialect(&self, source: Option<&SourceName>) -> Engine {
+        match source
+            .and_then(|source| self.sources.get(source))
+            .map(|source| source.settings.engine)
+        {
+            None | Some(EngineKind::Embedded) => Engine::Embedded,
+            Some(EngineKind::Trino) => Engine::Trino,
+            Some(EngineKind::Hive) => Engine::Hive,
+            Some(EngineKind::Spark) => Engine::Spark,
+            Some(EngineKind::Postgres) => Engine::Postgres,
+            Some(EngineKind::Hologres) => Engine::Hologres,
+        }
+    }
+
+    /// How a source reads the names of tables. Nothing is known of one that does not exist.
+    pub fn context(&self, source: Option<&SourceName>) -> Context {
+        let Some(source) = source.and_then(|source| self.sources.get(source)) else {
+            return Context::default();
+        };
+        let settings = &source.settings;
+        let (has_catalogs, usual_schema) = match settings.engine {
+            EngineKind::Embedded => (false, Some("main")),
+            EngineKind::Trino => (true, None),
+            EngineKind::Hive | EngineKind::Spark => (false, Some("default")),
+            EngineKind::Hologres | EngineKind::Postgres => (false, Some("public")),
+        };
+        // Only the engine knows in which schema of a longer `search_path` a name is found.
+        let schema = settings.schema.as_deref().or(usual_schema).filter(|path| !path.contains(','));
+        Context {
+            syntax: Some(source.syntax()),
+            catalog: settings.catalog.as_deref().filter(|_| has_catalogs).map(str::to_lowercase),
+            schema: schema.map(|schema| schema.trim_matches('"').to_lowercase()),
+            has_temp_schema: settings.engine == EngineKind::Embedded,
+            views: <_>::default(),
+        }
+    }
+
+    pub fn syntax(&self, source: Option<&SourceName>) -> Syntax {
+        source.and_then(|source| self.sources.get(source)).map(Source::syntax).unwrap_or_default()
+    }
+}

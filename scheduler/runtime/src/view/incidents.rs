@@ -1,0 +1,168 @@
+//! What has been told and is not over, so that one cause sends one alert.
+
+use chrono::TimeDelta;
+use imbl::OrdMap;
+use rota_core::{Key, Span, TaskId, Time};
+use rota_protocol::{Alert, AlertKind, Channel, json};
+use rota_store::{AlertWrites, rows};
+use serde::{Deserialize, Serialize};
+
+use super::channel::StoredChannel;
+
+/// What nobody has repaired by then gets no alert of its recovery.
+const FORGOTTEN_AFTER: TimeDelta = TimeDelta::days(30);
+
+#[derive(Clone, Default)]
+pub struct Incidents {
+    pub channels: OrdMap<String, StoredChannel>,
+    /// By cause, and then by the id of the alert that told of it.
+    pub incidents: OrdMap<(String, String), Incident>,
+}
+
+/// This is a stored format.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Incident {
+    pub kind: AlertKind,
+    pub at: Time,
+    pub tenant: String,
+    pub projects: Vec<String>,
+    /// It is over when all of these have succeeded. Empty for a source.
+    pub members: Vec<IncidentMember>,
+    pub source: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct IncidentMember {
+    pub task: TaskId,
+    pub span: Span,
+    /// The deadline that it was about.
+    pub due: Option<Time>,
+}
+
+impl IncidentMember {
+    pub fn new(key: Key, due: Option<Time>) -> Self {
+        Self { task: key.task, span: Span::one(key.slot), due }
+    }
+}
+
+impl Incident {
+    fn add(&mut self, members: impl IntoIterator<Item = IncidentMember>) {
+        self.members.extend(members);
+        self.members.sort_by_key(|member| (member.task, member.due, member.span.first));
+        self.members.dedup_by(|later, kept| {
+            let is_alike = (later.task, later.due) == (kept.task, kept.due);
+            if is_alike {
+                kept.span.last = kept.span.last.max(later.span.last);
+            }
+            is_alike
+        });
+    }
+}
+
+impl Incidents {
+    pub(crate) fn restore(
+        channels: Vec<rows::Channel>,
+        incidents: Vec<rows::Incident>,
+    ) -> serde_json::Result<Self> {
+        let mut alerts = Self::default();
+        for row in channels {
+            alerts.channels.insert(row.name.clone(), StoredChannel::read(row)?);
+        }
+        for row in incidents {
+            alerts
+                .incidents
+                .insert((row.cause, row.alert_id), serde_json::from_str(&row.incident)?);
+        }
+        Ok(alerts)
+    }
+
+    pub fn of_tenant(&self, tenant: &str) -> impl Iterator<Item = &Channel> {
+        self.channels
+            .values()
+            .map(|stored| &stored.channel)
+            .filter(move |channel| channel.tenant() == tenant)
+    }
+
+    pub fn is_heard(&self, tenant: &str) -> bool {
+        self.of_tenant(tenant).next().is_some()
+    }
+
+    /// Adds the members to an incident of this cause that was told `since`, if there is one.
+    pub(crate) fn join(
+        &mut self,
+        cause: &str,
+        since: Time,
+        members: &[IncidentMember],
+        writes: &mut AlertWrites,
+    ) -> bool {
+        let later = self.incidents.range((cause.to_owned(), String::new())..);
+        let mut alike = later.take_while(|(id, _)| id.0 == cause);
+        let Some((id, incident)) = alike.find(|(_, incident)| incident.at >= since) else {
+            return false;
+        };
+        if !members.is_empty() {
+            let (id, mut incident) = (id.clone(), incident.clone());
+            incident.add(members.iter().copied());
+            writes.incidents.insert(id.clone(), Some(json(&incident)));
+            self.incidents.insert(id, incident);
+        }
+        true
+    }
+
+    /// Tells of a new incident.
+    pub(crate) fn open(
+        &mut self,
+        cause: String,
+        alert: &Alert,
+        members: &[IncidentMember],
+        writes: &mut AlertWrites,
+    ) {
+        self.close(writes, |incident| incident.at < alert.at - FORGOTTEN_AFTER);
+        let mut incident = Incident {
+            kind: alert.kind,
+            at: alert.at,
+            tenant: alert.tenant.clone(),
+            projects: alert.projects.clone(),
+            members: Vec::new(),
+            source: alert.source.clone(),
+        };
+        incident.add(members.iter().copied());
+        let id = (cause, alert.id.clone());
+        writes.incidents.insert(id.clone(), Some(json(&incident)));
+        self.incidents.insert(id, incident);
+        self.post(alert, writes);
+    }
+
+    pub(crate) fn close(
+        &mut self,
+        writes: &mut AlertWrites,
+        is_over: impl Fn(&Incident) -> bool,
+    ) -> Vec<Incident> {
+        let over = self.incidents.iter().filter(|(_, incident)| is_over(incident));
+        let over: Vec<(String, String)> = over.map(|(id, _)| id.clone()).collect();
+        let forget = |id| {
+            let incident = self.incidents.remove(&id);
+            writes.incidents.insert(id, None);
+            incident
+        };
+        over.into_iter().filter_map(forget).collect()
+    }
+
+    /// Puts an alert in the outbox of each channel that takes it.
+    pub(crate) fn post(&self, alert: &Alert, writes: &mut AlertWrites) {
+        let at = alert.at.timestamp_millis();
+        for channel in self.of_tenant(&alert.tenant).filter(|channel| channel.takes(alert)) {
+            writes.deliveries.push(rows::Delivery {
+                id: 0,
+                channel: channel.name.clone(),
+                tenant: alert.tenant.clone(),
+                alert: json(alert),
+                created_at: at,
+                tries: 0,
+                due_at: Some(at),
+                delivered_at: None,
+                error: None,
+            });
+        }
+    }
+}

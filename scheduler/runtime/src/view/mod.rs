@@ -1,0 +1,20 @@
+//! The part of the state that anyone may read.
+
+mod analyse;
+mod channel;
+mod credential;
+mod dialect;
+mod incidents;
+mod shared;
+mod source;
+mod table_index;
+
+pub(crate) use self::analyse::analyse_all;
+pub use self::channel::StoredChannel;
+pub use self::credential::{seal, unseal};
+pub use self::incidents::IncidentMember;
+pub(crate) use self::incidents::{Incident, Incidents};
+pub use self::shared::{Published, View};
+pub use self::source::Source;
+pub(crate) use self::table_index::TableIndex;
+pub use self::table_index::{Side, Tables, Writer};

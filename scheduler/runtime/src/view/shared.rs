@@ -1,0 +1,105 @@
+//! The part of the live state that readers see: the scheduler, and what its tasks run and where.
+
+use std::sync::{Arc, OnceLock};
+
+use imbl::{OrdMap, Vector};
+use rota_core::analysis::Analysis;
+use rota_core::sql::Syntax;
+use rota_core::{Key, Scheduler, SourceName, TaskId, TaskName, Time};
+use rota_definitions::{Derived, Task};
+use rota_engines::Engine;
+use rota_message::Message;
+
+use super::analyse::PlannedAnalyses;
+use super::incidents::Incidents;
+use super::source::Source;
+use super::table_index::{TableIndex, Tables};
+use crate::messages;
+
+/// The loop shares a copy after each commit, so no reader holds it up or waits for it.
+#[derive(Clone)]
+pub struct View {
+    pub scheduler: Scheduler,
+    /// By id.
+    pub tasks: Vector<Arc<Published>>,
+    pub sources: OrdMap<SourceName, Source>,
+    pub tables: TableIndex,
+    pub planned: Arc<PlannedAnalyses>,
+    pub alerts: Incidents,
+    /// The live attempts by their ids, each with the time of its start.
+    pub running: OrdMap<i64, (Key, Time)>,
+    pub last_attempt_id: i64,
+}
+
+pub struct Published {
+    pub task: rota_definitions::Task,
+    pub version: i32,
+    /// Made when it is first needed, which for most scripts is never.
+    analysis: OnceLock<Arc<Analysis>>,
+}
+
+impl Published {
+    pub fn new(task: rota_definitions::Task, version: i32) -> Arc<Self> {
+        Arc::new(Self { task, version, analysis: OnceLock::new() })
+    }
+
+    pub async fn analysis(self: &Arc<Self>, syntax: Syntax) -> Arc<Analysis> {
+        let published = self.clone();
+        let analyse = move || {
+            let task = &published.task;
+            published.analysis.get_or_init(|| task.analyse(&task.context(syntax)).into()).clone()
+        };
+        match tokio::task::spawn_blocking(analyse).await {
+            Ok(analysis) => analysis,
+            Err(error) => std::panic::resume_unwind(Box::new(error)),
+        }
+    }
+}
+
+impl View {
+    /// With no tasks, sources or channels but those that the scheduler has.
+    pub fn of(scheduler: Scheduler) -> Self {
+        Self {
+            scheduler,
+            tasks: Vector::new(),
+            sources: OrdMap::new(),
+            tables: TableIndex::default(),
+            planned: Arc::default(),
+            alerts: Incidents::default(),
+            running: OrdMap::new(),
+            last_attempt_id: 0,
+        }
+    }
+
+    /// Every attempt with a lower id has ended.
+    pub fn first_unfinished_attempt(&self) -> i64 {
+        self.running.get_min().map_or(self.last_attempt_id + 1, |&(id, _)| id)
+    }
+
+    pub fn published(&self, id: TaskId) -> &Arc<Published> {
+        &self.tasks[id.0 as usize]
+    }
+
+    /// Not one that has been removed.
+    pub fn current(&self, name: &TaskName) -> Option<&Arc<Published>> {
+        let id = self.scheduler.find(name).filter(|&id| !self.scheduler.task(id).is_retired())?;
+        self.tasks.get(id.0 as usize)
+    }
+
+    pub fn engine(&self, source: &SourceName) -> Result<Arc<dyn Engine>, Message> {
+        self.sources
+            .get(source)
+            .map_or_else(|| Err(messages::source_removed(&source)), |found| found.engine.clone())
+    }
+}
+
+impl Tables for View {
+    fn index(&self) -> &TableIndex {
+        &self.tables
+    }
+
+    fn analysed(&self, name: &TaskName) -> Option<(&Task, &Derived)> {
+        let task = &self.current(name)?.task;
+        Some((task, task.derived.as_deref()?))
+    }
+}

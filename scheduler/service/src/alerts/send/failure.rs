@@ -1,0 +1,27 @@
+//! Why an alert was not delivered.
+
+use std::time::Duration;
+
+use rota_message::Message;
+
+pub(crate) struct SendFailure {
+    pub message: Message,
+    /// The least time before another try. `None` if another would fail alike.
+    pub retry_after: Option<Duration>,
+}
+
+impl SendFailure {
+    pub fn lasting(message: Message) -> Self {
+        Self { message, retry_after: None }
+    }
+
+    pub(super) fn passing(message: Message) -> Self {
+        Self { message, retry_after: Some(Duration::ZERO) }
+    }
+
+    /// With each cause, since the outermost seldom says what happened.
+    pub(super) fn caused_by(error: &(dyn std::error::Error + 'static)) -> Self {
+        let causes = std::iter::successors(Some(error), |&error| error.source());
+        Self::passing(Message::join(causes.map(Message::verbatim), ": ", ": "))
+    }
+}

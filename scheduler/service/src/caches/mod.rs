@@ -1,0 +1,21 @@
+//! What the service keeps in memory between requests.
+
+mod background;
+mod catalogs;
+mod dashboards;
+mod durations;
+mod forecast;
+mod night;
+mod sign_in_limits;
+mod zones;
+
+pub(crate) use self::background::{Latest, MANY_TASKS};
+pub(crate) use self::catalogs::{CatalogCache, CompiledCatalog};
+pub(crate) use self::dashboards::DashboardCache;
+pub use self::dashboards::{Curve, Curves};
+pub(crate) use self::durations::Durations;
+pub(crate) use self::forecast::{ForecastSnapshot, Forecaster, Kept};
+pub use self::night::Bar;
+pub(crate) use self::night::{Bars, MAX_ATTEMPTS, Night};
+pub(crate) use self::sign_in_limits::SignInLimits;
+pub(crate) use self::zones::{Zones, are_many, by_zone, day_opening};

@@ -1,0 +1,58 @@
+//! What the scheduler and its sources are busy with.
+
+use rota_core::SourceName;
+use rota_engines::EngineKind;
+use rota_message::Message;
+use rota_protocol::Result;
+use tokio::sync::watch;
+
+use crate::access::Caller;
+use crate::service::Service;
+
+#[derive(Debug, Clone)]
+pub struct SourceLoad {
+    pub name: SourceName,
+    pub engine: EngineKind,
+    pub concurrency: u32,
+    pub running: usize,
+    pub queued: usize,
+    /// Why its last use could not reach it.
+    pub down: Option<Message>,
+}
+
+impl Service {
+    /// Marked as changed whenever the scheduler has stored something. It tells nothing of what.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.daemon.commits()
+    }
+
+    /// Of every tenant in which the caller has a role.
+    pub async fn source_loads(&self, caller: &Caller) -> Result<Vec<SourceLoad>> {
+        let caller = caller.clone();
+        let loads = self.daemon.read(move |view| {
+            let visible =
+                view.sources.iter().filter(|(name, _)| caller.role_within(name.tenant()).is_some());
+            let loads = visible.map(|(name, source)| {
+                let (running, queued) = view.scheduler.source_load(name);
+                SourceLoad {
+                    name: name.clone(),
+                    engine: source.settings.engine,
+                    concurrency: source.row.concurrency as u32,
+                    running,
+                    queued,
+                    down: view
+                        .scheduler
+                        .source_down(name)
+                        .map(|why| Message::from(why.to_string())),
+                }
+            });
+            Ok(loads.collect())
+        });
+        loads.await
+    }
+
+    /// It changes with each action of the caller's, so a form that names it counts only once.
+    pub async fn last_action(&self, caller: &Caller) -> Result<Option<i64>> {
+        Ok(self.store.last_operation_of(&caller.name).await?)
+    }
+}

@@ -1,0 +1,81 @@
+//! Matching tasks once, to ask several things about their instances.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use chrono::NaiveDate;
+use rota_core::{Selection, State, TaskId};
+use rota_protocol::{Result, time};
+use rota_runtime::View;
+use tokio::task::spawn_blocking;
+
+use crate::access::Caller;
+use crate::caches::by_zone;
+use crate::monitoring::select::Select;
+use crate::service::Service;
+
+/// The tasks that a caller's patterns match at one moment. They stand in for the `tasks` of any
+/// [`Select`] that is given with them.
+#[derive(Clone)]
+pub struct Matched {
+    view: Arc<View>,
+    tasks: Arc<[TaskId]>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Counts {
+    /// Successes are counted only for two months of dates or less.
+    pub states: BTreeMap<State, usize>,
+    pub stale: usize,
+}
+
+impl Service {
+    pub async fn matching(&self, caller: &Caller, patterns: Vec<String>) -> Result<Matched> {
+        let (view, caller) = (self.daemon.view().await?, caller.clone());
+        let select = Select { tasks: patterns, ..Select::default() };
+        let find = move || {
+            let tasks = select.resolve(&view.scheduler, &caller)?.tasks.into();
+            Ok(Matched { view, tasks })
+        };
+        spawn_blocking(find).await?
+    }
+
+    /// Whatever states are selected.
+    pub async fn count_stale(&self, caller: &Caller, select: Select) -> Result<usize> {
+        let matched = self.matching(caller, select.tasks.clone()).await?;
+        matched.read(select, |view, selection| view.scheduler.count_stale(selection)).await
+    }
+}
+
+impl Matched {
+    /// Counts the instances of the selected dates, whatever states are selected.
+    pub async fn count(&self, select: Select) -> Result<Counts> {
+        let (states, stale) =
+            self.read(select, |view, selection| view.scheduler.count(selection)).await?;
+        Ok(Counts { states, stale })
+    }
+
+    /// The business date of today's slots, where most of the tasks are. `None` without tasks.
+    pub async fn current_bizdate(&self) -> Result<Option<NaiveDate>> {
+        let find = |view: &View, selection: &Selection| {
+            let (now, mut tasks_by_date) = (time::now(), BTreeMap::<NaiveDate, usize>::new());
+            for (zone, tasks) in by_zone(&view.scheduler, &selection.tasks) {
+                let today = now.with_timezone(&zone).date_naive();
+                *tasks_by_date.entry(today).or_default() += tasks.len();
+            }
+            let today = tasks_by_date.into_iter().max_by_key(|&(_, tasks)| tasks);
+            today.and_then(|(date, _)| date.pred_opt())
+        };
+        self.read(Select::default(), find).await
+    }
+
+    pub(super) async fn read<T: Send + 'static>(
+        &self,
+        select: Select,
+        reader: impl FnOnce(&View, &Selection) -> T + Send + 'static,
+    ) -> Result<T> {
+        let Self { view, tasks } = self.clone();
+        spawn_blocking(move || Ok(reader(&view, &select.among(&view.scheduler, tasks.to_vec())?)))
+            .await?
+    }
+}

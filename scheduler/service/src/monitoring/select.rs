@@ -1,0 +1,131 @@
+//! Naming instances: tasks by pattern, and slots by date or time.
+
+use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeZone};
+use rota_core::{Scheduler, Selection, State, TaskId, TaskName, Time, When};
+use rota_message::Message;
+use rota_protocol::{Error, Result, Subject, check_year};
+use wildmatch::WildMatch;
+
+use super::messages;
+use crate::access::Caller;
+
+const MAX_PATTERNS: usize = 10_000;
+const MAX_WILDCARDS: usize = 50;
+const MAX_PATTERN_BYTES: usize = 2048;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Select {
+    /// `tenant/project/task`, with `*` allowed.
+    pub tasks: Vec<String>,
+    /// Business dates, both or neither.
+    pub from: Option<NaiveDate>,
+    pub to: Option<NaiveDate>,
+    /// One slot's time, instead of dates. Without an offset it is read in the tasks' zone.
+    pub slot: Option<String>,
+    /// Only instances in one of these states, if any is given.
+    pub states: Vec<State>,
+    /// Only stale successes.
+    pub stale: bool,
+}
+
+impl Select {
+    /// Picks among the tasks that the caller may see, removed ones included. They come by name.
+    pub(crate) fn resolve(&self, scheduler: &Scheduler, caller: &Caller) -> Result<Selection> {
+        self.among(scheduler, self.matching_tasks(scheduler, caller)?)
+    }
+
+    /// For tasks that are already matched.
+    pub(crate) fn among(&self, scheduler: &Scheduler, tasks: Vec<TaskId>) -> Result<Selection> {
+        let when = self.when(scheduler, &tasks)?;
+        Ok(Selection { tasks, when, states: self.states.clone(), stale: self.stale })
+    }
+
+    fn matching_tasks(&self, scheduler: &Scheduler, caller: &Caller) -> Result<Vec<TaskId>> {
+        let (wildcards, names): (Vec<&String>, Vec<&String>) =
+            self.tasks.iter().partition(|text| text.contains('*'));
+        if names.len() > MAX_PATTERNS
+            || wildcards.len() > MAX_WILDCARDS
+            || self.tasks.iter().any(|text| text.len() > MAX_PATTERN_BYTES)
+        {
+            let limits =
+                messages::too_many_patterns(MAX_PATTERNS, MAX_WILDCARDS, MAX_PATTERN_BYTES);
+            return Err(Error::invalid("tasks", limits));
+        }
+        let mut found = Vec::new();
+        for name in names {
+            let name: TaskName = name.parse::<TaskName>().map_err(|error| {
+                Error::invalid(
+                    "tasks",
+                    messages::task_pattern_invalid(&Message::from(error.to_string())),
+                )
+            })?;
+            found.push(
+                scheduler
+                    .find(&name)
+                    .filter(|_| caller.sees(&name))
+                    .ok_or_else(|| Error::not_found(Subject::Task, &name))?,
+            );
+        }
+        for text in wildcards {
+            let (prefix, rest) = text.split_at(text.find(['*', '?']).unwrap_or_default());
+            let (pattern, takes_all) =
+                (WildMatch::new(text), rest.bytes().all(|byte| byte == b'*'));
+            // A plain search is far quicker than the pattern, and rules out most names.
+            let piece = rest.split(['*', '?']).max_by_key(|piece| piece.len()).unwrap_or_default();
+            let matches = |name: &str| takes_all || (name.contains(piece) && pattern.matches(name));
+            for prefix in caller.visible_prefixes(prefix) {
+                let names = scheduler.names_from(&prefix);
+                let matching = names.filter(|(name, _)| matches(name.as_str()));
+                found.extend(matching.map(|(_, id)| id));
+            }
+        }
+        if self.tasks.len() > 1 {
+            found.sort_unstable();
+            found.dedup();
+            found.sort_by_key(|&id| &scheduler.task(id).spec().name);
+        }
+        Ok(found)
+    }
+
+    fn when(&self, scheduler: &Scheduler, tasks: &[TaskId]) -> Result<When> {
+        match (self.from, self.to, &self.slot) {
+            (None, None, None) => Ok(When::Any),
+            (None, None, Some(slot)) => slot_time(slot, scheduler, tasks).map(When::Slot),
+            (Some(from), Some(to), None) if from <= to => {
+                Ok(When::Dates(check_year("from", from)?, check_year("to", to)?))
+            }
+            (Some(_), Some(_), None) => Err(Error::invalid("to", messages::dates_reversed())),
+            (_, _, Some(_)) => Err(Error::invalid("slot", messages::slot_and_dates())),
+            (None, ..) => Err(Error::invalid("from", messages::from_needed())),
+            (_, None, _) => Err(Error::invalid("to", messages::to_needed())),
+        }
+    }
+}
+
+pub(crate) fn slot_time(text: &str, scheduler: &Scheduler, tasks: &[TaskId]) -> Result<Time> {
+    let invalid = |why: fn(&str) -> Message| Error::invalid("slot", why(text));
+    let text = text.trim().replacen(' ', "T", 1).replace(['Z', 'z'], "+00:00");
+    let forms = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y%m%d%H%M%S"];
+    let instant =
+        forms.iter().find_map(|form| DateTime::parse_from_str(&text, &format!("{form} %:z")).ok());
+    let time = match (
+        instant,
+        forms.iter().find_map(|form| NaiveDateTime::parse_from_str(&text, form).ok()),
+    ) {
+        (Some(instant), _) => instant.to_utc(),
+        (None, Some(local)) => {
+            let mut zones = tasks.iter().map(|&id| scheduler.task(id).spec().zone);
+            let zone = zones.next().unwrap_or_default();
+            if zones.any(|other| other != zone) {
+                return Err(invalid(messages::slot_in_several_zones));
+            }
+            let found = zone.from_local_datetime(&local).single();
+            found.ok_or_else(|| invalid(messages::slot_at_clock_change))?.to_utc()
+        }
+        (None, None) => {
+            return Err(invalid(messages::slot_unreadable));
+        }
+    };
+    check_year("slot", time.date_naive())?;
+    Ok(time)
+}

@@ -1,0 +1,83 @@
+//! Why an action, a report or an ad hoc query is refused.
+
+use std::fmt::Display;
+
+use rota_message::Message;
+
+rota_message::messages! {
+    no_task_matches(patterns: &str) {
+        en: "no published task that you can see matches {patterns:?}",
+        zh: "你可见的已发布任务中没有与 {patterns:?} 匹配的",
+    }
+    action_needs_dates() {
+        en: "is needed, with `to`, unless a `slot` says which instances",
+        zh: "请填写起止业务日期，或指定一个定时时间",
+    }
+    backfill_too_far_ahead(bizdate: impl Display, days: impl Display) {
+        en: "the business date {bizdate} is over {days} days ahead, and a backfill never starts a slot \
+             before its time: check the dates",
+        zh: "业务日期 {bizdate} 在 {days} 天之后，而补数据不会在定时时间之前运行，请检查日期",
+    }
+    action_too_large(most: impl Display) {
+        en: "one action takes at most {most} instances; choose fewer tasks or dates",
+        zh: "一次操作最多涉及 {most} 个实例，请减少任务或日期",
+    }
+    backfill_lacks_upstream(missing: &Message, way_out: &Message) {
+        en: "the backfill needs {missing}. {way_out}",
+        zh: "补数据依赖 {missing}。{way_out}",
+    }
+    ask_to_supply(project: impl Display) {
+        en: "Ask an operator of {project} to backfill or mark them",
+        zh: "请联系 {project} 的运维人员补数据或置成功",
+    }
+    mark_missing_first(slots: impl Display) {
+        en: "Mark them first: rota mark-success {slots}",
+        zh: "请先置成功：rota mark-success {slots}",
+    }
+    run_missing_too() {
+        en: "Add --upstream to run them too",
+        zh: "请勾选“包含缺失的上游”",
+        console: "Tick “With missing upstream” to run them too",
+    }
+    run_or_mark_missing(slots: impl Display) {
+        en: "Add --upstream to run them too, or mark them first: rota mark-success {slots}",
+        zh: "请勾选“包含缺失的上游”，或先置成功：rota mark-success {slots}",
+        console: "Tick “With missing upstream” to run them too, or mark them first: rota mark-success {slots}",
+    }
+    wait_too_long(most: impl Display) {
+        en: "is at most {most} seconds",
+        zh: "最多 {most} 秒",
+    }
+    backfill_needs_every_project() {
+        en: "this needs the role operator on every project that the backfill runs in",
+        zh: "此操作需要该补数据所涉每个项目的运维角色",
+    }
+    sql_without_statement() {
+        en: "has no statement",
+        zh: "没有任何语句",
+    }
+    ad_hoc_statement_failed(number: impl Display, total: impl Display, failure: &Message) {
+        en: "statement {number} of {total} failed: {failure}",
+        zh: "第 {number} 条语句（共 {total} 条）失败：{failure}",
+    }
+    report_state_invalid() {
+        en: "must be `success` or `failed`",
+        zh: "须为 success 或 failed",
+    }
+    report_message_too_long(most: impl Display) {
+        en: "has at most {most} bytes",
+        zh: "最多 {most} 字节",
+    }
+    task_not_external(name: impl Display) {
+        en: "{name} is not published with `external: true`, so it takes no reports",
+        zh: "{name} 不是外部任务，不接受上报",
+    }
+    report_too_far_ahead(days: impl Display) {
+        en: "that slot is more than {days} days away",
+        zh: "该周期在 {days} 天之后",
+    }
+    report_while_running() {
+        en: "an attempt from before the task became external is still running",
+        zh: "该任务改为外部任务之前的一次运行尚未结束",
+    }
+}

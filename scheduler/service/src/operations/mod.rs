@@ -1,0 +1,12 @@
+//! What an operator does: actions, reports and ad hoc queries.
+
+mod actions;
+mod ad_hoc_queries;
+mod cautions;
+mod dispatch;
+mod messages;
+mod progress;
+mod reports;
+mod steering;
+
+pub(crate) use self::ad_hoc_queries::run_statements;

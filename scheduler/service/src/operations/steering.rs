@@ -1,0 +1,76 @@
+//! Pausing, resuming and cancelling a backfill.
+
+use rota_core::{Key, Scheduler, Span, TaskId};
+use rota_protocol::{
+    ActionKind, BackfillAction, BackfillChange, ChangedTask, Error, Result, Role, Subject,
+};
+
+use super::messages;
+use crate::access::Caller;
+use crate::service::Service;
+
+const MAX_LISTED: usize = 1000;
+
+impl Service {
+    /// Running attempts go on, and so does whatever would have run without the backfill.
+    pub async fn steer_backfill(
+        &self,
+        caller: &Caller,
+        id: i64,
+        action: BackfillAction,
+        dry_run: bool,
+    ) -> Result<BackfillChange> {
+        let row = self.store.operation(id).await?;
+        let row = row.filter(|row| row.action == ActionKind::Backfill.to_string());
+        let targets: Vec<(TaskId, Span)> = serde_json::from_str(
+            &row.ok_or_else(|| Error::not_found(Subject::Backfill, id))?.targets,
+        )?;
+        let (caller, actor) = (caller.clone(), caller.name.clone());
+        let choose = move |scheduler: &Scheduler| {
+            require_operator(scheduler, &caller, id, &targets)?;
+            let keys = scheduler.steerable(action.into(), id, &targets);
+            let change = summarize(scheduler, id, action, &keys);
+            Ok((keys, change))
+        };
+        match dry_run {
+            true => self.daemon.read(move |view| Ok(choose(&view.scheduler)?.1)).await,
+            false => self.daemon.steer(actor, choose).await,
+        }
+    }
+}
+
+fn require_operator(
+    scheduler: &Scheduler,
+    caller: &Caller,
+    id: i64,
+    targets: &[(TaskId, Span)],
+) -> Result<()> {
+    let names = || targets.iter().map(|&(task, _)| &scheduler.task(task).spec().name);
+    if !names().any(|name| caller.sees(name)) {
+        return Err(Error::not_found(Subject::Backfill, id));
+    }
+    if !names().all(|name| caller.sees(name)) {
+        let why = messages::backfill_needs_every_project();
+        return Err(Error::Forbidden(why));
+    }
+    names().try_for_each(|name| caller.require_on_task(Role::Operator, name))
+}
+
+fn summarize(
+    scheduler: &Scheduler,
+    id: i64,
+    action: BackfillAction,
+    keys: &[Key],
+) -> BackfillChange {
+    let tasks = keys.chunk_by(|a, b| a.task == b.task).map(|keys| ChangedTask {
+        task: scheduler.task(keys[0].task).spec().name.to_string(),
+        from: keys[0].slot.bizdate(),
+        to: keys[keys.len() - 1].slot.bizdate(),
+        count: keys.len(),
+    });
+    let mut tasks: Vec<ChangedTask> = tasks.collect();
+    tasks.sort_by(|a, b| a.task.cmp(&b.task));
+    let more = tasks.len().saturating_sub(MAX_LISTED);
+    tasks.truncate(MAX_LISTED);
+    BackfillChange { id, action, changed: keys.len(), tasks, more }
+}

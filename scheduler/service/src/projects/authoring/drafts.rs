@@ -1,0 +1,98 @@
+//! Saving and dropping drafts. Only their author sees them.
+
+use std::collections::BTreeMap;
+
+use rota_protocol::{Address, Error, Kind, Result, Role, time};
+use rota_store::rows;
+use serde_json::Value;
+
+use super::merge::merge;
+use crate::access::Caller;
+use crate::projects::messages;
+use crate::projects::stored::no_such_definition;
+use crate::service::Service;
+
+const MAX_DRAFTS: usize = 500;
+const MAX_DRAFT_BYTES: usize = 5 << 20;
+
+impl Service {
+    /// The projects that the caller may publish to, each with the number of their drafts in it.
+    pub async fn authored_projects(&self, caller: &Caller) -> Result<BTreeMap<String, usize>> {
+        let mut projects = BTreeMap::new();
+        for tenant in self.store.tenants().await? {
+            if caller.role_within(&tenant.name) >= Some(Role::Developer) {
+                let rows = self.store.projects(&tenant.name).await?;
+                projects.extend(rows.into_iter().map(|row| (row.name, 0)));
+            }
+        }
+        for (project, ..) in self.store.draft_names(&caller.name).await? {
+            *projects.entry(project).or_default() += 1;
+        }
+        // A role may be given on a project that does not exist yet.
+        for grant in caller.grants.iter().filter(|grant| grant.scope.contains('/')) {
+            projects.entry(grant.scope.clone()).or_default();
+        }
+        projects.retain(|project, _| caller.has(Role::Developer, project));
+        Ok(projects)
+    }
+
+    /// `base` is the published text that the edit began from. A draft equal to it is dropped.
+    pub async fn save_draft(
+        &self,
+        caller: &Caller,
+        address: &Address,
+        base: Option<&Value>,
+        document: &Value,
+    ) -> Result<()> {
+        if base == Some(document) {
+            return self.discard_draft(caller, address).await;
+        }
+        self.require_developer(caller, &address.project).await?;
+        let (kind, name) = address.id()?;
+        if kind == Kind::Settings && name != kind.to_string() {
+            return Err(no_such_definition(&address.project, &(kind, name)));
+        }
+        let row = rows::Draft {
+            user_name: caller.name.clone(),
+            project: address.project.to_string(),
+            kind: kind.to_string(),
+            name,
+            document: document.to_string(),
+            base: base.map(Value::to_string),
+            saved_at: time::now_ms(),
+        };
+        let size = row.base.iter().map(String::len).fold(row.document.len(), usize::max);
+        if !document.is_object() || size > MAX_DRAFT_BYTES {
+            let most = MAX_DRAFT_BYTES >> 20;
+            return Err(Error::invalid("", messages::draft_invalid(&most)));
+        }
+        let held = self.store.draft_names(&caller.name).await?;
+        let key = (row.project.clone(), row.kind.clone(), row.name.clone());
+        if held.len() >= MAX_DRAFTS && !held.contains(&key) {
+            let message = messages::too_many_drafts(MAX_DRAFTS);
+            return Err(Error::Conflict(message));
+        }
+        Ok(self.store.save_draft(row).await?)
+    }
+
+    pub async fn discard_draft(&self, caller: &Caller, address: &Address) -> Result<()> {
+        self.require_developer(caller, &address.project).await?;
+        let (kind, name) = address.id()?;
+        let key = (address.project.as_str(), kind.into(), name.as_str());
+        Ok(self.store.remove_draft(&caller.name, key, None).await?)
+    }
+
+    /// Takes into a draft what has been published since it began.
+    pub async fn update_draft(&self, caller: &Caller, address: &Address) -> Result<()> {
+        let workspace = self.workspace(caller, &address.project).await?;
+        let edited = workspace.get(address.kind, &address.name);
+        let Some((edited, draft)) =
+            edited.and_then(|edited| Some((edited, edited.draft.as_ref()?)))
+        else {
+            return Ok(());
+        };
+        let now = edited.published_document();
+        let merged = now.and_then(|_| merge(draft.base.as_ref(), Some(&draft.document), now));
+        self.save_draft(caller, address, now, merged.as_ref().unwrap_or(&draft.document)).await
+    }
+}

@@ -1,0 +1,195 @@
+//! What a draft would do: its slots, windows, derived edges and SQL.
+
+use chrono::{Days, NaiveDate, Utc};
+use rota_core::analysis::StatementEffect;
+use rota_core::{Calendar, SourceName, TaskName};
+use rota_definitions::{Problem, Project, Task};
+use rota_protocol::time::LocalTime;
+use rota_protocol::{Address, DefinitionId, Error, Kind, Result, Sample, check_year};
+use rota_runtime::View;
+use rota_warehouse::{Content, Model, Value, browse};
+
+use super::workspace::Workspace;
+use crate::access::Caller;
+use crate::monitoring::Consult;
+use crate::projects::messages;
+use crate::projects::stored::no_such_definition;
+use crate::service::Service;
+
+const COMING_SLOTS: usize = 5;
+const MAX_WINDOWS: usize = 20;
+
+/// A definition, compiled with the drafts that it rests on.
+pub struct Outline {
+    project: Project,
+    id: DefinitionId,
+}
+
+/// The days that one of an indicator's aggregates reads.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Window {
+    pub indicator: String,
+    /// The earlier one of a comparison.
+    pub is_prior: bool,
+    /// `None` without a period. The first day is `None` for all of history.
+    pub days: Option<(Option<NaiveDate>, NaiveDate)>,
+}
+
+/// The SQL of one business date.
+pub struct Rehearsal {
+    /// The first on or after the one asked for that has a slot.
+    pub bizdate: NaiveDate,
+    pub statements: Vec<String>,
+    /// As in a [`crate::Preview`]. A logical model has none.
+    pub effects: Vec<Option<StatementEffect>>,
+}
+
+impl Workspace {
+    pub async fn outline(&self, id: DefinitionId) -> Result<Result<Outline, Vec<Problem>>> {
+        let bundle = self.bundle(&self.drafts_under(&id));
+        let compiled =
+            tokio::task::spawn_blocking(move || rota_definitions::compile(&bundle)).await?;
+        Ok(compiled.map(|project| Outline { project, id }))
+    }
+}
+
+impl Outline {
+    fn task(&self) -> Option<&Task> {
+        self.project.task(&self.id.1).filter(|task| self.id.0.section() == Some(task.section))
+    }
+
+    fn model(&self) -> Result<&(Model, Option<SourceName>)> {
+        let model = self.project.models.get(&self.id.1).filter(|_| self.id.0 == Kind::Models);
+        model.ok_or_else(|| {
+            no_such_definition(&self.project.name, &(Kind::Models, self.id.1.clone()))
+        })
+    }
+
+    /// The business date of today's slots.
+    pub fn usual_date(&self) -> NaiveDate {
+        Utc::now().with_timezone(&self.project.zone).date_naive() - Days::new(1)
+    }
+
+    /// Each with its business date. `None` if the definition has no task.
+    pub fn coming(&self) -> Option<Vec<(LocalTime, NaiveDate)>> {
+        let spec = &self.task()?.spec;
+        let calendar = Calendar::new(spec.schedule.clone(), spec.zone);
+        let next = calendar.first_at(Utc::now().timestamp() + 1);
+        let start = spec.start.map(|start| calendar.first_from(start + Days::new(1)));
+        let first = start.max(Some(next)).filter(|_| !spec.schedule.is_manual());
+        let slots = std::iter::successors(first, |&slot| Some(calendar.next(slot)))
+            .take_while(|slot| spec.end.is_none_or(|end| slot.bizdate() <= end))
+            .map(|slot| (calendar.local(slot).fixed_offset(), slot.bizdate()));
+        Some(slots.take(COMING_SLOTS).collect())
+    }
+
+    /// The tasks that it waits for because it reads their tables.
+    pub fn derived_upstreams(&self) -> Vec<TaskName> {
+        let model = self.model().ok();
+        let mut tasks: Vec<TaskName> =
+            match (self.task().and_then(|task| task.build.as_ref()), model) {
+                (Some(build), _) => {
+                    build.inputs().into_iter().map(|input| input.producer.task).collect()
+                }
+                (None, Some((model, _))) => {
+                    let producers = model.tables().flat_map(|(_, table)| &table.producers);
+                    producers.map(|producer| producer.task.clone()).collect()
+                }
+                (None, None) => Vec::new(),
+            };
+        tasks.sort();
+        tasks.dedup();
+        tasks
+    }
+
+    pub fn windows(&self, date: NaiveDate) -> Result<Vec<Window>> {
+        let date = check_year("date", date)?;
+        let (mut tasks, mut windows) = (Vec::from_iter(self.task()), Vec::new());
+        let mut position = 0;
+        while let Some(task) = tasks.get(position).filter(|_| windows.len() < MAX_WINDOWS) {
+            position += 1;
+            let Some(Content::Values { values, .. }) =
+                task.build.as_ref().map(|build| &build.content)
+            else {
+                continue;
+            };
+            for (leaf, shift) in values.iter().flat_map(|value| value.leaves(None)) {
+                match &leaf.value {
+                    Value::Aggregate(aggregate) => {
+                        let days = aggregate.period.map(|period| match shift {
+                            Some(shift) => shift.window(period, date),
+                            None => period.window(date),
+                        });
+                        let indicator = leaf.name.to_string();
+                        let window = Window { indicator, is_prior: shift.is_some(), days };
+                        if !windows.contains(&window) {
+                            windows.push(window);
+                        }
+                    }
+                    Value::Stored { task, .. }
+                        if tasks.iter().all(|listed| listed.spec.name != *task) =>
+                    {
+                        tasks.extend(self.project.task(task.short()));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(windows)
+    }
+}
+
+impl Service {
+    /// The script of a definition's task, or the query that a logical model stands for.
+    pub async fn rehearse(
+        &self,
+        caller: &Caller,
+        outline: &Outline,
+        date: NaiveDate,
+    ) -> Result<Rehearsal> {
+        self.require_developer(caller, &outline.project.name).await?;
+        let date = check_year("date", date)?;
+        let Some(task) = outline.task() else {
+            let (model, source) = outline.model()?.clone();
+            let engine = self.daemon.read(move |view: &View| Ok(view.dialect(source.as_ref())));
+            let statements = vec![browse::model_rows(engine.await?, &model, date)];
+            return Ok(Rehearsal { bizdate: date, statements, effects: Vec::new() });
+        };
+        let calendar = Calendar::new(task.spec.schedule.clone(), task.spec.zone);
+        let slot = calendar.first_from(date + Days::new(1));
+        let times = (calendar.moment(slot), calendar.previous(slot).bizdate());
+        let statements = self.statements(caller, task, times, Consult::Engine).await?;
+        let effects = self.effects(task, None, &statements, times.0).await?;
+        Ok(Rehearsal { bizdate: slot.bizdate(), statements, effects })
+    }
+
+    /// Some of a model's rows on a business date, read from its tables.
+    pub async fn sample_outline(
+        &self,
+        caller: &Caller,
+        outline: &Outline,
+        date: NaiveDate,
+    ) -> Result<Sample> {
+        self.require_developer(caller, &outline.project.name).await?;
+        let (date, (model, source)) = (check_year("date", date)?, outline.model()?);
+        let none = || Error::invalid("source", messages::model_without_source());
+        let source = self.browser(caller, source.as_ref().ok_or_else(none)?).await?;
+        source.model_rows(model, date, outline.project.zone).await
+    }
+
+    /// The same, for a model as it is published.
+    pub async fn sample_model(
+        &self,
+        caller: &Caller,
+        address: &Address,
+        date: NaiveDate,
+    ) -> Result<Sample> {
+        let mut workspace = self.workspace(caller, &address.project).await?;
+        workspace.definitions.retain(|_, edited| {
+            edited.draft = None;
+            edited.published.is_some()
+        });
+        let outline = workspace.outline(address.id()?).await?.map_err(Error::Invalid)?;
+        self.sample_outline(caller, &outline, date).await
+    }
+}

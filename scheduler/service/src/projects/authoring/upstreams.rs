@@ -1,0 +1,46 @@
+//! The tasks that a definition may be made to wait for.
+
+use std::collections::BTreeSet;
+
+use rota_core::TaskName;
+use rota_protocol::{Address, Result, Role};
+use rota_runtime::View;
+
+use crate::access::Caller;
+use crate::service::Service;
+
+impl Service {
+    /// By name. Those that publishing would refuse are left out: what the caller cannot see, what
+    /// the edge could hold back without the right to, and what already waits for this definition.
+    pub async fn upstream_choices(
+        &self,
+        caller: &Caller,
+        address: &Address,
+    ) -> Result<Vec<TaskName>> {
+        self.require_developer(caller, &address.project).await?;
+        let edited_task = format!("{}/{}", address.project, address.name).parse::<TaskName>().ok();
+        let caller = caller.clone();
+        let find = move |view: &View| {
+            let scheduler = &view.scheduler;
+            let mut pending = Vec::from_iter(edited_task.and_then(|name| scheduler.find(&name)));
+            let mut downstream = BTreeSet::from_iter(pending.clone());
+            while let Some(id) = pending.pop() {
+                pending.extend(
+                    scheduler.task(id).dependants().filter(|&reader| downstream.insert(reader)),
+                );
+            }
+            let open = scheduler.tasks().filter(|(id, task)| {
+                let spec = task.spec();
+                let role =
+                    if spec.cross_cycle.is_downstream() { Role::Developer } else { Role::Viewer };
+                !task.is_retired()
+                    && !downstream.contains(id)
+                    && caller.has(role, spec.name.as_str())
+            });
+            Ok(open.map(|(_, task)| task.spec().name.clone()).collect::<Vec<_>>())
+        };
+        let mut tasks = self.daemon.read(find).await?;
+        tasks.sort();
+        Ok(tasks)
+    }
+}

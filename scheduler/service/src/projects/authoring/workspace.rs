@@ -1,0 +1,172 @@
+//! A project as one user sees it: what is published, under that user's drafts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::{DateTime, Utc};
+use rota_core::ProjectName;
+use rota_definitions::Bundle;
+use rota_protocol::{
+    Definition, DefinitionId, Documents, Error, Kind, Result, Role, bundle_of, diff, time,
+};
+use serde_json::{Value, json};
+
+use crate::access::Caller;
+use crate::projects::stored::read_definition;
+use crate::service::Service;
+
+#[derive(Debug, Clone)]
+pub struct Workspace {
+    pub project: ProjectName,
+    /// Zero until the project is first published.
+    pub revision: i32,
+    pub definitions: BTreeMap<DefinitionId, Edited>,
+}
+
+/// It has at least one of the two.
+#[derive(Debug, Clone, Default)]
+pub struct Edited {
+    pub published: Option<Definition>,
+    pub draft: Option<Draft>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Draft {
+    /// It need not be valid.
+    pub document: Value,
+    /// The published text that it began from. A version would not do, since that also changes
+    /// with the settings that a definition uses.
+    pub base: Option<Value>,
+    pub saved: DateTime<Utc>,
+}
+
+impl Edited {
+    pub fn published_document(&self) -> Option<&Value> {
+        self.published.as_ref()?.definition.as_ref()
+    }
+
+    pub fn document(&self) -> &Value {
+        let draft = self.draft.as_ref().map(|draft| &draft.document);
+        draft.or(self.published_document()).unwrap_or(&Value::Null)
+    }
+
+    /// What has been published since the draft began, as a diff. Publishing it would undo that.
+    pub fn overtaken_by(&self) -> Option<String> {
+        let (base, now) = (self.draft.as_ref()?.base.as_ref(), self.published_document());
+        (base != now).then(|| diff(base, now))
+    }
+}
+
+impl Workspace {
+    pub fn get(&self, kind: Kind, name: &str) -> Option<&Edited> {
+        self.definitions.get(&(kind, name.to_owned()))
+    }
+
+    /// Null if there is no such definition.
+    pub fn document(&self, kind: Kind, name: &str) -> &Value {
+        self.get(kind, name).map_or(&Value::Null, Edited::document)
+    }
+
+    pub fn settings(&self) -> &Value {
+        self.document(Kind::Settings, Kind::Settings.into())
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = (&str, &Edited)> {
+        let from = self.definitions.range((kind, String::new())..);
+        from.take_while(move |(id, _)| id.0 == kind).map(|(id, edited)| (id.1.as_str(), edited))
+    }
+
+    pub fn drafts(&self) -> impl Iterator<Item = (&DefinitionId, &Draft)> {
+        self.definitions.iter().filter_map(|(id, edited)| Some((id, edited.draft.as_ref()?)))
+    }
+
+    /// The drafts of a definition and of all that it rests on. Other drafts cannot get in its way.
+    pub fn drafts_under(&self, id: &DefinitionId) -> BTreeSet<DefinitionId> {
+        let (mut pending, mut seen) = (vec![id.clone(), Kind::settings_id()], BTreeSet::new());
+        while let Some(id) = pending.pop() {
+            if let Some(edited) = self.definitions.get(&id).filter(|_| seen.insert(id.clone())) {
+                pending.extend(references(edited.document()));
+            }
+        }
+        self.drafts().map(|(id, _)| id).filter(|id| seen.contains(*id)).cloned().collect()
+    }
+
+    /// The project as it would be with these drafts published.
+    pub(super) fn bundle(&self, drafts: &BTreeSet<DefinitionId>) -> Bundle {
+        let chosen = |(id, edited): (&DefinitionId, &Edited)| {
+            let document = if drafts.contains(id) {
+                Some(edited.document())
+            } else {
+                edited.published_document()
+            };
+            Some((id.clone(), document?.clone()))
+        };
+        let mut documents: Documents = self.definitions.iter().filter_map(chosen).collect();
+        if let Value::Object(settings) = documents.entry(Kind::settings_id()).or_insert(json!({})) {
+            settings.entry("tenant").or_insert(self.project.tenant().into());
+            settings.entry("project").or_insert(self.project.short().into());
+        }
+        bundle_of(documents)
+    }
+}
+
+/// What a document names, under each kind that the name could be of.
+fn references(document: &Value) -> Vec<DefinitionId> {
+    let items = |value: &'_ Value| match value {
+        Value::Array(items) => items.clone(),
+        one => vec![one.clone()],
+    };
+    let joins = document["joins"].as_object().into_iter().flatten();
+    let tables = [&document["fact"], &document["build"]["from"]].into_iter();
+    let tables = tables.chain(joins.map(|(_, join)| &join["table"])).cloned();
+    let formula = document["expr"].as_str().unwrap_or_default();
+    let operands = formula.split(|c: char| !c.is_alphanumeric() && c != '_').map(Value::from);
+    let indicators = ["atomic", "compare", "indicators"].map(|key| items(&document[key])).concat();
+    let edges = ["depends_on", "produced_by"].map(|key| items(&document[key])).concat();
+    let tasks = edges.iter().map(|edge| edge.get("task").unwrap_or(edge));
+
+    let named = (tables.map(|name| (Kind::Tables, name)))
+        .chain([(Kind::Models, document["model"].clone())])
+        .chain(indicators.into_iter().chain(operands).map(|name| (Kind::Indicators, name)))
+        .chain(tasks.flat_map(|name| Kind::NAMED.map(|kind| (kind, name.clone()))));
+    named
+        .filter_map(|(kind, name)| Some((kind, name.as_str()?.rsplit('/').next()?.into())))
+        .collect()
+}
+
+impl Service {
+    pub(super) async fn require_developer(
+        &self,
+        caller: &Caller,
+        project: &ProjectName,
+    ) -> Result<()> {
+        self.require_tenant(caller, project.tenant()).await?;
+        caller.require_on_project(Role::Developer, project)
+    }
+
+    /// The project need not exist yet.
+    pub async fn workspace(&self, caller: &Caller, project: &ProjectName) -> Result<Workspace> {
+        self.require_developer(caller, project).await?;
+        let stored = self.store.project(project.as_str()).await?;
+        let (revision, rows) = stored.map(|(row, rows)| (row.revision, rows)).unwrap_or_default();
+        let (drafts, project) =
+            (self.store.drafts(&caller.name, project.as_str()).await?, project.clone());
+        let read = move || {
+            let mut definitions: BTreeMap<DefinitionId, Edited> = BTreeMap::new();
+            for row in rows.into_iter().filter(|row| row.document.is_some()) {
+                let definition = read_definition(row)?;
+                let id = (definition.kind, definition.name.clone());
+                definitions.insert(id, Edited { published: Some(definition), draft: None });
+            }
+            for row in drafts {
+                let id = (row.kind.parse().map_err(Error::internal)?, row.name);
+                definitions.entry(id).or_default().draft = Some(Draft {
+                    document: serde_json::from_str(&row.document)?,
+                    base: row.base.as_deref().map(serde_json::from_str).transpose()?,
+                    saved: time::from_ms(row.saved_at),
+                });
+            }
+            Ok(Workspace { project, revision, definitions })
+        };
+        tokio::task::spawn_blocking(read).await?
+    }
+}

@@ -1,0 +1,265 @@
+//! Why an edit is refused, and what a plan has to say.
+
+use std::fmt::Display;
+
+use rota_message::Message;
+
+rota_message::messages! {
+    definition_not_found(project: impl Display, name: impl Display, kind: impl Display) {
+        en: "{project} has no {name} among its {kind}",
+        zh: "{project} 的 {kind} 中没有 {name}",
+    }
+    version_not_found(project: impl Display, name: impl Display, version: impl Display) {
+        en: "{project}/{name} has no version {version}",
+        zh: "{project}/{name} 没有版本 {version}",
+    }
+    version_is_removal() {
+        en: "is the one that removed the definition; choose an earlier one",
+        zh: "该版本删除了此定义，请选择更早的版本",
+    }
+    catalog_path_too_deep() {
+        en: "goes deeper than this engine's schemas",
+        zh: "层级超出了此引擎的 schema",
+    }
+    browse_timed_out(seconds: impl Display) {
+        en: "the source did not answer in {seconds} seconds; try again later",
+        zh: "数据源在 {seconds} 秒内没有响应，请稍后重试",
+    }
+    draft_invalid(most: impl Display) {
+        en: "a draft is a map of up to {most} MiB",
+        zh: "草稿须为键值对，且不超过 {most} MiB",
+    }
+    too_many_drafts(most: impl Display) {
+        en: "you have {most} drafts: publish or discard some",
+        zh: "你已有 {most} 份草稿，请发布或放弃一些",
+    }
+    model_without_source() {
+        en: "the model has none: give it one, here or under `defaults`",
+        zh: "该模型没有数据源：请在此处或项目默认值中指定",
+    }
+    plan_outdated() {
+        en: "the project or a draft has changed since the plan; look at it again",
+        zh: "生成发布计划后，项目或草稿已有变化，请重新查看",
+    }
+    the_project() {
+        en: "the project",
+        zh: "该项目",
+    }
+    the_definition() {
+        en: "the definition",
+        zh: "该定义",
+    }
+    version_outdated(what: &Message, version: impl Display) {
+        en: "{what} is now at version {version}; read it again, and redo your change",
+        zh: "{what}现已是版本 {version}，请重新读取后再修改",
+    }
+    version_gone(what: &Message) {
+        en: "{what} does not exist, or has been removed",
+        zh: "{what}不存在，或已被删除",
+    }
+    environment_name_too_long(bytes: impl Display) {
+        en: "has {bytes} bytes: use a shorter one",
+        zh: "有 {bytes} 字节，请改短一些",
+    }
+    version_required(author: impl Display, name: impl Display, what: impl Display) {
+        en: "{author} last wrote {name}; read the {what}, and send its ETag as If-Match to replace that",
+        zh: "{name} 最近由 {author} 修改；请先读取（{what}），并以 If-Match 发送其 ETag 才能替换",
+    }
+    problem_in_kept_definition(problem: &Message) {
+        en: "{problem} (this was published earlier and is not in the files; --prune removes it)",
+        zh: "{problem}（它此前已发布，但不在这些文件中；--prune 可将其删除）",
+    }
+    project_mismatch(named: impl Display, project: impl Display) {
+        en: "the settings name {named}, but the request is for {project}",
+        zh: "设置中的项目是 {named}，但请求的是 {project}",
+    }
+    edge_holds_back(upstream: impl Display, task: impl Display, project: impl Display) {
+        en: "{upstream} waits for its downstream tasks, so {task} could hold it back; that needs the role \
+             developer on {project}",
+        zh: "{upstream} 依赖其下游的上一周期，{task} 可能阻塞它。这需要 {project} 的开发角色",
+    }
+    derived_edge_holds_back(table: impl Display, task: impl Display) {
+        en: "the task that writes {table} waits for its downstream tasks, so {task} could hold it back; \
+             that needs the role developer on its project, or `derive_edges: false` here",
+        zh: "写入 {table} 的任务依赖其下游的上一周期，{task} 可能阻塞它。这需要该项目的开发角色，或在此关闭“自动推导依赖”",
+    }
+    column_to_come(problem: &Message) {
+        en: "{problem}. Its runs fail until a script adds it",
+        zh: "{problem}。在脚本添加该列之前，它的运行都会失败",
+    }
+    engine_did_not_answer(source: impl Display) {
+        en: "{source} has not answered for all columns and types, so the first runs check them",
+        zh: "{source} 未能回答全部列和类型的检查，将在首次运行时检查",
+    }
+    no_environment() {
+        en: "no environment",
+        zh: "未指定环境",
+    }
+    named_environment(name: impl Display) {
+        en: "the environment `{name}`",
+        zh: "指定了 {name} 环境",
+    }
+    leave_out_environment() {
+        en: "leave out --env",
+        zh: "去掉 --env",
+    }
+    add_environment(name: impl Display) {
+        en: "add --env {name}",
+        zh: "加上 --env {name}",
+    }
+    environment_changed(project: impl Display, old: &Message, new: &Message, as_before: &Message) {
+        en: "{project} was published with {old}, and this would replace it with {new}. To apply it as \
+             before, {as_before}. To try an environment beside it, give that its own `project`. If the \
+             change is meant, add --change-env",
+        zh: "{project} 发布时{old}，而本次{new}。如需保持不变，请{as_before}。如需另外试用一个环境，请为它设置单独的 project。如确需变更，请加上 --change-env",
+    }
+    task_of_project(project: impl Display) {
+        en: "a task of {project}",
+        zh: "{project} 的某个任务",
+    }
+    environment_writes_original(environment: impl Display, table: impl Display, source: impl Display, owner: &Message) {
+        en: "in the environment `{environment}` this would write {table} on {source}, as {owner} does. \
+             Under that environment, map the source with `sources`, or set the `params` that name the schema",
+        zh: "在 {environment} 环境中，它会写入 {source} 上的 {table}，而 {owner} 也写入该表。请在该环境下用 sources 映射数据源，或修改指定 schema 的 params",
+    }
+    until_then_backfill() {
+        en: "Until then only a backfill runs it",
+        zh: "在此之前只有补数据会运行它",
+    }
+    until_then_old_schedule(left: impl Display) {
+        en: "Until then the old one has {left} more to run, which `rota freeze` can hold",
+        zh: "在此之前原周期还有 {left} 个实例要运行，可以将其冻结",
+    }
+    schedule_begins_later(task: impl Display, from: impl Display, until_then: &Message) {
+        en: "the new schedule of {task} begins at 00:00 on {from}. {until_then}",
+        zh: "{task} 的新调度周期从 {from} 00:00 起生效。{until_then}",
+    }
+    and_others() {
+        en: " and more",
+        zh: " 等",
+    }
+    other_projects_can_hold(mode: impl Display, task: impl Display, others: impl Display, more: &Message) {
+        en: "with `cross_cycle: {mode}`, tasks of other projects can hold {task} back: {others}{more}. \
+             Only their owners can repair them",
+        zh: "设为 cross_cycle: {mode} 后，其他项目的任务可能阻塞 {task}：{others}{more}。只有其负责人能修复它们",
+    }
+    reads_earlier_runs(table: impl Display) {
+        en: "it reads what its earlier runs wrote in {table}, so it gets `cross_cycle: self_success`",
+        zh: "它读取自己之前写入 {table} 的数据，因此自动设为 cross_cycle: self_success",
+    }
+    notice_about_task(task: impl Display, notice: &Message) {
+        en: "{task}: {notice}",
+        zh: "{task}：{notice}",
+    }
+    still_broken(name: impl Display, why: &Message) {
+        en: "{name} is still broken: {why}",
+        zh: "{name} 仍然无法编译：{why}",
+    }
+    define_upstream() {
+        en: "define it, or correct the name",
+        zh: "请先创建它，或修改名称",
+    }
+    publish_upstream(project: impl Display) {
+        en: "publish it first, or ask for a role on {project}",
+        zh: "请先发布它，或申请 {project} 的角色",
+    }
+    upstream_unknown(upstream: impl Display, way_out: &Message) {
+        en: "there is no task {upstream} to depend on; {way_out}",
+        zh: "上游任务 {upstream} 不存在，或你没有查看它的角色。{way_out}",
+    }
+    source_unknown(source: impl Display) {
+        en: "there is no source {source}; the server's administrator adds it with `rota source add {source}`",
+        zh: "数据源 {source} 不存在，请系统管理员添加",
+    }
+    task_still_needed(task: impl Display, by: &Message) {
+        en: "{task} cannot be removed while other tasks depend on it: {by}",
+        zh: "{task} 仍被以下任务依赖，不能下线：{by}",
+    }
+    task_still_running(task: impl Display) {
+        en: "{task} cannot be removed while it runs; let it end, or kill it",
+        zh: "{task} 正在运行，不能下线。请等它结束，或将其终止",
+    }
+    task_keeps_only_copy(task: impl Display, table: impl Display) {
+        en: "{task} cannot be removed while {table} holds the only copy of rows that it moved; rerun it, \
+             or mark it successful",
+        zh: "{task} 移入 {table} 的数据仅此一份，不能下线。请先重跑或置成功",
+    }
+    dependency_cycle(names: &Message) {
+        en: "these tasks depend on each other in a cycle: {names}. Remove an edge, or give one `back: 1`",
+        zh: "这些任务循环依赖：{names}。请删除一条依赖，或为其中一条设置 back: 1",
+    }
+    waits_for_upstream() {
+        en: "its upstream",
+        zh: "其上游",
+    }
+    waits_for_turn() {
+        en: "its turn after",
+        zh: "轮到它，排在它前面的是",
+    }
+    waits_for_own_run() {
+        en: "its own earlier run,",
+        zh: "自己更早的实例",
+    }
+    waits_for_downstream() {
+        en: "the previous cycle of its downstream",
+        zh: "其下游的上一周期",
+    }
+    instance_at(task: &Message, slot: impl Display) {
+        en: "{task} at {slot}",
+        zh: "{task}（定时 {slot}）",
+    }
+    ring_step(from: &Message, how: &Message, to: &Message) {
+        en: "{from} waits for {how} {to}",
+        zh: "{from} 等待{how} {to}",
+    }
+    dependency_deadlock(steps: &Message) {
+        en: "these instances would wait for each other for ever:\n  {steps}\nChange a cross-cycle mode, a \
+             schedule or an edge's `match`",
+        zh: "这些实例会永远互相等待：\n  {steps}\n请修改跨周期依赖方式、调度周期或依赖的 match",
+    }
+    and_more_items(count: impl Display) {
+        en: "and {count} more",
+        zh: "及另外 {count} 个",
+    }
+    sql_unreadable_on_source(source: impl Display, error: &Message) {
+        en: "as {source} reads this SQL, {error}",
+        zh: "按 {source} 的语法，{error}",
+    }
+    table_would_lose_data(loss: &Message, key: impl Display) {
+        en: "{loss}. Keep it as it was, or build a new table: set `{key}` to another name, and backfill",
+        zh: "{loss}。请保持原样，或另建一张表：把 {key} 改为别的名称，再补数据",
+    }
+    another_project() {
+        en: "another project",
+        zh: "另一个项目",
+    }
+    table_declared_otherwise(whose: &Message, table: impl Display, what: &Message) {
+        en: "{whose} declares {table} with another {what}, and a table has one declaration: make the two \
+             agree. To change both, first remove one of them",
+        zh: "{whose} 对 {table} 声明了不同的{what}，而一张表只能有一种声明：请使两者一致。如需同时修改，请先删除其中一个",
+    }
+    task_of_another_project() {
+        en: "a task of another project",
+        zh: "其他项目的某个任务",
+    }
+    table_has_owner(owner: &Message, table: impl Display) {
+        en: "{owner} already builds {table}, and a table has one owner: choose another with `into` or `results`",
+        zh: "{owner} 已在生成 {table}，而一张表只能有一个所有者：请用 into 或 results 另选一张表",
+    }
+    column_would_be_lost(table: impl Display, column: impl Display) {
+        en: "{table} would lose its column `{column}` and the data in it",
+        zh: "{table} 将丢失列 {column} 及其中的数据",
+    }
+    history_key_changed(table: impl Display) {
+        en: "the history in {table} was kept by another key",
+        zh: "{table} 中的历史是按另一个主键保存的",
+    }
+    partitioning_changed(table: impl Display) {
+        en: "{table} is partitioned in another way",
+        zh: "{table} 的分区方式不同",
+    }
+    project_given_twice(project: impl Display) {
+        en: "the project {project} is given twice",
+        zh: "项目 {project} 出现了两次",
+    }
+}

@@ -1,0 +1,12 @@
+//! Definitions, publishing them, and editing them by hand.
+
+mod authoring;
+mod definitions;
+mod messages;
+mod offline;
+mod publishing;
+mod remembered;
+mod stored;
+
+pub use self::authoring::{Draft, Edited, Outline, Rehearsal, Release, Window, Workspace, merge};
+pub use self::offline::{OfflineCheck, check_offline};

@@ -1,0 +1,196 @@
+//! What only an engine can tell about models and indicators: their columns, types and names.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use rota_core::{ProjectName, SourceName};
+use rota_definitions::{Problem, Project, Section};
+use rota_engines::SessionOptions;
+use rota_message::Message;
+use rota_protocol::{Documents, Error, Kind, Result, bundle_of, located, time};
+use rota_runtime::{Prober, View};
+use rota_warehouse::probe::{self, Builds, Fault};
+use rota_warehouse::{Build, Content, DEFAULT_LIFECYCLE, EDITION, Job, Model, Target};
+use tokio_util::sync::CancellationToken;
+
+use super::changes::{Edit, edited};
+use crate::access::Caller;
+use crate::projects::messages;
+use crate::service::Service;
+
+/// For each source. What has not been asked by then is left for the first run to find.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+impl Service {
+    /// Refuses what the engines reject, and returns notices. It comes before a publication takes
+    /// its turn, so that a slow engine holds up no other.
+    pub(super) async fn ask_engines(
+        &self,
+        caller: &Caller,
+        project: &ProjectName,
+        edit: &Edit,
+    ) -> Result<Vec<Message>> {
+        let has_models = |kind: &Kind| !matches!(kind, Kind::Settings | Kind::Tasks);
+        let touches_models = match edit {
+            Edit::Whole { bundle, .. } => {
+                !bundle.tables.is_empty()
+                    || !bundle.models.is_empty()
+                    || !bundle.indicators.is_empty()
+            }
+            Edit::One { id, .. } => id.0 != Kind::Tasks,
+        };
+        if !touches_models {
+            return Ok(Vec::new());
+        }
+        let stored = self.stored(project).await?;
+        let (documents, _) = edited(&stored, edit.clone())?;
+        let (old, (declared, scripts)): (Documents, (Documents, Documents)) = (
+            stored.documents(),
+            documents.into_iter().partition(|((kind, _), _)| *kind != Kind::Tasks),
+        );
+        let is_new =
+            |id: &(Kind, String), document: &serde_json::Value| old.get(id) != Some(document);
+        let changed: Vec<_> = declared
+            .iter()
+            .filter(|(id, document)| is_new(id, document))
+            .map(|(id, _)| id.clone())
+            .collect();
+        if changed.is_empty() || !declared.keys().any(|(kind, _)| has_models(kind)) {
+            return Ok(Vec::new());
+        }
+        let project = tokio::task::spawn_blocking(move || {
+            rota_definitions::compile_partly(&bundle_of(declared)).0
+        })
+        .await?;
+        let (view, label) = (self.daemon.view().await?, format!("rota plan by {}", caller.name));
+        let ask = |cancel| async move { faults(&project, &changed, &view, label, cancel).await };
+        let (found, mut notices) = self.daemon.ad_hoc.run(ask).await?;
+
+        // A script that is published with them may be about to add a column.
+        let new_scripts = scripts.iter().filter(|(id, document)| is_new(id, document));
+        let new_sql: String = new_scripts
+            .filter_map(|(_, document)| Some(document.get("sql")?.as_str()?.to_lowercase()))
+            .collect();
+        let is_coming = |fault: &Fault| {
+            let mut words = new_sql.split(|c: char| !c.is_alphanumeric() && c != '_');
+            fault
+                .column
+                .as_ref()
+                .is_some_and(|column| words.any(|word| word == column.as_str().to_lowercase()))
+        };
+        let (coming, refused): (Vec<_>, Vec<_>) =
+            found.into_iter().partition(|(fault, _)| is_coming(fault));
+        notices.extend(
+            coming.into_iter().map(|(_, problem)| messages::column_to_come(&located(&problem))),
+        );
+        let problems: Vec<Problem> = refused.into_iter().map(|(_, problem)| problem).collect();
+        if problems.is_empty() { Ok(notices) } else { Err(Error::Invalid(problems)) }
+    }
+}
+
+/// A logical model as a build with no table, so that the fields which no task uses are asked about.
+fn as_build(model: &Model) -> Build {
+    let name = model.fact.name.clone();
+    Build {
+        target: Target {
+            name,
+            comment: String::new(),
+            columns: Vec::new(),
+            properties: <_>::default(),
+        },
+        content: Content::Model(Box::new(model.clone())),
+        lifecycle: DEFAULT_LIFECYCLE,
+        lookback: 0,
+        restates: false,
+        edition: EDITION,
+        broken: None,
+    }
+}
+
+async fn faults(
+    project: &Project,
+    changed: &[(Kind, String)],
+    view: &View,
+    label: String,
+    cancel: CancellationToken,
+) -> (Vec<(Fault, Problem)>, Vec<Message>) {
+    let generated = project.tasks.iter().filter(|task| task.spec.kind.is_generated());
+    let builds: Builds = generated
+        .clone()
+        .filter_map(|task| Some((&task.spec.name, task.build.as_deref()?)))
+        .collect();
+    let is_changed = |name: &str| {
+        changed.iter().any(|(kind, changed_name)| {
+            matches!(kind, Kind::Settings | Kind::Tables)
+                || (*kind == Kind::Models && changed_name == name)
+        })
+    };
+    let logical =
+        project.models.iter().filter(|(name, _)| project.task(name).is_none() && is_changed(name));
+    let logical: Vec<_> = logical
+        .map(|(name, (model, source))| (Section::Models, name.as_str(), source, as_build(model)))
+        .collect();
+    let is_published = |task: &&rota_definitions::Task| {
+        view.current(&task.spec.name).is_some_and(|old| {
+            (&old.task.build, &old.task.spec.source) == (&task.build, &task.spec.source)
+        })
+    };
+    let tasks = generated.filter(|task| !is_published(task));
+    let tasks = tasks.map(|task| {
+        (task.section, task.spec.name.short(), &task.spec.source, builds[&task.spec.name])
+    });
+    let keys: HashMap<_, _> =
+        project.models.iter().map(|(key, (model, _))| (&model.name, key)).collect();
+
+    let (mut probers, mut found) =
+        (BTreeMap::<&SourceName, Prober>::new(), Vec::<(Fault, Problem)>::new());
+    let (zone, bizdate) = (
+        project.zone.name(),
+        time::now().with_timezone(&project.zone).date_naive() - chrono::Days::new(1),
+    );
+    for (section, name, source, build) in
+        logical.iter().map(|model| (model.0, model.1, model.2, &model.3)).chain(tasks)
+    {
+        let Some((source, Ok(engine))) =
+            source.as_ref().map(|source| (source, view.engine(source)))
+        else {
+            continue;
+        };
+        let Ok(task) = format!("{}/{name}", project.name).parse() else { continue };
+        let options = SessionOptions { time_zone: Some(zone.to_owned()), label: label.clone() };
+        let prober = probers
+            .entry(source)
+            .or_insert_with(|| Prober::new(engine.session(options), PATIENCE, &cancel));
+        let job = Job {
+            task: &task,
+            build,
+            engine: view.dialect(Some(source)),
+            bizdate,
+            previous_bizdate: bizdate,
+            zone,
+        };
+        for fault in probe::check(job, &builds, prober).await {
+            let path = match &fault.place {
+                Some((model, within)) => [
+                    &[
+                        Section::Models.to_string(),
+                        keys.get(model).map_or(model.to_string(), |key| (*key).clone()),
+                    ],
+                    &within[..],
+                ]
+                .concat(),
+                None => vec![section.to_string(), name.to_owned()],
+            };
+            let problem = Problem::new(path, fault.message.clone());
+            found.extend(
+                found.iter().all(|earlier| earlier.1 != problem).then_some((fault, problem)),
+            );
+        }
+    }
+    let mut notices = Vec::new();
+    for (source, prober) in probers {
+        notices.extend((!prober.has_answered()).then(|| messages::engine_did_not_answer(&source)));
+        prober.close().await;
+    }
+    (found, notices)
+}

@@ -1,0 +1,83 @@
+//! Consequences of an edit that its text does not show.
+
+use std::sync::Arc;
+
+use imbl::Vector;
+use rota_core::{Scheduler, Task, TaskName, TaskSpec};
+use rota_message::Message;
+use rota_runtime::{Derivation, Published, Tables};
+
+use super::changes::Changes;
+use crate::projects::messages;
+
+const MAX_NAMED: usize = 20;
+
+/// For a copy of the scheduler that has rehearsed the publication, while `before` has not.
+pub(super) fn find(
+    changes: &Changes,
+    scheduler: &Scheduler,
+    before: &Vector<Arc<Published>>,
+) -> Vec<Message> {
+    let mut notices = Vec::new();
+    for name in changes.compiled.tasks.iter().map(|task| &task.spec.name) {
+        let Some(id) = scheduler.find(name).filter(|_| changes.is_touched(name.short())) else {
+            continue;
+        };
+        if let Some(old) = before.get(id.0 as usize) {
+            notices.extend(later_schedule(scheduler, scheduler.task(id), &old.task.spec));
+            notices.extend(new_holders(scheduler, scheduler.task(id), &old.task.spec));
+        }
+    }
+    notices
+}
+
+fn later_schedule(scheduler: &Scheduler, task: &Task, old: &TaskSpec) -> Option<Message> {
+    let (spec, now) = (task.spec(), scheduler.now());
+    let from = task
+        .schedule_due(now)
+        .filter(|_| (&old.schedule, old.zone) != (&spec.schedule, spec.zone))?;
+    let is_old = |slot: &rota_core::Slot| slot.bizdate() + chrono::Days::new(1) < from;
+    let left = task.open_slots(..).filter(|slot| is_old(slot) && slot.time() > now).count();
+    let until_then = match left {
+        0 => messages::until_then_backfill(),
+        _ => messages::until_then_old_schedule(&left),
+    };
+    Some(messages::schedule_begins_later(&spec.name, &from, &until_then))
+}
+
+/// Their edges were allowed when they could hold nothing back.
+fn new_holders(scheduler: &Scheduler, task: &Task, old: &TaskSpec) -> Option<Message> {
+    let spec = task.spec();
+    let readers = task.dependants().map(|id| &scheduler.task(id).spec().name);
+    let others: Vec<&str> = readers
+        .filter(|name| !name.is_in(&spec.name.project()))
+        .map(|name| name.as_str())
+        .collect();
+    (spec.cross_cycle.is_downstream() && !old.cross_cycle.is_downstream() && !others.is_empty())
+        .then(|| {
+            let more =
+                if others.len() > MAX_NAMED { messages::and_others() } else { Message::default() };
+            messages::other_projects_can_hold(
+                &spec.cross_cycle,
+                &spec.name,
+                others[..others.len().min(MAX_NAMED)].join(", "),
+                &more,
+            )
+        })
+}
+
+/// The tasks that come to wait for their own previous run because of what they read.
+pub(super) fn derived_modes(derivation: &Derivation, changes: &Changes) -> Vec<Message> {
+    let touched =
+        changes.compiled.tasks.iter().filter(|task| changes.is_touched(task.spec.name.short()));
+    let notice = |name: &TaskName| {
+        let is_new = derivation.published(name).is_none_or(|old| old.reads_itself.is_none());
+        let table = derivation.analysed(name)?.1.reads_itself.as_ref().filter(|_| is_new)?;
+        Some(messages::notice_about_task(&name, &reads_itself(table)))
+    };
+    touched.filter_map(|task| notice(&task.spec.name)).collect()
+}
+
+pub(crate) fn reads_itself(table: &str) -> Message {
+    messages::reads_earlier_runs(&table)
+}

@@ -1,0 +1,143 @@
+//! What only the server knows about tables: who else declares or builds them, and what they hold.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rota_core::{SourceName, TaskKind};
+use rota_definitions::{Declaration, Problem, Task};
+use rota_message::Message;
+use rota_protocol::{Result, Role};
+use rota_runtime::View;
+use rota_store::rows;
+use rota_warehouse::{Build, Content, Name, TableName};
+
+use super::changes::Changes;
+use crate::access::Caller;
+use crate::projects::messages;
+
+const MAX_PROBLEMS: usize = 100;
+
+pub(super) fn check(caller: &Caller, changes: &Changes, now: &Surroundings) -> Result<()> {
+    let mut problems = declared_otherwise(caller, changes, now)?;
+    problems.extend(owned_otherwise(caller, changes, now));
+    for task in
+        changes.compiled.tasks.iter().filter(|task| changes.is_touched(task.spec.name.short()))
+    {
+        let Some(id) = now.view.scheduler.find(&task.spec.name) else { continue };
+        let has_data = !now.view.scheduler.task(id).built().is_empty()
+            && !now.view.scheduler.task(id).is_retired();
+        let builds = now.view.tasks[id.0 as usize].task.build.as_ref().zip(task.build.as_ref());
+        if let Some(loss) = builds.filter(|_| has_data).and_then(|(old, new)| loss(old, new)) {
+            let key = if task.spec.kind == TaskKind::History { "name" } else { "into" };
+            let message = messages::table_would_lose_data(&loss, &key);
+            problems.push(Problem::new(["tasks", task.spec.name.short()], message));
+        }
+    }
+    problems.truncate(MAX_PROBLEMS);
+    if problems.is_empty() { Ok(()) } else { Err(changes.refused(problems)) }
+}
+
+fn place(now: &Surroundings, source: &SourceName, table: &TableName) -> (SourceName, TableName) {
+    let settings = now.view.sources.get(source).map(|source| &source.settings);
+    let full = settings
+        .map(|settings| table.in_full(settings.catalog.as_deref(), settings.schema.as_deref()));
+    (source.clone(), full.unwrap_or_else(|| table.clone()))
+}
+
+fn declared_otherwise(
+    caller: &Caller,
+    changes: &Changes,
+    now: &Surroundings,
+) -> Result<Vec<Problem>> {
+    let mut declared_here = HashMap::new();
+    for declared in &changes.compiled.tables {
+        declared_here.extend(
+            declared
+                .sources
+                .iter()
+                .map(|source| (place(now, source, &declared.table.name), declared)),
+        );
+    }
+    let mut problems = Vec::new();
+    for project in now
+        .neighbours
+        .iter()
+        .filter(|row| !declared_here.is_empty() && row.name != changes.project.as_str())
+    {
+        for theirs in serde_json::from_str::<Vec<Declaration>>(&project.tables)? {
+            let mut places =
+                theirs.sources.iter().map(|source| place(now, source, &theirs.table.name));
+            let Some(ours) = places.find_map(|place| declared_here.get(&place)) else { continue };
+            let Some(what) = ours.table.conflict(&theirs.table) else { continue };
+            let whose = if caller.has(Role::Viewer, &project.name) {
+                Message::verbatim(&project.name)
+            } else {
+                messages::another_project()
+            };
+            let message = messages::table_declared_otherwise(
+                &whose,
+                &ours.table.name,
+                &Message::from(what.to_string()),
+            );
+            problems.push(Problem::new(["tables", &ours.key], message));
+        }
+    }
+    Ok(problems)
+}
+
+fn owned_otherwise(caller: &Caller, changes: &Changes, now: &Surroundings) -> Vec<Problem> {
+    if !changes.compiled.tasks.iter().any(|task| task.spec.kind.is_generated()) {
+        return Vec::new();
+    }
+    let target = |task: &Task| {
+        let build = task.build.as_ref().filter(|_| task.spec.kind.is_generated())?;
+        Some(place(now, task.spec.source.as_ref()?, &build.target.name))
+    };
+    let live = now
+        .view
+        .scheduler
+        .tasks()
+        .filter(|(_, task)| !task.is_retired() && !task.spec().name.is_in(&changes.project));
+    let others = live.map(|(id, _)| &now.view.tasks[id.0 as usize].task);
+    let mut owners: HashMap<_, _> =
+        others.filter_map(|task| Some((target(task)?, &task.spec.name))).collect();
+    let mut problems = Vec::new();
+    for (task, place) in
+        changes.compiled.tasks.iter().filter_map(|task| Some((task, target(task)?)))
+    {
+        let table = place.1.clone();
+        if let Some(owner) = owners.insert(place, &task.spec.name) {
+            let owner = if caller.sees(owner) {
+                Message::verbatim(owner)
+            } else {
+                messages::task_of_another_project()
+            };
+            let message = messages::table_has_owner(&owner, &table);
+            problems.push(Problem::new(["tasks", task.spec.name.short(), "into"], message));
+        }
+    }
+    problems
+}
+
+/// The stored data that a new definition of the same table has no place for.
+fn loss(old: &Build, new: &Build) -> Option<Message> {
+    let table = &new.target.name;
+    let is_kept = |name: &Name| new.target.columns.iter().any(|column| column.name == *name);
+    let dropped =
+        old.target.columns.iter().find(|column| !column.name.is_own() && !is_kept(&column.name));
+    match (&old.content, &new.content, dropped) {
+        _ if old.target.name != *table => None,
+        (_, _, Some(column)) => Some(messages::column_would_be_lost(&table, &column.label)),
+        (Content::History(old), Content::History(new), _) if old.key != new.key => {
+            Some(messages::history_key_changed(&table))
+        }
+        _ => (old.partition() != new.partition()).then(|| messages::partitioning_changed(&table)),
+    }
+}
+
+/// A copy of what a publication is checked against.
+pub(super) struct Surroundings {
+    pub(super) view: Arc<View>,
+    /// The tenant's projects.
+    pub(super) neighbours: Vec<rows::Project>,
+}

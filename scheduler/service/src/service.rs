@@ -1,0 +1,58 @@
+//! What all use cases share.
+
+use std::sync::Arc;
+
+use rota_runtime::{Daemon, DataDir, Leader, Retention, Runtime, Vault};
+use rota_store::Store;
+
+use crate::caches::{CatalogCache, DashboardCache, Forecaster, SignInLimits};
+
+#[derive(Clone)]
+pub struct Service {
+    pub(crate) store: Store,
+    pub(crate) daemon: Daemon,
+    pub(crate) vault: Arc<Vault>,
+    pub(crate) data: Arc<DataDir>,
+    pub(crate) retention: Retention,
+    pub(crate) sign_in_limits: Arc<SignInLimits>,
+    pub(crate) forecaster: Arc<Forecaster>,
+    pub(crate) catalogs: Arc<CatalogCache>,
+    pub(crate) dashboards: Arc<DashboardCache>,
+    /// Where users reach the console, for links in alerts. It has no `/` at its end.
+    pub(crate) public_url: Option<String>,
+    /// Bounds the queries that browse a source.
+    pub(crate) browsing: Arc<tokio::sync::Semaphore>,
+    /// Publications are checked against a copy of the scheduler, so they take turns.
+    pub(crate) publishing: Arc<tokio::sync::Mutex<()>>,
+}
+
+/// On all sources together, so that browsing cannot crowd out scheduled work.
+pub(crate) const BROWSING_AT_ONCE: usize = 4;
+
+impl Leader for Service {
+    fn start(Runtime { store, daemon, vault, data, retention, public_url }: Runtime) -> Self {
+        let service = Self {
+            public_url,
+            store,
+            daemon,
+            vault,
+            data,
+            retention,
+            sign_in_limits: Arc::default(),
+            forecaster: Arc::default(),
+            browsing: Arc::new(tokio::sync::Semaphore::new(BROWSING_AT_ONCE)),
+            catalogs: Arc::default(),
+            dashboards: Arc::default(),
+            publishing: Arc::default(),
+        };
+        // Only the leading daemon has a service, so only it watches deadlines and sends alerts.
+        tokio::spawn(service.clone().watch_deadlines());
+        tokio::spawn(service.clone().empty_outbox());
+        service
+    }
+}
+
+/// One daemon's process, which has a [`Service`] while it leads.
+pub type Node = rota_runtime::Node<Service>;
+
+pub type Position = rota_runtime::Position<Service>;
