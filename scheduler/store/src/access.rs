@@ -1,13 +1,13 @@
 //! Tenants, users, grants, tokens and sessions.
 
-use sea_orm::sea_query::{Expr, OnConflict};
+use sea_orm::sea_query::Expr;
 use sea_orm::{
-    ActiveModelTrait, ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, Iterable,
-    QueryFilter, QueryOrder,
+    ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder,
 };
 
-use crate::batch::{append_audit, replacing, storable};
+use crate::batch::append_audit;
 use crate::rows::{self, grant, session, token, user};
+use crate::writes::{add, replacing};
 use crate::{Result, Store};
 
 #[derive(Debug)]
@@ -139,14 +139,4 @@ async fn apply(db: &DatabaseTransaction, change: AccessChange) -> Result<u64> {
             session::Entity::delete_by_id(hash).exec(db).await?.rows_affected
         }
     })
-}
-
-/// Inserts a row unless its key is taken.
-pub(crate) async fn add<A>(db: &DatabaseTransaction, row: A) -> Result<u64>
-where
-    A: ActiveModelTrait<Entity: EntityTrait<Model: IntoActiveModel<A>>>,
-{
-    let keep =
-        OnConflict::columns(<A::Entity as EntityTrait>::PrimaryKey::iter()).do_nothing().to_owned();
-    Ok(A::Entity::insert(storable(row)).on_conflict(keep).exec_without_returning(db).await?)
 }

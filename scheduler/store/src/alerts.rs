@@ -8,8 +8,8 @@ use sea_orm::{
     QueryTrait,
 };
 
-use crate::batch::{active, insert, upsert, without_nul};
 use crate::rows::{self, channel, delivery, incident};
+use crate::writes::{active, insert, upsert, without_nul};
 use crate::{Result, Store};
 
 /// A batch's part that concerns alerts.

@@ -2,19 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use sea_orm::sea_query::{Expr, ExprTrait, OnConflict};
-use sea_orm::{
-    ActiveModelTrait, ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, Iterable,
-    NotSet, PrimaryKeyToColumn, QueryFilter, Value,
-};
+use sea_orm::sea_query::{Expr, ExprTrait};
+use sea_orm::{ColumnTrait, DatabaseTransaction, EntityTrait, NotSet, QueryFilter};
 
 use crate::rows::{
     self, attempt, audit_entry, definition, installation, instance, log_line, source,
 };
-use crate::{Error, Result, Store};
-
-/// Well under every database's limit on bound values.
-const ROWS_A_STATEMENT: usize = 500;
+use crate::writes::{ROWS_A_STATEMENT, active, insert, upsert};
+use crate::{AlertWrites, Result, Store};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Batch {
@@ -34,7 +29,7 @@ pub struct Batch {
     pub statements: BTreeMap<(i64, i32), rows::Statement>,
     pub log: Vec<rows::LogLine>,
     pub operations: Vec<rows::Operation>,
-    pub alerts: crate::AlertWrites,
+    pub alerts: AlertWrites,
     pub audit: Vec<rows::AuditEntry>,
     /// The installation's new `restored` and `clock_before`.
     pub pause: Option<(bool, Option<i64>)>,
@@ -126,89 +121,4 @@ async fn add_versions(db: &DatabaseTransaction, versions: Vec<rows::Definition>)
             .await?;
     }
     insert(db, active(versions)).await
-}
-
-pub(crate) fn active<M, A>(rows: impl IntoIterator<Item = M>) -> impl Iterator<Item = A>
-where
-    M: IntoActiveModel<A> + sea_orm::ModelTrait<Entity: EntityTrait<ActiveModel = A>>,
-    A: ActiveModelTrait,
-{
-    rows.into_iter().map(M::into_active_model)
-}
-
-/// PostgreSQL's text cannot hold a NUL, and an engine's message with one must not stop every commit.
-pub(crate) fn without_nul(text: &str) -> String {
-    text.replace('\0', "\u{fffd}")
-}
-
-pub(crate) fn storable<A: ActiveModelTrait>(mut row: A) -> A {
-    for column in <A::Entity as EntityTrait>::Column::iter() {
-        if let Some(Value::String(Some(text))) = row.get(column).into_value()
-            && text.contains('\0')
-        {
-            row.set(column, without_nul(&text).into());
-        }
-    }
-    row
-}
-
-/// Boxed, since the compiler cannot show that a future which holds these closures is `Send`.
-type Chunks<'a, A> = Box<dyn Iterator<Item = Vec<A>> + Send + 'a>;
-
-fn chunks<'a, A: ActiveModelTrait + 'a>(
-    rows: impl Iterator<Item = A> + Send + 'a,
-) -> Chunks<'a, A> {
-    let mut rows = rows.map(storable);
-    let next = move || Some(rows.by_ref().take(ROWS_A_STATEMENT).collect::<Vec<A>>());
-    Box::new(std::iter::from_fn(next).take_while(|chunk| !chunk.is_empty()))
-}
-
-pub(crate) fn insert<'a, A>(
-    db: &'a DatabaseTransaction,
-    rows: impl Iterator<Item = A> + Send + 'a,
-) -> impl Future<Output = Result<()>>
-where
-    A: ActiveModelTrait<Entity: EntityTrait<Model: IntoActiveModel<A>>> + 'a,
-{
-    let chunks = chunks(rows);
-    async move {
-        for chunk in chunks {
-            A::Entity::insert_many(chunk).exec_without_returning(db).await?;
-        }
-        Ok(())
-    }
-}
-
-/// With a guard, every row that exists already must meet its condition.
-pub(crate) fn upsert<'a, A>(
-    db: &'a DatabaseTransaction,
-    rows: impl Iterator<Item = A> + Send + 'a,
-    guard: Option<(&'static str, Expr)>,
-) -> impl Future<Output = Result<()>>
-where
-    A: ActiveModelTrait<Entity: EntityTrait<Model: IntoActiveModel<A>>> + 'a,
-{
-    let chunks = chunks(rows);
-    async move {
-        for chunk in chunks {
-            let count = chunk.len() as u64;
-            let replace = replacing::<A::Entity>()
-                .action_and_where_option(guard.clone().map(|(_, condition)| condition))
-                .to_owned();
-            let written = A::Entity::insert_many(chunk)
-                .on_conflict(replace)
-                .exec_without_returning(db)
-                .await?;
-            if let Some((table, _)) = guard.as_ref().filter(|_| written != count) {
-                return Err(Error::Unexpected(table));
-            }
-        }
-        Ok(())
-    }
-}
-
-/// On a conflict of the primary key, takes every other column from the new row.
-pub(crate) fn replacing<E: EntityTrait>() -> OnConflict {
-    let others = E::Column::iter().filter(|&column| E::PrimaryKey::from_column(column).is_none());
-    OnConflict::columns(E::PrimaryKey::iter()).update_columns(others).to_owned()
 }

@@ -25,7 +25,7 @@ impl Store {
 
     /// Those of every tenant that have a definition of this kind, by name.
     pub async fn projects_with(&self, kind: &str) -> Result<Vec<rows::Project>> {
-        let own = definition::Entity::find()
+        let of_kind = definition::Entity::find()
             .filter(
                 Expr::col((definition::Entity, definition::Column::Project))
                     .equals((project::Entity, project::Column::Name)),
@@ -33,7 +33,7 @@ impl Store {
             .filter(definition::Column::Kind.eq(kind))
             .filter(definition::Column::Latest.eq(true))
             .filter(definition::Column::Document.is_not_null());
-        let projects = project::Entity::find().filter(Expr::exists(own.into_query()));
+        let projects = project::Entity::find().filter(Expr::exists(of_kind.into_query()));
         Ok(projects.order_by_asc(project::Column::Name).all(&self.readers).await?)
     }
 

@@ -2,20 +2,21 @@
 
 use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect};
 
-use crate::batch::replacing;
 use crate::rows::{self, draft};
+use crate::writes::replacing;
 use crate::{Result, Store};
 
 impl Store {
     pub async fn drafts(&self, user: &str, project: &str) -> Result<Vec<rows::Draft>> {
-        let own = draft::Entity::find().filter(draft::Column::UserName.eq(user));
-        Ok(own.filter(draft::Column::Project.eq(project)).all(&self.readers).await?)
+        let drafts = draft::Entity::find().filter(draft::Column::UserName.eq(user));
+        Ok(drafts.filter(draft::Column::Project.eq(project)).all(&self.readers).await?)
     }
 
     /// The project, kind and name of each of a user's drafts.
     pub async fn draft_names(&self, user: &str) -> Result<Vec<(String, String, String)>> {
-        let own = draft::Entity::find().filter(draft::Column::UserName.eq(user)).select_only();
-        let names = own.columns([draft::Column::Project, draft::Column::Kind, draft::Column::Name]);
+        let drafts = draft::Entity::find().filter(draft::Column::UserName.eq(user)).select_only();
+        let names =
+            drafts.columns([draft::Column::Project, draft::Column::Kind, draft::Column::Name]);
         Ok(names.into_tuple().all(&self.readers).await?)
     }
 

@@ -11,9 +11,9 @@ use sea_orm::{
     TransactionTrait, Value,
 };
 
-use crate::access::add;
 use crate::open::column;
 use crate::rows::{self, installation};
+use crate::writes::add;
 use crate::{Error, Fence, Result, Store};
 
 /// The database's clock, so that the daemons' own do not matter.
@@ -149,8 +149,8 @@ async fn take_lease(db: &impl ConnectionTrait, candidate: &Candidate) -> Result<
     let Candidate { holder, predecessor, url, lease, .. } = candidate;
     let (holder, predecessor) = (Value::from(holder.as_str()), Value::from(predecessor.as_str()));
     let in_the_way = "SELECT 1 FROM lease WHERE {held} AND holder NOT IN ($1, $2)";
-    let own = || [holder.clone(), predecessor.clone()];
-    if db.query_one_raw(postgres(in_the_way, own())).await?.is_some() {
+    let holders = || [holder.clone(), predecessor.clone()];
+    if db.query_one_raw(postgres(in_the_way, holders())).await?.is_some() {
         return Ok(false);
     }
     // A leader that froze within a transaction would hold its locks for as long as it liked.
@@ -163,7 +163,7 @@ async fn take_lease(db: &impl ConnectionTrait, candidate: &Candidate) -> Result<
              AND relation IN ('installation'::regclass, 'lease'::regclass)) \
          AND NOT EXISTS ({in_the_way})"
     );
-    db.query_all_raw(postgres(&evict, own())).await?;
+    db.query_all_raw(postgres(&evict, holders())).await?;
     db.execute_unprepared("SET LOCAL lock_timeout = '1s'").await?;
     let take = postgres(
         "INSERT INTO lease (id, holder, url, renewed_at, length_ms) VALUES (0, $1, $3, {now}, $4) \

@@ -17,9 +17,11 @@ mod replies;
 pub mod rows;
 mod runs;
 mod snapshot;
+mod store;
 #[cfg(test)]
 mod tests;
 mod writer;
+mod writes;
 
 pub use access::AccessChange;
 pub use alerts::AlertWrites;
@@ -30,12 +32,6 @@ pub use error::{Error, Result};
 pub use lease::{Candidate, Leadership};
 pub use location::{DatabaseUrl, Location};
 pub use runs::{Run, Successes};
-use sea_orm::DatabaseConnection;
 pub use snapshot::Snapshot;
+pub use store::Store;
 pub use writer::Fence;
-
-#[derive(Clone)]
-pub struct Store {
-    writer: writer::Writer,
-    readers: DatabaseConnection,
-}

@@ -116,7 +116,7 @@ pub(crate) async fn formats(db: &impl ConnectionTrait) -> Result<Vec<String>> {
     }
     let applied: Vec<String> = column(db, "SELECT version FROM seaql_migrations").await?;
     let known = Migrator::migrations();
-    match applied.iter().find(|name| known.iter().all(|own| own.name() != *name)) {
+    match applied.iter().find(|name| known.iter().all(|migration| migration.name() != *name)) {
         Some(unknown) => Err(Error::NewerFormat(unknown.clone())),
         None => Ok(applied),
     }

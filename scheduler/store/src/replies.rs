@@ -2,8 +2,8 @@
 
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
 
-use crate::access::add;
 use crate::rows::{self, reply};
+use crate::writes::add;
 use crate::{Result, Store};
 
 impl Store {

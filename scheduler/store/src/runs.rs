@@ -103,8 +103,8 @@ impl Store {
     }
 
     pub async fn last_operation_of(&self, actor: &str) -> Result<Option<i64>> {
-        let own = operation::Entity::find().filter(operation::Column::Actor.eq(actor));
-        let ids = own.select_only().column(operation::Column::Id);
+        let operations = operation::Entity::find().filter(operation::Column::Actor.eq(actor));
+        let ids = operations.select_only().column(operation::Column::Id);
         Ok(ids.order_by_desc(operation::Column::Id).into_tuple().one(&self.readers).await?)
     }
 

@@ -7,7 +7,7 @@ use sea_orm::{
     ConnectionTrait, DatabaseConnection, DatabaseTransaction, Statement, TransactionTrait,
 };
 
-use crate::{Error, Result, Store};
+use crate::{Error, Result};
 
 /// A leader's right to write.
 #[derive(Debug, Clone, Default)]
@@ -38,6 +38,10 @@ impl Writer {
         Self { connection, fence: None }
     }
 
+    pub fn fenced(self, fence: Fence) -> Self {
+        Self { fence: Some(fence), ..self }
+    }
+
     pub fn unfenced(&self) -> &DatabaseConnection {
         &self.connection
     }
@@ -66,13 +70,5 @@ impl Writer {
         if let Some(fence) = &self.fence {
             fence.writes.fetch_max(writes, Ordering::Relaxed);
         }
-    }
-}
-
-impl Store {
-    /// Every write then fails once the fence's term is over.
-    pub fn fenced(mut self, fence: Fence) -> Self {
-        self.writer.fence = Some(fence);
-        self
     }
 }
