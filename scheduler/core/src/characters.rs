@@ -1,6 +1,8 @@
 //! Characters that arrive by pasting or from an input method, and pass for ordinary ones.
 
-use std::fmt;
+use rota_message::Message;
+
+use crate::messages::{display_as_message, values as messages};
 
 /// Each with its name and the text that was probably meant, which is empty if there is none.
 /// They are in order, for a binary search.
@@ -116,29 +118,31 @@ impl Lookalike {
         matches!(self.plain, "'" | "\"")
     }
 
-    pub fn advice(self) -> String {
+    pub fn advice(self) -> Message {
         match self.plain {
-            "" => "remove it".to_owned(),
-            " " => "write an ordinary space, or remove it".to_owned(),
-            plain => format!("write `{plain}`"),
+            "" => messages::lookalike_advice_remove(),
+            " " => messages::lookalike_advice_space(),
+            plain => messages::lookalike_advice_replace(plain),
         }
     }
 
     /// A whole message, for a problem that is placed at the character.
-    pub fn refusal(self) -> String {
-        format!("there is {self} here: {}", self.advice())
+    pub fn refusal(self) -> Message {
+        messages::lookalike_found(&self.into(), &self.advice())
     }
 }
 
-impl fmt::Display for Lookalike {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { character, name, .. } = *self;
-        match self.is_invisible() {
-            true => write!(f, "an invisible U+{:04X} ({name})", u32::from(character)),
-            false => write!(f, "`{character}`, U+{:04X} ({name})", u32::from(character)),
+impl From<&Lookalike> for Message {
+    fn from(found: &Lookalike) -> Self {
+        let code_point = format!("U+{:04X}", u32::from(found.character));
+        match found.is_invisible() {
+            true => messages::lookalike_invisible(&code_point, found.name),
+            false => messages::lookalike_visible(found.character, &code_point, found.name),
         }
     }
 }
+
+display_as_message!(Lookalike);
 
 #[cfg(test)]
 mod tests {

@@ -3,7 +3,10 @@
 use std::fmt;
 
 use chrono::{Days, NaiveDate};
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
+
+use crate::messages::values as messages;
 
 const DAY: Days = Days::new(1);
 
@@ -99,6 +102,16 @@ impl FromIterator<NaiveDate> for DaySet {
     }
 }
 
+impl From<&DaySet> for Message {
+    fn from(days: &DaySet) -> Self {
+        let range = |&(first, last): &(NaiveDate, NaiveDate)| {
+            if first == last { Self::verbatim(first) } else { messages::day_set_range(first, last) }
+        };
+        Self::join(days.0.iter().map(range), ", ", "、")
+    }
+}
+
+/// Logs show many sets, so this writes the English without making a message.
 impl fmt::Display for DaySet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let range = |&(first, last): &(NaiveDate, NaiveDate)| {
@@ -112,7 +125,18 @@ impl fmt::Display for DaySet {
 mod tests {
     use std::collections::BTreeSet;
 
+    use rota_message::Wording;
+
     use super::*;
+
+    #[test]
+    fn its_message_has_the_english_that_it_displays() {
+        let days: DaySet =
+            [0, 1, 2, 5].map(|n| NaiveDate::default() + Days::new(n)).into_iter().collect();
+        let message = Message::from(&days);
+        assert_eq!(message.to_string(), days.to_string());
+        assert_eq!(message.worded(Wording::Chinese), "1970-01-01 至 1970-01-03、1970-01-06");
+    }
 
     #[test]
     fn it_agrees_with_a_plain_set() {

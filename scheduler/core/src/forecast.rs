@@ -66,7 +66,7 @@ impl Forecast {
 }
 
 /// The virtual clock's driver.
-struct Run<'a> {
+struct ForecastRun<'a> {
     scheduler: Scheduler,
     timings: &'a Timings,
     began: Time,
@@ -82,10 +82,10 @@ impl Scheduler {
         let at = self.now;
         let open = self
             .tasks()
-            .flat_map(|(task, own)| own.open_slots(..).map(move |slot| Key { task, slot }));
+            .flat_map(|(id, task)| task.open_slots(..).map(move |slot| Key { task: id, slot }));
         let open: Vec<Key> = open.collect();
         let (starts, events, live) = (timings.started.clone(), BTreeMap::new(), HashMap::new());
-        let mut run = Run { scheduler: self, timings, began: at, starts, events, live };
+        let mut run = ForecastRun { scheduler: self, timings, began: at, starts, events, live };
         open.iter().for_each(|&key| run.take_over(key));
 
         let mut outlooks: HashMap<Key, Outlook> =
@@ -100,7 +100,7 @@ impl Scheduler {
     }
 }
 
-impl Run<'_> {
+impl ForecastRun<'_> {
     fn usual(&self, key: Key) -> TimeDelta {
         self.timings.usual.get(&key.task).copied().unwrap_or_default()
     }
@@ -151,7 +151,8 @@ impl Run<'_> {
         while unfinished > 0 {
             let (now, effects) = (self.scheduler.now, self.scheduler.flush());
             for change in effects.instances {
-                let is_success = change.after.is_some_and(|own| own.state == State::Success);
+                let is_success =
+                    change.after.is_some_and(|instance| instance.state == State::Success);
                 if let Some(outlook @ Outlook::Later) =
                     outlooks.get_mut(&change.key).filter(|_| is_success)
                 {

@@ -55,7 +55,7 @@ pub enum State {
 
 /// All that a state means to the instances that wait on it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum Phase {
     Pending,
     /// Finished without success: nothing more happens unless someone acts.
     Stopped,
@@ -63,11 +63,11 @@ pub(crate) enum Standing {
 }
 
 impl State {
-    pub(crate) fn standing(self) -> Standing {
+    pub(crate) fn phase(self) -> Phase {
         match self {
-            Self::Waiting | Self::Queued | Self::Running | Self::Retrying => Standing::Pending,
-            Self::Blocked | Self::Frozen | Self::Failed | Self::Cancelled => Standing::Stopped,
-            Self::Success => Standing::Succeeded,
+            Self::Waiting | Self::Queued | Self::Running | Self::Retrying => Phase::Pending,
+            Self::Blocked | Self::Frozen | Self::Failed | Self::Cancelled => Phase::Stopped,
+            Self::Success => Phase::Succeeded,
         }
     }
 

@@ -9,6 +9,7 @@ mod day_set;
 mod forecast;
 mod instance;
 mod link;
+mod messages;
 mod names;
 mod operate;
 mod period;
@@ -23,6 +24,7 @@ mod slot_set;
 mod spec;
 pub mod sql;
 mod task;
+mod upkeep;
 
 pub use calendar::{Calendar, Grain, Schedule, ScheduleError};
 pub use characters::Lookalike;
@@ -38,11 +40,12 @@ pub use period::{Period, PeriodError, Unit};
 pub use publish::{MissingUpstream, Publication, Refusal, RingStep};
 pub use reads::{Computes, Extent, Reads};
 pub use scheduler::{
-    Blocked, Change, Command, Coverage, EdgeStatus, Effects, Glance, Marks, Need, NeedKind, Root,
-    Roots, Scheduler, Status, Upkeep, Wait,
+    Blocked, Change, Command, Coverage, EdgeStatus, Effects, Glance, Need, NeedKind, Root, Roots,
+    Scheduler, Status, Wait,
 };
 pub use shift::{Shift, ShiftError};
 pub use simulate::{SimulatedInstance, Simulation, TooLarge};
 pub use slot::{Slot, Span, Time, YEARS};
 pub use spec::{CrossCycle, Edge, Handover, Matching, Retry, TaskKind, TaskSpec};
 pub use task::{Gap, Ledger, Task};
+pub use upkeep::{Marks, Upkeep};

@@ -20,7 +20,7 @@ impl Link<'_> {
     /// The first and last upstream slot that `slot` reads. The first is after the last when a
     /// window holds no slot, and is `Slot::DAWN` when it has no lower bound.
     pub fn bounds(&self, slot: Slot) -> (Slot, Slot) {
-        if let Some(read) = self.twin(slot, self.upstream) {
+        if let Some(read) = self.paired_slot(slot, self.upstream) {
             return (read, read);
         }
         self.match_slot((0..self.edge.back).fold(slot, |slot, _| self.reader.previous(slot)))
@@ -28,11 +28,11 @@ impl Link<'_> {
 
     /// The slot of the same date at the other end, where that is all that the edge joins. Most
     /// edges are of this sort, and need no search.
-    fn twin(&self, slot: Slot, other: &Calendar) -> Option<Slot> {
+    fn paired_slot(&self, slot: Slot, other: &Calendar) -> Option<Slot> {
         let is_plain =
             self.edge.back == 0 && matches!(self.edge.matching, Matching::All | Matching::Last);
         let is_paired = is_plain && self.reader.is_in_step_with(self.upstream);
-        is_paired.then(|| other.last_through(slot.date)).filter(|twin| twin.date == slot.date)
+        is_paired.then(|| other.last_through(slot.date)).filter(|found| found.date == slot.date)
     }
 
     fn match_slot(&self, slot: Slot) -> (Slot, Slot) {
@@ -91,10 +91,10 @@ impl Link<'_> {
         }
         // A day-grain task reads a finer upstream for its whole business date.
         let midnight = self.reader.midnight(previous.date);
-        let is_in_whole_day = |own: &Slot| match self.upstream.grain(own.date) {
+        let is_in_whole_day = |candidate: &Slot| match self.upstream.grain(candidate.date) {
             Grain::Day => false,
-            Grain::Hour => self.hour_start(*own, own.unix_secs) + 3600 > midnight,
-            Grain::Minute => own.unix_secs >= midnight,
+            Grain::Hour => self.hour_start(*candidate, candidate.unix_secs) + 3600 > midnight,
+            Grain::Minute => candidate.unix_secs >= midnight,
         };
         let candidates = Span::new(self.upstream.last_at(midnight), unread);
         candidates
@@ -132,7 +132,7 @@ impl Link<'_> {
 
     /// The reader's slots, up to `until`, whose bounds hold the upstream slot `read`.
     pub fn readers(&self, read: Slot, until: Slot) -> Vec<Span> {
-        match self.twin(read, self.reader).filter(|_| self.upstream.has(read)) {
+        match self.paired_slot(read, self.reader).filter(|_| self.upstream.has(read)) {
             Some(reader) => Vec::from_iter((reader <= until).then(|| Span::one(reader))),
             None => self.search_readers(read, until),
         }
@@ -166,19 +166,19 @@ mod tests {
 
     /// Samoa skipped 30 December 2011, and Sao Paulo's clocks changed at midnight.
     #[test]
-    fn twins_are_what_the_search_finds() {
+    fn paired_slots_are_what_the_search_finds() {
         let at = |hour| NaiveTime::from_hms_opt(hour, 30, 0).unwrap();
         let weekly = |at| Schedule::weekly(&[Weekday::Fri, Weekday::Sun], at).unwrap();
         let forms: [fn(NaiveTime) -> Schedule; 2] = [Schedule::daily, weekly];
         let upstream = "a/b/c".parse().unwrap();
         let edge = Edge { upstream, matching: Matching::All, back: 0 };
         for zone in [UTC, Pacific::Apia, America::Sao_Paulo] {
-            for (form, hours) in forms.iter().flat_map(|own| [(own, [0, 23]), (own, [23, 0])]) {
+            for (form, hours) in forms.iter().flat_map(|form| [(form, [0, 23]), (form, [23, 0])]) {
                 let [reader, upstream] = hours.map(|hour| Calendar::new(form(at(hour)), zone));
                 let link = Link { reader: &reader, upstream: &upstream, edge: &edge };
-                let [from, to] = ["2011-10-01", "2012-03-01"].map(|own| own.parse().unwrap());
+                let [from, to] = ["2011-10-01", "2012-03-01"].map(|date| date.parse().unwrap());
                 for slot in reader.slots(reader.on_dates(from, to).unwrap()) {
-                    let read = link.twin(slot, &upstream).unwrap();
+                    let read = link.paired_slot(slot, &upstream).unwrap();
                     assert_eq!(link.bounds(slot), link.match_slot(slot));
                     for until in [reader.previous(slot), slot, reader.next(slot)] {
                         assert_eq!(link.readers(read, until), link.search_readers(read, until));

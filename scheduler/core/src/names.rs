@@ -5,24 +5,35 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
+
+use crate::messages::{display_as_message, values as messages};
 
 pub const MAX_NAME_CHARS: usize = 128;
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum NameError {
-    #[error("a name cannot be empty")]
     Empty,
-    #[error("a name has at most {MAX_NAME_CHARS} characters")]
     TooLong,
-    #[error(
-        "{0:?} is not a valid name: use letters, digits, `_`, `-` and `.`, \
-         and do not begin with `-` or `.`"
-    )]
     Characters(String),
-    #[error("{found:?} is not of the form {form}")]
     Form { found: String, form: &'static str },
 }
+
+impl From<&NameError> for Message {
+    fn from(error: &NameError) -> Self {
+        match error {
+            NameError::Empty => messages::path_name_empty(),
+            NameError::TooLong => messages::path_name_too_long(MAX_NAME_CHARS),
+            NameError::Characters(name) => messages::path_name_characters(name),
+            NameError::Form { found, form } => messages::path_name_form(found, form),
+        }
+    }
+}
+
+display_as_message!(NameError);
+
+impl std::error::Error for NameError {}
 
 /// Checks one part of a name. A valid part is safe in a path, a URL and a shell word.
 pub fn check_name(name: &str) -> Result<(), NameError> {
@@ -104,7 +115,7 @@ impl TaskName {
     }
 
     pub fn is_in(&self, project: &ProjectName) -> bool {
-        self.0.rsplit_once('/').is_some_and(|(own, _)| own == project.as_str())
+        self.0.rsplit_once('/').is_some_and(|(prefix, _)| prefix == project.as_str())
     }
 }
 

@@ -4,7 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use chrono::{Datelike, Days, NaiveDate, Weekday};
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
+
+use crate::messages::{display_as_message, values as messages};
 
 const MAX_DAYS: u16 = 3660;
 
@@ -60,9 +63,18 @@ impl Period {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not a period: use 1d to {MAX_DAYS}d, wtd, mtd, qtd, ytd, cw, cm, cq, cy or td")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PeriodError(String);
+
+impl From<&PeriodError> for Message {
+    fn from(error: &PeriodError) -> Self {
+        messages::period_not_understood(&error.0, MAX_DAYS)
+    }
+}
+
+display_as_message!(PeriodError);
+
+impl std::error::Error for PeriodError {}
 
 impl FromStr for Period {
     type Err = PeriodError;

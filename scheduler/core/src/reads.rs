@@ -74,11 +74,11 @@ pub struct Computes {
 impl Computes {
     /// The first of them. The last is `bizdate`.
     pub fn first(self, bizdate: NaiveDate, previous_bizdate: NaiveDate) -> NaiveDate {
-        let own = if self.since_previous {
+        let first = if self.since_previous {
             bizdate.min(previous_bizdate + Days::new(1))
         } else {
             bizdate
         };
-        own - Days::new(self.lookback.into())
+        first - Days::new(self.lookback.into())
     }
 }

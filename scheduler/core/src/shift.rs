@@ -4,8 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use chrono::{Datelike, Days, Months, NaiveDate};
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 
+use crate::messages::{display_as_message, values as messages};
 use crate::{Period, Unit};
 
 const MAX_YEARS: u16 = 20;
@@ -57,11 +59,18 @@ impl Shift {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "{0:?} is not a span of up to {MAX_YEARS} years, such as 1 day, 2 weeks, 1 month, 1 quarter or 1 year"
-)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ShiftError(String);
+
+impl From<&ShiftError> for Message {
+    fn from(error: &ShiftError) -> Self {
+        messages::shift_not_understood(&error.0, MAX_YEARS)
+    }
+}
+
+display_as_message!(ShiftError);
+
+impl std::error::Error for ShiftError {}
 
 impl FromStr for Shift {
     type Err = ShiftError;

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use chrono::{DateTime, NaiveDate, TimeDelta};
 use chrono_tz::Tz;
+use rota_message::Message;
 
+use crate::messages::{display_as_message, runs as messages};
 use crate::runner::{Ending, Report, Writes};
 use crate::slot::slot_date;
 use crate::{
@@ -44,15 +46,21 @@ pub struct SimulatedInstance {
     pub waits_for: Vec<(TaskName, DateTime<Tz>, NeedKind)>,
 }
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "a simulation covers at most {MAX_SIMULATED_INSTANCES} instances and {MAX_SIMULATED_WAITS} \
-     slots that they wait for; choose fewer dates"
-)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct TooLarge;
 
+impl From<&TooLarge> for Message {
+    fn from(_: &TooLarge) -> Self {
+        messages::simulation_too_large(MAX_SIMULATED_INSTANCES, MAX_SIMULATED_WAITS)
+    }
+}
+
+display_as_message!(TooLarge);
+
+impl std::error::Error for TooLarge {}
+
 #[derive(Default, Clone, Copy)]
-struct History {
+struct AttemptHistory {
     attempts: u32,
     started: Option<Time>,
     finished: Option<Time>,
@@ -115,8 +123,8 @@ impl Simulation {
         &self,
         scheduler: &mut Scheduler,
         targets: &[(TaskId, Span)],
-    ) -> HashMap<Key, History> {
-        let mut histories: HashMap<Key, History> = HashMap::new();
+    ) -> HashMap<Key, AttemptHistory> {
+        let mut histories: HashMap<Key, AttemptHistory> = HashMap::new();
         let mut live: BTreeMap<(Time, Key), Ending> = BTreeMap::new();
         let last_slot = targets.iter().map(|(_, span)| span.last.time()).max();
         let mut until = last_slot.unwrap_or(scheduler.now()) + LATEST_UPSTREAM;
@@ -130,7 +138,7 @@ impl Simulation {
                             last_progress = now;
                         }
                         let history = histories.entry(key).or_default();
-                        *history = History {
+                        *history = AttemptHistory {
                             attempts: history.attempts + 1,
                             started: Some(now),
                             finished: None,
@@ -173,7 +181,7 @@ impl Simulation {
     }
 }
 
-fn describe(scheduler: &Scheduler, key: Key, history: History) -> Option<SimulatedInstance> {
+fn describe(scheduler: &Scheduler, key: Key, history: AttemptHistory) -> Option<SimulatedInstance> {
     let task = scheduler.task(key.task);
     let instance = task.instance(key.slot)?;
     let scheduled = task.calendar().local(key.slot);

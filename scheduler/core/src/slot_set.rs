@@ -20,8 +20,8 @@ impl SlotSet {
     }
 
     fn overlapping(&self, span: Span) -> std::ops::Range<usize> {
-        self.0.partition_point(|own| own.last < span.first)
-            ..self.0.partition_point(|own| own.first <= span.last)
+        self.0.partition_point(|range| range.last < span.first)
+            ..self.0.partition_point(|range| range.first <= span.last)
     }
 
     pub fn contains(&self, slot: Slot) -> bool {
@@ -30,7 +30,7 @@ impl SlotSet {
 
     /// The parts of `span` that are in the set.
     pub fn within(&self, span: Span) -> impl Iterator<Item = Span> {
-        self.0[self.overlapping(span)].iter().filter_map(move |own| own.overlap(span))
+        self.0[self.overlapping(span)].iter().filter_map(move |range| range.overlap(span))
     }
 
     /// The parts of `span` that are not.
@@ -51,31 +51,31 @@ impl SlotSet {
     }
 
     pub fn last_up_to(&self, slot: Slot) -> Option<Slot> {
-        let index = self.0.partition_point(|own| own.first <= slot).checked_sub(1)?;
+        let index = self.0.partition_point(|range| range.first <= slot).checked_sub(1)?;
         Some(self.0[index].last.min(slot))
     }
 
     pub fn first_from(&self, slot: Slot) -> Option<Slot> {
-        let own = self.0.get(self.0.partition_point(|own| own.last < slot))?;
-        Some(own.first.max(slot))
+        let range = self.0.get(self.0.partition_point(|range| range.last < slot))?;
+        Some(range.first.max(slot))
     }
 
     pub fn insert(&mut self, span: Span, calendar: &Calendar) {
         let wider = Span { first: calendar.previous(span.first), last: calendar.next(span.last) };
         let touched = self.overlapping(wider);
-        let merged = self.0[touched.clone()].iter().fold(span, |all, own| Span {
-            first: all.first.min(own.first),
-            last: all.last.max(own.last),
+        let merged = self.0[touched.clone()].iter().fold(span, |all, range| Span {
+            first: all.first.min(range.first),
+            last: all.last.max(range.last),
         });
         self.0.splice(touched, [merged]);
     }
 
     pub fn remove(&mut self, slot: Slot, calendar: &Calendar) {
         let touched = self.overlapping(Span::one(slot));
-        if let Some(&own) = self.0[touched.clone()].first() {
+        if let Some(&range) = self.0[touched.clone()].first() {
             let sides = [
-                Span::new(own.first, calendar.previous(slot)),
-                Span::new(calendar.next(slot), own.last),
+                Span::new(range.first, calendar.previous(slot)),
+                Span::new(calendar.next(slot), range.last),
             ];
             self.0.splice(touched, sides.into_iter().flatten());
         }

@@ -8,7 +8,7 @@ use chrono::{Days, NaiveDate};
 use imbl::{OrdMap, OrdSet};
 use serde::{Deserialize, Serialize};
 
-use crate::instance::Standing;
+use crate::instance::Phase;
 use crate::slot::slot_date;
 use crate::slot_set::SlotSet;
 use crate::{Calendar, DaySet, Instance, Slot, Span, State, TaskId, TaskSpec, Time, Upkeep};
@@ -87,8 +87,8 @@ pub struct Task {
     /// The task at the far end of each of `spec.edges`.
     pub(crate) upstreams: Vec<TaskId>,
     pub(crate) dependants: OrdSet<TaskId>,
-    pub(crate) pending: OrdMap<Slot, Arc<Open>>,
-    pub(crate) stopped: OrdMap<Slot, Arc<Open>>,
+    pub(crate) pending: OrdMap<Slot, Arc<OpenInstance>>,
+    pub(crate) stopped: OrdMap<Slot, Arc<OpenInstance>>,
     pub(crate) stale: OrdSet<Slot>,
     pub(crate) running: Vec<Slot>,
     /// Ready, but for another running instance of a task that runs alone.
@@ -97,7 +97,7 @@ pub struct Task {
 
 /// An instance that has not succeeded.
 #[derive(Debug, Clone)]
-pub(crate) struct Open {
+pub(crate) struct OpenInstance {
     pub instance: Instance,
     /// A task that keeps it waiting or blocked. News from other tasks cannot release it.
     pub obstacle: Option<TaskId>,
@@ -179,11 +179,12 @@ impl Task {
 
     /// The deadline of an instance, unless it was opened only after that.
     pub fn due(&self, slot: Slot) -> Option<Time> {
-        self.deadline(slot).filter(|_| self.open(slot).is_none_or(|own| !own.instance.opened_late))
+        self.deadline(slot)
+            .filter(|_| self.open(slot).is_none_or(|open| !open.instance.opened_late))
     }
 
     pub(crate) fn deadline(&self, slot: Slot) -> Option<Time> {
-        self.calendar().next_showing(slot, self.spec.deadline?)
+        self.calendar().next_time_of_day(slot, self.spec.deadline?)
     }
 
     /// Whether a slot came after its first publication, so that adopting does not cover it.
@@ -205,7 +206,7 @@ impl Task {
         self.ledger.retired
     }
 
-    pub(crate) fn open(&self, slot: Slot) -> Option<&Open> {
+    pub(crate) fn open(&self, slot: Slot) -> Option<&OpenInstance> {
         self.pending.get(&slot).or_else(|| self.stopped.get(&slot)).map(Arc::as_ref)
     }
 
@@ -229,7 +230,7 @@ impl Task {
     }
 
     /// Files an instance under its standing, or forgets it.
-    pub(crate) fn file(&mut self, slot: Slot, instance: Option<Instance>) {
+    pub(crate) fn set_instance(&mut self, slot: Slot, instance: Option<Instance>) {
         self.pending.remove(&slot);
         self.stopped.remove(&slot);
         self.stale.remove(&slot);
@@ -238,12 +239,12 @@ impl Task {
         if instance.state == State::Running {
             self.running.push(slot);
         }
-        let open = match instance.state.standing() {
-            Standing::Pending => &mut self.pending,
-            Standing::Stopped => &mut self.stopped,
-            Standing::Succeeded => return self.stale.extend(instance.stale.then_some(slot)),
+        let open = match instance.state.phase() {
+            Phase::Pending => &mut self.pending,
+            Phase::Stopped => &mut self.stopped,
+            Phase::Succeeded => return self.stale.extend(instance.stale.then_some(slot)),
         };
-        open.insert(slot, Arc::new(Open { instance, obstacle: None }));
+        open.insert(slot, Arc::new(OpenInstance { instance, obstacle: None }));
     }
 
     pub(crate) fn set_obstacle(&mut self, slot: Slot, obstacle: Option<TaskId>) {

@@ -2,24 +2,24 @@
 
 use super::access::{How, Kind, Region};
 use super::restart::Progress;
-use super::{Analysis, Step};
+use super::steps::{Analysis, Step};
 use crate::sql::Moment;
 
 /// Of more copies than this, the oldest are forgotten.
 const MAX_COPIES: usize = 1000;
 
 #[derive(Clone)]
-struct Copy {
+struct RowCopy {
     holder: Region,
     origin: Region,
     /// The origin's rows are gone.
     is_only: bool,
-    since: Since,
+    refill: Refill,
 }
 
 /// What the script has done to the origin since it took the rows away.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Since {
+enum Refill {
     Nothing,
     /// It has been filled from elsewhere or with some of the rows, or they have moved within its table.
     Refilled,
@@ -38,21 +38,21 @@ impl Analysis {
 
     /// One that running the script again from the top would replace, clear or drop.
     pub(super) fn only_copy(&self, moment: Moment, progress: Progress) -> Option<String> {
-        let mut copies: Vec<Copy> = Vec::new();
+        let mut copies: Vec<RowCopy> = Vec::new();
         for (index, step) in self.steps.iter().enumerate().take(progress.reached) {
             follow(step, moment, index < progress.next, &mut copies);
             copies.drain(..copies.len().saturating_sub(MAX_COPIES));
         }
         // A script that is through has meant to let the old rows go, as when it keeps one backup.
         let is_halfway = progress.next < self.steps.len();
-        let enough = if is_halfway { Since::PutBack } else { Since::Refilled };
-        let is_still_needed = |copy: &Copy| {
+        let enough = if is_halfway { Refill::PutBack } else { Refill::Refilled };
+        let is_still_needed = |copy: &RowCopy| {
             let mut reads = self.steps[progress.next..].iter().flat_map(|step| &step.reads);
             let is_apart = !copy.holder.may_overlap(&copy.origin);
-            copy.since < enough
+            copy.refill < enough
                 || is_apart && reads.any(|read| read.at(moment).may_overlap(&copy.holder))
         };
-        let would_go = |copy: &Copy| {
+        let would_go = |copy: &RowCopy| {
             let mut destroying =
                 self.writes().filter(|write| write.how.destroys() && write.access.lasts());
             // A temporary table has gone already, which nobody should find out from an empty result.
@@ -65,8 +65,8 @@ impl Analysis {
     }
 }
 
-fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<Copy>) {
-    let mut carried: Vec<Copy> = Vec::new();
+fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<RowCopy>) {
+    let mut carried: Vec<RowCopy> = Vec::new();
     for read in step.reads.iter().filter(|_| step.feeds && !step.writes.is_empty()) {
         let region = read.at(moment);
         carried.extend(copies.iter().filter(|copy| copy.holder.may_overlap(&region)).cloned());
@@ -74,7 +74,7 @@ fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<Copy>)
             let (holder, mut origin) = (region.clone(), region);
             // A script that filters a table in place would filter the same partitions again.
             origin.rows.is_exact = true;
-            carried.push(Copy { holder, origin, is_only: false, since: Since::Nothing });
+            carried.push(RowCopy { holder, origin, is_only: false, refill: Refill::Nothing });
         }
         carried.truncate(MAX_COPIES);
     }
@@ -83,7 +83,7 @@ fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<Copy>)
         if how.destroys() {
             let taken = copies.iter_mut().chain(&mut carried);
             for copy in taken.filter(|copy| copy.origin.may_overlap(&region)) {
-                (copy.is_only, copy.since) = (true, Since::Nothing);
+                (copy.is_only, copy.refill) = (true, Refill::Nothing);
             }
             copies.retain(|copy| !(is_certain && how.resets() && region.covers(&copy.holder)));
         }
@@ -91,12 +91,14 @@ fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<Copy>)
         let is_empty = matches!(how, How::Create | How::CreateIfMissing)
             && (step.reads.is_empty() || !step.feeds);
         if how.fills() && !is_empty {
-            copies
-                .extend(carried.iter().map(|copy| Copy { holder: region.clone(), ..copy.clone() }));
+            copies.extend(
+                carried.iter().map(|copy| RowCopy { holder: region.clone(), ..copy.clone() }),
+            );
             for copy in copies.iter_mut().filter(|copy| copy.origin.may_overlap(&region)) {
-                let own = carried.iter().find(|other| other.origin == copy.origin);
-                let is_home = own.is_some() && copy.holder.may_overlap(&region);
-                let is_in_place = is_home && own.is_some_and(|own| own.holder.may_overlap(&region));
+                let source = carried.iter().find(|other| other.origin == copy.origin);
+                let is_home = source.is_some() && copy.holder.may_overlap(&region);
+                let is_in_place =
+                    is_home && source.is_some_and(|source| source.holder.may_overlap(&region));
                 let is_all_back = match is_in_place {
                     true => copy.origin.covers(&region) || !how.destroys(),
                     false => {
@@ -106,8 +108,8 @@ fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<Copy>)
                 };
                 // An UPDATE, as of a flag that marks rows as loaded, brings none back.
                 if is_in_place || (is_certain && how != How::Update) {
-                    let since = if is_all_back { Since::PutBack } else { Since::Refilled };
-                    copy.since = copy.since.max(since);
+                    let refill = if is_all_back { Refill::PutBack } else { Refill::Refilled };
+                    copy.refill = copy.refill.max(refill);
                 }
             }
         }

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::access::{Access, How, Write, bare_name};
 use super::dates::{Probe, Probes};
 use super::rows::{Condition, Range};
+use super::steps::{Analysis, Step};
 use super::value::Term;
-use super::{Analysis, Step};
 use crate::sql::Moment;
 
 /// With more uses of one table than this, they are all taken to be of any of its rows.

@@ -1,14 +1,15 @@
 //! How a script that stopped halfway can go on, so that the end equals one clean run.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt;
 use std::hash::Hasher;
 use std::sync::Arc;
 
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 
 use super::access::{How, Kind, Region, Write};
-use super::{Analysis, Doubt, Step};
+use super::steps::{Analysis, Doubt, Step};
+use crate::messages::{display_as_message, runs as messages};
 use crate::runner::Outcome;
 use crate::sql::{Moment, Statement, StatementKind};
 
@@ -46,6 +47,20 @@ pub enum HazardKind {
     Unknown,
 }
 
+impl From<&Hazard> for Message {
+    fn from(hazard: &Hazard) -> Self {
+        let Hazard { kind, statement, table } = hazard;
+        match kind {
+            HazardKind::Doubles => messages::hazard_writes_twice(*statement, table),
+            HazardKind::ReadsChanged => messages::hazard_reads_changed_table(*statement, table),
+            HazardKind::Fails => messages::hazard_statement_fails(*statement, table),
+            HazardKind::Unknown => messages::hazard_writes_unknown(*statement),
+        }
+    }
+}
+
+display_as_message!(Hazard);
+
 /// What a script has left that a start from the top would not undo. This is a stored format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Leftover {
@@ -75,24 +90,6 @@ pub enum Restart {
     Chosen,
     /// A temporary table is gone, or another instance has used the script's tables.
     Impossible,
-}
-
-impl fmt::Display for Hazard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { statement, table, .. } = self;
-        match self.kind {
-            HazardKind::Doubles => write!(f, "statement {statement} could write {table} twice"),
-            HazardKind::ReadsChanged => {
-                write!(f, "statement {statement} would read {table}, which the script has changed")
-            }
-            HazardKind::Fails => {
-                write!(f, "statement {statement} would not find {table} as it first did")
-            }
-            HazardKind::Unknown => {
-                write!(f, "what statement {statement} writes is not known, so it could write twice")
-            }
-        }
-    }
 }
 
 impl Leftover {
@@ -142,7 +139,7 @@ fn fingerprint<'a>(source: &str, statements: impl Iterator<Item = &'a Statement>
 }
 
 /// Rows in which the tables differ from what a first run would find.
-struct Dirt {
+struct EarlierWrite {
     region: Region,
     how: How,
     statement: usize,
@@ -249,7 +246,7 @@ impl Analysis {
     /// Plays the script from `from` on the tables as `progress` left them. Whatever the earlier
     /// attempts wrote must be replaced or cleared before anything reads it, and before the end.
     fn hazard(&self, moment: Moment, from: usize, progress: Progress) -> Option<Hazard> {
-        let mut dirt: Vec<Dirt> = Vec::new();
+        let mut earlier: Vec<EarlierWrite> = Vec::new();
         // Whether each table that was created or dropped exists. `None` if that is in doubt.
         let mut exists: HashMap<String, Option<bool>> = HashMap::new();
         let hazard = |kind, index: usize, table: &str| {
@@ -269,19 +266,20 @@ impl Analysis {
                     );
                 }
                 if !matches!(how, How::CreateIfMissing | How::Register) {
-                    dirt.push(Dirt { region, how, statement: index });
+                    earlier.push(EarlierWrite { region, how, statement: index });
                 }
             }
         }
         for (index, step) in self.steps.iter().enumerate().skip(from) {
-            let Some(first) = dirt.first() else { break };
+            let Some(first) = earlier.first() else { break };
             if step.is_opaque() {
                 return hazard(HazardKind::ReadsChanged, index, &first.region.name);
             }
             for read in step.reads.iter().map(|read| read.at(moment)) {
-                let changes_it =
-                    |dirt: &Dirt| dirt.how != How::Alter && dirt.region.may_overlap(&read);
-                if step.feeds && dirt.iter().any(changes_it) {
+                let changes_it = |earlier: &EarlierWrite| {
+                    earlier.how != How::Alter && earlier.region.may_overlap(&read)
+                };
+                if step.feeds && earlier.iter().any(changes_it) {
                     return hazard(HazardKind::ReadsChanged, index, &read.name);
                 } else if exists.get(&read.name).is_some_and(|exists| *exists != Some(true)) {
                     return hazard(HazardKind::Fails, index, &read.name);
@@ -301,21 +299,26 @@ impl Analysis {
                 if is_new || how == How::CreateIfMissing {
                     exists.remove(&region.name);
                 }
-                dirt.retain(|dirt| {
-                    let is_own =
-                        dirt.statement == index && dirt.how == how && dirt.region == region;
+                earlier.retain(|earlier| {
+                    let is_own = earlier.statement == index
+                        && earlier.how == how
+                        && earlier.region == region;
                     let is_undone =
-                        (is_new || dirt.how != How::Alter) && region.covers(&dirt.region);
+                        (is_new || earlier.how != How::Alter) && region.covers(&earlier.region);
                     !(how.resets() && (is_own || is_undone))
                 });
                 if how == How::Alter
-                    && dirt.iter().any(|dirt| (dirt.statement, dirt.how) == (index, how))
+                    && earlier
+                        .iter()
+                        .any(|earlier| (earlier.statement, earlier.how) == (index, how))
                 {
                     return hazard(HazardKind::Fails, index, &region.name);
                 }
             }
         }
-        dirt.first().and_then(|dirt| hazard(HazardKind::Doubles, dirt.statement, &dirt.region.name))
+        earlier.first().and_then(|earlier| {
+            hazard(HazardKind::Doubles, earlier.statement, &earlier.region.name)
+        })
     }
 }
 
@@ -330,7 +333,7 @@ fn needs_lost_table(done: &[Step], rest: &[Step]) -> bool {
         let written = step.writes.iter().filter(|write| write.how != How::DropIfExists);
         let mut used = step.reads.iter().chain(written.map(|write| &write.access));
         step.doubt.is_some()
-            || used.any(|it| it.kind == Kind::Temporary && lost.contains(&*it.table))
+            || used.any(|access| access.kind == Kind::Temporary && lost.contains(&*access.table))
     };
     !lost.is_empty() && rest.iter().any(is_used_by)
 }

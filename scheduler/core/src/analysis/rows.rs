@@ -149,10 +149,9 @@ impl Rows<Value> {
             let each: Vec<String> = ranges.iter().map(|range| range.describe(column)).collect();
             if each.len() == 1 { each.concat() } else { format!("({})", each.join(" or ")) }
         };
-        let named = self
-            .conditions
-            .iter()
-            .filter(|it| it.column != NAME_DATE && !it.column.starts_with(ROUGH));
+        let named = self.conditions.iter().filter(|condition| {
+            condition.column != NAME_DATE && !condition.column.starts_with(ROUGH)
+        });
         let all: Vec<String> = named.map(describe).collect();
         (!all.is_empty()).then(|| all.join(" and "))
     }

@@ -296,9 +296,11 @@ fn bounded_dates(condition: &Condition<Term>, probes: &Probes) -> Option<Dates> 
 
 /// Where a load does not say, it is taken to write its own date.
 fn loaded_dates(load: &Access, columns: &[String], known: Dates, probes: &Probes) -> Dates {
-    let named = load.rows.conditions.iter().filter(|it| columns.contains(&it.column));
-    let named = named.filter_map(|it| bounded_dates(it, probes)).reduce(Dates::with);
-    let loose = || load.loose_dates.iter().flatten().filter_map(|it| bounded_dates(it, probes));
+    let named = load.rows.conditions.iter().filter(|condition| columns.contains(&condition.column));
+    let named = named.filter_map(|condition| bounded_dates(condition, probes)).reduce(Dates::with);
+    let loose = || {
+        load.loose_dates.iter().flatten().filter_map(|condition| bounded_dates(condition, probes))
+    };
     let is_known = |dates: &Dates| known.with(*dates) == known;
     named.or_else(|| loose().find(is_known)).or_else(|| loose().next()).unwrap_or(Dates::OWN)
 }

@@ -7,7 +7,8 @@ use chrono::{
 };
 use chrono_tz::Tz;
 
-use super::{Era, Grain};
+use super::Grain;
+use super::era::Era;
 use crate::Slot;
 
 pub(super) struct Day<'a> {
@@ -76,8 +77,9 @@ fn steady_midnight(zone: Tz, date: NaiveDate) -> Option<i64> {
     thread_local! {
         static ANSWERS: [Cell<Option<Answer>>; KEPT] = const { [const { Cell::new(None) }; KEPT] };
     }
-    let place = (date.ordinal() as usize + zone as usize * 37) % KEPT;
-    let known = ANSWERS.with(|all| all[place].get()).filter(|own| (own.0, own.1) == (zone, date));
+    let index = (date.ordinal() as usize + zone as usize * 37) % KEPT;
+    let known =
+        ANSWERS.with(|all| all[index].get()).filter(|answer| (answer.0, answer.1) == (zone, date));
     if let Some((.., start)) = known {
         return start;
     }
@@ -89,7 +91,7 @@ fn steady_midnight(zone: Tz, date: NaiveDate) -> Option<i64> {
     // These two instants enclose the local day in every zone.
     let (before, after) = (offset(-15), offset(24 + 15));
     let start = (before == after).then(|| midnight.and_utc().timestamp() - before);
-    ANSWERS.with(|all| all[place].set(Some((zone, date, start))));
+    ANSWERS.with(|all| all[index].set(Some((zone, date, start))));
     start
 }
 
@@ -101,7 +103,7 @@ fn resolve(era: &Era, date: NaiveDate, minutes: &[u16]) -> Vec<i64> {
         return Vec::new();
     }
     if era.schedule.grain() == Grain::Day {
-        return vec![era.squeeze(date, first_valid(era.zone, local(minutes[0])))];
+        return vec![era.clamp_slot(date, first_valid(era.zone, local(minutes[0])))];
     }
     let mut times: Vec<i64> = minutes
         .iter()

@@ -3,7 +3,8 @@
 use chrono::NaiveDate;
 use chrono_tz::Tz;
 
-use super::{Calendar, DAY, Era, Schedule};
+use super::era::Era;
+use super::{Calendar, DAY, Schedule};
 use crate::Slot;
 
 impl Calendar {

@@ -1,7 +1,10 @@
 //! A task's slots through time: its schedules, each in force for a run of local dates.
 
+mod cron_line;
 mod day;
 mod edit;
+mod era;
+mod error;
 mod quartz_cron;
 mod schedule;
 mod unix_cron;
@@ -13,7 +16,9 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
 use self::day::Day;
-pub use self::schedule::{Grain, Schedule, ScheduleError};
+use self::era::Era;
+pub use self::error::ScheduleError;
+pub use self::schedule::{Grain, Schedule};
 use crate::sql::Moment;
 use crate::{Slot, Span, Time};
 
@@ -25,31 +30,6 @@ const DAY: Days = Days::new(1);
 pub struct Calendar {
     /// Ascending. The first reaches back without limit.
     eras: Arc<[Era]>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-struct Era {
-    from: NaiveDate,
-    schedule: Schedule,
-    zone: Tz,
-    /// The neighbouring eras' nearest slots. After a change of zone, dates overlap in real
-    /// time, and these keep the slots in order.
-    after: Option<Slot>,
-    before: Option<Slot>,
-}
-
-impl Era {
-    fn encloses(&self, from_secs: i64, to_secs: i64) -> bool {
-        self.after.is_none_or(|after| after.unix_secs < from_secs)
-            && self.before.is_none_or(|before| to_secs < before.unix_secs)
-    }
-
-    /// Moves a day's only slot inside the era, a minute apart for each date.
-    fn squeeze(&self, date: NaiveDate, unix_secs: i64) -> i64 {
-        let beside = |bound: Slot| bound.unix_secs + (date - bound.date).num_days() * 60;
-        let unix_secs = self.after.map_or(unix_secs, |after| unix_secs.max(beside(after)));
-        self.before.map_or(unix_secs, |before| unix_secs.min(beside(before)))
-    }
 }
 
 impl Calendar {
@@ -81,8 +61,8 @@ impl Calendar {
 
     /// Whether both have always had one slot on each of the same dates, and none on any other.
     pub(crate) fn is_in_step_with(&self, other: &Self) -> bool {
-        let ([own], [other]) = (&self.eras[..], &other.eras[..]) else { return false };
-        own.zone == other.zone && own.schedule.has_one_slot_on_the_days_of(&other.schedule)
+        let ([era], [other]) = (&self.eras[..], &other.eras[..]) else { return false };
+        era.zone == other.zone && era.schedule.has_one_slot_on_the_days_of(&other.schedule)
     }
 
     /// That of its latest schedule.
@@ -113,7 +93,7 @@ impl Calendar {
     }
 
     /// When the clock first shows a time of day after a slot.
-    pub(crate) fn next_showing(&self, slot: Slot, time: NaiveTime) -> Option<Time> {
+    pub(crate) fn next_time_of_day(&self, slot: Slot, time: NaiveTime) -> Option<Time> {
         let on = |date: NaiveDate| day::first_valid(self.zone(slot.date), date.and_time(time));
         let found = slot.date.iter_days().map(on).find(|&unix_secs| unix_secs > slot.unix_secs)?;
         DateTime::from_timestamp(found, 0)

@@ -2,9 +2,12 @@
 //! come last, and Sunday is 1.
 
 use chrono::{Days, NaiveDate};
+use rota_message::Message;
 
-use super::schedule::{DayRule, LAST_WEEK, Schedule, ScheduleError, bits};
+use super::ScheduleError;
+use super::schedule::{DayRule, LAST_WEEK, Schedule, bits};
 use super::unix_cron::{WEEKDAYS, expand_weekdays};
+use crate::messages::schedules as messages;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -22,28 +25,48 @@ const MONTHS: [&str; 12] = [
 ];
 
 struct Field {
-    title: &'static str,
-    range: &'static str,
+    title: fn() -> Message,
+    range: fn() -> Message,
     first: u32,
     last: u32,
     names: &'static [&'static str],
 }
 
-const SECOND: Field = Field { title: "second", range: "0", first: 0, last: 59, names: &[] };
-const MINUTE: Field = Field { title: "minute", range: "0 to 59", ..SECOND };
-const HOUR: Field = Field { title: "hour", range: "0 to 23", last: 23, ..SECOND };
+const SECOND: Field = Field {
+    title: messages::cron_second_field,
+    range: || Message::verbatim(0),
+    first: 0,
+    last: 59,
+    names: &[],
+};
+const MINUTE: Field = Field {
+    title: messages::cron_minute_field,
+    range: || messages::cron_number_range(0, 59),
+    ..SECOND
+};
+const HOUR: Field = Field {
+    title: messages::cron_hour_field,
+    range: || messages::cron_number_range(0, 23),
+    last: 23,
+    ..SECOND
+};
 const MONTH_DAY: Field = Field {
-    title: "day of month",
-    range: "`?`, `L`, `L-3`, `LW`, `15W`, or 1 to 31",
+    title: messages::cron_month_day_field,
+    range: messages::cron_quartz_month_day_range,
     first: 1,
     last: 31,
     names: &[],
 };
-const MONTH: Field =
-    Field { title: "month", range: "1 to 12 or JAN to DEC", first: 1, last: 12, names: &MONTHS };
+const MONTH: Field = Field {
+    title: messages::cron_month_field,
+    range: || messages::cron_month_range("JAN", "DEC"),
+    first: 1,
+    last: 12,
+    names: &MONTHS,
+};
 const WEEKDAY: Field = Field {
-    title: "day of week",
-    range: "`?`, `FRIL`, `FRI#3`, SUN to SAT, or 1 (Sunday) to 7",
+    title: messages::cron_weekday_field,
+    range: messages::cron_quartz_weekday_range,
     first: 1,
     last: 7,
     names: &WEEKDAYS,
@@ -55,8 +78,8 @@ fn number(digits: &str) -> Option<u32> {
 
 impl Field {
     fn invalid(&self, text: &str) -> ScheduleError {
-        let field = format!("{} in a Quartz line, whose first field is seconds", self.title);
-        ScheduleError::CronField { text: text.into(), field, range: self.range }
+        let (field, range) = ((self.title)(), (self.range)());
+        ScheduleError::CronField { text: text.into(), field, range, is_quartz: true }
     }
 
     fn value(&self, text: &str) -> Option<u32> {
@@ -188,15 +211,13 @@ fn refuse_numbered_weekday(fields: &[&str]) -> Result<(), ScheduleError> {
     };
     let quartz = WEEKDAY.values(days).ok().map(|days| days.iter().map(|day| day - 1).collect());
     let readings = [
-        (quartz, "Quartz's numbering, where Sunday is 1"),
-        (expand_weekdays(days), "that of Unix and Spring, where Monday is 1"),
+        quartz.map(|days| messages::cron_line_in_quartz_numbering(&line(days))),
+        expand_weekdays(days).map(|days| messages::cron_line_in_unix_numbering(&line(days))),
     ];
-    let advice: Vec<String> = (readings.into_iter())
-        .filter_map(|(days, numbering)| Some(format!("`{}` for {numbering}", line(days?))))
-        .collect();
+    let advice: Vec<Message> = readings.into_iter().flatten().collect();
     match advice.is_empty() {
         true => Err(WEEKDAY.invalid(fields[5])),
-        false => Err(ScheduleError::CronWeekday(advice.join(", or "))),
+        false => Err(ScheduleError::CronWeekday(Message::join(advice, ", or ", "；"))),
     }
 }
 
@@ -217,7 +238,7 @@ pub(super) fn lacks_seconds(fields: [&str; 5]) -> Option<ScheduleError> {
 }
 
 /// The `start` and `end` that keep a task to a year, or to a range of years.
-fn bounds(years: &str) -> String {
+fn bounds(years: &str) -> Message {
     let (from, to) = years.split_once('-').unwrap_or((years, years));
     let year = |text| number(text).filter(|year| (1970..=2199).contains(year));
     match year(from).zip(year(to)).filter(|(from, to)| from <= to) {
@@ -228,8 +249,8 @@ fn bounds(years: &str) -> String {
                     NaiveDate::from_ymd_opt(year as i32, month, day).expect("it is in range");
                 (date - Days::new(1)).max(NaiveDate::default())
             };
-            format!("`start: {}` and `end: {}`", bizdate(from, 1, 1), bizdate(to, 12, 31))
+            messages::cron_year_bounds(bizdate(from, 1, 1), bizdate(to, 12, 31))
         }
-        None => "`start` and `end`, in one task for each run of years".to_owned(),
+        None => messages::cron_year_bounds_for_each_run(),
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use chrono::{Datelike, NaiveDate, NaiveTime, Timelike, Weekday};
 use serde::{Deserialize, Serialize};
 
+use super::ScheduleError;
 use crate::instance::is_default;
 
 const MINUTES_A_DAY: u16 = 24 * 60;
@@ -15,38 +16,6 @@ pub enum Grain {
     Day,
     Hour,
     Minute,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum ScheduleError {
-    #[error("this schedule never has a slot")]
-    NoSlots,
-    #[error("{0} is not a day of the month: use 1 to 31, or `last`")]
-    MonthDay(u32),
-    #[error("the interval must be between one minute and 24 hours")]
-    Interval,
-    #[error("`minute` must be between 0 and {0}")]
-    Offset(u32),
-    #[error(
-        "cron takes five fields (minute, hour, day of month, month, day of week), or Quartz's six \
-         or seven (with seconds first, and perhaps a year last), not {0}"
-    )]
-    CronFields(usize),
-    #[error("{text:?} is not a valid cron {field}: use {range}, with `*`, `,`, `-` and `/`")]
-    CronField { text: String, field: String, range: &'static str },
-    #[error("slots are whole minutes, so the seconds must be 0: write `{0}`")]
-    CronSeconds(String),
-    #[error("`?`, `L`, `W` and `#` belong to Quartz lines, which begin with seconds: write `{0}`")]
-    CronMarks(String),
-    #[error("schedulers that take this line number the weekdays differently: write {0}")]
-    CronWeekday(String),
-    #[error(
-        "a Quartz line names days of the month or days of the week, not both: write `?` for one, \
-         or a form such as `MON#1` for the first Monday"
-    )]
-    CronBothDays,
-    #[error("a schedule has no years: write `{line}`, and give the task {bounds}")]
-    CronYear { line: String, bounds: String },
 }
 
 /// When a task has slots, in wall-clock time. Forms that mean the same compare equal.

@@ -5,57 +5,45 @@
 
 use cron::TimeUnitSpec;
 
-use super::quartz_cron;
-use super::schedule::{DayRule, Schedule, ScheduleError, bits};
+use super::ScheduleError;
+use super::schedule::{DayRule, Schedule, bits};
+use crate::messages::schedules as messages;
 
 pub(super) const WEEKDAYS: [&str; 7] =
     ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
 
-impl Schedule {
-    /// Five fields are read as Unix does, and six or seven as Quartz does.
-    pub fn cron(expression: &str) -> Result<Self, ScheduleError> {
-        let expression = match expression.trim() {
-            "@hourly" => "0 * * * *",
-            "@daily" | "@midnight" => "0 0 * * *",
-            "@weekly" => "0 0 * * 0",
-            "@monthly" => "0 0 1 * *",
-            "@yearly" | "@annually" => "0 0 1 1 *",
-            fields => fields,
-        };
-        let fields: Vec<&str> = expression.split_whitespace().collect();
-        if matches!(fields.len(), 6 | 7) {
-            return quartz_cron::parse(&fields);
-        }
-        let &[minute, hour, month_day, month, weekday] = fields.as_slice() else {
-            return Err(ScheduleError::CronFields(fields.len()));
-        };
-        if let Some(error) = quartz_cron::lacks_seconds([minute, hour, month_day, month, weekday]) {
-            return Err(error);
-        }
-        let invalid = |text: &str, field: &str, range| ScheduleError::CronField {
-            text: text.into(),
-            field: field.into(),
-            range,
-        };
-        let minutes = expand(1, minute).ok_or_else(|| invalid(minute, "minute", "0 to 59"))?;
-        let hours = expand(2, hour).ok_or_else(|| invalid(hour, "hour", "0 to 23"))?;
-        let month_days =
-            expand(3, month_day).ok_or_else(|| invalid(month_day, "day of month", "1 to 31"))?;
-        let months =
-            expand(4, month).ok_or_else(|| invalid(month, "month", "1 to 12 or jan to dec"))?;
-        let weekdays = expand_weekdays(weekday)
-            .ok_or_else(|| invalid(weekday, "day of week", "0 to 7 or sun to sat"))?;
-        let days = DayRule {
-            months: bits(months),
-            month_days: bits(month_days),
-            weekdays: bits(weekdays),
-            either: !month_day.starts_with('*') && !weekday.starts_with('*'),
-            ..DayRule::every_day()
-        };
-        let times =
-            hours.iter().flat_map(|hour| minutes.iter().map(move |at| (hour * 60 + at) as u16));
-        Self::new(days, times.collect())
-    }
+pub(super) fn parse(fields: [&str; 5]) -> Result<Schedule, ScheduleError> {
+    let [minute, hour, month_day, month, weekday] = fields;
+    let invalid = |text: &str, field, range| ScheduleError::CronField {
+        text: text.into(),
+        field,
+        range,
+        is_quartz: false,
+    };
+    let minutes = expand(1, minute).ok_or_else(|| {
+        invalid(minute, messages::cron_minute_field(), messages::cron_number_range(0, 59))
+    })?;
+    let hours = expand(2, hour).ok_or_else(|| {
+        invalid(hour, messages::cron_hour_field(), messages::cron_number_range(0, 23))
+    })?;
+    let month_days = expand(3, month_day).ok_or_else(|| {
+        invalid(month_day, messages::cron_month_day_field(), messages::cron_number_range(1, 31))
+    })?;
+    let months = expand(4, month).ok_or_else(|| {
+        invalid(month, messages::cron_month_field(), messages::cron_month_range("jan", "dec"))
+    })?;
+    let weekdays = expand_weekdays(weekday).ok_or_else(|| {
+        invalid(weekday, messages::cron_weekday_field(), messages::cron_weekday_range())
+    })?;
+    let days = DayRule {
+        months: bits(months),
+        month_days: bits(month_days),
+        weekdays: bits(weekdays),
+        either: !month_day.starts_with('*') && !weekday.starts_with('*'),
+        ..DayRule::every_day()
+    };
+    let times = hours.iter().flat_map(|hour| minutes.iter().map(move |at| (hour * 60 + at) as u16));
+    Schedule::new(days, times.collect())
 }
 
 /// The values of one field, by its position among the crate's six.

@@ -75,10 +75,10 @@ impl Scheduler {
         limit: usize,
     ) -> Vec<Key> {
         let rank = |slot: Slot| if newest_first { slot.unix_secs } else { -slot.unix_secs };
-        let head = |place: usize, id, span: Option<Span>| {
+        let head = |position: usize, id, span: Option<Span>| {
             let span = span?;
             let slot = selection.nearest(self.task(id), span, newest_first)?;
-            Some((rank(slot), Reverse(place), Key { task: id, slot }))
+            Some((rank(slot), Reverse(position), Key { task: id, slot }))
         };
         // What is left of a task's span beyond an instant, which is itself left if `inclusive`.
         let beyond = |id, unix_secs: i64, inclusive: bool| {
@@ -99,22 +99,22 @@ impl Scheduler {
         });
         // The best `limit` so far, worst on top. No other task can have a place on the page.
         let mut best = BinaryHeap::<Reverse<(i64, Reverse<usize>, Key)>>::new();
-        for (place, &id) in selection.tasks.iter().enumerate() {
+        for (position, &id) in selection.tasks.iter().enumerate() {
             let span = match after {
-                Some((unix_secs, passed)) => beyond(id, unix_secs, place >= passed),
+                Some((unix_secs, passed)) => beyond(id, unix_secs, position >= passed),
                 None => selection.candidates(&self.glance(id)),
             };
-            let worst = best.peek().filter(|_| best.len() >= limit).map(|own| own.0.0);
+            let worst = best.peek().filter(|_| best.len() >= limit).map(|entry| entry.0.0);
             let may_beat = |span: &Span| Some(rank(span.first).max(rank(span.last))) > worst;
-            best.extend(head(place, id, span.filter(may_beat)).map(Reverse));
+            best.extend(head(position, id, span.filter(may_beat)).map(Reverse));
             if best.len() > limit {
                 best.pop();
             }
         }
-        let mut heads: BinaryHeap<_> = best.into_iter().map(|own| own.0).collect();
+        let mut heads: BinaryHeap<_> = best.into_iter().map(|entry| entry.0).collect();
         let next = || {
-            let (_, Reverse(place), key) = heads.pop()?;
-            heads.extend(head(place, key.task, beyond(key.task, key.slot.unix_secs, false)));
+            let (_, Reverse(position), key) = heads.pop()?;
+            heads.extend(head(position, key.task, beyond(key.task, key.slot.unix_secs, false)));
             Some(key)
         };
         std::iter::from_fn(next).take(limit).collect()
@@ -153,7 +153,7 @@ impl Scheduler {
     /// Whatever states are selected.
     pub fn count_stale(&self, selection: &Selection) -> usize {
         let stale = selection.tasks.iter().filter_map(|&id| {
-            let glance = Some(self.glance(id)).filter(|own| own.has_stale)?;
+            let glance = Some(self.glance(id)).filter(|glance| glance.has_stale)?;
             Some(self.task(id).stale_within(selection.span(&glance)?))
         });
         stale.sum()
@@ -176,7 +176,7 @@ impl Scheduler {
             None => {
                 let task = self.task(id);
                 let all = task.pending.range(span.range()).chain(task.stopped.range(span.range()));
-                all.map(|(_, own)| own.instance.state).for_each(count);
+                all.map(|(_, entry)| entry.instance.state).for_each(count);
             }
         }
         if with_successes {

@@ -1,15 +1,8 @@
 //! Running a script again where a start from the top is not the same as a first run.
 
-use super::{ActionPlan, Effect, Step};
+use super::{ActionPlan, Effect, Start, Step};
 use crate::analysis::{Hazard, Restart};
 use crate::{Handover, Instance, Key, Scheduler, State};
-
-/// A person's choice of where scripts that stopped halfway start again.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Start {
-    Resume,
-    Top,
-}
 
 /// What a person should know before an instance runs again.
 #[derive(Debug, Clone, PartialEq)]
@@ -86,8 +79,13 @@ impl Scheduler {
                     && is_planned(need.task, need.span)
             })
         };
-        let mut taken =
-            self.task(key.task).spec.handovers.iter().filter(|it| it.is_taken).peekable();
+        let mut taken = self
+            .task(key.task)
+            .spec
+            .handovers
+            .iter()
+            .filter(|handover| handover.is_taken)
+            .peekable();
         taken.peek().is_some() && taken.all(runs_again)
     }
 }

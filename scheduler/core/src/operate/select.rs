@@ -74,7 +74,7 @@ impl Scheduler {
                     return Err(ActionRefusal::TooMany);
                 }
                 let in_state = selection.states.is_empty()
-                    || task.state(slot).is_some_and(|own| selection.states.contains(&own));
+                    || task.state(slot).is_some_and(|state| selection.states.contains(&state));
                 if in_state && (!selection.stale || task.stale.contains(&slot)) {
                     keys.insert(Key { task: id, slot });
                 }

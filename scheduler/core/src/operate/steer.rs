@@ -30,9 +30,9 @@ impl Scheduler {
         operation: i64,
         targets: &[(TaskId, Span)],
     ) -> Vec<Key> {
-        let applies = |own: &Instance| match steering {
-            Steering::Pause => !own.paused,
-            Steering::Resume => own.paused,
+        let applies = |instance: &Instance| match steering {
+            Steering::Pause => !instance.paused,
+            Steering::Resume => instance.paused,
             Steering::Cancel => true,
         };
         let mut keys = Vec::new();
@@ -40,8 +40,10 @@ impl Scheduler {
             let task = self.task(id);
             let open = task.pending.range(span.range()).chain(task.stopped.range(span.range()));
             let open = open.filter(|(_, open)| {
-                let own = &open.instance;
-                own.operation == Some(operation) && own.is_unstarted() && applies(own)
+                let instance = &open.instance;
+                instance.operation == Some(operation)
+                    && instance.is_unstarted()
+                    && applies(instance)
             });
             keys.extend(open.map(|(&slot, _)| Key { task: id, slot }));
         }
@@ -52,12 +54,12 @@ impl Scheduler {
     /// `keys` come from [`Self::steerable`], and nothing may have happened since.
     pub fn steer(&mut self, steering: Steering, keys: &[Key]) {
         for &key in keys {
-            let Some(own) = self.instance(key) else { continue };
-            let own = Instance { paused: steering == Steering::Pause, ..own };
-            let next = match (steering, own.state) {
-                (Steering::Cancel, State::Running) => Instance { run_again: false, ..own },
-                (Steering::Cancel, _) => own.with_state(State::Cancelled),
-                _ => own,
+            let Some(instance) = self.instance(key) else { continue };
+            let instance = Instance { paused: steering == Steering::Pause, ..instance };
+            let next = match (steering, instance.state) {
+                (Steering::Cancel, State::Running) => Instance { run_again: false, ..instance },
+                (Steering::Cancel, _) => instance.with_state(State::Cancelled),
+                _ => instance,
             };
             self.put(key, Some(next));
             self.unsettled.insert(key);

@@ -19,19 +19,19 @@ impl Scheduler {
     ) -> Vec<(TaskName, Edge)> {
         let published: Vec<TaskId> =
             publication.specs().filter_map(|spec| self.find(&spec.name)).collect();
-        let knots = self.knots(&published, |id| self.same_cycle_upstreams(id));
-        let in_knot = |knot: BTreeSet<TaskId>| {
+        let cyclic_groups = self.cyclic_groups(&published, |id| self.same_cycle_upstreams(id));
+        let in_group = |group: BTreeSet<TaskId>| {
             let mut graph = Acyclic::<DiGraph<(), ()>>::new();
-            let order = self.upstreams_first(&knot);
+            let order = self.upstreams_first(&group);
             let nodes: HashMap<TaskId, _> =
                 order.into_iter().map(|id| (id, graph.add_node(()))).collect();
             let mut edges = Vec::new();
-            for &id in &knot {
+            for &id in &group {
                 let spec = self.task(id).spec();
                 for (index, (upstream, link)) in self.links(id).enumerate() {
                     let rank = spec.is_derived(index).then(|| !is_old(&spec.name, link.edge));
                     edges.extend(
-                        (link.edge.back == 0 && knot.contains(&upstream))
+                        (link.edge.back == 0 && group.contains(&upstream))
                             .then_some((rank, &spec.name, link.edge, id, upstream)),
                     );
                 }
@@ -46,21 +46,21 @@ impl Scheduler {
                 .collect::<Vec<_>>()
         };
         // petgraph's search recurses along a chain.
-        let with_stack = |knot: BTreeSet<TaskId>| {
-            let stack = (256 << 10) + knot.len() * 2048;
-            stacker::maybe_grow(stack, stack, || in_knot(knot))
+        let with_stack = |group: BTreeSet<TaskId>| {
+            let stack = (256 << 10) + group.len() * 2048;
+            stacker::maybe_grow(stack, stack, || in_group(group))
         };
-        knots.into_iter().flat_map(with_stack).collect()
+        cyclic_groups.into_iter().flat_map(with_stack).collect()
     }
 
     /// An order with which most edges already agree, so that adding them moves little.
-    fn upstreams_first(&self, knot: &BTreeSet<TaskId>) -> Vec<TaskId> {
+    fn upstreams_first(&self, group: &BTreeSet<TaskId>) -> Vec<TaskId> {
         let (mut order, mut seen) = (Vec::new(), BTreeSet::new());
-        let mut pending: Vec<(TaskId, bool)> = knot.iter().map(|&id| (id, false)).collect();
+        let mut pending: Vec<(TaskId, bool)> = group.iter().map(|&id| (id, false)).collect();
         while let Some((id, is_done)) = pending.pop() {
             if is_done {
                 order.push(id);
-            } else if knot.contains(&id) && seen.insert(id) {
+            } else if group.contains(&id) && seen.insert(id) {
                 pending.push((id, true));
                 pending.extend(self.same_cycle_upstreams(id).map(|upstream| (upstream, false)));
             }

@@ -16,50 +16,51 @@ const MAX_INSTANCES: u64 = 4_000_000;
 impl Scheduler {
     /// Spoils this copy of the scheduler, by pretending that the future has been materialized.
     pub(super) fn deadlocks(&mut self, published: &[TaskId]) -> Vec<Refusal> {
-        let knots = self.knots(published, |id| {
+        let cyclic_groups = self.cyclic_groups(published, |id| {
             let task = self.task(id);
             let downstream =
                 task.dependants.iter().filter(|_| task.spec.cross_cycle.is_downstream());
             task.upstreams.iter().chain(downstream).copied()
         });
         let published: BTreeSet<TaskId> = published.iter().copied().collect();
-        let knots = knots.into_iter().filter(|knot| !knot.is_disjoint(&published));
-        let ring_in = |knot| {
-            let (days, mut searched_to) = (self.days_to_search(&knot), NaiveDate::MIN);
-            self.beginnings(&knot).into_iter().find_map(|from| {
+        let cyclic_groups =
+            cyclic_groups.into_iter().filter(|group| !group.is_disjoint(&published));
+        let ring_in = |group| {
+            let (days, mut searched_to) = (self.days_to_search(&group), NaiveDate::MIN);
+            self.beginnings(&group).into_iter().find_map(|from| {
                 // Starts that lie close together share a search.
                 if from + Days::new(days / 2) <= searched_to {
                     return None;
                 }
                 searched_to = from + Days::new(days);
-                let slots = self.look_ahead(&knot, from, searched_to);
+                let slots = self.look_ahead(&group, from, searched_to);
                 self.find_ring(slots)
             })
         };
-        knots.filter_map(ring_in).map(Refusal::Deadlock).collect()
+        cyclic_groups.filter_map(ring_in).map(Refusal::Deadlock).collect()
     }
 
     /// Yesterday, and each later date on which a task joins the knot.
-    fn beginnings(&self, knot: &BTreeSet<TaskId>) -> BTreeSet<NaiveDate> {
+    fn beginnings(&self, group: &BTreeSet<TaskId>) -> BTreeSet<NaiveDate> {
         let yesterday = self.now.date_naive() - Days::new(1);
-        let starts = knot.iter().filter_map(|&id| self.task(id).spec.start.map(slot_date));
+        let starts = group.iter().filter_map(|&id| self.task(id).spec.start.map(slot_date));
         starts.filter(|&start| start > yesterday).chain([yesterday]).collect()
     }
 
-    fn days_to_search(&self, knot: &BTreeSet<TaskId>) -> u64 {
-        let tasks = knot.iter().map(|&id| self.task(id));
+    fn days_to_search(&self, group: &BTreeSet<TaskId>) -> u64 {
+        let tasks = group.iter().map(|&id| self.task(id));
         let slots_a_day: u64 = tasks.map(|task| task.spec.schedule.most_slots_a_day() as u64).sum();
         (MAX_INSTANCES / slots_a_day).clamp(LEAST_DAYS, LOOK_AHEAD_DAYS)
     }
 
     fn look_ahead(
         &mut self,
-        knot: &BTreeSet<TaskId>,
+        group: &BTreeSet<TaskId>,
         from: NaiveDate,
         to: NaiveDate,
     ) -> BTreeMap<TaskId, BTreeSet<Slot>> {
         let mut slots = BTreeMap::new();
-        for &id in knot {
+        for &id in group {
             let task = self.task_mut(id);
             if let Some(span) =
                 task.calendar().on_dates(from, to).and_then(|span| task.in_bounds(span))

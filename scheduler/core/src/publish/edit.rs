@@ -69,7 +69,7 @@ impl Scheduler {
         for key in later.collect::<Vec<_>>() {
             old.entry(key.slot.date)
                 .or_default()
-                .extend(self.instance(key).map(|own| (key.slot, own)));
+                .extend(self.instance(key).map(|instance| (key.slot, instance)));
             self.put(key, None);
         }
 
@@ -98,11 +98,13 @@ impl Scheduler {
     ) {
         let task = self.task(id);
         let span = task.calendar().on_dates(date, date).and_then(|span| task.in_bounds(span));
-        let is_wanted = !task.calendar().is_manual(date) || old.iter().any(|(_, own)| own.backfill);
+        let is_wanted =
+            !task.calendar().is_manual(date) || old.iter().any(|(_, instance)| instance.backfill);
         let Some(span) = span.filter(|_| is_wanted) else { return };
         let keys: Vec<Key> = self.keys(id, span).collect();
         let first = &old[0].1;
-        let is_unanimous = is_whole && old.iter().all(|(_, own)| own.state == first.state);
+        let is_unanimous =
+            is_whole && old.iter().all(|(_, instance)| instance.state == first.state);
         let is_decided = matches!(first.state, State::Frozen | State::Cancelled | State::Success);
         for &key in &keys {
             if is_unanimous && is_decided {
@@ -111,7 +113,7 @@ impl Scheduler {
                 self.create(key, first.backfill);
             }
         }
-        for (slot, frozen) in old.iter().filter(|(_, own)| own.state == State::Frozen) {
+        for (slot, frozen) in old.iter().filter(|(_, instance)| instance.state == State::Frozen) {
             let heir = keys.iter().find(|key| key.slot >= *slot).or(keys.last());
             if let Some(&key) = heir {
                 self.put(key, Some(frozen.clone()));
@@ -124,8 +126,8 @@ impl Scheduler {
 fn first_date_to_change(task: &Task, today: NaiveDate) -> NaiveDate {
     let calendar = task.calendar();
     let has_started = |slot: Slot| {
-        task.instance(slot).is_some_and(|own| {
-            own.attempted || own.state == State::Running || own.state.has_ended()
+        task.instance(slot).is_some_and(|instance| {
+            instance.attempted || instance.state == State::Running || instance.state.has_ended()
         })
     };
     let can_move = calendar.only_moves(today, &task.spec.schedule, task.spec.zone)

@@ -1,14 +1,14 @@
-//! Why a publication is refused, and the checks on the graph of tasks.
-
-use std::collections::{BTreeSet, HashMap, HashSet};
+//! Why a publication is refused.
 
 use chrono::DateTime;
 use chrono_tz::Tz;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
+use rota_message::Message;
 
-use super::Publication;
-use crate::{NeedKind, Scheduler, SourceName, TaskId, TaskName};
+use crate::messages::publishing as messages;
+use crate::{NeedKind, ProjectName, SourceName, TaskName};
+
+/// A message lists at most this many tasks or instances.
+const MAX_LISTED: usize = 50;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Refusal {
@@ -48,100 +48,69 @@ pub struct RingStep {
     pub kind: NeedKind,
 }
 
-impl Scheduler {
-    pub(super) fn broken_references(&self, publication: &Publication) -> Vec<Refusal> {
-        let published: HashSet<&TaskName> = publication.specs().map(|spec| &spec.name).collect();
-        let removed: HashSet<&TaskName> = publication.remove.iter().collect();
-        let stays = |name| {
-            !removed.contains(name) && self.find(name).is_some_and(|id| !self.task(id).is_retired())
+impl Refusal {
+    /// Words the refusal for someone who publishes `project`. A task that `may_name` rejects is
+    /// mentioned without its name, which is why there is no plain conversion to a message.
+    pub fn message(&self, project: &ProjectName, may_name: &dyn Fn(&TaskName) -> bool) -> Message {
+        let named = |name: &TaskName| {
+            if may_name(name) { Message::verbatim(name) } else { messages::refusal_hidden_task() }
         };
-        let mut refusals = Vec::new();
-        for spec in publication.specs() {
-            let task = || spec.name.clone();
-            if let Some(source) = spec.source.clone().filter(|source| !self.has_source(source)) {
-                refusals.push(Refusal::UnknownSource { task: task(), source });
+        match self {
+            Self::UnknownUpstream { upstream, .. } if upstream.is_in(project) => {
+                messages::refusal_unknown_upstream(upstream.as_str())
             }
-            for (edge, upstream) in spec.edges.iter().map(|edge| &edge.upstream).enumerate() {
-                if !published.contains(upstream) && !stays(upstream) {
-                    refusals.push(Refusal::UnknownUpstream {
-                        task: task(),
-                        edge,
-                        upstream: upstream.clone(),
-                    });
-                }
+            Self::UnknownUpstream { upstream, .. } => messages::refusal_unknown_upstream_elsewhere(
+                upstream.as_str(),
+                upstream.project().as_str(),
+            ),
+            Self::UnknownSource { source, .. } => messages::refusal_unknown_source(source.as_str()),
+            Self::StillNeeded { task, by } => {
+                let dependants = listed(by.iter().map(named), ", ", "、");
+                messages::refusal_task_still_needed(task.as_str(), &dependants)
+            }
+            Self::StillRunning { task } => messages::refusal_task_still_running(task.as_str()),
+            Self::KeepsOnlyCopy { task, table } => {
+                messages::refusal_task_keeps_only_copy(task.as_str(), table)
+            }
+            Self::Cycle(ring) => {
+                let tasks = once_around(ring, |task| task.is_in(project));
+                messages::refusal_cycle(&listed(tasks.into_iter().map(named), " -> ", " -> "))
+            }
+            Self::Deadlock(ring) => {
+                let steps = once_around(ring, |step| step.task.is_in(project));
+                let waits = steps.windows(2).map(|pair| pair[0].wait_for(pair[1], &named));
+                messages::refusal_deadlock(&listed(waits, "\n  ", "\n  "))
             }
         }
-        for task in publication.remove.iter().filter_map(|name| Some(self.task(self.find(name)?))) {
-            let dependants = task.dependants.iter().map(|&id| &self.task(id).spec.name);
-            let by: Vec<TaskName> = dependants
-                .filter(|name| !published.contains(name) && !removed.contains(name))
-                .cloned()
-                .collect();
-            if !by.is_empty() {
-                refusals.push(Refusal::StillNeeded { task: task.spec.name.clone(), by });
-            }
-            if !task.running.is_empty() {
-                refusals.push(Refusal::StillRunning { task: task.spec.name.clone() });
-            }
-            let copies = task.stopped.values().filter_map(|open| open.instance.only_copy());
-            refusals.extend(copies.take(1).map(|table| Refusal::KeepsOnlyCopy {
-                task: task.spec.name.clone(),
-                table: table.to_owned(),
-            }));
-        }
-        refusals
     }
+}
 
-    pub(super) fn same_cycle_upstreams(&self, id: TaskId) -> impl Iterator<Item = TaskId> {
-        self.links(id).filter(|(_, link)| link.edge.back == 0).map(|(upstream, _)| upstream)
-    }
-
-    /// One cycle from each knot of tasks that depend on each other without `back`.
-    pub(super) fn cycles(&self, published: &[TaskId]) -> Vec<Refusal> {
-        let upstreams = |id| self.same_cycle_upstreams(id);
-        let cycle_in = |knot: BTreeSet<TaskId>| {
-            let mut path = Vec::new();
-            let mut positions = HashMap::new();
-            let mut id = *knot.first()?;
-            while !positions.contains_key(&id) {
-                positions.insert(id, path.len());
-                path.push(self.task(id).spec.name.clone());
-                id = upstreams(id).find(|upstream| knot.contains(upstream))?;
-            }
-            Some(Refusal::Cycle(path.split_off(positions[&id])))
-        };
-        self.knots(published, upstreams).into_iter().filter_map(cycle_in).collect()
-    }
-
-    /// The groups of tasks in which each can reach itself through `waits_on`. It looks only at
-    /// what `published` reaches, since a new knot must hold one of them.
-    pub(super) fn knots<I>(
-        &self,
-        published: &[TaskId],
-        waits_on: impl Fn(TaskId) -> I,
-    ) -> Vec<BTreeSet<TaskId>>
-    where
-        I: Iterator<Item = TaskId>,
-    {
-        let (mut graph, mut nodes) = (DiGraph::<TaskId, ()>::new(), vec![None; self.tasks.len()]);
-        let mut node = |graph: &mut DiGraph<_, _>, id: TaskId| {
-            *nodes[id.0 as usize].get_or_insert_with(|| graph.add_node(id))
-        };
-        for &id in published {
-            node(&mut graph, id);
+impl RingStep {
+    fn wait_for(&self, next: &Self, named: &dyn Fn(&TaskName) -> Message) -> Message {
+        let [waiter, other] = [self, next].map(|step| {
+            let time = step.scheduled.format("%Y-%m-%d %H:%M %:z").to_string();
+            messages::refusal_deadlock_instance(&named(&step.task), &time)
+        });
+        match self.kind {
+            NeedKind::Upstream => messages::refusal_deadlock_upstream(&waiter, &other),
+            NeedKind::Turn => messages::refusal_deadlock_turn(&waiter, &other),
+            NeedKind::Own => messages::refusal_deadlock_earlier_run(&waiter, &other),
+            NeedKind::Downstream => messages::refusal_deadlock_downstream(&waiter, &other),
         }
-        let mut next = NodeIndex::new(0);
-        while let Some(&id) = graph.node_weight(next) {
-            for other in waits_on(id) {
-                let other = node(&mut graph, other);
-                graph.add_edge(next, other, ());
-            }
-            next = NodeIndex::new(next.index() + 1);
-        }
-        let is_knot =
-            |group: &Vec<NodeIndex>| group.len() > 1 || graph.contains_edge(group[0], group[0]);
-        // Kosaraju's is the one of petgraph's that does not recurse, and chains can be long.
-        let knots = kosaraju_scc(&graph).into_iter().filter(is_knot);
-        knots.map(|knot| knot.into_iter().map(|node| graph[node]).collect()).collect()
     }
+}
+
+/// Walks a ring from the first member that `is_start`, and ends with that member again.
+fn once_around<T>(ring: &[T], is_start: impl Fn(&T) -> bool) -> Vec<&T> {
+    let start = ring.iter().position(is_start).unwrap_or(0);
+    ring.iter().cycle().skip(start).take(ring.len() + 1).collect()
+}
+
+fn listed(items: impl Iterator<Item = Message>, english: &str, chinese: &str) -> Message {
+    let mut items: Vec<Message> = items.collect();
+    if items.len() > MAX_LISTED {
+        let more = items.split_off(MAX_LISTED).len();
+        items.push(messages::refusal_more_not_listed(more));
+    }
+    Message::join(items, english, chinese)
 }

@@ -34,10 +34,10 @@ impl Scheduler {
         let mut found = Vec::new();
         for id in tasks {
             let mut reported = Vec::new();
-            for slot in self.telling_slots(id) {
+            for slot in self.slots_to_check(id) {
                 for missing in self.missing_for(Key { task: id, slot }) {
                     let kind = (missing.edge, missing.gap);
-                    if reported.iter().all(|&(own, at)| own != kind || at == slot) {
+                    if reported.iter().all(|&(known, at)| known != kind || at == slot) {
                         reported.push((kind, slot));
                         found.push(missing);
                     }
@@ -48,7 +48,7 @@ impl Scheduler {
     }
 
     /// A task's first slot that has yet to run, and its first to read past an upstream's `end`.
-    fn telling_slots(&self, id: TaskId) -> BTreeSet<Slot> {
+    fn slots_to_check(&self, id: TaskId) -> BTreeSet<Slot> {
         let task = self.task(id);
         let calendar = task.calendar();
         let mut next = calendar.first_at(self.now.timestamp() + 1);

@@ -3,7 +3,7 @@
 //! A restored attempt runs its script from the top. The journal answers for the statements that
 //! have ended, so none is sent twice.
 
-use super::{Ending, Outcome, Report, report};
+use super::{Ending, Outcome, Report, Writes};
 use crate::sql::{Statement, StatementKind};
 
 /// It is stored before its statement can take effect.
@@ -111,7 +111,8 @@ impl Journal {
     /// The COMMIT that is under way. It is better awaited than cut short.
     pub fn open_commit(&self) -> Option<&Statement> {
         let open = self.entries.last().filter(|entry| entry.outcome.is_none());
-        open.map(|entry| &entry.statement).filter(|own| own.kind == StatementKind::Commit)
+        open.map(|entry| &entry.statement)
+            .filter(|statement| statement.kind == StatementKind::Commit)
     }
 
     /// How the attempt has ended, when its script cannot go on.
@@ -124,4 +125,51 @@ impl Journal {
         };
         Report { ending, ..report }
     }
+}
+
+/// How an attempt has ended, if it sends nothing more.
+fn report(entries: &[Entry]) -> Report {
+    let last = entries.last().map_or(Some(Outcome::Done), |entry| entry.outcome);
+    let last = last.unwrap_or(Outcome::Interrupted);
+    let (writes, in_doubt) = effects(entries);
+    let ending = match last {
+        Outcome::Done => Ending::Success,
+        Outcome::Interrupted => Ending::Interrupted,
+        _ if in_doubt => Ending::Unknown,
+        Outcome::Cancelled { .. } => Ending::Cancelled,
+        Outcome::Rejected | Outcome::Lost => Ending::Failed,
+    };
+    Report { ending, writes }
+}
+
+/// What the statements wrote, and whether some of it is in doubt.
+fn effects(entries: &[Entry]) -> (Writes, bool) {
+    let (mut writes, mut in_doubt) = (Writes::None, false);
+    // What an open transaction has written; it takes effect only at the commit.
+    let mut uncommitted: Option<Writes> = None;
+    for entry in entries {
+        let outcome = entry.outcome.unwrap_or(Outcome::Interrupted);
+        if !outcome.may_have_taken_effect() {
+            break;
+        }
+        let written = match entry.statement.kind {
+            StatementKind::Read | StatementKind::Session => Writes::None,
+            StatementKind::RepeatableWrite => Writes::Repeatable,
+            StatementKind::Write => Writes::Unrepeatable,
+            StatementKind::Commit => uncommitted.take().unwrap_or(Writes::None),
+            // Some engines only warn of a second BEGIN, and keep the first transaction.
+            StatementKind::Begin => *uncommitted.get_or_insert(Writes::None),
+            StatementKind::Rollback => {
+                uncommitted = None;
+                Writes::None
+            }
+        };
+        if let Some(uncommitted) = &mut uncommitted {
+            *uncommitted = written.max(*uncommitted);
+        } else {
+            writes = writes.max(written);
+            in_doubt = written != Writes::None && outcome != Outcome::Done;
+        }
+    }
+    (writes, in_doubt)
 }

@@ -1,6 +1,7 @@
 //! What follows an attempt: success, a retry, or failure.
 
 use chrono::TimeDelta;
+use rota_message::Message;
 
 use super::{Command, Scheduler};
 use crate::analysis::Restart;
@@ -61,7 +62,8 @@ impl Scheduler {
         let mut covered = Vec::new();
         if report.ending == Ending::Success || report.writes != Writes::None {
             self.flag_all(self.readers_by_day(key, ended.wrote.as_deref()));
-            if ended.attempted && ended.wrote.as_ref().is_none_or(|own| own.touched.is_empty()) {
+            if ended.attempted && ended.wrote.as_ref().is_none_or(|wrote| wrote.touched.is_empty())
+            {
                 self.flag_all(self.readers_of_late_rows(key));
             }
             covered = self.record_days(key, ended, report.ending == Ending::Success);
@@ -78,7 +80,7 @@ impl Scheduler {
     }
 
     /// Nothing was sent, so the attempt does not count. `down` is why the source failed it.
-    pub fn attempt_not_sent(&mut self, key: Key, down: Option<String>) {
+    pub fn attempt_not_sent(&mut self, key: Key, down: Option<Message>) {
         let Some(running) = self.running(key) else { return };
         if let (Some(source), Some(reason)) = (&running.running_on, down)
             && self.queue_mut(Some(source.clone())).down.replace(reason).is_none()
@@ -170,7 +172,7 @@ impl Scheduler {
     pub(crate) fn reopened(&self, key: Key, backfill: bool) -> Instance {
         let attempted = key.slot.time() <= self.now;
         // One that has not succeeded yet still owes its deadline.
-        let open = self.task(key.task).open(key.slot).map(|own| own.instance.opened_late);
+        let open = self.task(key.task).open(key.slot).map(|open| open.instance.opened_late);
         let (state, opened_late) =
             (self.opening_state(key), open.unwrap_or_else(|| self.is_past_deadline(key)));
         Instance { state, attempted, backfill, opened_late, ..Instance::default() }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use chrono::{Days, NaiveDate};
 
 use super::Scheduler;
-use crate::instance::Standing;
+use crate::instance::Phase;
 use crate::slot::slot_date;
 use crate::{DaySet, Extent, Instance, Key, Matching, Span, State, TaskId, TaskKind, Written};
 
@@ -27,7 +27,9 @@ impl Scheduler {
     }
 
     pub(super) fn edit_written(&mut self, key: Key, edit: impl FnOnce(&mut Written)) {
-        if let Some(mut running) = self.instance(key).filter(|own| own.state == State::Running) {
+        if let Some(mut running) =
+            self.instance(key).filter(|instance| instance.state == State::Running)
+        {
             edit(running.wrote.get_or_insert_default());
             self.put(key, Some(running));
         }
@@ -94,7 +96,7 @@ impl Scheduler {
     }
 
     /// An operator has taken an instance's days as they are.
-    pub(crate) fn forgive(&mut self, key: Key) {
+    pub(crate) fn accept_days(&mut self, key: Key) {
         let days = self.days_of(key);
         self.edit_upkeep(key.task, |upkeep| upkeep.owed = upkeep.owed.without(&days));
     }
@@ -137,7 +139,7 @@ impl Scheduler {
     }
 
     pub(super) fn has_its_inputs(&self, key: Key) -> bool {
-        self.upstream_needs(key).all(|(_, need)| self.standing_of(&need) == Standing::Succeeded)
+        self.upstream_needs(key).all(|(_, need)| self.phase_of(&need) == Phase::Succeeded)
     }
 
     /// The slots that are responsible for these days: for each, the first on or after it.
@@ -179,7 +181,9 @@ impl Scheduler {
         }
         let is_history = self.task(key.task).spec.kind == TaskKind::History;
         let mut covered = Vec::new();
-        for other in self.builders(key.task, &written.days).into_iter().filter(|&own| own != key) {
+        for other in
+            self.builders(key.task, &written.days).into_iter().filter(|&builder| builder != key)
+        {
             let is_current = is_success
                 && self.days_of(other).without(&written.days).is_empty()
                 && !written.spoiled.contains(other.slot.bizdate())
@@ -202,9 +206,9 @@ impl Scheduler {
                 }
             }
             if !is_success {
-                let own = vec![(key.task, Span::one(other.slot))];
-                self.flag_all(own.clone());
-                self.owe(own);
+                let spans = vec![(key.task, Span::one(other.slot))];
+                self.flag_all(spans.clone());
+                self.owe(spans);
             }
             let mut readers = self.readers_by_day(other, Some(&written));
             // A zipper that replays from an earlier day has written the days after that one too.

@@ -51,39 +51,39 @@ impl Root {
     }
 }
 
-type Likeness = (TaskId, State, Option<Discriminant<Wait>>, Option<(TaskId, Slot)>);
+type RootGroup = (TaskId, State, Option<Discriminant<Wait>>, Option<(TaskId, Slot)>);
 
 impl Scheduler {
     /// Each instance that is looked at uses one of `steps`.
     pub fn root_causes(&self, asked: Key, steps: &mut usize) -> Roots {
         let mut found = Roots::default();
         let mut came_from: HashMap<Key, (NeedKind, Key)> = HashMap::new();
-        let mut places: HashMap<Likeness, usize> = HashMap::new();
+        let mut positions: HashMap<RootGroup, usize> = HashMap::new();
         let mut frontier = VecDeque::from([asked]);
         while let Some(key) = frontier.pop_front() {
             let Some(state) = self.state(key).filter(|&state| state != State::Success) else {
                 continue;
             };
-            let (own, others) = self.in_the_way(key, state);
-            for wait in own {
+            let (reasons, others) = self.obstacles(key, state);
+            for wait in reasons {
                 let missing = match &wait {
                     Some(Wait::Missing { task, span, .. }) => Some((*task, span.first)),
                     _ => None,
                 };
-                let likeness = match missing {
+                let group = match missing {
                     Some((task, _)) => (task, State::Waiting, None, missing),
                     None => (key.task, state, wait.as_ref().map(discriminant), None),
                 };
-                let place = *places.entry(likeness).or_insert_with(|| {
+                let position = *positions.entry(group).or_insert_with(|| {
                     let (chain, span) = (chain_to(key, &came_from), Span::one(key.slot));
                     found.roots.push(Root { chain, key, state, wait, span, count: 0 });
                     found.roots.len() - 1
                 });
-                let Root { span, count, .. } = &mut found.roots[place];
+                let Root { span, count, .. } = &mut found.roots[position];
                 *span = Span { first: span.first.min(key.slot), last: span.last.max(key.slot) };
                 *count += 1;
             }
-            for (kind, other) in others.iter().flat_map(|need| self.holding_up(need)) {
+            for (kind, other) in others.iter().flat_map(|need| self.unfinished_in(need)) {
                 if other == asked || came_from.contains_key(&other) {
                     continue;
                 }
@@ -101,7 +101,7 @@ impl Scheduler {
     }
 
     /// An instance's own reasons, and the ranges of other instances that it may be waiting for.
-    fn in_the_way(&self, key: Key, state: State) -> (Vec<Option<Wait>>, Vec<Need>) {
+    fn obstacles(&self, key: Key, state: State) -> (Vec<Option<Wait>>, Vec<Need>) {
         let waits = self.waits(key);
         if waits.is_empty() {
             return (vec![None], Vec::new());
@@ -111,7 +111,7 @@ impl Scheduler {
         if matches!(state, State::Waiting | State::Blocked) {
             needs.extend(self.needs(key));
         }
-        let mut own = Vec::new();
+        let mut reasons = Vec::new();
         for wait in waits {
             match wait {
                 Wait::Instance { .. } => {}
@@ -123,13 +123,13 @@ impl Scheduler {
                     success: false,
                     optional: true,
                 }),
-                wait => own.push(Some(wait)),
+                wait => reasons.push(Some(wait)),
             }
         }
-        (own, needs)
+        (reasons, needs)
     }
 
-    fn holding_up(&self, need: &Need) -> impl Iterator<Item = (NeedKind, Key)> {
+    fn unfinished_in(&self, need: &Need) -> impl Iterator<Item = (NeedKind, Key)> {
         let task = self.task(need.task);
         let stopped = task.stopped.range(need.span.range()).take_while(|_| need.success);
         let open = stopped.chain(task.pending.range(need.span.range()));

@@ -111,7 +111,7 @@ impl Scheduler {
             has_failed: task.failed_run().is_some(),
             first_run: task.ledger.earliest.map(Slot::bizdate),
             serves_until: latest.map(served),
-            is_in_doubt: !task.running.is_empty() || latest.is_some_and(|own| task.is_stale(own)),
+            is_in_doubt: !task.running.is_empty() || latest.is_some_and(|slot| task.is_stale(slot)),
         }
     }
 }

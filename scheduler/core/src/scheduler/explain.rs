@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use rota_message::Message;
+
 use super::{Need, NeedKind, Scheduler};
-use crate::instance::Standing;
+use crate::instance::Phase;
 use crate::operate::by_state;
 use crate::{Gap, Key, Slot, SourceName, Span, State, TaskId, TaskKind, Time};
 
@@ -22,7 +24,7 @@ pub enum Wait {
     /// For an administrator to resume dispatch.
     Paused,
     SourceFull(SourceName),
-    SourceDown(SourceName, String),
+    SourceDown(SourceName, Message),
     /// For another instance: the first of an edge that is in the way.
     Instance {
         kind: NeedKind,
@@ -54,7 +56,7 @@ impl Scheduler {
             (State::Retrying, _) => open.instance.wake_at.map(Wait::Retry).into_iter().collect(),
             (State::Queued, _) if self.is_paused => vec![Wait::Paused],
             (State::Queued, Some(source)) => vec![match self.source_down(source) {
-                Some(reason) => Wait::SourceDown(source.clone(), reason.to_owned()),
+                Some(reason) => Wait::SourceDown(source.clone(), reason.clone()),
                 None => Wait::SourceFull(source.clone()),
             }],
             (State::Waiting, _) if task.spec.kind == TaskKind::External => vec![Wait::Report],
@@ -63,7 +65,7 @@ impl Scheduler {
                     self.needs(key).flat_map(|need| self.unmet(need)).collect();
                 // What needs an operator comes first.
                 waits.sort_by_key(|wait| match wait {
-                    Wait::Instance { state, .. } if state.standing() == Standing::Stopped => 0,
+                    Wait::Instance { state, .. } if state.phase() == Phase::Stopped => 0,
                     Wait::Missing { gap, .. } if *gap != Gap::Future => 1,
                     _ => 2,
                 });

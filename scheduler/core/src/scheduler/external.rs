@@ -12,25 +12,25 @@ impl Scheduler {
 
     pub(crate) fn record_report(&mut self, key: Key, success: bool) {
         let opening = || Instance { state: self.opening_state(key), ..Instance::default() };
-        let own = self.instance(key).unwrap_or_else(opening);
-        if matches!(own.state, State::Frozen | State::Running) {
+        let before = self.instance(key).unwrap_or_else(opening);
+        if matches!(before.state, State::Frozen | State::Running) {
             // The result waits for the unfreeze, since an operator is holding its readers back,
             // or for the end of an attempt from before the task became external.
-            self.put(key, Some(Instance { reported: Some(success), attempted: true, ..own }));
+            self.put(key, Some(Instance { reported: Some(success), attempted: true, ..before }));
         } else if success {
             self.put(key, Some(Instance::success(false)));
             self.flag_readers(key);
-            if own.attempted {
+            if before.attempted {
                 self.flag_all(self.readers_of_late_rows(key));
             }
             self.spoil_whole_reads(key.task);
-            self.note_success(key, own.attempted);
+            self.note_success(key, before.attempted);
         } else {
             self.put(
                 key,
                 Some(Instance { state: State::Failed, attempted: true, ..Instance::default() }),
             );
-            self.note_failure(key, own.attempted);
+            self.note_failure(key, before.attempted);
         }
     }
 }

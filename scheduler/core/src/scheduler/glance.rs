@@ -2,11 +2,8 @@
 //!
 //! A task and its instances are scattered in memory, and a scan of 100,000 mostly waits for them.
 
-use std::borrow::Cow;
-
-use super::Scheduler;
-use crate::instance::Standing;
-use crate::{Calendar, Slot, Span, State, Task, TaskId};
+use crate::instance::Phase;
+use crate::{Calendar, Slot, Span, State, Task};
 
 /// Today's and tomorrow's, for a daily task.
 const FEW: usize = 2;
@@ -29,7 +26,7 @@ impl Glance {
     pub(super) fn of(task: &Task) -> Self {
         let few = || {
             let open = task.pending.iter().chain(&task.stopped);
-            let mut open = open.map(|(&slot, own)| (slot, own.instance.state));
+            let mut open = open.map(|(&slot, entry)| (slot, entry.instance.state));
             std::array::from_fn(|_| open.next())
         };
         Self {
@@ -51,42 +48,23 @@ impl Glance {
 
     /// False only if no instance is in this state.
     pub(crate) fn may_have(&self, state: State) -> bool {
-        match (state.standing(), self.open) {
-            (Standing::Succeeded, _) => true,
-            (_, Some(few)) => few.iter().flatten().any(|own| own.1 == state),
-            (Standing::Stopped, None) => self.has_stopped,
-            (Standing::Pending, None) => self.has_running || state != State::Running,
+        match (state.phase(), self.open) {
+            (Phase::Succeeded, _) => true,
+            (_, Some(few)) => few.iter().flatten().any(|&(_, found)| found == state),
+            (Phase::Stopped, None) => self.has_stopped,
+            (Phase::Pending, None) => self.has_running || state != State::Running,
         }
     }
 
     /// The states of the open instances in a span, unless only the task can tell.
     pub(crate) fn open_within(&self, span: Span) -> Option<impl Iterator<Item = State>> {
         let few = self.open?.into_iter().flatten();
-        Some(few.filter(move |own| span.range().contains(&own.0)).map(|own| own.1))
+        Some(few.filter(move |(slot, _)| span.range().contains(slot)).map(|(_, state)| state))
     }
 
     /// How many slots of a span have an instance, unless only the task can tell.
     pub(crate) fn existing_within(&self, span: Span) -> Option<usize> {
         let run = self.last_run.filter(|run| run.first <= span.first)?;
         Some(run.overlap(span).map_or(0, |part| self.calendar.count(part)))
-    }
-}
-
-impl Scheduler {
-    /// Quick after a flush, and right at any time.
-    pub fn glance(&self, id: TaskId) -> Cow<'_, Glance> {
-        match self.touched.is_empty() {
-            true => Cow::Borrowed(&self.glances[id.0 as usize]),
-            false => Cow::Owned(Glance::of(self.task(id))),
-        }
-    }
-
-    pub(super) fn renew_glances(&mut self) {
-        let mut touched = std::mem::take(&mut self.touched);
-        touched.sort_unstable();
-        touched.dedup();
-        for id in touched {
-            self.glances[id.0 as usize] = Glance::of(self.task(id));
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Days};
 
-use super::{Scheduler, Timer};
+use super::state::{Scheduler, Timer};
 use crate::{Instance, Key, Span, TaskId, Time};
 
 const DAY: Days = Days::new(1);

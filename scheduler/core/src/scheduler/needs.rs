@@ -49,15 +49,16 @@ impl Scheduler {
         // One that goes on from halfway has tables which an earlier one would be waiting for.
         let has_begun = || task.open(key.slot).is_some_and(|open| open.instance.leftover.is_some());
         let waits_for_itself = mode.is_self() && !has_begun();
-        let own = waits_for_itself.then(|| task.instance_up_to(task.calendar().previous(key.slot)));
-        let own = own.flatten().map(|span| cycle(NeedKind::Own, key.task, span));
+        let earlier =
+            waits_for_itself.then(|| task.instance_up_to(task.calendar().previous(key.slot)));
+        let earlier = earlier.flatten().map(|span| cycle(NeedKind::Own, key.task, span));
         let downstream = mode.is_downstream().then_some(&task.dependants).into_iter().flatten();
         let downstream = downstream.filter_map(move |&reader| {
             Some(cycle(NeedKind::Downstream, reader, self.previous_cycle(key, reader)?))
         });
         self.upstream_needs(key)
             .map(|(_, need)| need)
-            .chain(own)
+            .chain(earlier)
             .chain(downstream)
             .chain(self.replay_needs(key))
             .chain(self.whole_table_needs(key))
@@ -193,9 +194,9 @@ impl Scheduler {
             let task = self.task(id);
             task.existing(span).filter_map(move |part| Some((id, task.in_bounds(part)?)))
         });
-        let own = self.task(read.task);
-        let reads_itself = own.spec.reads_itself() && own.may_run(read.slot);
-        let next = self.next_instance(read).filter(|&next| reads_itself && own.may_run(next));
+        let writer = self.task(read.task);
+        let reads_itself = writer.spec.reads_itself() && writer.may_run(read.slot);
+        let next = self.next_instance(read).filter(|&next| reads_itself && writer.may_run(next));
         existing.chain(next.map(|slot| (read.task, Span::one(slot)))).collect()
     }
 

@@ -29,7 +29,7 @@ impl Scheduler {
             if instance.state != State::Success {
                 scheduler.unsettled.insert(key);
             }
-            scheduler.task_mut(key.task).file(key.slot, Some(instance));
+            scheduler.task_mut(key.task).set_instance(key.slot, Some(instance));
         }
         for id in ids {
             scheduler.materialize(id);
@@ -39,8 +39,8 @@ impl Scheduler {
     }
 
     pub(crate) fn add_task(&mut self, spec: TaskSpec, mut ledger: Ledger) -> TaskId {
-        let own = ledger.calendar;
-        ledger.calendar = self.calendars.entry(own.clone()).or_insert(own).clone();
+        let calendar = ledger.calendar;
+        ledger.calendar = self.calendars.entry(calendar.clone()).or_insert(calendar).clone();
         let id = TaskId(self.tasks.len() as u32);
         self.ids.insert(spec.name.clone(), id);
         let task = Task::new(Arc::new(spec), ledger);

@@ -3,11 +3,11 @@
 use std::ops::Bound::{Excluded, Unbounded};
 
 use super::{Need, Scheduler};
-use crate::instance::Standing;
+use crate::instance::Phase;
 use crate::{Instance, Key, State, TaskId, TaskKind};
 
 #[derive(PartialEq)]
-enum Verdict {
+enum Readiness {
     Ready,
     Early,
     Paused,
@@ -23,7 +23,7 @@ impl Scheduler {
     /// Runs until every instance agrees with the ones that it waits on.
     pub(crate) fn settle(&mut self) {
         loop {
-            if let Some(key) = self.news.pop_front() {
+            if let Some(key) = self.phase_changes.pop_front() {
                 let affected = self.affected_by(key);
                 self.unsettled.extend(affected);
             } else if let Some(key) = self.unsettled.pop_first() {
@@ -46,23 +46,23 @@ impl Scheduler {
         if !undecided {
             return;
         }
-        let verdict = self.verdict(key);
-        let (state, obstacle) = match verdict {
-            Verdict::Ready => (State::Queued, None),
-            Verdict::Early | Verdict::Paused | Verdict::Unreported | Verdict::Overlaps => {
+        let readiness = self.readiness(key);
+        let (state, obstacle) = match readiness {
+            Readiness::Ready => (State::Queued, None),
+            Readiness::Early | Readiness::Paused | Readiness::Unreported | Readiness::Overlaps => {
                 (State::Waiting, None)
             }
-            Verdict::WaitsOn(task) => (State::Waiting, Some(task)),
-            Verdict::BlockedBy(task) => (State::Blocked, Some(task)),
+            Readiness::WaitsOn(task) => (State::Waiting, Some(task)),
+            Readiness::BlockedBy(task) => (State::Blocked, Some(task)),
         };
         // Putting an early instance again restores its timer if the clock has stepped back.
-        if state != instance.state || verdict == Verdict::Early {
+        if state != instance.state || readiness == Readiness::Early {
             self.put(key, Some(Instance { wake_at: None, ..instance.with_state(state) }));
         }
         if let Some((holder, _)) = self.turn_holder(key) {
-            self.in_line.insert((holder, key));
+            self.turn_waiters.insert((holder, key));
         }
-        if verdict == Verdict::Overlaps {
+        if readiness == Readiness::Overlaps {
             self.task_mut(key.task).held.push(key.slot);
         }
         if self.task(key.task).open(key.slot).is_some_and(|open| open.obstacle != obstacle) {
@@ -70,48 +70,50 @@ impl Scheduler {
         }
     }
 
-    fn verdict(&self, key: Key) -> Verdict {
+    fn readiness(&self, key: Key) -> Readiness {
         let mut waits_on = None;
         for need in self.needs(key) {
-            match self.standing_of(&need) {
-                Standing::Stopped => return Verdict::BlockedBy(need.task),
+            match self.phase_of(&need) {
+                Phase::Stopped => return Readiness::BlockedBy(need.task),
                 // Upstreams tend to end in order, so watching the last saves judging again.
-                Standing::Pending => waits_on = Some(need.task),
-                Standing::Succeeded => {}
+                Phase::Pending => waits_on = Some(need.task),
+                Phase::Succeeded => {}
             }
         }
         let task = self.task(key.task);
         match waits_on {
-            Some(other) => Verdict::WaitsOn(other),
-            None if task.spec.kind == TaskKind::External => Verdict::Unreported,
-            None if task.open(key.slot).is_some_and(|own| own.instance.paused) => Verdict::Paused,
-            None if key.slot.time() > self.now => Verdict::Early,
-            None if task.runs_alone() && !task.running.is_empty() => Verdict::Overlaps,
-            None => Verdict::Ready,
+            Some(other) => Readiness::WaitsOn(other),
+            None if task.spec.kind == TaskKind::External => Readiness::Unreported,
+            None if task.open(key.slot).is_some_and(|open| open.instance.paused) => {
+                Readiness::Paused
+            }
+            None if key.slot.time() > self.now => Readiness::Early,
+            None if task.runs_alone() && !task.running.is_empty() => Readiness::Overlaps,
+            None => Readiness::Ready,
         }
     }
 
-    pub(super) fn standing_of(&self, need: &Need) -> Standing {
+    pub(super) fn phase_of(&self, need: &Need) -> Phase {
         let task = self.task(need.task);
         let is_missing =
             || !need.optional && !task.ledger.existing.gaps(need.span, task.calendar()).is_empty();
         if need.success && task.stopped.range(need.span.range()).next().is_some() {
-            Standing::Stopped
+            Phase::Stopped
         } else if task.pending.range(need.span.range()).next().is_some() || is_missing() {
-            Standing::Pending
+            Phase::Pending
         } else {
-            Standing::Succeeded
+            Phase::Succeeded
         }
     }
 
     /// The open instances whose state may turn on the standing of `changed`.
     fn affected_by(&self, changed: Key) -> Vec<Key> {
-        let standing = self.state(changed).map(State::standing);
+        let phase = self.state(changed).map(State::phase);
         let mut affected = self.dependent_instances(changed);
         affected.retain(|key| {
             self.task(key.task).open(key.slot).is_some_and(|open| match open.obstacle {
                 Some(obstacle) if obstacle != changed.task => {
-                    open.instance.state == State::Waiting && standing == Some(Standing::Stopped)
+                    open.instance.state == State::Waiting && phase == Some(Phase::Stopped)
                 }
                 _ => true,
             })
@@ -127,21 +129,23 @@ impl Scheduler {
                 .filter_map(|open| Some(open.get_max()?.0))
                 .max()
         };
-        let mut found: Vec<Key> = self.in_line_behind(changed).collect();
+        let mut found: Vec<Key> = self.waiting_for_turn_of(changed).collect();
         for (task, span) in self.reading_slots(changed, last_open) {
             found.extend(self.task(task).open_slots(span.range()).map(|slot| Key { task, slot }));
         }
-        let own = self.task(changed.task);
-        for task in own.dependants().filter(|&id| self.task(id).spec.kind == TaskKind::History) {
+        let changed_task = self.task(changed.task);
+        for task in
+            changed_task.dependants().filter(|&id| self.task(id).spec.kind == TaskKind::History)
+        {
             found.extend(self.task(task).pending.keys().map(|&slot| Key { task, slot }));
         }
         for task in self.whole_table_readers(changed.task) {
             found.extend(self.task(task).open_slots(..).map(|slot| Key { task, slot }));
         }
-        if own.spec.cross_cycle.is_self() {
+        if changed_task.spec.cross_cycle.is_self() {
             found.extend(self.next_instance(changed).map(|slot| Key { slot, ..changed }));
         }
-        for &task in &own.upstreams {
+        for &task in &changed_task.upstreams {
             let upstream = self.task(task);
             let last_read =
                 upstream.spec.cross_cycle.is_downstream().then(|| self.last_read(changed, task));

@@ -23,14 +23,16 @@ impl Scheduler {
 
     /// Makes an instance stale, and says whether it had read anything and was fresh.
     pub(super) fn flag(&mut self, key: Key) -> bool {
-        if let Some(mut stopped) = self.instance(key).filter(|it| it.state != State::Running)
+        if let Some(mut stopped) =
+            self.instance(key).filter(|instance| instance.state != State::Running)
             && let Some(left) = stopped.leftover.as_mut().filter(|left| !left.is_stale)
         {
             left.is_stale = true;
             self.put(key, Some(stopped));
         }
-        let has_read =
-            |own: &Instance| !own.stale && matches!(own.state, State::Success | State::Running);
+        let has_read = |instance: &Instance| {
+            !instance.stale && matches!(instance.state, State::Success | State::Running)
+        };
         let Some(fresh) = self.instance(key).filter(has_read) else { return false };
         self.put(key, Some(Instance { stale: true, ..fresh }));
         true

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Need, NeedKind, Scheduler};
 use crate::analysis::{Leftover, Restart, Turn};
-use crate::instance::Standing;
+use crate::instance::Phase;
 use crate::{Grain, Instance, Key, Lock, Slot, Span, State, TaskId};
 
 impl Instance {
@@ -23,7 +23,8 @@ impl Instance {
 impl Scheduler {
     /// What a live attempt that is about to end has left, if a start from the top would not undo it.
     pub fn attempt_left(&mut self, key: Key, leftover: Option<Leftover>) {
-        let Some(running) = self.instance(key).filter(|own| own.state == State::Running) else {
+        let Some(running) = self.instance(key).filter(|instance| instance.state == State::Running)
+        else {
             return;
         };
         let leftover = leftover.map(|left| Box::new(Leftover { is_stale: running.stale, ..left }));
@@ -45,7 +46,9 @@ impl Scheduler {
             let holder = self.task(other.task).open(other.slot).map(|open| &open.instance);
             // One that is running will have ended long before a later slot's time.
             *other != key
-                && holder.is_some_and(|it| it.keeps_its_turn() && (is_due || it.state.has_ended()))
+                && holder.is_some_and(|holder| {
+                    holder.keeps_its_turn() && (is_due || holder.state.has_ended())
+                })
         };
         let held = turns.iter().find_map(|turn| {
             let holders = self.holders.get(&self.lock(key, turn)?)?;
@@ -66,13 +69,13 @@ impl Scheduler {
         task.dependants().find_map(|id| {
             let reader = self.task(id);
             let mut handovers = reader.spec.handovers.iter();
-            let handover =
-                handovers.find(|it| it.holds_one_date && it.upstream == task.spec.name)?;
-            let own = Key { task: id, slot: reader.calendar().first_from(last.date) };
-            let is_ready = reader.pending.contains_key(&own.slot)
-                && self.last_read(own, key.task) == Some(last)
-                && self.has_its_inputs(own);
-            is_ready.then(|| (own, handover.table.clone()))
+            let handover = handovers
+                .find(|handover| handover.holds_one_date && handover.upstream == task.spec.name)?;
+            let reading = Key { task: id, slot: reader.calendar().first_from(last.date) };
+            let is_ready = reader.pending.contains_key(&reading.slot)
+                && self.last_read(reading, key.task) == Some(last)
+                && self.has_its_inputs(reading);
+            is_ready.then(|| (reading, handover.table.clone()))
         })
     }
 
@@ -83,15 +86,16 @@ impl Scheduler {
             let (&slot, open) = self.task(task).pending.range(..slot).next_back()?;
             (open.instance.operation == Some(operation)).then_some(Key { task, slot })
         };
-        let own = latest_before(key.task, key.slot);
-        let own = own.filter(|earlier| !turn.is_per_date || earlier.slot.date == key.slot.date);
+        let previous = latest_before(key.task, key.slot);
+        let previous =
+            previous.filter(|earlier| !turn.is_per_date || earlier.slot.date == key.slot.date);
         let task = self.task(key.task);
         // After a failed run, the readers wait for this one.
-        if own.is_some()
+        if previous.is_some()
             || task.failed_run().is_some()
             || task.calendar().grain(key.slot.date) != Grain::Day
         {
-            return own;
+            return previous;
         }
         let is_in_the_way =
             |&reader: &TaskId| turn.is_output || self.is_wide_loader(key.task, reader);
@@ -107,7 +111,8 @@ impl Scheduler {
         let handovers = self.task(key.task).spec.handovers.iter();
         handovers.filter(|handover| handover.holds_one_date).find_map(|handover| {
             let is_its = |need: &Need| self.task(need.task).spec.name == handover.upstream;
-            let needs: Vec<Need> = self.upstream_needs(key).map(|it| it.1).filter(is_its).collect();
+            let needs: Vec<Need> =
+                self.upstream_needs(key).map(|(_, need)| need).filter(is_its).collect();
             let task = needs.first()?.task;
             let slot = self.task(task).ledger.last_run?;
             let is_awaited = needs.iter().any(|need| need.span.range().contains(&slot));
@@ -117,7 +122,7 @@ impl Scheduler {
 
     pub(super) fn turn_need(&self, key: Key) -> Option<Need> {
         let (holder, _) = self.turn_holder(key)?;
-        let success = self.state(holder)?.standing() == Standing::Stopped;
+        let success = self.state(holder)?.phase() == Phase::Stopped;
         let (task, span) = (holder.task, Span::one(holder.slot));
         Some(Need { kind: NeedKind::Turn, task, span, success, optional: true })
     }
@@ -163,17 +168,17 @@ impl Scheduler {
             others.retain(|&other| other != key);
             self.holders.extend((!others.is_empty()).then(|| (lock.clone(), others)));
         }
-        if !self.in_line.is_empty() {
-            for waiter in self.in_line_behind(key).collect::<Vec<_>>() {
-                self.in_line.remove(&(key, waiter));
+        if !self.turn_waiters.is_empty() {
+            for waiter in self.waiting_for_turn_of(key).collect::<Vec<_>>() {
+                self.turn_waiters.remove(&(key, waiter));
                 self.unsettled.insert(waiter);
             }
         }
     }
 
-    pub(super) fn in_line_behind(&self, holder: Key) -> impl Iterator<Item = Key> {
+    pub(super) fn waiting_for_turn_of(&self, holder: Key) -> impl Iterator<Item = Key> {
         let first = Key { task: TaskId(0), slot: Slot::DAWN };
-        let from_here = self.in_line.range((holder, first)..);
+        let from_here = self.turn_waiters.range((holder, first)..);
         from_here.take_while(move |pair| pair.0 == holder).map(|pair| pair.1)
     }
 }

@@ -3,42 +3,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use chrono::NaiveDate;
-use serde::{Deserialize, Serialize};
-
 use super::{Need, NeedKind, Scheduler};
-use crate::instance::is_default;
-use crate::{DaySet, Edge, Extent, Key, Matching, Slot, Span, State, TaskId, TaskName};
-
-/// This is a stored format.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Upkeep {
-    /// Stale days that its next run writes again, with nobody asking.
-    #[serde(skip_serializing_if = "is_default")]
-    pub owed: DaySet,
-    /// The days that each loader has written since a run last looked at them.
-    #[serde(skip_serializing_if = "is_default")]
-    pub unread: BTreeMap<TaskName, DaySet>,
-    /// No run has compared its old days with their sources yet.
-    #[serde(skip_serializing_if = "is_default")]
-    pub is_unchecked: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub marks: Marks,
-}
-
-/// What runs have found out about the days that they built. This is a stored format.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Marks {
-    /// The days that the other sets speak for.
-    pub judged: DaySet,
-    /// There was no number to be had, so the partition is empty.
-    pub blank: DaySet,
-    /// A day of the window has no data, or some of its rows are still to arrive.
-    pub partial: DaySet,
-    /// A comparison had no earlier window.
-    pub uncompared: DaySet,
-}
+use crate::link::Link;
+use crate::{
+    DaySet, Edge, Extent, Key, Marks, Matching, Slot, Span, State, TaskId, TaskKind, TaskName,
+    Upkeep,
+};
 
 impl Edge {
     /// Whether any run of the upstream may rewrite all that a generated task reads of it.
@@ -117,7 +87,7 @@ impl Scheduler {
     pub(super) fn owe(&mut self, readers: Vec<(TaskId, Span)>) {
         for (id, span) in readers {
             let task = self.task(id);
-            if task.spec.kind != crate::TaskKind::Build {
+            if task.spec.kind != TaskKind::Build {
                 continue;
             }
             let mut days = DaySet::default();
@@ -145,7 +115,7 @@ impl Scheduler {
 
     pub(super) fn whole_table_readers(&self, id: TaskId) -> Vec<TaskId> {
         // A zipper keeps its readers away by itself.
-        if self.task(id).spec.kind == crate::TaskKind::History {
+        if self.task(id).spec.kind == TaskKind::History {
             return Vec::new();
         }
         let mut readers = self.generated_readers(id, Edge::reads_whole_table);
@@ -248,7 +218,7 @@ impl Scheduler {
             link.edge.reads_whole_table() || self.is_wide_loader(*loader, id)
         });
         let loaders = whole.map(|(loader, _)| loader);
-        loaders.filter(|&loader| self.task(loader).spec.kind != crate::TaskKind::History).collect()
+        loaders.filter(|&loader| self.task(loader).spec.kind != TaskKind::History).collect()
     }
 
     /// Whether any of a built table's days may be wrong, and only its next run can tell which.
@@ -256,11 +226,11 @@ impl Scheduler {
         let (mut pending, mut seen) = (vec![id], BTreeSet::new());
         while let Some(id) = pending.pop() {
             let task = self.task(id);
-            if task.spec.kind != crate::TaskKind::Build || !seen.insert(id) {
+            if task.spec.kind != TaskKind::Build || !seen.insert(id) {
                 continue;
             }
             let has_failed = |loader: TaskId| self.task(loader).failed_run().is_some();
-            let has_news = |(upstream, link): (TaskId, crate::link::Link)| {
+            let has_new_loads = |(upstream, link): (TaskId, Link)| {
                 // A stored model looks at the loads for its readers.
                 let is_stored = self.task(upstream).spec.kind.is_generated();
                 // A load that corrects old rows may have done so before it failed.
@@ -273,17 +243,17 @@ impl Scheduler {
             };
             // A partition that was read may hold rows of any date, even beyond `late`.
             let has_failed_since = |&loader: &TaskId| {
-                let own = self.task(loader);
-                !own.spec.kind.is_generated()
-                    && own.stopped.keys().any(|&slot| {
-                        own.state(slot) == Some(State::Failed)
+                let loader_task = self.task(loader);
+                !loader_task.spec.kind.is_generated()
+                    && loader_task.stopped.keys().any(|&slot| {
+                        loader_task.state(slot) == Some(State::Failed)
                             && task.built().contains(slot.bizdate())
                     })
             };
             if task.upkeep().is_unchecked
                 || (task.spec.runs_alone && task.upstreams.iter().any(has_failed_since))
                 || self.whole_table_loaders(id).into_iter().any(has_failed)
-                || self.links(id).any(has_news)
+                || self.links(id).any(has_new_loads)
             {
                 return true;
             }
@@ -305,13 +275,5 @@ impl Scheduler {
             self.links_between(reader, loader).any(|link| link.edge.reads_whole_table())
                 || !days.shared_with(&self.task(loader).written_days().0).is_empty()
         })
-    }
-}
-
-impl Marks {
-    pub(super) fn keep_from(&mut self, first: NaiveDate) {
-        for days in [&mut self.judged, &mut self.blank, &mut self.partial, &mut self.uncompared] {
-            *days = days.within(first, NaiveDate::MAX);
-        }
     }
 }

@@ -6,7 +6,7 @@ use chrono_tz::Tz;
 use super::MAX_OFFSET_YEARS;
 use super::date_format::{DateFormat, Field};
 use super::date_function::{DateFunction, YearWeek};
-use super::error::DateError;
+use super::param_error::DateError;
 
 const SECS_A_DAY: i64 = 24 * 3600;
 
@@ -32,7 +32,7 @@ pub(super) enum Base {
 
 /// An offset, in seconds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-struct Shift {
+struct DateOffset {
     /// The terms in whole days, which move the wall clock.
     wall: i64,
     /// The terms with a division, which follow real time across a change of the clocks.
@@ -42,7 +42,7 @@ struct Shift {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct DateExpression {
     base: Base,
-    shift: Shift,
+    shift: DateOffset,
     /// It applies after the shift.
     function: DateFunction,
     format: DateFormat,
@@ -76,7 +76,7 @@ impl DateExpression {
     }
 }
 
-impl Shift {
+impl DateOffset {
     fn total(self) -> i64 {
         self.wall.saturating_add(self.real)
     }
@@ -126,14 +126,14 @@ fn parse_offset(base: Base, text: &str) -> Result<DateExpression, DateError> {
     let starts_offset = |&at: &usize| text[at + 1..].trim_start().starts_with(char::is_numeric);
     let at = text.match_indices(['+', '-']).map(|(at, _)| at).find(starts_offset);
     let format = DateFormat::parse(text[..at.unwrap_or(text.len())].trim())?;
-    let shift = at.map_or(Ok(Shift::default()), |at| sum(&text[at..], SECS_A_DAY))?;
+    let shift = at.map_or(Ok(DateOffset::default()), |at| sum(&text[at..], SECS_A_DAY))?;
     let secs = shift.total();
     let (days, is_whole) = (secs / SECS_A_DAY, secs % SECS_A_DAY == 0);
     let (shift, months) = match base {
         Base::BusinessDate if !is_whole => return Err(DateError::TimeOfBusinessDate),
         _ if format.has(Field::Day) || secs == 0 => (shift, 0),
-        Base::BusinessDate if format.has(Field::Month) => (Shift::default(), days),
-        Base::BusinessDate => (Shift::default(), days * 12),
+        Base::BusinessDate if format.has(Field::Month) => (DateOffset::default(), days),
+        Base::BusinessDate => (DateOffset::default(), days * 12),
         Base::Slot if format.has_time() && !is_whole => (shift, 0),
         Base::Slot => return Err(DateError::OffsetWithoutDay),
     };
@@ -151,9 +151,9 @@ fn parse_offset(base: Base, text: &str) -> Result<DateExpression, DateError> {
 }
 
 /// Adds up terms such as `-7*2` and `+1/24`, in units of which `scale` make one.
-fn sum(terms: &str, scale: i64) -> Result<Shift, DateError> {
+fn sum(terms: &str, scale: i64) -> Result<DateOffset, DateError> {
     let mut rest = terms.trim();
-    let mut shift = Shift::default();
+    let mut shift = DateOffset::default();
     loop {
         let sign = if rest.starts_with('-') { -1 } else { 1 };
         let unsigned = rest.strip_prefix(['+', '-']).unwrap_or(rest);

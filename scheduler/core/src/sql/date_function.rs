@@ -3,7 +3,7 @@
 use chrono::{Datelike, Months, NaiveDateTime, TimeDelta};
 
 use super::MAX_OFFSET_YEARS;
-use super::error::DateError;
+use super::param_error::DateError;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Anchor {

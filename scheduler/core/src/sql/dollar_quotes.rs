@@ -76,8 +76,9 @@ fn delimiters(text: &str) -> Vec<Range<usize>> {
             (Within::Code, [b'$', ..]) if !follows_word => {
                 let limit = open.last().map_or(text.len(), |closer| closer.start);
                 let closer = leading_delimiter(&text[at..]).and_then(|opener| {
-                    let places = closers.get(opener)?;
-                    let start = *places.get(places.partition_point(|&p| p < at + opener.len()))?;
+                    let offsets = closers.get(opener)?;
+                    let start =
+                        *offsets.get(offsets.partition_point(|&p| p < at + opener.len()))?;
                     Some(start..start + opener.len()).filter(|closer| closer.end <= limit)
                 });
                 let length = closer.as_ref().map_or(1, Range::len);

@@ -6,7 +6,7 @@ use super::date_expression::{Base, DateExpression};
 use super::date_format::resembles_date;
 use super::dollar_quotes::DollarQuotes;
 use super::error::{Located, ScriptFault};
-use super::param::{is_name_char, is_param_name};
+use super::param_name::{is_name_char, is_param_name};
 use super::variables::{is_environment, unprefixed};
 use crate::{Lookalike, MAX_NAME_CHARS};
 

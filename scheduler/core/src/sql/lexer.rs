@@ -7,8 +7,8 @@ use sqlparser::dialect::{BigQueryDialect, Dialect};
 use sqlparser::tokenizer::{self, Location, Tokenizer};
 
 use super::error::{Located, ScriptFault};
-use super::lookalikes::curly_quote_beside;
 use super::raw_text::RawText;
+use crate::Lookalike;
 
 /// How an engine quotes and comments, which decides where its statements end.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -158,4 +158,16 @@ pub(super) fn tokenize(script: &str, syntax: Syntax) -> Result<Vec<Token<'_>>, L
             is_raw: raw.binary_search_by_key(&start, |piece| piece.start).is_ok(),
         });
     Ok(tokens.collect())
+}
+
+/// A curly quote that has no partner on its line was likely meant to pair with the plain one at
+/// `open`.
+fn curly_quote_beside(script: &str, open: usize) -> Option<Located> {
+    let start = script[..open].rfind('\n').map_or(0, |at| at + 1);
+    let line = script[start..].lines().next()?;
+    let quotes: Vec<_> = Lookalike::all_in(line)
+        .filter(|(_, found)| found.is_quote() && script[open..].starts_with(found.plain))
+        .collect();
+    let &(at, found) = quotes.iter().min_by_key(|(at, _)| (start + at).abs_diff(open))?;
+    (quotes.len() % 2 == 1).then_some((start + at, ScriptFault::Lookalike(found)))
 }

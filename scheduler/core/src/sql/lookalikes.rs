@@ -56,15 +56,3 @@ fn check_gap(script: &str, gap: Range<usize>, syntax: Syntax) -> Result<(), Loca
     let found = bare.and_then(|at| Some((at, Lookalike::of(text[at..].chars().next()?)?)));
     found.map_or(Ok(()), |(at, found)| Err((gap.start + at, ScriptFault::Lookalike(found))))
 }
-
-/// A curly quote that has no partner on its line was likely meant to pair with the plain one at
-/// `open`.
-pub(super) fn curly_quote_beside(script: &str, open: usize) -> Option<Located> {
-    let start = script[..open].rfind('\n').map_or(0, |at| at + 1);
-    let line = script[start..].lines().next()?;
-    let quotes: Vec<_> = Lookalike::all_in(line)
-        .filter(|(_, found)| found.is_quote() && script[open..].starts_with(found.plain))
-        .collect();
-    let &(at, found) = quotes.iter().min_by_key(|(at, _)| (start + at).abs_diff(open))?;
-    (quotes.len() % 2 == 1).then_some((start + at, ScriptFault::Lookalike(found)))
-}

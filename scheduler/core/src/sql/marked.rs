@@ -11,7 +11,7 @@ const INDEX_DIGITS: usize = 7;
 
 pub(crate) struct Marked {
     pub statements: Vec<MarkedStatement>,
-    pub dates: Dates,
+    pub dates: DateMarks,
 }
 
 pub(crate) struct MarkedStatement {
@@ -23,9 +23,9 @@ pub(crate) struct MarkedStatement {
 
 /// What each mark stands for.
 #[derive(Default)]
-pub(crate) struct Dates(Vec<DateExpression>);
+pub(crate) struct DateMarks(Vec<DateExpression>);
 
-impl Dates {
+impl DateMarks {
     fn mark(&mut self, date: &DateExpression) -> String {
         // A script uses few dates, so a short search finds nearly every repeat.
         let known = self.0.iter().take(64).position(|other| other == date);
@@ -55,7 +55,7 @@ impl Dates {
 
 impl Script {
     pub(crate) fn marked(&self) -> Marked {
-        let (sample, mut dates) = (self.sample(), Dates::default());
+        let (sample, mut dates) = (self.sample(), DateMarks::default());
         let text = &sample.expansion.text;
         let dated = sample.expansion.filled.iter().filter_map(|(reference, value)| {
             Some((self.param(reference.name?).filter(|param| !param.is_plain())?, value))

@@ -3,16 +3,19 @@
 use std::str::FromStr;
 use std::sync::LazyLock;
 
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 
 use super::MAX_PARAM_BYTES;
 use super::date_expression::{Base, DateExpression, Moment};
 use super::date_format::resembles_date;
 use super::dollar_quotes::DollarQuotes;
-use super::error::{DateError, ParamError};
 use super::expand::{Opening, braced, opening};
+use super::param_error::{DateError, ParamError};
+use super::param_name::is_param_name;
 use super::variables::{is_environment, unprefixed};
 use crate::MAX_NAME_CHARS;
+use crate::messages::params as messages;
 
 const BUILT_IN: [(&str, &str); 11] = [
     ("bizdate", "${yyyymmdd}"),
@@ -28,22 +31,19 @@ const BUILT_IN: [(&str, &str); 11] = [
     ("system.datetime", "$[yyyymmddhh24miss]"),
 ];
 
-const NO_SUCH_ID: &str = "tasks and instances have no such number; `${cyctime}` names the slot";
+/// A name stands for a date expression, or else has advice on what to write instead.
+type Meaning = Result<&'static str, fn() -> Message>;
 
-/// DataWorks' `$name` variables: what each stands for, or what to write instead.
-const DOLLAR_NAMES: [(&str, Result<&str, &str>); 8] = [
+/// These are DataWorks' `$name` variables.
+const DOLLAR_NAMES: [(&str, Meaning); 8] = [
     ("$bizdate", Ok("${yyyymmdd}")),
     ("$cyctime", Ok("$[yyyymmddhh24miss]")),
     ("$gmtdate", Ok("$[yyyymmdd]")),
-    (
-        "$bizmonth",
-        Err("write `${yyyymm}` for the business date's month, or `${bdp.system.premonth}` for \
-             the month before the slot's"),
-    ),
-    ("$bdp.system", Err("put the name in braces, as in `${bdp.system.bizdate}`")),
-    ("$jobid", Err(NO_SUCH_ID)),
-    ("$nodeid", Err(NO_SUCH_ID)),
-    ("$taskid", Err(NO_SUCH_ID)),
+    ("$bizmonth", Err(messages::param_advice_month)),
+    ("$bdp.system", Err(messages::param_advice_add_braces)),
+    ("$jobid", Err(messages::param_advice_no_such_id)),
+    ("$nodeid", Err(messages::param_advice_no_such_id)),
+    ("$taskid", Err(messages::param_advice_no_such_id)),
 ];
 
 pub fn built_in_names() -> impl Iterator<Item = &'static str> {
@@ -54,15 +54,6 @@ pub(super) fn built_in(name: &str) -> Option<&'static Param> {
     static VALUES: LazyLock<[Param; BUILT_IN.len()]> =
         LazyLock::new(|| BUILT_IN.map(|(_, value)| value.parse().expect("built-ins are valid")));
     built_in_names().position(|known| known == name).map(|index| &VALUES[index])
-}
-
-/// Whether `${name}` can refer to it.
-pub fn is_param_name(name: &str) -> bool {
-    (1..=MAX_NAME_CHARS).contains(&name.chars().count()) && name.chars().all(is_name_char)
-}
-
-pub(super) fn is_name_char(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
 
 /// Stored as written. Its value has the same length in bytes for every slot.
@@ -126,7 +117,7 @@ impl FromStr for Param {
             return Err(ParamError::TooLong);
         }
         if written.starts_with("bdp.system.") {
-            let instead = "put the name in `${..}`, as in `${bdp.system.bizdate}`";
+            let instead = messages::param_advice_add_placeholder();
             return Err(ParamError::Foreign { written: written.to_owned(), instead });
         }
         let (mut parts, mut text, mut rest) = (Vec::new(), String::new(), written);
@@ -165,7 +156,7 @@ fn leading_date(text: &str) -> Result<Option<(usize, Vec<Part>)>, ParamError> {
     if let Some(name) =
         braced(text).filter(|name| is_environment(name) || unprefixed(name).is_some())
     {
-        let instead = "a value cannot use a variable, so write the value itself here";
+        let instead = messages::param_advice_no_variable();
         return Err(ParamError::Foreign { written: format!("${{{name}}}"), instead });
     }
     let (base, open, close) = if text.starts_with("${") {
@@ -199,24 +190,24 @@ fn opens_slot_expression(text: &str) -> bool {
 }
 
 /// The one of `DOLLAR_NAMES` that `text` starts with, in any case.
-fn dollar_name(text: &str) -> Option<(&'static str, Result<&'static str, &'static str>)> {
+fn dollar_name(text: &str) -> Option<(&'static str, Meaning)> {
     let starts = |name: &str| text.get(..name.len()).is_some_and(|s| s.eq_ignore_ascii_case(name));
     DOLLAR_NAMES.into_iter().find(|(name, _)| starts(name))
 }
 
 fn leading_dollar_name(text: &str) -> Result<Option<(usize, Vec<Part>)>, ParamError> {
     if text.starts_with("$bizdate_iso") {
-        let instead = "write `${bizdate_iso}`";
+        let instead = messages::param_advice_bizdate_iso();
         return Err(ParamError::Foreign { written: "$bizdate_iso".to_owned(), instead });
     }
     let Some((name, meaning)) = dollar_name(text) else { return Ok(None) };
-    let expression =
-        meaning.map_err(|instead| ParamError::Foreign { written: name.to_owned(), instead })?;
+    let expression = meaning
+        .map_err(|advice| ParamError::Foreign { written: name.to_owned(), instead: advice() })?;
     let after = &text[name.len()..];
     if after.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
         || after.trim_start().starts_with(['+', '-'])
     {
-        let instead = "write a date expression, as in `${yyyymmdd-1}` or `${yyyymmdd}_suffix`";
+        let instead = messages::param_advice_date_expression();
         return Err(ParamError::Foreign { written: text.to_owned(), instead });
     }
     Ok(Some((name.len(), expression.parse::<Param>()?.parts)))

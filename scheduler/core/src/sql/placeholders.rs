@@ -5,7 +5,8 @@ use super::dollar_quotes::DollarQuotes;
 use super::error::{Located, ScriptFault};
 use super::expand::{Expansion, braced};
 use super::lexer::Token;
-use super::param::{Param, built_in, is_name_char, leading_pasted_date};
+use super::param::{Param, built_in, leading_pasted_date};
+use super::param_name::is_name_char;
 use super::variables::{is_environment, unprefixed};
 use crate::{Lookalike, MAX_NAME_CHARS};
 

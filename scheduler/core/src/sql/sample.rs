@@ -2,11 +2,11 @@
 
 use super::expand::Expansion;
 use super::kind::StatementKind;
-use super::split::Span;
+use super::split::StatementSpan;
 
 pub struct Sample<'a> {
     pub(super) expansion: Expansion<'a>,
-    pub(super) spans: &'a [Span],
+    pub(super) spans: &'a [StatementSpan],
 }
 
 impl Sample<'_> {

@@ -17,14 +17,14 @@ use super::param::{Param, built_in};
 use super::placeholders::{self, Names};
 use super::raw_text::RawText;
 use super::sample::Sample;
-use super::split::{Span, Statement, separators, spans};
+use super::split::{Statement, StatementSpan, separators, spans};
 use super::variables::Assignments;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(from = "Written")]
+#[serde(from = "StoredScript")]
 pub struct Script {
     #[serde(flatten)]
-    written: Written,
+    written: StoredScript,
     /// Hive's variables, each by the name that refers to it.
     #[serde(skip)]
     variables: BTreeMap<String, Param>,
@@ -32,7 +32,7 @@ pub struct Script {
     syntax: Syntax,
     /// A value has the same length for every slot, so these hold for every rendering.
     #[serde(skip)]
-    spans: Vec<Span>,
+    spans: Vec<StatementSpan>,
     #[serde(skip)]
     rendered_bytes: usize,
     /// Why a stored script, which an earlier release took, can no longer run. It then has no
@@ -53,7 +53,7 @@ impl PartialEq for Script {
 
 /// This is a stored format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Written {
+struct StoredScript {
     text: String,
     /// Only those that the text uses, so a change to any other leaves the script equal.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -82,7 +82,7 @@ impl Script {
         if !faults.is_empty() {
             return Err(faults.into_iter().map(|found| ScriptError::new(text, found)).collect());
         }
-        let mut script = Self::unread(Written { text: text.to_owned(), params }, variables);
+        let mut script = Self::unread(StoredScript { text: text.to_owned(), params }, variables);
         script.was_stored = was_stored;
         script.read_as_any(declared).map_err(|error| vec![error])?;
         Ok(script)
@@ -144,8 +144,8 @@ impl Script {
 }
 
 /// What was stored must open, even if it is now refused.
-impl From<Written> for Script {
-    fn from(written: Written) -> Self {
+impl From<StoredScript> for Script {
+    fn from(written: StoredScript) -> Self {
         Self::checked(&written.text, &|name| written.params.get(name), true).unwrap_or_else(
             |errors| Self {
                 refusal: errors.into_iter().next().map(Box::new),
@@ -156,7 +156,7 @@ impl From<Written> for Script {
 }
 
 impl Script {
-    fn unread(written: Written, variables: BTreeMap<String, Param>) -> Self {
+    fn unread(written: StoredScript, variables: BTreeMap<String, Param>) -> Self {
         let (syntax, spans) = (Syntax::default(), Vec::new());
         Self {
             written,
@@ -205,7 +205,11 @@ impl Script {
         })
     }
 
-    fn check(&self, syntax: Syntax, declared: Declared) -> Result<(Vec<Span>, usize), Located> {
+    fn check(
+        &self,
+        syntax: Syntax,
+        declared: Declared,
+    ) -> Result<(Vec<StatementSpan>, usize), Located> {
         let sample = self.expand(Moment::default())?;
         if sample.text.len() > MAX_SCRIPT_BYTES {
             return Err((0, ScriptFault::TooLarge));

@@ -31,12 +31,12 @@ pub fn split(script: &str, syntax: Syntax) -> Result<Vec<Statement>, ScriptError
 
 /// Where a statement lies in its script.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Span {
+pub(super) struct StatementSpan {
     pub bytes: Range<usize>,
     pub kind: StatementKind,
 }
 
-impl Span {
+impl StatementSpan {
     pub fn cut(&self, script: &str) -> Statement {
         Statement { sql: script[self.bytes.clone()].to_owned(), kind: self.kind }
     }
@@ -94,7 +94,7 @@ pub(super) fn spans(
     separators: &[usize],
     syntax: Syntax,
     refuses_lookalikes: bool,
-) -> Result<Vec<Span>, Located> {
+) -> Result<Vec<StatementSpan>, Located> {
     let mut spans = Vec::new();
     let mut open_transaction = None;
     let (mut next_token, mut next_byte) = (0, 0);
@@ -131,7 +131,7 @@ pub(super) fn spans(
             StatementKind::Commit | StatementKind::Rollback => open_transaction = None,
             _ => {}
         }
-        spans.push(Span { bytes: start..start + sql.len(), kind });
+        spans.push(StatementSpan { bytes: start..start + sql.len(), kind });
     }
     match open_transaction {
         Some(offset) => Err((offset, ScriptFault::OpenTransaction)),

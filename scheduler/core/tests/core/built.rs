@@ -112,9 +112,9 @@ fn a_restated_day_makes_the_windows_over_it_stale_even_if_the_attempt_fails() {
         write(&mut world, "model 03-05 02:00", "03-01", "03-01");
         world.end("model 03-05 02:00", ending, Writes::Repeatable);
         // After a failure, nobody vouches for the restated day itself.
-        let own = (ending == Ending::Failed).then_some("model 03-02 02:00").into_iter();
+        let restated = (ending == Ending::Failed).then_some("model 03-02 02:00").into_iter();
         let windows = ["sum 03-02 02:00", "sum 03-03 02:00", "sum 03-05 02:00"];
-        assert_eq!(world.stale(), own.chain(windows).collect::<Vec<_>>());
+        assert_eq!(world.stale(), restated.chain(windows).collect::<Vec<_>>());
     }
 }
 
@@ -123,7 +123,7 @@ fn a_stale_day_is_repairable_once_what_it_reads_is_fresh() {
     let mut world = model(TWO_DAYS);
     rerun(&mut world, "load 03-02 02:00");
     let repairable = |world: &World| {
-        ["model", "sum"].map(|own| world.core.repairable_days(world.id(own), false))
+        ["model", "sum"].map(|short| world.core.repairable_days(world.id(short), false))
     };
     assert_eq!(repairable(&world), [days("03-01", "03-01"), DaySet::default()]);
     world.act_on(RERUN, "model 03-05 02:00");

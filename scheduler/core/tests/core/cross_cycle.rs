@@ -4,7 +4,7 @@ use crate::harness::*;
 
 #[test]
 fn worked_previous_cycles() {
-    for (own, downstream, at, expected) in [
+    for (upstream, downstream, at, expected) in [
         ("daily 02:00", "daily 03:00", "03-03 02:00", "03-02 03:00"),
         ("daily 03:00", "daily 02:00", "03-03 03:00", "03-02 02:00"),
         ("daily 02:00", "hourly :00", "03-03 02:00", "03-02 23:00"),
@@ -15,9 +15,13 @@ fn worked_previous_cycles() {
         ("hourly :00", "daily 02:30", "03-03 03:00", "03-03 02:30"),
     ] {
         for mode in [DownstreamSuccess, DownstreamFinished] {
-            let tasks = [task("a", own).mode(mode), task("b", downstream).on("a")];
+            let tasks = [task("a", upstream).mode(mode), task("b", downstream).on("a")];
             let world = World::adopted("03-12 00:00", &tasks);
-            assert_eq!(world.needs(&format!("a {at}")), [format!("b {expected}")], "{own}, {at}");
+            assert_eq!(
+                world.needs(&format!("a {at}")),
+                [format!("b {expected}")],
+                "{upstream}, {at}"
+            );
         }
     }
 }

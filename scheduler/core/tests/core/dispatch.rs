@@ -1,4 +1,5 @@
 use rota_core::Command;
+use rota_message::Message;
 
 use crate::harness::*;
 
@@ -85,7 +86,7 @@ fn a_source_that_is_down_costs_no_attempt_and_slows_no_other() {
     assert_eq!(world.effects.commands, []);
     world.run_until("03-01 04:00");
     assert_eq!(world.in_state(Success), ["elsewhere 03-01 03:00", "marker 03-01 03:00"]);
-    let why = Wait::SourceDown(source("main"), "connection refused".into());
+    let why = Wait::SourceDown(source("main"), Message::verbatim("connection refused"));
     assert_eq!(world.waits("a 03-01 02:00"), [why]);
     assert!(!world.instance("a 03-01 02:00").attempted);
     world.reconnect("main");

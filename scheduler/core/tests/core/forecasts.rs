@@ -94,8 +94,12 @@ fn with_known_durations_the_forecast_equals_the_finish_times_on_the_virtual_cloc
         assert!(actual.len() >= 12, "seed {seed}");
         for (&key, &outlook) in &actual {
             assert_eq!(forecasts[0].outlook(key), Some(outlook), "seed {seed}");
-            let mut later = forecasts.iter().filter_map(|own| own.outlook(key));
-            assert!(later.all(|own| own == outlook), "seed {seed}: {}", world.label(key));
+            let mut later = forecasts.iter().filter_map(|forecast| forecast.outlook(key));
+            assert!(
+                later.all(|predicted| predicted == outlook),
+                "seed {seed}: {}",
+                world.label(key)
+            );
         }
     }
 }
@@ -104,7 +108,7 @@ fn with_known_durations_the_forecast_equals_the_finish_times_on_the_virtual_cloc
 fn a_deadline_comes_at_risk_as_an_upstream_runs_long_and_at_once_when_it_fails() {
     const LOAD: &str = "load 03-01 02:00";
     let report =
-        task("report", "daily 02:00").on("load").with(|own| own.deadline = Some(clock("08:00")));
+        task("report", "daily 02:00").on("load").with(|spec| spec.deadline = Some(clock("08:00")));
     let mut world = World::published("03-01 00:00", &[task("load", "daily 02:00"), report]);
     world.advance("03-01 02:00");
     let key = world.key("report 03-01 02:00");
@@ -145,7 +149,7 @@ fn a_deadline_is_the_first_such_time_after_the_slot_on_the_local_clock() {
         // New York has no 02:30 on this day, and its 03:00 is 07:00 in UTC.
         ("America/New_York", "daily 01:00", "02:30", "03-14 06:00", "03-14 07:00"),
     ] {
-        let spec = task("a", at).zone(zone).with(|own| own.deadline = Some(clock(deadline)));
+        let spec = task("a", at).zone(zone).with(|spec| spec.deadline = Some(clock(deadline)));
         let world = World::published("03-13 12:00", &[spec]);
         let key = world.key(&format!("a {slot}"));
         assert_eq!(world.core.task(key.task).due(key.slot), Some(time(due)), "{zone}");

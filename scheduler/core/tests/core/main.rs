@@ -20,6 +20,7 @@ mod forecasts;
 mod harness;
 mod listing;
 mod materialization;
+mod messages;
 mod periods;
 mod random;
 mod ready;

@@ -10,9 +10,9 @@ fn simulation(tasks: &[TaskSpec], from: &str, to: &str) -> Simulation {
 }
 
 fn outline(simulation: &Simulation) -> Vec<String> {
-    let line = |own: SimulatedInstance| {
-        let started = own.started.map_or("never".into(), |at| show(at.to_utc()));
-        format!("{} {} x{} {started}", own.task.short(), own.state, own.attempts)
+    let line = |instance: SimulatedInstance| {
+        let started = instance.started.map_or("never".into(), |at| show(at.to_utc()));
+        format!("{} {} x{} {started}", instance.task.short(), instance.state, instance.attempts)
     };
     simulation.run().unwrap().into_iter().map(line).collect()
 }

@@ -2,9 +2,9 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::Reader;
+use super::reader::Reader;
 use super::tokens::Cursor;
-use crate::analysis::access::{Access, How, Kind};
+use crate::analysis::access::{Access, How, Kind, Write};
 use crate::analysis::rows::{Condition, NAME_DATE};
 
 const MODIFIERS: &[&str] = &[
@@ -59,9 +59,9 @@ impl Reader<'_> {
             rest.until_word(&["on"]);
             while rest.take(&["on", "only", "table"]) {}
             let table = self.table(&rest.name()?);
-            self.step.writes.extend(
-                (how == How::Create).then_some(super::Write { access: table, how: How::Alter }),
-            );
+            self.step
+                .writes
+                .extend((how == How::Create).then_some(Write { access: table, how: How::Alter }));
             return Some(());
         }
         let name = rest.name()?;

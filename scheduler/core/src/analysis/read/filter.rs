@@ -4,7 +4,7 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 
 use sqlparser::ast::{BinaryOperator, Expr, InTarget};
 
-use super::Reader;
+use super::reader::Reader;
 use crate::analysis::rows::{Condition, MAX_RANGES, Range, Rows};
 use crate::analysis::value::Term;
 
@@ -183,8 +183,9 @@ fn equality(expr: &Expr) -> Option<(ColumnRef, ColumnRef)> {
 /// `WHERE 1 = 1` and `WHERE true`.
 fn is_always_true(expr: &Expr) -> bool {
     use sqlparser::ast::Value;
-    let value =
-        |expr: &Expr| if let Expr::Value(it) = expr { Some(it.value.clone()) } else { None };
+    let value = |expr: &Expr| {
+        if let Expr::Value(literal) = expr { Some(literal.value.clone()) } else { None }
+    };
     match expr {
         Expr::BinaryOp { left, op: BinaryOperator::Eq, right } => {
             matches!(value(left), Some(Value::Number(..))) && value(left) == value(right)

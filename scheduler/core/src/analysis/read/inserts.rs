@@ -2,8 +2,8 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::Reader;
-use super::query::{Column, Relation};
+use super::reader::Reader;
+use super::relation::{Column, Relation};
 use super::tokens::{Cursor, is, string};
 use crate::analysis::access::{Access, How};
 use crate::analysis::rows::{Condition, Range, Rows};

@@ -3,8 +3,8 @@
 use sqlparser::ast::ObjectName;
 use sqlparser::tokenizer::Token;
 
-use super::Reader;
-use super::query::{Relation, Source};
+use super::reader::Reader;
+use super::relation::{Relation, Source};
 use super::tokens::{self, Cursor, name_parts};
 use crate::analysis::Doubt;
 use crate::analysis::access::{Access, Kind, bare_name};

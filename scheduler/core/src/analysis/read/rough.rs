@@ -6,8 +6,8 @@ use std::ops::Bound::{Included, Unbounded};
 
 use sqlparser::ast::{BinaryOperator, Expr, Value};
 
-use super::Reader;
 use super::filter::ColumnRef;
+use super::reader::Reader;
 use super::terms::{MAX_DEPTH, SECS_A_DAY, call, integer, string};
 use crate::analysis::rows::{ROUGH, Range};
 use crate::analysis::value::{Function, Term};

@@ -7,10 +7,11 @@ use sqlparser::ast::{
     SelectItemQualifiedWildcardKind, TableAlias, TableFactor, TableWithJoins, visit_expressions,
 };
 
-use super::Reader;
 use super::filter::{ColumnRef, Filter};
 use super::names::parts_of;
-use super::query::{Column, Relation, address};
+use super::query::address;
+use super::reader::Reader;
+use super::relation::{Column, Relation};
 use crate::analysis::rows::{Condition, Range, Rows};
 use crate::analysis::value::Term;
 
@@ -27,7 +28,7 @@ struct Factor {
 }
 
 #[derive(Default)]
-struct From {
+struct FromClause {
     factors: Vec<Factor>,
     /// The addresses of the nodes that the factors came from.
     handled: Vec<usize>,
@@ -39,7 +40,7 @@ struct From {
 
 impl Reader<'_> {
     pub(super) fn select(&mut self, select: &Select) -> Relation {
-        let mut from = From::default();
+        let mut from = FromClause::default();
         select.from.iter().for_each(|table| self.joined(table, &mut from));
         let filter = select.selection.as_ref().map(|expr| self.filter(expr)).unwrap_or_default();
         if from.factors.len() <= MAX_FACTORS {
@@ -74,7 +75,7 @@ impl Reader<'_> {
         Relation { sources, columns }
     }
 
-    fn joined(&mut self, table: &TableWithJoins, from: &mut From) {
+    fn joined(&mut self, table: &TableWithJoins, from: &mut FromClause) {
         use JoinOperator as Join;
         let first = from.factors.len();
         self.factor(&table.relation, from);
@@ -108,7 +109,7 @@ impl Reader<'_> {
         }
     }
 
-    fn factor(&mut self, factor: &TableFactor, from: &mut From) {
+    fn factor(&mut self, factor: &TableFactor, from: &mut FromClause) {
         let (mut relation, name, alias): (_, _, &Option<TableAlias>) = match factor {
             TableFactor::Table { name, alias, args: None, .. } => {
                 from.handled.push(address(factor));
@@ -136,7 +137,7 @@ impl Reader<'_> {
     fn columns_of(
         &self,
         select: &Select,
-        from: &From,
+        from: &FromClause,
         filter: Option<&Filter>,
     ) -> Option<Vec<Column>> {
         let mut columns = Vec::new();
@@ -166,7 +167,7 @@ impl Reader<'_> {
     }
 }
 
-impl From {
+impl FromClause {
     fn limit(&mut self, filter: &Filter) {
         let all = 0..self.factors.len();
         let joins = std::mem::take(&mut self.joins);
@@ -189,7 +190,9 @@ impl From {
         for (filter, limited) in &each {
             for (from, to) in filter.equalities.iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
                 let position = |column: &ColumnRef| {
-                    self.factors.iter().position(|it| Some(&it.alias) == column.table.as_ref())
+                    self.factors
+                        .iter()
+                        .position(|factor| Some(&factor.alias) == column.table.as_ref())
                 };
                 let (Some(source), Some(target)) = (position(from), position(to)) else { continue };
                 let known = self.factors[source].values(&from.name);
@@ -204,8 +207,8 @@ impl From {
     fn values(&self, column: &ColumnRef, filter: &Filter) -> Option<Vec<Range<Term>>> {
         let is_alone = self.factors.len() == 1;
         let mut limits = filter.limits.iter().filter(|(limited, _)| limited.name == column.name);
-        let own = limits.find(|(limited, _)| is_alone || limited.table == column.table);
-        own.map(|(_, ranges)| ranges.clone()).or_else(|| {
+        let limit = limits.find(|(limited, _)| is_alone || limited.table == column.table);
+        limit.map(|(_, ranges)| ranges.clone()).or_else(|| {
             let is_its =
                 |factor: &&Factor| is_alone || column.table.as_ref() == Some(&factor.alias);
             self.factors.iter().find(is_its).filter(|_| !self.has_outer_join)?.values(&column.name)

@@ -2,16 +2,10 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::Reader;
+use super::reader::{Reader, SchemaAfter};
 use super::tokens::{Cursor, is, string};
 use crate::analysis::Doubt;
 use crate::sql::{StatementKind, Syntax};
-
-/// The schema that is in force after the open transaction, by how that ends.
-pub(super) struct SchemaAfter {
-    commit: Option<String>,
-    rollback: Option<String>,
-}
 
 impl Reader<'_> {
     /// Only PostgreSQL's settings follow its transactions.

@@ -2,8 +2,8 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::Reader;
-use super::query::Relation;
+use super::reader::Reader;
+use super::relation::Relation;
 use super::tokens::{self, Cursor, is, string};
 use crate::analysis::access::How;
 use crate::analysis::rows::Rows;
@@ -187,7 +187,7 @@ impl Reader<'_> {
         let mut name = rest.name()?;
         let arguments = rest.group().into_iter().flat_map(Cursor::items);
         let arguments: Vec<&str> =
-            arguments.map_while(|it| it.0.first().and_then(string)).collect();
+            arguments.map_while(|argument| argument.0.first().and_then(string)).collect();
         match (name.pop()?.as_str(), arguments.as_slice()) {
             ("set_table_property" | "flush_metadata_cache", _) => {}
             ("sync_partition_metadata", [schema, table, ..]) => {

@@ -5,8 +5,8 @@ use sqlparser::ast::{
     UnaryOperator, Value,
 };
 
-use super::Reader;
 use super::names::parts_of;
+use super::reader::Reader;
 use crate::Unit;
 use crate::analysis::value::{Function, Term};
 

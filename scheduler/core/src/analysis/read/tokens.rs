@@ -2,21 +2,17 @@
 
 use std::any::TypeId;
 
-use sqlparser::dialect::{
-    Dialect, GenericDialect, HiveDialect, PostgreSqlDialect, SQLiteDialect, SparkSqlDialect,
-};
-use sqlparser::parser::{Parser, ParserError};
+use sqlparser::dialect::{Dialect, GenericDialect, PostgreSqlDialect};
 use sqlparser::tokenizer::{Token, Tokenizer, Word};
 
-use super::Reader;
-use crate::analysis::{Doubt, MAX_PARSED_DEPTH, MAX_PARSED_TOKENS};
+use crate::analysis::MAX_PARSED_DEPTH;
 use crate::sql::Syntax;
 
 /// An engine's rules for strings and comments, with names in any script.
 #[derive(Debug)]
-struct Spelling(Syntax);
+struct TokenizerDialect(Syntax);
 
-impl Dialect for Spelling {
+impl Dialect for TokenizerDialect {
     fn dialect(&self) -> TypeId {
         TypeId::of::<GenericDialect>()
     }
@@ -48,49 +44,18 @@ impl Dialect for Spelling {
 
 /// Without white space and comments.
 pub(super) fn tokenize(sql: &str, syntax: Syntax) -> Option<Vec<Token>> {
-    let spelling = Spelling(syntax);
+    let lenient = TokenizerDialect(syntax);
     let dialect: &dyn Dialect = match syntax {
         Syntax::Postgres => &PostgreSqlDialect {},
-        _ => &spelling,
+        _ => &lenient,
     };
     let mut tokens = Tokenizer::new(dialect, sql).tokenize().ok()?;
     tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
     Some(tokens)
 }
 
-impl Reader<'_> {
-    /// Parses all of `tokens`, in the first dialect that can. A failure is noted on the statement.
-    pub(super) fn parse<T>(
-        &mut self,
-        tokens: &[Token],
-        parse: fn(&mut Parser) -> Result<T, ParserError>,
-    ) -> Option<T> {
-        let allowance = self.allowance.checked_sub(tokens.len());
-        let is_small = tokens.len() <= MAX_PARSED_TOKENS
-            && with_depths(tokens).all(|(depth, ..)| depth <= MAX_PARSED_DEPTH);
-        let Some(allowance) = allowance.filter(|_| is_small) else {
-            self.give_up(Doubt::TooLarge, false);
-            return None;
-        };
-        self.allowance = allowance;
-        let dialects: &[&dyn Dialect] = match self.syntax {
-            Syntax::Postgres => &[&PostgreSqlDialect {}, &GenericDialect],
-            _ => &[&GenericDialect, &SparkSqlDialect, &HiveDialect {}, &SQLiteDialect {}],
-        };
-        let parsed = dialects.iter().find_map(|&dialect| {
-            let parser = Parser::new(dialect).with_recursion_limit(4 * MAX_PARSED_DEPTH);
-            let mut parser = parser.with_tokens(tokens.to_vec());
-            parse(&mut parser).ok().filter(|_| parser.peek_token_ref().token == Token::EOF)
-        });
-        if parsed.is_none() {
-            self.give_up(Doubt::Unparsed, false);
-        }
-        parsed
-    }
-}
-
 /// Each token with its index and the number of parentheses around it.
-fn with_depths(tokens: &[Token]) -> impl Iterator<Item = (usize, usize, &Token)> {
+pub(super) fn with_depths(tokens: &[Token]) -> impl Iterator<Item = (usize, usize, &Token)> {
     tokens.iter().enumerate().scan(0_usize, |depth, (index, token)| {
         *depth = depth.saturating_sub(usize::from(*token == Token::RParen));
         let around = *depth;

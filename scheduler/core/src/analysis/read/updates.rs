@@ -2,7 +2,7 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::Reader;
+use super::reader::Reader;
 use super::tokens::Cursor;
 use crate::analysis::access::{Access, How};
 

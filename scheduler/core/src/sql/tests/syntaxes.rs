@@ -57,7 +57,8 @@ fn on_postgres_a_query_that_calls_an_unknown_function_counts_as_a_write() {
         ("begin; commit and chain; abort", &[Begin, Commit, Rollback]),
     ];
     for (text, kinds) in cases {
-        let found: Vec<_> = split(text, Postgres).unwrap().iter().map(|it| it.kind).collect();
+        let found: Vec<_> =
+            split(text, Postgres).unwrap().iter().map(|statement| statement.kind).collect();
         assert_eq!(found, *kinds, "{text}");
     }
     assert_eq!(split("select f(1)", Standard).unwrap()[0].kind, Read);

@@ -94,21 +94,21 @@ fn the_dates_hold_whatever_the_two_schedules() {
     let rolling =
         "delete from t where ds between '${prev}' and '${bizdate}'; insert into t select * from s";
     let read = |condition| format!("select * from t where {condition}");
-    let (own, prev) = (read("ds = '${bizdate}'"), read("ds = '${prev}'"));
+    let (same_day, prev) = (read("ds = '${bizdate}'"), read("ds = '${prev}'"));
     for (writer, reader, slot, expected) in [
-        ((DAILY, BY_DAY), ("wed 03:00", &own), "03-10 03:00", "03-10 02:00"),
+        ((DAILY, BY_DAY), ("wed 03:00", &same_day), "03-10 03:00", "03-10 02:00"),
         ((DAILY, BY_DAY), ("wed 03:00", &prev), "03-10 03:00", "03-09 02:00"),
         ((DAILY, BY_DAY), ("hourly :10", &prev), "03-10 05:10", "03-09 02:00"),
-        (("hourly :10", hourly), (DAILY, &own), "03-10 02:00", "03-09 00:10 to 03-10 02:10"),
+        (("hourly :10", hourly), (DAILY, &same_day), "03-10 02:00", "03-09 00:10 to 03-10 02:10"),
         (("hourly :10", hourly), (DAILY, &prev), "03-10 02:00", "03-08 00:10 to 03-09 23:10"),
-        (("hourly :10", all_day), (DAILY, &own), "03-10 02:00", "03-10 00:10 to 03-10 23:10"),
+        (("hourly :10", all_day), (DAILY, &same_day), "03-10 02:00", "03-10 00:10 to 03-10 23:10"),
         (
             ("hourly :10", hourly),
             ("hourly :20", &read("ds = '${day_of_last_hour}' and hh = '${last_hour}'")),
             "03-10 05:20",
             "03-10 05:10",
         ),
-        (("mon 02:00", BY_DAY), (DAILY, &own), "03-10 02:00", "03-08 02:00"),
+        (("mon 02:00", BY_DAY), (DAILY, &same_day), "03-10 02:00", "03-08 02:00"),
         // Today's run writes yesterday's rows again.
         ((DAILY, rolling), (DAILY, &prev), "03-10 02:00", "03-09 02:00 to 03-10 02:00"),
         (

@@ -7,18 +7,18 @@ const HOURLY: &str = "hourly :10";
 
 #[test]
 fn a_task_reads_its_earlier_run_only_where_rows_carry_over() {
-    let own = "insert overwrite table t partition (ds = '${bizdate}')";
+    let own_date = "insert overwrite table t partition (ds = '${bizdate}')";
     let own_hour = "insert overwrite table t partition (ds = '${today}', hh = '${hour}') select 1";
     for (when, text, expected) in [
-        (DAILY, format!("{own} select max(n) + 1 from t where ds = '${{prev}}'"), true),
-        (DAILY, format!("{own} select n from t where ds = date_sub('${{bizdate_iso}}', 365)"), true),
+        (DAILY, format!("{own_date} select max(n) + 1 from t where ds = '${{prev}}'"), true),
+        (DAILY, format!("{own_date} select n from t where ds = date_sub('${{bizdate_iso}}', 365)"), true),
         (DAILY, "insert overwrite table t select * from t union all select * from s".into(), true),
         (DAILY, "insert overwrite table t partition (dt) select n, '9999-12-31' from t where dt = '9999-12-31'".into(), true),
         (DAILY, "merge into t using s on t.id = s.id when matched then update set n = t.n + s.n".into(), true),
         (DAILY, "create table x_${bizdate} as select * from x_${prev}".into(), true),
         (DAILY, "drop table if exists w; create table w as select * from t; drop table t; alter table w rename to t".into(), true),
-        (DAILY, format!("{own} select 1; insert into u select * from t where ds = '${{bizdate}}'"), false),
-        (DAILY, format!("{own} select 1; select count(*) from t"), false),
+        (DAILY, format!("{own_date} select 1; insert into u select * from t where ds = '${{bizdate}}'"), false),
+        (DAILY, format!("{own_date} select 1; select count(*) from t"), false),
         (DAILY, "insert into log values ('${bizdate}', 0); update log set done = 1 where ds = '${bizdate}'".into(), false),
         (DAILY, "insert into t values ('${bizdate}', 0); update t set n = 1 where ds = '${prev}'".into(), true),
         (DAILY, "update t set n = 1 where ds = '${bizdate}'".into(), false),

@@ -228,8 +228,10 @@ fn a_retry_that_could_not_follow_some_failure_is_found() {
 
 #[test]
 fn postgres_sessions_are_followed_or_not_resumed() {
-    let restart =
-        |text| left(text, Postgres, Outcome::Rejected).map(|it| (it.restart, it.progress.next));
+    let restart = |text| {
+        left(text, Postgres, Outcome::Rejected)
+            .map(|leftover| (leftover.restart, leftover.progress.next))
+    };
     let chain =
         "begin; insert into t values (1); commit and chain; insert into t values (2); commit";
     assert_eq!(restart(chain), Some((Restart::InDoubt, 3)));

@@ -8,7 +8,7 @@ use rota_core::runner::Ending;
 use rota_core::sql::StatementKind::{self, Begin, Commit, RepeatableWrite, Rollback};
 use rota_core::{CrossCycle, Instance, Key, State, Stop, Time};
 
-use super::daemon::{Disk, Write};
+use super::disk::{Disk, Write};
 use super::engine::{Engines, Event, Kind};
 use super::project::{PUBLISHED, Task};
 use crate::harness::time;
@@ -38,21 +38,21 @@ pub struct Checker {
 }
 
 fn instance(disk: &Disk, key: Key) -> Option<&Instance> {
-    disk.store.rows().find(|(own, _)| *own == key).map(|(_, row)| row)
+    disk.store.rows().find(|(stored, _)| *stored == key).map(|(_, row)| row)
 }
 
 /// The instances whose success this one needs.
 fn needs(disk: &Disk, key: Key) -> impl Iterator<Item = State> {
     let task = &disk.tasks[key.task.0 as usize];
-    let of = |id: usize| disk.store.rows().filter(move |(own, _)| own.task.0 as usize == id);
+    let of = |id: usize| disk.store.rows().filter(move |(stored, _)| stored.task.0 as usize == id);
     let upstream = task.upstream.map(|id| {
-        let matches = |own: &Key| match disk.tasks[id].is_daily {
-            true => own.slot.bizdate() == key.slot.bizdate(),
-            false => own.slot.time() == key.slot.time(),
+        let matches = |stored: &Key| match disk.tasks[id].is_daily {
+            true => stored.slot.bizdate() == key.slot.bizdate(),
+            false => stored.slot.time() == key.slot.time(),
         };
-        of(id).find(|(own, _)| matches(own)).expect("the upstream slot is lost")
+        of(id).find(|(stored, _)| matches(stored)).expect("the upstream slot is lost")
     });
-    let earlier = of(key.task.0 as usize).take_while(|(own, _)| own.slot < key.slot).last();
+    let earlier = of(key.task.0 as usize).take_while(|(stored, _)| stored.slot < key.slot).last();
     let earlier = earlier.filter(|_| task.spec.cross_cycle == CrossCycle::SelfSuccess);
     upstream.into_iter().chain(earlier).map(|(_, row)| row.state)
 }
@@ -74,7 +74,10 @@ fn writes_of(task: &Task) -> Vec<&str> {
 impl Checker {
     pub fn attempt_begins(&mut self, key: Key, disk: &Disk, now: Time) {
         assert!(key.slot.time() <= now, "it starts before its time");
-        assert!(needs(disk, key).all(|own| own == State::Success), "it starts against its edges");
+        assert!(
+            needs(disk, key).all(|state| state == State::Success),
+            "it starts against its edges"
+        );
         assert!(disk.live.values().all(|other| other.key != key), "it has two live attempts");
         self.attempts.push(Seen {
             key,
@@ -128,7 +131,8 @@ impl Checker {
         }
         for &id in &engines.running {
             let query = &engines.queries[id];
-            let saved = disk.live.get(&query.attempt).and_then(|own| own.rows.last()?.handle);
+            let saved =
+                disk.live.get(&query.attempt).and_then(|attempt| attempt.rows.last()?.handle);
             let is_found =
                 saved.is_some_and(|handle| match engines.sessions[query.session].engine {
                     Kind::Trino => handle.query == Some(id),
@@ -146,7 +150,8 @@ impl Checker {
             }
             &Write::End(id, report) => {
                 let seen = &self.attempts[id];
-                let runs = engines.running.iter().any(|&own| engines.queries[own].attempt == id);
+                let runs =
+                    engines.running.iter().any(|&running| engines.queries[running].attempt == id);
                 if runs && seen.stop == Some(Stop::Kill) {
                     self.given_up.insert(id);
                 }
@@ -187,7 +192,7 @@ impl Checker {
         );
         for (key, row) in disk.store.rows().filter(|(_, row)| row.state != State::Success) {
             let is_held =
-                key.slot.time() > now || needs(disk, key).any(|own| own != State::Success);
+                key.slot.time() > now || needs(disk, key).any(|state| state != State::Success);
             assert!(row.state == State::Waiting && is_held, "{key:?} never runs: {row:?}");
         }
     }

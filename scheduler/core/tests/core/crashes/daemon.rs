@@ -1,49 +1,15 @@
 //! The daemon's loop around the real scheduler, on a disk whose commits can fail.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use fastrand::Rng;
-use rota_core::runner::{Entry, Report};
 use rota_core::{Command, Key, Scheduler, Time};
 
 use super::check::Checker;
-use super::engine::{Engines, Handle};
-use super::project::Task;
+use super::disk::{Attempt, Disk, Write};
+use super::engine::Engines;
 use super::worker::Worker;
-use crate::harness::{Store, show};
-
-#[derive(Debug, Clone)]
-pub struct Row {
-    pub entry: Entry,
-    pub handle: Option<Handle>,
-}
-
-pub struct Attempt {
-    pub key: Key,
-    pub pinned: Rc<Task>,
-    pub rows: Vec<Row>,
-}
-
-#[derive(Default)]
-pub struct Disk {
-    pub store: Store,
-    pub tasks: Vec<Rc<Task>>,
-    pub live: BTreeMap<usize, Attempt>,
-    next_attempt: usize,
-}
-
-/// What a commit stores beside the scheduler's changes.
-#[derive(Debug)]
-pub enum Write {
-    Nothing,
-    Rows(usize, Vec<(usize, Row)>),
-    /// Without a report, the attempt does not count.
-    End(usize, Option<Report>),
-    Publish(usize, Rc<Task>),
-    /// An operator has asked for these to run again.
-    Reopen(Vec<Key>),
-}
+use crate::harness::show;
 
 pub struct World {
     pub rng: Rng,
@@ -109,8 +75,8 @@ impl World {
         }
         for command in effects.commands {
             let Command::Cancel(key, _) = command else { continue };
-            let own = self.disk.live.iter().find(|(_, attempt)| attempt.key == key);
-            if let Some(worker) = own.and_then(|(id, _)| self.workers.get_mut(id)) {
+            let live = self.disk.live.iter().find(|(_, attempt)| attempt.key == key);
+            if let Some(worker) = live.and_then(|(id, _)| self.workers.get_mut(id)) {
                 worker.is_cancelled = true;
             }
         }

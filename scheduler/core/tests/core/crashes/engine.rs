@@ -136,9 +136,9 @@ impl Engines {
     /// On Trino that reaches only the query which the handle names.
     pub fn close(&mut self, Handle { session, query }: Handle, rng: &mut Rng) {
         let by_session = self.sessions[session].engine != Kind::Trino;
-        let own =
+        let in_session =
             self.running.iter().filter(|&&id| by_session && self.queries[id].session == session);
-        for id in own.copied().chain(query).collect::<Vec<_>>() {
+        for id in in_session.copied().chain(query).collect::<Vec<_>>() {
             self.cancel(id, rng);
         }
         self.sessions[session].is_open = false;

@@ -6,9 +6,11 @@
 
 mod check;
 mod daemon;
+mod disk;
 mod engine;
 mod project;
 mod story;
+mod work;
 mod worker;
 
 use std::collections::BTreeMap;
@@ -35,7 +37,9 @@ fn no_fault_loses_a_slot_doubles_a_write_or_leaves_a_query_unseen() {
     let (mut counts, mut failed) = (BTreeMap::<String, u64>::new(), Vec::new());
     for seed in seeds {
         match catch_unwind(|| story::play(seed, is_replay)) {
-            Ok(own) => own.into_iter().for_each(|(what, n)| *counts.entry(what).or_default() += n),
+            Ok(played) => {
+                played.into_iter().for_each(|(what, n)| *counts.entry(what).or_default() += n)
+            }
             Err(_) => failed.push(seed),
         }
     }

@@ -7,7 +7,8 @@ use fastrand::Rng;
 use rota_core::runner::Outcome;
 use rota_core::{Scheduler, Selection, TaskId};
 
-use super::daemon::{Disk, World, Write};
+use super::daemon::World;
+use super::disk::{Disk, Write};
 use super::engine::Kind;
 use super::project::{self, PUBLISHED};
 use crate::harness::{Action, BACKFILL, Cancelled, Failed, RERUN, When, publication, source, time};

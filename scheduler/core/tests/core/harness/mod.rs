@@ -11,7 +11,10 @@ pub use rota_core::State::{
 pub use rota_core::runner::{Ending, Writes};
 pub use rota_core::{Action, Effect, Gap, NeedKind, TaskSpec, Wait, When};
 
-pub use self::build::*;
+pub use self::build::{
+    Settings, adoption, bizdates, clock, date, name, publication, removal, schedule, show, source,
+    task, time,
+};
 pub use self::store::Store;
 pub use self::world::World;
 

@@ -25,7 +25,7 @@ impl Store {
         for change in &effects.instances {
             let Key { task, slot } = change.key;
             match self.rows.remove(&(task, slot.unix_secs())) {
-                Some((own, row)) => assert_eq!((own, Some(row.state)), (slot, change.before)),
+                Some((stored, row)) => assert_eq!((stored, Some(row.state)), (slot, change.before)),
                 // Adopted history has no rows.
                 None => assert!(matches!(change.before, None | Some(State::Success)), "{change:?}"),
             }

@@ -7,6 +7,7 @@ use rota_core::{
     Action, ActionPlan, ActionRefusal, Command, Effect, Effects, Instance, Key, MissingUpstream,
     Publication, Refusal, Scheduler, Selection, Span, State, TaskId, TaskSpec, Time, Wait, When,
 };
+use rota_message::Message;
 
 use super::{Store, adoption, name, publication, show, source, time};
 
@@ -126,7 +127,7 @@ impl World {
 
     pub fn refuse_connection(&mut self, key: Key) {
         assert!(self.live.remove(&key), "{} is not running", self.label(key));
-        self.core.attempt_not_sent(key, Some("connection refused".into()));
+        self.core.attempt_not_sent(key, Some(Message::verbatim("connection refused")));
         self.flush();
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::{Days, NaiveDate};
 use rota_core::{Command, CrossCycle, Key, State, TaskKind};
 
-use super::model::{Cell, Model, Place};
+use super::model::{Cell, Model, Position};
 use crate::harness::World;
 
 /// What led to a flush.
@@ -38,11 +38,11 @@ impl Model {
     fn follow_changes(&mut self, world: &World, cause: Cause) {
         for change in &world.effects.instances {
             let after = change.after.as_ref().expect("only a publication removes an instance");
-            let place = self.place(change.key);
-            let before = self.cell(place);
+            let position = self.position(change.key);
+            let before = self.cell(position);
             assert_eq!(before.state, change.before, "{}", world.label(change.key));
             if cause == Cause::Routine {
-                let (task, slot) = (&self.tasks[place.0], self.slot(place));
+                let (task, slot) = (&self.tasks[position.0], self.slot(position));
                 let is_fine = match before.state {
                     None => task.has(slot) && !slot.manual && slot.secs > task.owed_after,
                     Some(State::Success | State::Failed | State::Cancelled | State::Frozen) => {
@@ -58,13 +58,17 @@ impl Model {
     }
 
     fn check_start(&self, world: &World, key: Key) {
-        let (place, label) = (self.place(key), world.label(key));
-        let task = &self.tasks[place.0];
+        let (position, label) = (self.position(key), world.label(key));
+        let task = &self.tasks[position.0];
         assert!(key.slot.time() <= world.core.now(), "{label} started early");
-        assert!(task.has(self.slot(place)), "{label} is not a slot of its task");
+        assert!(task.has(self.slot(position)), "{label} is not a slot of its task");
         assert_ne!(task.spec.kind, TaskKind::External, "{label}");
-        assert_eq!(self.verdict(place), State::Queued, "{label} started against its edges");
-        assert_eq!(self.cell(place).stale, self.reads_stale_data(place), "{label}: staleness");
+        assert_eq!(self.verdict(position), State::Queued, "{label} started against its edges");
+        assert_eq!(
+            self.cell(position).stale,
+            self.reads_stale_data(position),
+            "{label}: staleness"
+        );
         assert!(!self.overlaps(world, key), "{label} overlaps");
     }
 
@@ -88,7 +92,7 @@ impl Model {
         for (key, _) in in_state(State::Queued) {
             let source = self.tasks[key.task.0 as usize].spec.source.as_ref();
             assert!(
-                source.is_some_and(|own| full.contains(&own)),
+                source.is_some_and(|source| full.contains(&source)),
                 "{} could run",
                 world.label(key)
             );
@@ -106,9 +110,9 @@ impl Model {
             if !matches!(row.state, State::Waiting | State::Blocked | State::Queued) {
                 continue;
             }
-            let place = self.place(key);
-            let expected = match self.verdict(place) {
-                State::Queued if self.tasks[place.0].spec.kind == TaskKind::External => {
+            let position = self.position(key);
+            let expected = match self.verdict(position) {
+                State::Queued if self.tasks[position.0].spec.kind == TaskKind::External => {
                     State::Waiting
                 }
                 State::Queued if key.slot.time() > now => {
@@ -142,15 +146,15 @@ impl Model {
     /// No instances after this date wait for each other.
     pub fn check_no_deadlock(&self, world: &World, after: NaiveDate) {
         let open = world.store.rows().filter(|(_, row)| !row.state.has_ended());
-        let mut stuck: BTreeSet<Place> = open
-            .map(|(key, _)| self.place(key))
-            .filter(|&own| self.slot(own).date > after)
+        let mut stuck: BTreeSet<Position> = open
+            .map(|(key, _)| self.position(key))
+            .filter(|&other| self.slot(other).date > after)
             .collect();
-        while let Some(&free) = stuck.iter().find(|&&place| {
-            let needs = self.needs(place).into_iter();
+        while let Some(&free) = stuck.iter().find(|&&position| {
+            let needs = self.needs(position).into_iter();
             !needs
                 .flat_map(|need| need.slots.map(move |at| (need.task, at)))
-                .any(|own| stuck.contains(&own))
+                .any(|other| stuck.contains(&other))
         }) {
             stuck.remove(&free);
         }

@@ -120,19 +120,19 @@ pub fn project(rng: &mut Rng, now: Time, home: Tz) -> Vec<(TaskSpec, Form)> {
 
 pub fn edit(
     rng: &mut Rng,
-    (mut spec, mut own): (TaskSpec, Form),
+    (mut spec, mut current): (TaskSpec, Form),
     (index, count): (usize, usize),
     now: Time,
 ) -> (TaskSpec, Form) {
     for _ in 0..rng.u32(1..=2) {
         match rng.u32(..7) {
-            0 | 1 => own = own.moved_to(time_of_day(rng)).unwrap_or_else(|| form(rng)),
-            2 => own = form(rng),
+            0 | 1 => current = current.moved_to(time_of_day(rng)).unwrap_or_else(|| form(rng)),
+            2 => current = form(rng),
             3 => spec.zone = pick(rng, &ZONES),
             4 => spec = connect(rng, spec, index, count),
             5 => spec = set_running(rng, spec),
             _ => spec = set_bounds(rng, spec, now.date_naive(), 2),
         }
     }
-    (TaskSpec { schedule: own.schedule(), ..spec }, own)
+    (TaskSpec { schedule: current.schedule(), ..spec }, current)
 }

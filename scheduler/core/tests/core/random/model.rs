@@ -13,7 +13,7 @@ use crate::harness::Store;
 const LISTED_DAYS: Range<i64> = -170..18;
 
 /// A task's position and a position in its slots.
-pub type Place = (usize, usize);
+pub type Position = (usize, usize);
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Cell {
@@ -104,7 +104,7 @@ impl Task {
                     || form.moved_to(0).is_some() && form.moved_to(0) == today.form.moved_to(0));
             let moves = only_time && !adopted && !touched.contains(&(today.date, true));
             let from = today.date + TimeDelta::days(if moves { 0 } else { 1 });
-            self.first_used = touched.iter().map(|own| own.0).fold(self.first_used, Ord::min);
+            self.first_used = touched.iter().map(|entry| entry.0).fold(self.first_used, Ord::min);
             self.first_used =
                 self.first_border(from).map_or(self.first_used, |date| date.min(self.first_used));
             self.reschedule(&spec, &form, self.first_used..from);
@@ -164,11 +164,11 @@ impl Model {
     }
 
     pub fn set(&mut self, key: Key, cell: Cell) {
-        let (task, index) = self.place(key);
+        let (task, index) = self.position(key);
         self.tasks[task].cells[index] = cell;
     }
 
-    pub fn place(&self, key: Key) -> Place {
+    pub fn position(&self, key: Key) -> Position {
         let task = key.task.0 as usize;
         let slots = &self.tasks[task].slots;
         let found = slots.binary_search_by_key(&key.slot.unix_secs(), |slot| slot.secs).ok();
@@ -176,11 +176,11 @@ impl Model {
         (task, found.unwrap_or_else(|| panic!("t{task} has no slot {}", key.slot.time())))
     }
 
-    pub fn cell(&self, (task, index): Place) -> Cell {
+    pub fn cell(&self, (task, index): Position) -> Cell {
         self.tasks[task].cells[index]
     }
 
-    pub fn slot(&self, (task, index): Place) -> &Slot {
+    pub fn slot(&self, (task, index): Position) -> &Slot {
         &self.tasks[task].slots[index]
     }
 }

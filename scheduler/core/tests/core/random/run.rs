@@ -9,7 +9,7 @@ use rota_core::{Key, Publication, Selection, TaskId, TaskKind, Time};
 
 use super::check::Cause;
 use super::generate::{self, SOURCES, near, one_in, pick};
-use super::model::{Model, Place, Task};
+use super::model::{Model, Position, Task};
 use super::scans;
 use crate::harness::*;
 
@@ -86,7 +86,7 @@ impl Run {
 
     fn check(&mut self, cause: Cause) {
         for change in &self.world.effects.instances {
-            let after = change.after.as_ref().map(|own| (own.state, own.stale));
+            let after = change.after.as_ref().map(|instance| (instance.state, instance.stale));
             self.note(format_args!("    {} {after:?}", self.world.label(change.key)));
             assert!(after.is_some() || !self.attempted.contains(&change.key), "history was lost");
         }
@@ -95,9 +95,14 @@ impl Run {
         scans::check(&self.world, self.now().date_naive() - days_back);
     }
 
-    fn check_stale(&self, spoiled: BTreeSet<Place>) {
-        for place in spoiled {
-            assert!(self.model.cell(place).stale, "t{} {:?}", place.0, self.model.slot(place));
+    fn check_stale(&self, spoiled: BTreeSet<Position>) {
+        for position in spoiled {
+            assert!(
+                self.model.cell(position).stale,
+                "t{} {:?}",
+                position.0,
+                self.model.slot(position)
+            );
         }
     }
 
@@ -134,7 +139,7 @@ impl Run {
         let writes = pick(&mut self.rng, &[Writes::None, Writes::Repeatable, Writes::Unrepeatable]);
         self.note(format_args!("{} ends: {ending:?}, {writes:?}", self.world.label(key)));
         let wrote = ending == Ending::Success || writes != Writes::None;
-        let spoiled = wrote.then(|| self.model.spoiled_by(self.model.place(key)));
+        let spoiled = wrote.then(|| self.model.spoiled_by(self.model.position(key)));
         self.attempted.insert(key);
         self.world.report_end(key, Report { ending, writes });
         self.check(Cause::Routine);
@@ -176,16 +181,16 @@ impl Run {
         let is_external = |task: &Task| task.spec.kind == TaskKind::External;
         let Some(id) = self.model.tasks.iter().position(is_external) else { return };
         let Some(key) = self.any_slot(TaskId(id as u32)) else { return };
-        let place = self.model.place(key);
+        let position = self.model.position(key);
         let is_held = self.world.core.task(key.task).is_frozen()
-            || matches!(self.model.cell(place).state, Some(Frozen | Running));
+            || matches!(self.model.cell(position).state, Some(Frozen | Running));
         let success = !one_in(&mut self.rng, 4);
         // A report that leaves a future instance open postpones edits, which the model does not.
         if key.slot.time() > self.now() && (is_held || !success) {
             return;
         }
         self.note(format_args!("{} is reported: {success}", self.world.label(key)));
-        let spoiled = (success && !is_held).then(|| self.model.spoiled_by(place));
+        let spoiled = (success && !is_held).then(|| self.model.spoiled_by(position));
         self.world.core.report(key, success);
         self.world.flush();
         self.check(Cause::Request);
@@ -264,10 +269,10 @@ impl Run {
             self.finish_all();
         }
         for (key, row) in self.world.store.rows() {
-            let place = self.model.place(key);
+            let position = self.model.position(key);
             let is_settled = matches!(row.state, Success | Waiting | Blocked);
             assert!(
-                is_settled || !self.model.tasks[place.0].has(self.model.slot(place)),
+                is_settled || !self.model.tasks[position.0].has(self.model.slot(position)),
                 "{row:?}"
             );
         }

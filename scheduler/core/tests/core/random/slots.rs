@@ -50,7 +50,9 @@ impl Form {
     }
 
     fn times_on(&self, date: NaiveDate, clock: &[Reading]) -> Vec<Reading> {
-        let once = |at: u32| clock.iter().copied().filter(|own| own.minute >= at).take(1).collect();
+        let once = |at: u32| {
+            clock.iter().copied().filter(|reading| reading.minute >= at).take(1).collect()
+        };
         let is_day = |&day: &u32| day.min(date.num_days_in_month().into()) == date.day();
         match self {
             Self::Manual => once(0),
@@ -58,7 +60,9 @@ impl Form {
             Self::Weekly(days, at) if days.contains(&date.weekday()) => once(*at),
             Self::Monthly(days, at) if days.iter().any(is_day) => once(*at),
             Self::Interval { every, offset, until } => {
-                let is_due = |own: &Reading| own.minute % every == *offset && own.minute <= *until;
+                let is_due = |reading: &Reading| {
+                    reading.minute % every == *offset && reading.minute <= *until
+                };
                 clock.iter().copied().filter(is_due).collect()
             }
             _ => Vec::new(),

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use chrono::Days;
 use rota_core::{CrossCycle, State};
 
-use super::model::{Model, Place};
+use super::model::{Model, Position};
 
 impl Model {
-    fn reads(&self, reader: Place, read: Place) -> bool {
+    fn reads(&self, reader: Position, read: Position) -> bool {
         let task = &self.tasks[reader.0];
         let follows = task.spec.cross_cycle == CrossCycle::SelfSuccess
             && reader.0 == read.0
@@ -19,7 +19,7 @@ impl Model {
     }
 
     /// The fresh successes and live attempts that have read `written`, however indirectly.
-    pub fn spoiled_by(&self, written: Place) -> BTreeSet<Place> {
+    pub fn spoiled_by(&self, written: Position) -> BTreeSet<Position> {
         let mut spoiled = BTreeSet::new();
         let mut frontier = vec![written];
         while let Some(read) = frontier.pop() {
@@ -46,8 +46,8 @@ impl Model {
         spoiled
     }
 
-    pub fn reads_stale_data(&self, place: Place) -> bool {
-        self.needs(place).into_iter().filter(|need| need.is_read).any(|need| {
+    pub fn reads_stale_data(&self, position: Position) -> bool {
+        self.needs(position).into_iter().filter(|need| need.is_read).any(|need| {
             let cells = &self.tasks[need.task].cells[need.slots];
             cells.iter().any(|cell| cell.stale && cell.state == Some(State::Success))
         })

@@ -1,0 +1,118 @@
+//! Rehearses a publication, and applies it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{MissingUpstream, Publication, Refusal};
+use crate::{Instance, Key, Ledger, Scheduler, Slot, Span, State, TaskId, TaskSpec};
+
+impl Scheduler {
+    /// Tries a publication on this copy of the scheduler, with the checks that take too long
+    /// for the live one. Returns what its tasks would wait for in vain.
+    pub fn rehearse(
+        &mut self,
+        publication: &Publication,
+    ) -> Result<Vec<MissingUpstream>, Vec<Refusal>> {
+        let ids = self.rewire(publication)?;
+        let cycles = self.cycles(&ids);
+        if !cycles.is_empty() {
+            return Err(cycles);
+        }
+        let warnings = self.missing_upstreams(&ids);
+        let deadlocks = self.deadlocks(&ids);
+        if deadlocks.is_empty() { Ok(warnings) } else { Err(deadlocks) }
+    }
+
+    /// Applies a publication that has passed [`Self::rehearse`]. Returns the ids of its tasks.
+    pub fn publish(&mut self, publication: &Publication) -> Result<Vec<TaskId>, Vec<Refusal>> {
+        let ids = self.rewire(publication)?;
+        self.settle();
+        Ok(ids)
+    }
+
+    fn rewire(&mut self, publication: &Publication) -> Result<Vec<TaskId>, Vec<Refusal>> {
+        let refusals = self.broken_references(publication);
+        if !refusals.is_empty() {
+            return Err(refusals);
+        }
+        let mut changed = BTreeSet::new();
+        let mut ids = Vec::new();
+        for (index, spec) in publication.specs().enumerate() {
+            let (id, is_changed) = self.publish_task(spec);
+            let is_named = index < publication.tasks.len();
+            let adopted =
+                publication.adopt && is_named && !spec.kind.is_generated() && self.adopt(id);
+            changed.extend((is_changed || adopted).then_some(id));
+            ids.push(id);
+        }
+        for name in &publication.remove {
+            if let Some(id) = self.find(name) {
+                self.retire(id);
+                changed.insert(id);
+            }
+        }
+        self.relink(&changed);
+        Ok(ids)
+    }
+
+    fn publish_task(&mut self, spec: &TaskSpec) -> (TaskId, bool) {
+        let Some(id) = self.find(&spec.name) else {
+            return (self.add_task(spec.clone(), Ledger::new(spec, self.now)), true);
+        };
+        if self.task(id).spec() == spec && !self.task(id).is_retired() {
+            return (id, false);
+        }
+        // A place in a queue depends on the source and the priority.
+        for (key, instance) in self.open_instances(id) {
+            if instance.state == State::Queued {
+                self.put(key, Some(instance.with_state(State::Waiting)));
+            }
+        }
+        self.task_mut(id).spec = Arc::new(spec.clone());
+        self.apply_edit(id);
+        (id, true)
+    }
+
+    pub(crate) fn open_instances(&self, id: TaskId) -> Vec<(Key, Instance)> {
+        let task = self.task(id);
+        let open = task.pending.iter().chain(&task.stopped);
+        open.map(|(&slot, open)| (Key { task: id, slot }, open.instance.clone())).collect()
+    }
+
+    /// Records the slots from before the first publication as successes.
+    pub(crate) fn adopt(&mut self, id: TaskId) -> bool {
+        let task = self.task(id);
+        let history = Span::new(Slot::DAWN, task.calendar().last_at(task.ledger.since.timestamp()));
+        let Some(history) = history.and_then(|span| task.in_bounds(span)) else { return false };
+        let ledger = &mut self.task_mut(id).ledger;
+        let is_new = !ledger.existing.gaps(history, &ledger.calendar).is_empty();
+        ledger.existing.insert(history, &ledger.calendar);
+        is_new
+    }
+
+    fn retire(&mut self, id: TaskId) {
+        self.withdraw(id, |_| true);
+        self.task_mut(id).ledger.retired = true;
+    }
+
+    /// Rebuilds the edges of changed tasks, and marks all that could depend on them as unsettled.
+    pub(crate) fn relink(&mut self, changed: &BTreeSet<TaskId>) {
+        let mut touched = changed.clone();
+        for &id in changed {
+            touched.extend(&self.task(id).upstreams);
+            self.link(id);
+        }
+        for &id in changed {
+            self.materialize(id);
+            self.changed_ledgers.insert(id);
+            touched.extend(self.task(id).upstreams.iter().chain(&self.task(id).dependants));
+        }
+        // Judging them all makes the news of this publication redundant.
+        self.phase_changes.clear();
+        for task in touched {
+            let keys: Vec<Key> =
+                self.task(task).open_slots(..).map(|slot| Key { task, slot }).collect();
+            self.unsettled.extend(keys);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! What the scheduler hands to its driver at a flush.
+
+use std::collections::BTreeSet;
+
+use crate::{Instance, Key, SourceName, State, Stop, TaskId};
+
+/// What to store, in one transaction, and what to do afterwards.
+#[derive(Debug, Default)]
+pub struct Effects {
+    pub ledgers: BTreeSet<TaskId>,
+    /// Removals come first, since a change of zone can give a removed slot's instant to a new one.
+    pub instances: Vec<Change>,
+    pub commands: Vec<Command>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    pub key: Key,
+    /// The state that the store should find, if it has a row.
+    pub before: Option<State>,
+    /// `None` when an edit removed the slot.
+    pub after: Option<Instance>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Command {
+    /// Run an attempt, and report its end.
+    Start(Key),
+    /// End the live attempt, which still reports its end.
+    Cancel(Key, Stop),
+    /// Report when the source can be reached again.
+    Probe(SourceName),
+}

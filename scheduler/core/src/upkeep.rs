@@ -1,0 +1,47 @@
+//! What a generated task's ledger records about the days that it has built.
+
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use crate::instance::is_default;
+use crate::{DaySet, TaskName};
+
+/// This is a stored format.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Upkeep {
+    /// Stale days that its next run writes again, with nobody asking.
+    #[serde(skip_serializing_if = "is_default")]
+    pub owed: DaySet,
+    /// The days that each loader has written since a run last looked at them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unread: BTreeMap<TaskName, DaySet>,
+    /// No run has compared its old days with their sources yet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_unchecked: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub marks: Marks,
+}
+
+/// What runs have found out about the days that they built. This is a stored format.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Marks {
+    /// The days that the other sets speak for.
+    pub judged: DaySet,
+    /// There was no number to be had, so the partition is empty.
+    pub blank: DaySet,
+    /// A day of the window has no data, or some of its rows are still to arrive.
+    pub partial: DaySet,
+    /// A comparison had no earlier window.
+    pub uncompared: DaySet,
+}
+
+impl Marks {
+    pub(crate) fn keep_from(&mut self, first: NaiveDate) {
+        for days in [&mut self.judged, &mut self.blank, &mut self.partial, &mut self.uncompared] {
+            *days = days.within(first, NaiveDate::MAX);
+        }
+    }
+}
