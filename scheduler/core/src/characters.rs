@@ -4,8 +4,8 @@ use rota_message::Message;
 
 use crate::messages::{display_as_message, values as messages};
 
-/// Each with its name and the text that was probably meant, which is empty if there is none.
-/// They are in order, for a binary search.
+/// Each character has its name and the text that was probably meant, which is empty if there is
+/// none. They are in order, for a binary search.
 const TABLE: &[(char, &str, &str)] = &[
     ('\u{85}', "next line", " "),
     ('\u{a0}', "no-break space", " "),
@@ -79,7 +79,7 @@ const FULL_WIDTH: &str = "!\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTU
 pub struct Lookalike {
     pub character: char,
     name: &'static str,
-    /// What was probably meant.
+    /// The author probably meant this text.
     pub plain: &'static str,
 }
 
@@ -97,13 +97,13 @@ impl Lookalike {
         Some(Self { character, name: "full-width form", plain: FULL_WIDTH.get(index..=index)? })
     }
 
-    /// Each one in the text, with its offset in bytes.
+    /// Returns each lookalike in the text, with its offset in bytes.
     pub fn all_in(text: &str) -> impl DoubleEndedIterator<Item = (usize, Self)> {
         let text = if text.is_ascii() { "" } else { text };
         text.char_indices().filter_map(|(at, character)| Some((at, Self::of(character)?)))
     }
 
-    /// The invisible one that the text begins or ends with, and its offset.
+    /// Returns the invisible character that the text begins or ends with, and its offset.
     pub fn at_edge_of(text: &str) -> Option<(usize, Self)> {
         let edges = [text.char_indices().next()?, text.char_indices().next_back()?];
         let mut found = edges.into_iter().filter_map(|(at, edge)| Some((at, Self::of(edge)?)));
@@ -126,7 +126,7 @@ impl Lookalike {
         }
     }
 
-    /// A whole message, for a problem that is placed at the character.
+    /// Returns a whole message, for a problem that points at the character.
     pub fn refusal(self) -> Message {
         messages::lookalike_found(&self.into(), &self.advice())
     }

@@ -12,7 +12,7 @@ const DAY: Days = Days::new(1);
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DaySet(
-    /// Ascending, with both ends included and a gap after each.
+    /// The ranges are in order. Each includes both its ends, and has a gap after it.
     Vec<(NaiveDate, NaiveDate)>,
 );
 
@@ -66,7 +66,7 @@ impl DaySet {
         }
     }
 
-    /// The days of this set from `first` to `last`.
+    /// Returns the days of this set from `first` to `last`.
     pub fn within(&self, first: NaiveDate, last: NaiveDate) -> Self {
         Self(
             self.0

@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use crate::runner::{Ending, Report, Writes};
 use crate::{Command, Instance, Key, Scheduler, State, TaskId, TaskKind, Time};
 
-/// A forecast stops here, and says how far it came.
+/// A forecast stops after this many attempts, and says how far it came.
 const MAX_ATTEMPTS: usize = 200_000;
 
 #[derive(Debug, Clone, Default)]
@@ -25,9 +25,9 @@ pub enum Outlook {
         start: Time,
         end: Time,
     },
-    /// It stays failed, cancelled, frozen or blocked unless someone acts.
+    /// The instance stays failed, cancelled, frozen or blocked unless someone acts.
     Stopped,
-    /// It does not end within the forecast's reach.
+    /// The instance does not end within the forecast's reach.
     Later,
 }
 
@@ -44,7 +44,7 @@ pub enum DeadlineStanding {
 pub struct Forecast {
     pub at: Time,
     pub reaches: Time,
-    /// Of every instance that was open.
+    /// Every instance that was open has an outlook.
     outlooks: HashMap<Key, Outlook>,
 }
 
@@ -53,7 +53,7 @@ impl Forecast {
         self.outlooks.get(&key).copied()
     }
 
-    /// How an open instance stands to its deadline.
+    /// Says whether an open instance will meet its deadline.
     pub fn standing(&self, key: Key, due: Time) -> DeadlineStanding {
         match self.outlook(key) {
             _ if due <= self.at => DeadlineStanding::Missed,
@@ -65,7 +65,7 @@ impl Forecast {
     }
 }
 
-/// The virtual clock's driver.
+/// This drives a copy of the scheduler on a virtual clock.
 struct ForecastRun<'a> {
     scheduler: Scheduler,
     timings: &'a Timings,
@@ -77,7 +77,8 @@ struct ForecastRun<'a> {
 }
 
 impl Scheduler {
-    /// Nobody acts, no attempt fails but by its time-out, and a source that is down stays down.
+    /// The forecast assumes that nobody acts, that no attempt fails but by its time-out, and that a
+    /// source that is down stays down.
     pub fn forecast(self, timings: &Timings, until: Time) -> Forecast {
         let at = self.now;
         let open = self
@@ -105,7 +106,7 @@ impl ForecastRun<'_> {
         self.timings.usual.get(&key.task).copied().unwrap_or_default()
     }
 
-    /// What is overdue is taken to need as long again as it is overdue.
+    /// Overdue work is taken to need as long again as it is overdue.
     fn expected(&self, usual_end: Time) -> Time {
         usual_end.max(self.began + (self.began - usual_end))
     }

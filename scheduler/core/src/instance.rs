@@ -13,7 +13,7 @@ use crate::{DaySet, Slot, SourceName, Time};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TaskId(pub u32);
 
-/// Names an instance. There is exactly one for a task and a slot.
+/// A key names an instance. There is exactly one for a task and a slot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
     pub task: TaskId,
@@ -53,11 +53,11 @@ pub enum State {
     Cancelled,
 }
 
-/// All that a state means to the instances that wait on it.
+/// A phase is all that a state means to the instances that wait on it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Phase {
     Pending,
-    /// Finished without success: nothing more happens unless someone acts.
+    /// The instance has finished without success, and nothing more happens unless someone acts.
     Stopped,
     Succeeded,
 }
@@ -71,12 +71,12 @@ impl State {
         }
     }
 
-    /// Only a rerun or a backfill reopens it.
+    /// Only a rerun or a backfill reopens an instance that has ended.
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Success | Self::Failed | Self::Cancelled)
     }
 
-    /// It moves on by itself, whatever other instances do.
+    /// An active instance moves on by itself, whatever other instances do.
     pub fn is_active(self) -> bool {
         matches!(self, Self::Queued | Self::Running | Self::Retrying)
     }
@@ -107,19 +107,19 @@ pub struct Instance {
     /// The backfill or rerun that opened it.
     #[serde(skip_serializing_if = "is_default")]
     pub operation: Option<i64>,
-    /// That action named its business date alone.
+    /// The backfill or rerun named only this business date.
     #[serde(skip_serializing_if = "is_default")]
     pub is_singled_out: bool,
-    /// That backfill is paused, so it does not start.
+    /// Its backfill is paused, so it does not start.
     #[serde(skip_serializing_if = "is_default")]
     pub paused: bool,
     /// It was opened after its deadline, which it therefore cannot miss.
     #[serde(skip_serializing_if = "is_default")]
     pub opened_late: bool,
-    /// Retries used since it was last opened.
+    /// It has used this many retries since it was last opened.
     #[serde(skip_serializing_if = "is_default")]
     pub retries: u16,
-    /// Extra attempts used after crashes.
+    /// It has used this many extra attempts after crashes.
     #[serde(skip_serializing_if = "is_default")]
     pub recoveries: u8,
     /// It stopped after a write, and a start from the top would not equal a first run.
@@ -157,7 +157,7 @@ pub struct Instance {
 pub struct Lock {
     pub source: SourceName,
     pub table: Arc<str>,
-    /// Only the table, or the part of it, for this business date.
+    /// With a date, the lock covers only the table, or the part of it, for that business date.
     pub date: Option<NaiveDate>,
 }
 
@@ -169,7 +169,8 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Written {
     pub days: DaySet,
-    /// Those whose input has been rewritten, or whose rerun has been asked for, since.
+    /// These days must be written again: their input has been rewritten, or their rerun asked for,
+    /// since the attempt began.
     pub spoiled: DaySet,
     /// The days that its changed rows have on each time dimension that is not the partition.
     pub touched: BTreeMap<u8, DaySet>,

@@ -17,8 +17,8 @@ pub(crate) struct Link<'a> {
 }
 
 impl Link<'_> {
-    /// The first and last upstream slot that `slot` reads. The first is after the last when a
-    /// window holds no slot, and is `Slot::DAWN` when it has no lower bound.
+    /// Returns the first and last upstream slot that `slot` reads. The first is after the last when
+    /// a window holds no slot, and is `Slot::DAWN` when it has no lower bound.
     pub fn bounds(&self, slot: Slot) -> (Slot, Slot) {
         if let Some(read) = self.paired_slot(slot, self.upstream) {
             return (read, read);
@@ -26,8 +26,8 @@ impl Link<'_> {
         self.match_slot((0..self.edge.back).fold(slot, |slot, _| self.reader.previous(slot)))
     }
 
-    /// The slot of the same date at the other end, where that is all that the edge joins. Most
-    /// edges are of this sort, and need no search.
+    /// Returns the other end's slot of the same date, if the edge joins only such pairs. Most edges
+    /// do, and so need no search.
     fn paired_slot(&self, slot: Slot, other: &Calendar) -> Option<Slot> {
         let is_plain =
             self.edge.back == 0 && matches!(self.edge.matching, Matching::All | Matching::Last);
@@ -82,7 +82,7 @@ impl Link<'_> {
         }
     }
 
-    /// The first upstream slot that is new to `slot`.
+    /// Returns the first upstream slot that is new to `slot`.
     fn opening(&self, slot: Slot) -> Slot {
         let previous = self.reader.previous(slot);
         let unread = self.upstream.next(self.latest_up_to(previous));
@@ -102,7 +102,8 @@ impl Link<'_> {
             .unwrap_or(unread)
     }
 
-    /// The latest upstream slot that is not after `slot`, compared at that slot's own grain.
+    /// Returns the latest upstream slot that is not after `slot`, compared at that slot's own
+    /// grain.
     fn latest_up_to(&self, slot: Slot) -> Slot {
         let mut end_of_era: Option<Slot> = None;
         for from in self.upstream.era_starts(slot.date + ZONE_SPREAD) {
@@ -123,14 +124,14 @@ impl Link<'_> {
         unreachable!("the first era reaches back without limit")
     }
 
-    /// The start of the clock hour that holds an instant, in the zone of an upstream slot.
+    /// Returns the start of the clock hour that holds an instant, in the zone of an upstream slot.
     fn hour_start(&self, zone_of: Slot, unix_secs: i64) -> i64 {
         let instant = Slot { unix_secs, ..zone_of }.time().naive_utc();
         let offset = self.upstream.zone(zone_of.date).offset_from_utc_datetime(&instant).fix();
         unix_secs - (unix_secs + i64::from(offset.local_minus_utc())).rem_euclid(3600)
     }
 
-    /// The reader's slots, up to `until`, whose bounds hold the upstream slot `read`.
+    /// Returns the reader's slots, up to `until`, whose bounds hold the upstream slot `read`.
     pub fn readers(&self, read: Slot, until: Slot) -> Vec<Span> {
         match self.paired_slot(read, self.reader).filter(|_| self.upstream.has(read)) {
             Some(reader) => Vec::from_iter((reader <= until).then(|| Span::one(reader))),

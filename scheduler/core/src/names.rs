@@ -65,7 +65,7 @@ macro_rules! path_name {
                 self.0.split_once('/').map_or("", |(tenant, _)| tenant)
             }
 
-            /// The last part.
+            /// Returns the last part of the name.
             pub fn short(&self) -> &str {
                 self.0.rsplit_once('/').map_or("", |(_, short)| short)
             }

@@ -15,11 +15,11 @@ const MAX_DAYS: u16 = 3660;
 #[serde(try_from = "String", into = "String")]
 pub enum Period {
     Days(u16),
-    /// From the start of the unit to the date.
+    /// The window runs from the start of the unit to the date.
     ToDate(Unit),
-    /// The latest unit that is complete on the date.
+    /// The window is the latest unit that is complete on the date.
     Complete(Unit),
-    /// Everything up to the date.
+    /// The window holds everything up to the date.
     AllTime,
 }
 
@@ -48,7 +48,7 @@ impl Unit {
 }
 
 impl Period {
-    /// The first and last business date, both included. `td` has no first.
+    /// Returns the first and last business date, both included. `td` has no first.
     pub fn window(self, bizdate: NaiveDate) -> (Option<NaiveDate>, NaiveDate) {
         let day = Days::new(1);
         match self {

@@ -9,7 +9,7 @@ use crate::{Period, Shift};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reads {
     pub period: Period,
-    /// For the earlier side of a comparison.
+    /// A shift picks the earlier side of a comparison.
     pub shift: Option<Shift>,
     pub extent: Extent,
     /// The number of the period's time dimension, if that is not the partition.
@@ -22,13 +22,14 @@ pub struct Reads {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Extent {
-    /// The period's window, and this many later days in which its rows may have arrived.
+    /// The run reads the period's window, and this many later days in which its rows may have
+    /// arrived.
     Window { late: u16 },
-    /// Every day, since any of them may hold rows of the window.
+    /// The run reads every day, since any of them may hold rows of the window.
     All,
-    /// One snapshot: that of the business date, shifted as the period is.
+    /// The run reads one snapshot: that of the business date, shifted as the period is.
     Snapshot,
-    /// A table that holds all days at once, as its loader's latest slot left it.
+    /// The table holds all days at once, and is read as its loader's latest slot left it.
     Whole,
 }
 
@@ -40,12 +41,13 @@ impl Reads {
         Self { period, shift, extent: Extent::Window { late: 0 }, time: None, has_edits: false }
     }
 
-    /// The first and last day of the period itself.
+    /// Returns the first and last day of the period itself.
     pub fn window_on(self, bizdate: NaiveDate) -> (Option<NaiveDate>, NaiveDate) {
         self.shift.map_or(self.period.window(bizdate), |shift| shift.window(self.period, bizdate))
     }
 
-    /// The first and last day, both included. The last can be after `bizdate` only for late rows.
+    /// Returns the first and last day, both included. The last can be after `bizdate` only for late
+    /// rows.
     pub fn days(self, bizdate: NaiveDate) -> (Option<NaiveDate>, NaiveDate) {
         match self.extent {
             Extent::Snapshot => {
@@ -65,14 +67,14 @@ impl Reads {
 /// The business dates that one run computes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Computes {
-    /// Every date since its previous slot's, not only its own.
+    /// The run computes every date since its previous slot's, not only its own.
     pub since_previous: bool,
-    /// And this many dates before those.
+    /// The run also computes this many earlier dates.
     pub lookback: u16,
 }
 
 impl Computes {
-    /// The first of them. The last is `bizdate`.
+    /// Returns the first date that is computed. The last is `bizdate`.
     pub fn first(self, bizdate: NaiveDate, previous_bizdate: NaiveDate) -> NaiveDate {
         let first = if self.since_previous {
             bizdate.min(previous_bizdate + Days::new(1))

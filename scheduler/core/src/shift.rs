@@ -21,7 +21,7 @@ pub enum Shift {
 }
 
 impl Shift {
-    /// The date that stands for `date` in the earlier window of a period.
+    /// Returns the date that stands for `date` in the earlier window of a period.
     ///
     /// Weeks keep their weekday, so a year is 52 of them. Periods made of months keep a month's
     /// end, so that April is compared with the whole of March.
@@ -47,7 +47,7 @@ impl Shift {
         period.window(self.date(period, period.window(date).1))
     }
 
-    /// Whether it moves a complete week, month, quarter or year onto another.
+    /// Returns whether it moves a complete week, month, quarter or year onto another.
     pub fn suits(self, period: Period) -> bool {
         match (period, self) {
             (Period::Complete(Unit::Week), Self::Days(days)) => days % 7 == 0,

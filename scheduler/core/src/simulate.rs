@@ -17,7 +17,8 @@ use crate::{
 const ATTEMPT: TimeDelta = TimeDelta::minutes(1);
 /// An instance can wait for slots this long after its own, in another zone or later that day.
 const LATEST_UPSTREAM: TimeDelta = TimeDelta::days(3);
-/// Later work of a higher priority can starve an instance for ever. This is longer than a backoff.
+/// The simulation gives up after this long without progress, since later work of a higher priority
+/// can starve an instance for ever. It is longer than a backoff.
 const PATIENCE: TimeDelta = TimeDelta::days(2);
 pub const MAX_SIMULATED_INSTANCES: usize = 1_000_000;
 pub const MAX_SIMULATED_WAITS: usize = 10_000_000;
@@ -25,11 +26,11 @@ pub const MAX_SIMULATED_WAITS: usize = 10_000_000;
 pub struct Simulation {
     /// These must have passed [`Scheduler::rehearse`] together.
     pub tasks: Vec<TaskSpec>,
-    /// Business dates, both included. Earlier slots count as successes.
+    /// These are business dates, both included. Earlier slots count as successes.
     pub dates: (NaiveDate, NaiveDate),
     /// Every attempt of these tasks on these business dates fails.
     pub failures: BTreeSet<(TaskName, NaiveDate)>,
-    /// Of each source.
+    /// Each source runs this many attempts at once.
     pub concurrency: u32,
 }
 
@@ -67,7 +68,7 @@ struct AttemptHistory {
 }
 
 impl Simulation {
-    /// The instances of the dates, by scheduled time and then by name.
+    /// Returns the instances of the dates, by scheduled time and then by name.
     pub fn run(&self) -> Result<Vec<SimulatedInstance>, TooLarge> {
         let mut scheduler = self.scheduler();
         let span = |task: &crate::Task| {
@@ -94,7 +95,7 @@ impl Simulation {
         Ok(instances)
     }
 
-    /// As if each task had been published and adopted just before the first date.
+    /// The scheduler is as if each task had been published and adopted just before the first date.
     fn scheduler(&self) -> Scheduler {
         let ledger = |spec: &TaskSpec| {
             let calendar = crate::Calendar::new(spec.schedule.clone(), spec.zone);
@@ -154,7 +155,7 @@ impl Simulation {
                     }
                     Command::Cancel(key, _) => {
                         let due = histories[&key].started.map(|started| started + ATTEMPT);
-                        // One that ends at the very moment of its time-out has ended by now.
+                        // An attempt that ends at the very moment of its time-out has ended by now.
                         if due.and_then(|due| live.remove(&(due, key))).is_some() {
                             live.insert((now, key), Ending::Cancelled);
                         }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use chrono::{DateTime, Days, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 
-/// An instant. The core never reads a clock: its driver says what time it is.
+/// The core never reads a clock, so its driver says what time it is.
 pub type Time = DateTime<Utc>;
 
 /// The business dates that Rota accepts.
@@ -23,7 +23,7 @@ pub struct Slot {
 }
 
 impl Slot {
-    /// Stands for the open end of adopted history and of `td` windows.
+    /// This stands for the open end of adopted history and of `td` windows.
     pub(crate) const DAWN: Self =
         Self { unix_secs: -2_208_988_800, date: NaiveDate::from_ymd_opt(1900, 1, 1).unwrap() };
 
@@ -44,12 +44,12 @@ impl Slot {
     }
 }
 
-/// The local date of the slots that have this business date.
+/// Returns the local date of the slots that have this business date.
 pub(crate) fn slot_date(bizdate: NaiveDate) -> NaiveDate {
     bizdate + Days::new(1)
 }
 
-/// Consecutive slots of one task, both ends included. Never empty.
+/// A span is consecutive slots of one task, with both ends included. It is never empty.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     pub first: Slot,

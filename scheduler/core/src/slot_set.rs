@@ -6,7 +6,7 @@ use crate::{Calendar, Slot, Span};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SlotSet(
-    /// Ascending and disjoint.
+    /// The spans are in order, and do not overlap.
     Vec<Span>,
 );
 
@@ -28,12 +28,12 @@ impl SlotSet {
         !self.overlapping(Span::one(slot)).is_empty()
     }
 
-    /// The parts of `span` that are in the set.
+    /// Returns the parts of `span` that are in the set.
     pub fn within(&self, span: Span) -> impl Iterator<Item = Span> {
         self.0[self.overlapping(span)].iter().filter_map(move |range| range.overlap(span))
     }
 
-    /// The parts of `span` that are not.
+    /// Returns the parts of `span` that are not in the set.
     pub fn gaps(&self, span: Span, calendar: &Calendar) -> Vec<Span> {
         let mut gaps = Vec::new();
         let mut from = span.first;

@@ -14,7 +14,7 @@ use crate::{Computes, Period, Reads, Schedule, SourceName, TaskName};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TaskSpec {
     pub name: TaskName,
-    /// `None` for a task without SQL.
+    /// It is `None` for a task without SQL.
     pub source: Option<SourceName>,
     pub kind: TaskKind,
     pub zone: Tz,
@@ -25,14 +25,14 @@ pub struct TaskSpec {
     pub end: Option<NaiveDate>,
     pub edges: Vec<Edge>,
     pub cross_cycle: CrossCycle,
-    /// 1 to 100, lower first.
+    /// It is 1 to 100, and the lower goes first.
     pub priority: u8,
     pub retry: Retry,
     pub timeout_secs: Option<u32>,
     /// An instance should have succeeded when the clock first shows this after its slot.
     pub deadline: Option<NaiveTime>,
     pub idempotent: bool,
-    /// How many of `edges`, at their end, come from the tables that it reads.
+    /// The last this many of `edges` were derived from the tables that the task reads.
     #[serde(default, skip_serializing_if = "is_default")]
     pub derived_edges: usize,
     /// The tables in which its instances would get in each other's way.
@@ -56,14 +56,15 @@ pub struct TaskSpec {
 pub struct Handover {
     pub upstream: TaskName,
     pub table: Arc<str>,
-    /// It has only the rows of the upstream's last run, so no instance of another date may read it.
+    /// The table has only the rows of the upstream's last run, so no instance of another date may
+    /// read it.
     pub holds_one_date: bool,
-    /// The task uses its rows up, and a run of the upstream brings them back.
+    /// The task uses the table's rows up, and a run of the upstream brings them back.
     pub is_taken: bool,
 }
 
 impl TaskSpec {
-    /// A task without SQL, with every other setting at its default.
+    /// Returns a task without SQL, with every other setting at its default.
     pub fn new(name: TaskName, zone: Tz, schedule: Schedule) -> Self {
         Self {
             name,
@@ -89,13 +90,13 @@ impl TaskSpec {
         }
     }
 
-    /// Whether the edge at this index comes from a table that it reads.
+    /// Returns whether the edge at this index comes from a table that it reads.
     pub fn is_derived(&self, edge: usize) -> bool {
         edge + self.derived_edges >= self.edges.len()
     }
 
-    /// Whether staleness passes from each instance to the next. For a table that Rota builds it
-    /// follows the days written instead, and a self mode only keeps its writers apart.
+    /// Returns whether staleness passes from each instance to the next. For a table that Rota
+    /// builds it follows the days written instead, and a self mode only keeps its writers apart.
     pub(crate) fn reads_itself(&self) -> bool {
         self.cross_cycle == CrossCycle::SelfSuccess && self.kind != TaskKind::Build
     }
@@ -113,9 +114,9 @@ pub enum TaskKind {
     Run,
     /// Rota has built its days of a table. Such slots cannot be adopted.
     Build,
-    /// The same for a zipper, in which each day rests on the one before.
+    /// Rota has built its days of a zipper, in which each day rests on the one before.
     History,
-    /// Another system reports that it has.
+    /// Another system reports its success.
     External,
     /// Its query returns a row. It is tried again and again until then.
     Ready { every_secs: u32 },
@@ -131,7 +132,7 @@ impl TaskKind {
 pub struct Edge {
     pub upstream: TaskName,
     pub matching: Matching,
-    /// Match for the slot this many earlier. Zero for an ordinary edge.
+    /// The edge matches for the reader's slot this many slots earlier. An ordinary edge has zero.
     pub back: u16,
 }
 
@@ -144,10 +145,11 @@ pub enum Matching {
     Last,
     Past,
     Window(Period),
-    /// Every slot that writes a day which a generated task reads. Only Rota derives these.
+    /// The edge picks every slot that writes a day which a generated task reads. Only Rota derives
+    /// these.
     Days(Reads, Computes),
-    /// The slots, up to the reader's own, whose business dates lie in the period as it was this
-    /// many days ago. Only Rota derives these, where two schedules differ.
+    /// The edge picks the slots, up to the reader's own, whose business dates lie in the period as
+    /// it was this many days ago. Only Rota derives these, where two schedules differ.
     Dates {
         period: Period,
         ago: u16,
@@ -194,10 +196,10 @@ impl CrossCycle {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Retry {
-    /// Attempts allowed after the first.
+    /// This many attempts are allowed after the first.
     pub times: u16,
     pub interval_secs: u32,
-    /// Multiplies the interval after each retry.
+    /// This multiplies the interval after each retry.
     pub backoff: f64,
 }
 
@@ -211,7 +213,7 @@ impl Retry {
     /// Backoff stops growing here.
     pub const MAX_INTERVAL_SECS: u32 = 24 * 3600;
 
-    /// The pause before the next attempt, once `retries` have been used.
+    /// Returns the pause before the next attempt, once `retries` have been used.
     pub fn pause(&self, retries: u16) -> TimeDelta {
         let secs = f64::from(self.interval_secs) * self.backoff.powi(retries.into());
         let longest = Self::MAX_INTERVAL_SECS.max(self.interval_secs);

@@ -22,7 +22,7 @@ pub struct Ledger {
     pub(crate) existing: SlotSet,
     /// The first slot that has an instance of its own, not only adopted history.
     pub(crate) earliest: Option<Slot>,
-    /// The first publication. The task's own slots come after it.
+    /// The task was first published at this time, and its own slots come after it.
     pub(crate) since: Time,
     /// The last local date that has been materialized.
     pub(crate) through: NaiveDate,
@@ -36,11 +36,11 @@ pub struct Ledger {
     /// The slot of its latest run or report, if that failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) failed_run: Option<Slot>,
-    /// Only a generated task has any.
+    /// Only a generated task has upkeep.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) upkeep: Option<Arc<Upkeep>>,
     pub(crate) frozen: bool,
-    /// Removed from its project. Its history stays, in case it comes back.
+    /// The task has been removed from its project. Its history stays, in case it comes back.
     pub(crate) retired: bool,
 }
 
@@ -70,13 +70,13 @@ impl Ledger {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Gap {
-    /// They predate the task's publication.
+    /// The slots predate the task's publication.
     Unpublished,
     /// The task runs only when backfilled.
     Manual,
-    /// They follow the task's `end`.
+    /// The slots follow the task's `end`.
     Ended,
-    /// They will be materialized when their day nears.
+    /// The slots will be materialized when their day nears.
     Future,
 }
 
@@ -91,7 +91,7 @@ pub struct Task {
     pub(crate) stopped: OrdMap<Slot, Arc<OpenInstance>>,
     pub(crate) stale: OrdSet<Slot>,
     pub(crate) running: Vec<Slot>,
-    /// Ready, but for another running instance of a task that runs alone.
+    /// These instances are ready, but the task runs alone and another one is running.
     pub(crate) held: Vec<Slot>,
 }
 
@@ -99,7 +99,7 @@ pub struct Task {
 #[derive(Debug, Clone)]
 pub(crate) struct OpenInstance {
     pub instance: Instance,
-    /// A task that keeps it waiting or blocked. News from other tasks cannot release it.
+    /// This task keeps the instance waiting or blocked, so a change in any other cannot release it.
     pub obstacle: Option<TaskId>,
 }
 
@@ -143,18 +143,19 @@ impl Task {
         self.ledger.upkeep.as_deref().unwrap_or(&NONE)
     }
 
-    /// The slot whose run or report was the latest, and failed, unless it has succeeded since.
+    /// Returns the slot whose run or report was the latest, and failed, unless it has succeeded
+    /// since.
     pub(crate) fn failed_run(&self) -> Option<Slot> {
         self.ledger.failed_run.filter(|&slot| self.open(slot).is_some())
     }
 
-    /// Whether none of its instances may start while another runs.
+    /// Returns whether none of its instances may start while another runs.
     pub(crate) fn runs_alone(&self) -> bool {
         let may_restate = self.spec.runs_alone || !self.spec.wide_loaders.is_empty();
         self.spec.cross_cycle.is_self() || may_restate || !self.upkeep().owed.is_empty()
     }
 
-    /// The business dates that are running because someone asked for that one date.
+    /// Returns the business dates that are running because someone asked for that one date.
     pub fn singled_out_days(&self) -> DaySet {
         let is_singled_out =
             |slot: &&Slot| self.instance(**slot).is_some_and(|running| running.is_singled_out);
@@ -177,7 +178,7 @@ impl Task {
         self.dependants.iter().copied()
     }
 
-    /// The deadline of an instance, unless it was opened only after that.
+    /// Returns the deadline of an instance, unless it was opened only after that.
     pub fn due(&self, slot: Slot) -> Option<Time> {
         self.deadline(slot)
             .filter(|_| self.open(slot).is_none_or(|open| !open.instance.opened_late))
@@ -187,12 +188,12 @@ impl Task {
         self.calendar().next_time_of_day(slot, self.spec.deadline?)
     }
 
-    /// Whether a slot came after its first publication, so that adopting does not cover it.
+    /// Returns whether a slot came after its first publication, so that adopting does not cover it.
     pub fn was_published_before(&self, slot: Slot) -> bool {
         self.ledger.since < slot.time()
     }
 
-    /// The date on which its latest schedule takes over, if that is still to come.
+    /// Returns the date on which its latest schedule takes over, if that is still to come.
     pub fn schedule_due(&self, now: Time) -> Option<NaiveDate> {
         let from = self.calendar().era_starts(NaiveDate::MAX).next()?;
         (from > self.calendar().today(now)).then_some(from)
@@ -229,7 +230,7 @@ impl Task {
         self.open(slot).map(|open| open.instance.clone()).or_else(closed)
     }
 
-    /// Files an instance under its standing, or forgets it.
+    /// Keeps an instance in the collection for its phase, or forgets it.
     pub(crate) fn set_instance(&mut self, slot: Slot, instance: Option<Instance>) {
         self.pending.remove(&slot);
         self.stopped.remove(&slot);
@@ -253,7 +254,7 @@ impl Task {
         }
     }
 
-    /// The part of a span that is not before `start`.
+    /// Returns the part of a span that is not before `start`.
     pub(crate) fn since_start(&self, span: Span) -> Option<Span> {
         match self.spec.start {
             Some(start) if span.first.bizdate() < start => {
@@ -263,7 +264,7 @@ impl Task {
         }
     }
 
-    /// The part of a span between `start` and `end`.
+    /// Returns the part of a span between `start` and `end`.
     pub(crate) fn in_bounds(&self, span: Span) -> Option<Span> {
         let span = self.since_start(span)?;
         match self.spec.end {
@@ -283,17 +284,17 @@ impl Task {
         self.spec.end.is_some_and(|end| slot.bizdate() > end)
     }
 
-    /// The latest instance up to a slot, unless it is before `start`.
+    /// Returns the latest instance up to a slot, unless it is before `start`.
     pub(crate) fn instance_up_to(&self, slot: Slot) -> Option<Span> {
         self.since_start(Span::one(self.ledger.existing.last_up_to(slot)?))
     }
 
-    /// The slots in a span that have an instance, adopted ones included.
+    /// Returns the slots in a span that have an instance, adopted ones included.
     pub fn existing(&self, span: Span) -> impl Iterator<Item = Span> {
         self.ledger.existing.within(span)
     }
 
-    /// The slots in a span that have no instance, and why.
+    /// Returns the slots in a span that have no instance, and why.
     pub(crate) fn gaps(&self, span: Span) -> Vec<(Span, Gap)> {
         let calendar = self.calendar();
         let why = |slot: Slot| match () {

@@ -12,7 +12,7 @@ use crate::{DaySet, TaskName};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Upkeep {
-    /// Stale days that its next run writes again, with nobody asking.
+    /// The next run writes these stale days again, without being asked.
     #[serde(skip_serializing_if = "is_default")]
     pub owed: DaySet,
     /// The days that each loader has written since a run last looked at them.
@@ -28,7 +28,7 @@ pub struct Upkeep {
 /// What runs have found out about the days that they built. This is a stored format.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Marks {
-    /// The days that the other sets speak for.
+    /// Runs have judged these days, and the other sets say nothing of any other.
     pub judged: DaySet,
     /// There was no number to be had, so the partition is empty.
     pub blank: DaySet,

@@ -15,12 +15,12 @@ pub enum AccessChange {
     AddTenant(rows::Tenant),
     AddUser(rows::User),
     RemoveUser(String),
-    /// Also ends the user's sessions.
+    /// This also ends the user's sessions.
     SetPassword {
         user: String,
         hash: String,
     },
-    /// Makes the token the user's only way in, creating the user if need be.
+    /// This makes the token the user's only way in, and creates the user if need be.
     Reset(rows::User, rows::Token),
     Grant(rows::Grant),
     Revoke {
@@ -32,7 +32,7 @@ pub enum AccessChange {
         user: String,
         id: String,
     },
-    /// Also clears away the sessions that have expired by `now`.
+    /// This also clears away the sessions that have expired by `now`.
     AddSession {
         session: rows::Session,
         now: i64,
@@ -41,7 +41,7 @@ pub enum AccessChange {
 }
 
 impl Store {
-    /// False, with nothing audited, if what it adds exists or what it changes does not.
+    /// Returns false, and audits nothing, if what it adds exists or what it changes does not.
     pub async fn change_access(
         &self,
         change: AccessChange,

@@ -17,7 +17,7 @@ use crate::{Result, Store};
 pub struct AlertWrites {
     pub channels: Vec<rows::Channel>,
     removed_channels: Vec<String>,
-    /// By cause and alert. `None` removes one.
+    /// The key is the cause and the alert. `None` removes the incident.
     pub incidents: BTreeMap<(String, String), Option<String>>,
     pub deliveries: Vec<rows::Delivery>,
 }
@@ -50,7 +50,7 @@ impl AlertWrites {
 }
 
 impl Store {
-    /// The oldest pending delivery of each channel.
+    /// Returns the oldest pending delivery of each channel.
     pub async fn next_deliveries(&self) -> Result<Vec<rows::Delivery>> {
         let oldest = delivery::Entity::find()
             .select_only()
@@ -81,7 +81,7 @@ impl Store {
         Ok(db.commit().await?)
     }
 
-    /// Latest first.
+    /// The latest come first.
     pub async fn deliveries(
         &self,
         tenant: &str,

@@ -20,9 +20,10 @@ pub struct Batch {
     pub tasks: Vec<rows::Task>,
     pub ledgers: Vec<rows::Ledger>,
     pub instances: Vec<rows::Instance>,
-    /// By task and slot.
+    /// Each is named by its task and slot.
     pub removed_instances: Vec<(i32, i64)>,
-    /// By id, so that an instance's attempt ends before its next one starts.
+    /// These are written in the order of their ids, so that an instance's attempt ends before its
+    /// next one starts.
     pub attempts: BTreeMap<i64, rows::Attempt>,
     /// Attempts that sent nothing, and so do not count.
     pub discarded_attempts: Vec<i64>,

@@ -23,7 +23,7 @@ impl Store {
         Ok(projects.order_by_asc(project::Column::Name).all(&self.readers).await?)
     }
 
-    /// Those of every tenant that have a definition of this kind, by name.
+    /// Returns the projects of every tenant that have a definition of this kind, by name.
     pub async fn projects_with(&self, kind: &str) -> Result<Vec<rows::Project>> {
         let of_kind = definition::Entity::find()
             .filter(
@@ -41,7 +41,7 @@ impl Store {
         Ok(project::Entity::find_by_id(name).one(&self.readers).await?.is_some())
     }
 
-    /// A project with the latest version of each definition, removals included.
+    /// Returns a project with the latest version of each definition, removals included.
     pub async fn project(
         &self,
         name: &str,
@@ -57,7 +57,7 @@ impl Store {
         Ok(project.map(|project| (project, definitions)))
     }
 
-    /// The current definitions of a kind, by name.
+    /// Returns the current definitions of a kind, by name.
     pub async fn definitions(
         &self,
         project: &str,
@@ -73,7 +73,7 @@ impl Store {
         Ok(current.order_by_asc(definition::Column::Name).limit(limit).all(&self.readers).await?)
     }
 
-    /// A definition's versions up to `newest`, latest first.
+    /// Returns a definition's versions up to `newest`, latest first.
     pub async fn versions(
         &self,
         project: &str,

@@ -28,9 +28,9 @@ pub async fn copy_sqlite(from: &Path, to: &Path) -> Result<()> {
 
 struct Table {
     name: String,
-    /// Each with its type in SQLite.
+    /// Each column comes with its type in SQLite.
     columns: Vec<(String, String)>,
-    /// Positions in `columns`.
+    /// These are positions in `columns`.
     key: Vec<usize>,
 }
 
@@ -59,7 +59,7 @@ impl Store {
     }
 }
 
-/// In the order of their creation, which has each after those that it refers to.
+/// The tables come in the order of their creation, so each follows those that it refers to.
 pub(crate) async fn table_names(sqlite: &impl ConnectionTrait) -> Result<Vec<String>> {
     let names = "SELECT name FROM sqlite_master WHERE type = 'table' \
          AND name NOT IN ('sqlite_sequence', 'seaql_migrations') ORDER BY rowid";
@@ -96,7 +96,8 @@ impl Table {
         }
         let (name, (id, kind)) = (&self.name, &self.columns[self.key[0]]);
         if to.get_database_backend() == DbBackend::Postgres && is_integer(kind) {
-            // It does nothing for a column whose values the database does not assign.
+            // This moves the sequence past the copied ids. It does nothing for a column that has no
+            // sequence.
             let go_on = format!(
                 r#"SELECT setval(pg_get_serial_sequence('{name}', '{id}'), max("{id}")) FROM "{name}""#
             );

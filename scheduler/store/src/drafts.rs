@@ -12,7 +12,7 @@ impl Store {
         Ok(drafts.filter(draft::Column::Project.eq(project)).all(&self.readers).await?)
     }
 
-    /// The project, kind and name of each of a user's drafts.
+    /// Returns the project, kind and name of each of a user's drafts.
     pub async fn draft_names(&self, user: &str) -> Result<Vec<(String, String, String)>> {
         let drafts = draft::Entity::find().filter(draft::Column::UserName.eq(user)).select_only();
         let names =
@@ -27,7 +27,7 @@ impl Store {
         Ok(db.commit().await?)
     }
 
-    /// With a `document`, a draft that has another by now stays.
+    /// With a `document`, the draft is removed only if it still has that document.
     pub async fn remove_draft(
         &self,
         user: &str,

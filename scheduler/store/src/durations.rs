@@ -16,7 +16,7 @@ pub struct Took {
 }
 
 impl Store {
-    /// The successful attempts of each task's latest slots, in no order.
+    /// Returns the successful attempts of each task's latest slots, in no order.
     pub async fn recent_successes(
         &self,
         tasks: &[i32],
@@ -43,7 +43,7 @@ impl Store {
         Ok(found)
     }
 
-    /// The tasks with an attempt from `first_id` on that ended at this time or later.
+    /// Returns the tasks with an attempt from `first_id` on that ended at this time or later.
     pub async fn tasks_run_since(&self, first_id: i64, at: i64) -> Result<Vec<i32>> {
         let query = Entity::find()
             .select_only()

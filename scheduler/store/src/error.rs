@@ -26,7 +26,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// SQLite's extended result code, or PostgreSQL's SQLSTATE.
+    /// Returns sQLite's extended result code, or PostgreSQL's SQLSTATE.
     fn code(&self) -> Option<String> {
         let Self::Database(DbErr::Conn(cause) | DbErr::Exec(cause) | DbErr::Query(cause)) = self
         else {
@@ -41,7 +41,7 @@ impl Error {
         self.code().as_deref() == Some("22021")
     }
 
-    /// The kind of trouble, in words that anyone may read.
+    /// Returns the kind of trouble, in words that anyone may read.
     pub fn summary(&self) -> &'static str {
         match self.code().as_deref() {
             Some("13" | "53100") => "the database's disk is full",

@@ -11,7 +11,8 @@ use crate::{Result, Store};
 const INSTANCES_A_LOOKUP: usize = 100;
 
 impl Store {
-    /// The attempts of these instances, each named by task and slot. An instance's come in order.
+    /// Returns the attempts of these instances, each named by task and slot. An instance's come in
+    /// order.
     pub async fn attempts(&self, instances: &[(i32, i64)]) -> Result<Vec<rows::Attempt>> {
         let mut found = Vec::new();
         for chunk in instances.chunks(INSTANCES_A_LOOKUP) {
@@ -49,7 +50,7 @@ impl Store {
         Ok(lines.order_by_asc(log_line::Column::Id).limit(limit).all(&self.readers).await?)
     }
 
-    /// The id of the line that is `lines` before the last one up to `last_id`.
+    /// Returns the id of the line that is `lines` before the last one up to `last_id`.
     pub async fn log_line_before(
         &self,
         attempt_id: i64,
@@ -73,7 +74,7 @@ impl Store {
         Ok(operation::Entity::find_by_id(id).one(&self.readers).await?)
     }
 
-    /// Latest first.
+    /// The latest come first.
     pub async fn operations(
         &self,
         action: Option<&str>,
@@ -86,7 +87,7 @@ impl Store {
         Ok(operations.order_by_desc(operation::Column::Id).limit(limit).all(&self.readers).await?)
     }
 
-    /// Latest first, of one tenant or of the whole server.
+    /// Returns the entries of one tenant or of the whole server, latest first.
     pub async fn audit(
         &self,
         tenant: Option<&str>,

@@ -16,21 +16,21 @@ use crate::rows::{self, installation};
 use crate::writes::add;
 use crate::{Error, Fence, Result, Store};
 
-/// The database's clock, so that the daemons' own do not matter.
+/// The lease uses the database's clock, so that the daemons' own do not matter.
 const NOW: &str = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 
 /// A daemon that wants to lead.
 #[derive(Debug, Clone)]
 pub struct Candidate {
-    /// New for each process.
+    /// Each process has a new one.
     pub holder: String,
-    /// The process that last ran on its folder. That one is dead, so its lease need not run out.
+    /// This process last ran on the same folder. It is dead, so its lease need not run out first.
     pub predecessor: String,
     pub url: String,
     pub lease: Duration,
     /// The most writes that it has seen the installation have.
     pub seen_writes: i64,
-    /// Tells a SQLite file from its copies.
+    /// This tells a SQLite file from its copies.
     pub file_identity: String,
 }
 
@@ -80,7 +80,7 @@ impl Store {
         Ok(db.commit().await?)
     }
 
-    /// On PostgreSQL only. It waits for no lock.
+    /// This works only on PostgreSQL, and waits for no lock.
     pub async fn leadership(&self) -> Result<Leadership> {
         let installation = self.installation().await?.ok_or(Error::NotInstalled)?;
         let query = postgres("SELECT (SELECT url FROM lease WHERE {held}), {now}", []);
@@ -102,7 +102,8 @@ impl Store {
             if !take_lease(&db, candidate).await? {
                 return Ok(None);
             }
-            // Loading a dump creates the table anew.
+            // Loading a dump creates the table anew, so its oid tells a restored database from the
+            // original.
             let identity = "SELECT oid || '/' || 'installation'::regclass::oid FROM pg_database \
                  WHERE datname = current_database()";
             place = column::<String>(&db, identity).await?.concat();
@@ -128,7 +129,8 @@ impl Store {
         Ok(Some(Fence { term, holder: candidate.holder.clone(), writes: Arc::new(writes.into()) }))
     }
 
-    /// False once the term is over. A lease that has run out, and that nobody took, goes on.
+    /// Returns false once the term is over. A lease that has run out, and that nobody took, goes
+    /// on.
     pub async fn renew(&self, fence: &Fence) -> Result<bool> {
         let renew = postgres(
             "UPDATE lease SET renewed_at = {now} WHERE holder = $1 \
@@ -153,8 +155,9 @@ async fn take_lease(db: &impl ConnectionTrait, candidate: &Candidate) -> Result<
     if db.query_one_raw(postgres(in_the_way, holders())).await?.is_some() {
         return Ok(false);
     }
-    // A leader that froze within a transaction would hold its locks for as long as it liked.
-    // The second is for another standby's takeover, which is left to finish.
+    // A leader that froze within a transaction would hold its locks for ever, so its session is
+    // ended. A transaction under a second old may be another standby's takeover, and is left to
+    // finish.
     let evict = format!(
         "SELECT pg_terminate_backend(pid) FROM pg_stat_activity \
          WHERE datname = current_database() AND usename = current_user \

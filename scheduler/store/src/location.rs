@@ -8,7 +8,8 @@ use sea_orm::sqlx::ConnectOptions;
 use sea_orm::sqlx::postgres::PgConnectOptions;
 use url::Url;
 
-/// The driver would log any other, with its value: a password under a misspelt name, say.
+/// Only these are allowed, since the driver would log any other with its value, which could be a
+/// password under a misspelt name.
 const PARAMETERS: [&str; 10] = [
     "host",
     "port",

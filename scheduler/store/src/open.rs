@@ -19,11 +19,11 @@ use crate::{Error, Location, Result, Store};
 
 const READERS: u32 = 4;
 const CONNECT_TIME: Duration = Duration::from_secs(10);
-/// "rota" in ASCII.
+/// The number is "rota" in ASCII.
 const MIGRATION_LOCK: i64 = 0x726f_7461;
 const SESSION: [(&str, &str); 3] = [
     ("synchronous_commit", "on"),
-    // As long as SQLite waits.
+    // SQLite waits just as long.
     ("lock_timeout", "5s"),
     // A connection that the network has cut must not keep its locks.
     ("idle_in_transaction_session_timeout", "60s"),
@@ -53,7 +53,7 @@ impl Store {
         Ok(store)
     }
 
-    /// Connects when it is first used.
+    /// The store connects when it is first used.
     pub fn at(location: &Location) -> Self {
         Self { writer: Writer::new(pool(location, 1)), readers: pool(location, READERS) }
     }
@@ -105,7 +105,7 @@ impl Store {
     }
 }
 
-/// The migrations that have been applied, all of which this version must know.
+/// Returns the migrations that have been applied, all of which this version must know.
 pub(crate) async fn formats(db: &impl ConnectionTrait) -> Result<Vec<String>> {
     let exists = match db.get_database_backend() {
         DbBackend::Postgres => "SELECT 'yes' WHERE to_regclass('seaql_migrations') IS NOT NULL",
@@ -122,7 +122,7 @@ pub(crate) async fn formats(db: &impl ConnectionTrait) -> Result<Vec<String>> {
     }
 }
 
-/// The first column of a query's rows.
+/// Returns the first column of a query's rows.
 pub(crate) async fn column<T: TryGetable>(db: &impl ConnectionTrait, sql: &str) -> Result<Vec<T>> {
     let rows = db.query_all_raw(Statement::from_string(db.get_database_backend(), sql)).await?;
     rows.iter().map(|row| Ok(row.try_get_by_index(0)?)).collect()

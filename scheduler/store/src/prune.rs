@@ -8,7 +8,7 @@ use sea_orm::ConnectionTrait;
 use crate::open::column;
 use crate::{Result, Store};
 
-/// Small, since the scheduler's commits wait meanwhile.
+/// Each commit is small, since the scheduler's commits wait meanwhile.
 const ROWS_A_COMMIT: usize = 200;
 
 const IS_CLOSED: &str = "NOT EXISTS (SELECT 1 FROM instances i WHERE i.task_id = attempts.task_id \
@@ -17,10 +17,10 @@ const IS_CLOSED: &str = "NOT EXISTS (SELECT 1 FROM instances i WHERE i.task_id =
 /// Rows of a table that meet a condition, and what to delete for them.
 struct Sweep {
     table: &'static str,
-    /// Integer columns.
+    /// The key's columns must be integers.
     key: &'static [&'static str],
     condition: String,
-    /// Each a table, with its columns that hold the key.
+    /// Each is a table, with its columns that hold the key.
     deletes: &'static [(&'static str, &'static str)],
 }
 

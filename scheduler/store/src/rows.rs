@@ -31,7 +31,7 @@ entity!(Source in source = "sources" {
     pub name: String,
     pub tenant: String,
     pub settings: String,
-    /// Encrypted.
+    /// It is encrypted.
     pub credential: Option<Vec<u8>>,
     pub concurrency: i32,
 });
@@ -40,11 +40,12 @@ entity!(Project in project = "projects" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub name: String,
     pub tenant: String,
-    /// Counts the publications that changed anything.
+    /// This counts the publications that changed anything.
     pub revision: i32,
     /// Its declarations of tables, with which other projects' must agree.
     pub tables: String,
-    /// What its files were last applied with, as JSON. `None` until they have been.
+    /// Its files were last applied with this environment, as JSON. It is `None` until they have
+    /// been.
     pub environment: Option<String>,
 });
 
@@ -60,7 +61,7 @@ entity!(
     #[sea_orm(primary_key, auto_increment = false)]
     pub version: i32,
     pub latest: bool,
-    /// `None` records its removal.
+    /// `None` records the definition's removal.
     pub document: Option<String>,
     /// The project's revision that brought it.
     pub revision: i32,
@@ -111,7 +112,7 @@ entity!(Instance in instance = "instances" {
     pub state: String,
     /// A write is refused unless it finds this state.
     pub previous_state: Option<String>,
-    /// What the scheduler keeps in memory. `None` for a success that is not stale.
+    /// The scheduler keeps this in memory. It is `None` for a success that is not stale.
     pub open: Option<String>,
 });
 
@@ -128,14 +129,15 @@ entity!(Attempt in attempt = "attempts" {
     pub error: Option<String>,
     /// The other slots' days that it rewrote, with the reasons.
     pub restated: Option<String>,
-    /// While it is live, its task as compiled at its start, if a publish has replaced that since.
+    /// If a publish replaces the task during a live attempt, this keeps the task as it was compiled
+    /// at the start.
     pub pinned: Option<String>,
-    /// While it is live, a hash of the address that its source had when it began.
+    /// A live attempt keeps a hash of the address that its source had when it began.
     pub address: Option<String>,
 });
 
 entity!(
-    /// Stored before the statement can take effect.
+    /// A statement is stored before it can take effect.
     Statement in statement = "statements" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub attempt_id: i64,
@@ -151,7 +153,7 @@ entity!(
 });
 
 entity!(LogLine in log_line = "log_lines" {
-    /// Assigned by the database.
+    /// The database assigns it.
     #[sea_orm(primary_key)]
     pub id: i64,
     pub attempt_id: i64,
@@ -175,16 +177,16 @@ entity!(
     Installation in installation = "installation" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: i32,
-    /// Random, and kept by a backup.
+    /// The name is random, and a backup keeps it.
     pub name: String,
     /// A fingerprint made with the encryption key.
     pub key_check: String,
-    /// Tells this database from its copies. `None` until a daemon has led on it.
+    /// This tells the database from its copies. It is `None` until a daemon has led on it.
     pub place: Option<String>,
     pub term: i64,
-    /// The process whose term it is.
+    /// This process holds the term.
     pub writer: String,
-    /// Counts its leaders' transactions.
+    /// This counts the transactions of all its leaders.
     pub writes: i64,
     /// Dispatch is paused, since the state has been restored from a backup.
     pub restored: bool,
@@ -203,7 +205,7 @@ entity!(User in user = "users" {
 entity!(Grant in grant = "grants" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub user_name: String,
-    /// `tenant` or `tenant/project`.
+    /// It is `tenant` or `tenant/project`.
     #[sea_orm(primary_key, auto_increment = false)]
     pub scope: String,
     pub tenant: String,
@@ -237,18 +239,18 @@ entity!(
     #[sea_orm(primary_key, auto_increment = false)]
     pub key: String,
     pub fingerprint: String,
-    /// Encrypted. `None` until the request has ended.
+    /// It is encrypted, and is `None` until the request has ended.
     pub reply: Option<Vec<u8>>,
     pub created_at: i64,
 });
 
 entity!(AuditEntry in audit_entry = "audit" {
-    /// Assigned by the database.
+    /// The database assigns it.
     #[sea_orm(primary_key)]
     pub id: i64,
     pub at: i64,
     pub actor: String,
-    /// `None` for what concerns the whole server.
+    /// It is `None` for an entry that concerns the whole server.
     pub tenant: Option<String>,
     pub action: String,
     pub subject: String,
@@ -265,7 +267,7 @@ entity!(Channel in channel = "channels" {
 });
 
 entity!(
-    /// What an alert has told of, until it is over.
+    /// An incident is trouble that an alert has reported. It is kept until the trouble is over.
     Incident in incident = "incidents" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub cause: String,
@@ -277,7 +279,7 @@ entity!(
 entity!(
     /// An alert in a channel's outbox.
     Delivery in delivery = "deliveries" {
-    /// Assigned by the database.
+    /// The database assigns it.
     #[sea_orm(primary_key)]
     pub id: i64,
     pub channel: String,
@@ -285,7 +287,7 @@ entity!(
     pub alert: String,
     pub created_at: i64,
     pub tries: i32,
-    /// `None` once it is delivered or given up.
+    /// It is `None` once the alert is delivered or given up.
     pub due_at: Option<i64>,
     pub delivered_at: Option<i64>,
     pub error: Option<String>,

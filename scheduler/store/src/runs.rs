@@ -31,7 +31,7 @@ pub struct Successes {
 }
 
 impl Store {
-    /// At most `limit`, in no order.
+    /// Returns at most `limit` attempts, in no order.
     pub async fn runs(&self, tasks: &[i32], slots: Range<i64>, limit: usize) -> Result<Vec<Run>> {
         let mut found = Vec::new();
         for chunk in tasks.chunks(TASKS_A_QUERY) {
@@ -83,14 +83,14 @@ impl Store {
         Ok(found)
     }
 
-    /// The attempts of a task's latest slots, latest first.
+    /// Returns the attempts of a task's latest slots, latest first.
     pub async fn latest_attempts(&self, task_id: i32, limit: u64) -> Result<Vec<rows::Attempt>> {
         let attempts = attempt::Entity::find().filter(attempt::Column::TaskId.eq(task_id));
         let attempts = attempts.order_by_desc(attempt::Column::Slot);
         Ok(attempts.order_by_desc(attempt::Column::Id).limit(limit).all(&self.readers).await?)
     }
 
-    /// Latest first.
+    /// The latest come first.
     pub async fn operations_between(
         &self,
         first_ms: i64,
@@ -114,7 +114,8 @@ impl Store {
     }
 }
 
-/// Only numbers, which are written out because binding thousands takes longer than the query.
+/// The ids are written into the SQL, since binding thousands takes longer than the query. They are
+/// only numbers, so that is safe.
 pub(crate) fn list(tasks: &[i32]) -> String {
     tasks.iter().map(i32::to_string).collect::<Vec<_>>().join(",")
 }

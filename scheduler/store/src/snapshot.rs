@@ -9,10 +9,10 @@ use crate::{Result, Store};
 #[derive(Debug)]
 pub struct Snapshot {
     pub sources: Vec<rows::Source>,
-    /// By id, as are the ledgers.
+    /// The tasks and the ledgers are both sorted by id.
     pub tasks: Vec<rows::Task>,
     pub ledgers: Vec<rows::Ledger>,
-    /// All but the plain successes.
+    /// The plain successes are left out.
     pub instances: Vec<rows::Instance>,
     pub live_attempts: Vec<rows::Attempt>,
     pub channels: Vec<rows::Channel>,
@@ -54,7 +54,8 @@ impl Store {
     }
 }
 
-/// `all` would hold the driver's copy of every row until the last has come.
+/// The rows are streamed, since `all` would hold the driver's copy of every row until the last has
+/// come.
 async fn streamed<E>(query: Select<E>, db: &DatabaseTransaction) -> Result<Vec<E::Model>>
 where
     E: EntityTrait<Model: Sync>,

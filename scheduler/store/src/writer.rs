@@ -27,9 +27,9 @@ impl Fence {
 
 #[derive(Clone)]
 pub(crate) struct Writer {
-    /// One connection, so writers queue here and never meet a lock.
+    /// There is one connection, so writers queue here and never meet a lock.
     connection: DatabaseConnection,
-    /// `None` for the commands that work beside the daemon.
+    /// It is `None` for the commands that work beside the daemon.
     fence: Option<Fence>,
 }
 

@@ -35,7 +35,8 @@ fn storable<A: ActiveModelTrait>(mut row: A) -> A {
     row
 }
 
-/// Boxed, since the compiler cannot show that a future which holds these closures is `Send`.
+/// The iterator is boxed, since the compiler cannot show that a future which holds these closures
+/// is `Send`.
 type Chunks<'a, A> = Box<dyn Iterator<Item = Vec<A>> + Send + 'a>;
 
 fn chunks<'a, A: ActiveModelTrait + 'a>(

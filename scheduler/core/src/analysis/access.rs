@@ -15,15 +15,15 @@ pub enum How {
     Append,
     Replace,
     Clear,
-    /// Changes rows in a way that builds on what they were.
+    /// The statement changes rows in a way that builds on what they were.
     Update,
     Create,
     CreateIfMissing,
     Drop,
     DropIfExists,
-    /// Changes the table's shape, and fails if it is done twice.
+    /// The statement changes the table's shape, and fails if it runs twice.
     Alter,
-    /// Makes known partitions whose files are there already.
+    /// The statement registers partitions whose files are there already.
     Register,
 }
 
@@ -36,12 +36,12 @@ impl How {
         matches!(self, Self::Drop | Self::DropIfExists)
     }
 
-    /// Whether it can put rows into the table.
+    /// Returns whether such a write can put rows into the table.
     pub(super) fn fills(self) -> bool {
         !matches!(self, Self::Clear | Self::Alter) && !self.drops()
     }
 
-    /// Whether what it leaves in its rows is the same, whatever was there.
+    /// Returns whether such a write leaves the same rows, whatever was there before.
     pub(super) fn resets(self) -> bool {
         matches!(self, Self::Replace | Self::Clear | Self::Create) || self.drops()
     }
@@ -50,28 +50,28 @@ impl How {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Table,
-    /// It ends with the session.
+    /// The table ends with the session.
     Temporary,
-    /// A folder, a schema, a function or the like, which the lineage leaves out.
+    /// The object is a folder, a schema, a function or the like, which the lineage leaves out.
     Other,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Access {
-    /// In lower case, with `${date}` for any date in it.
+    /// The name is in lower case, with `${date}` for any date in it.
     pub table: Arc<str>,
-    /// The name's parts, if it has a date.
+    /// These are the parts of the name if it has a date, and are empty otherwise.
     dated_name: Vec<Part>,
     pub kind: Kind,
     pub rows: Rows<Term>,
     /// A condition names its column without a table, and may be about another one.
     pub is_ambiguous: bool,
-    /// For an append: the dates in its rows whose columns are not known. `None` if it takes rows
-    /// from a table, and nothing says which dates they have.
+    /// These are the dates that an append puts into columns whose names are not known. It is `None`
+    /// if the rows come from a table, and nothing says which dates they have.
     pub loose_dates: Option<Vec<Condition<Term>>>,
-    /// For a read: the script has not itself put there all that it finds.
+    /// The read may find rows that the script has not itself put there.
     pub is_input: bool,
-    /// For a read: it is only of the rows that its statement changes.
+    /// The read only finds the rows that its statement changes.
     pub is_target: bool,
 }
 
@@ -81,7 +81,7 @@ pub(super) struct Write {
     pub how: How,
 }
 
-/// An access for one slot.
+/// A region is an access with the dates of one slot filled in.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Region {
     pub name: String,
@@ -90,7 +90,7 @@ pub(super) struct Region {
 }
 
 impl Access {
-    /// To all the rows of the table with this name.
+    /// Makes an access to all the rows of the table with this name.
     pub fn new(name: Vec<Part>, kind: Kind) -> Self {
         let shown = name.iter().map(|part| match part {
             Part::Text(text) => text.as_str(),
@@ -126,13 +126,13 @@ impl Access {
         self
     }
 
-    /// To some of its rows, but not certainly all.
+    /// Notes that the access may leave out some of the rows that meet its conditions.
     pub fn inexact(mut self) -> Self {
         self.rows.is_exact = false;
         self
     }
 
-    /// To any rows of the table.
+    /// Returns an access that may touch any rows of the same table.
     pub fn widened(&self) -> Self {
         let mut access = self.clone().inexact();
         access.rows.conditions.retain(|condition| condition.column == NAME_DATE);
@@ -183,7 +183,7 @@ pub fn may_be_same(a: &str, b: &str) -> bool {
     a.rsplit('.').zip(b.rsplit('.')).all(|(a, b)| a == b)
 }
 
-/// A table's name without its schema.
+/// Returns a table's name without its schema.
 pub fn bare_name(table: &str) -> &str {
     table.rsplit('.').next().unwrap_or(table)
 }

@@ -11,9 +11,9 @@ use crate::sql::{Script, Syntax};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Context {
-    /// `None` without a server, which alone knows the engine.
+    /// It is `None` without a server, since only the server knows the engine.
     pub syntax: Option<Syntax>,
-    /// The source's, for names that leave them out.
+    /// The source's catalog and schema complete the names that leave them out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub catalog: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -27,7 +27,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// The script as this source's engine splits it, if it can.
+    /// Returns the script as this source's engine splits it, if it can.
     pub fn split<'s>(&self, script: &'s Script) -> Option<Cow<'s, Script>> {
         script.read_as(self.syntax.unwrap_or(script.syntax())).ok()
     }
@@ -39,7 +39,7 @@ impl Context {
     }
 }
 
-/// A task's own `reads` and `writes`, for what its SQL hides. This is a stored format.
+/// A task declares `reads` and `writes` for the tables that its SQL hides. This is a stored format.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Declared {
     pub reads: Vec<String>,

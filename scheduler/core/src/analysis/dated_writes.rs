@@ -9,7 +9,7 @@ use super::read::PARTITION;
 use super::rows::{Condition, NAME_DATE, Range};
 use super::value::Term;
 
-/// A write comes once for each date, or range of dates, that its SQL names.
+/// A write is listed once for each date, or range of dates, that its SQL names.
 #[derive(Debug, Clone, PartialEq)]
 pub struct DatedWrite {
     /// Where its statement starts in the script as written.
@@ -35,16 +35,16 @@ pub enum DateIn {
 /// The oldest date that is written.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Age {
-    /// This many days before the business date.
+    /// The date is this many days before the business date.
     Days(i32),
-    /// Every date that is at least this many days before the business date.
+    /// The write covers every date that is at least this many days before the business date.
     AtLeast(i32),
-    /// The same date for every slot.
+    /// The date is the same for every slot.
     Fixed(NaiveDate),
 }
 
 impl Analysis {
-    /// `probes` are those of the task's schedule.
+    /// `probes` must come from the task's schedule.
     pub fn dated_writes(&self, probes: &Probes) -> Vec<DatedWrite> {
         let mut found = Vec::new();
         for step in &self.steps {
@@ -85,13 +85,13 @@ fn dates(access: &Access, probes: &Probes) -> Vec<(DateIn, Age)> {
     found
 }
 
-/// The date that ends a name such as `orders_20250101`.
+/// Returns the date that ends a name such as `orders_20250101`.
 fn fixed_date(table: &str) -> Option<NaiveDate> {
     let (_, date) = table.rsplit_once('_').filter(|(_, date)| date.len() == 8)?;
     NaiveDate::parse_from_str(date, "%Y%m%d").ok()
 }
 
-/// What comes before the date in a table's name.
+/// Returns what comes before the date in a table's name.
 fn stem(table: &str) -> Option<&str> {
     let fixed = || fixed_date(table).and(table.rsplit_once('_'));
     table.split_once("${date}").or_else(fixed).map(|(stem, _)| stem.trim_end_matches('_'))
@@ -103,7 +103,7 @@ fn age(range: &Range<Term>, probes: &Probes) -> Option<Age> {
             Age::Fixed(term.at(probes.sample())?.last_date()?)
         }
         (_, None) => return None,
-        // A month's partition is as young as its last day.
+        // A monthly partition's age counts from the last day of its month.
         (Range::One(_), Some(dates)) => Age::Days(-dates.last),
         (_, Some(Dates { first: None, last, .. })) => Age::AtLeast(-last),
         // A period is known exactly, so the slack that edges need would overstate it.

@@ -12,7 +12,8 @@ use crate::slot::slot_date;
 use crate::sql::Moment;
 use crate::{Calendar, Period, Schedule, Slot, Unit};
 
-/// The ends of weeks, months, quarters and years, a leap day, and days in between.
+/// These dates cover the ends of weeks, months, quarters and years, a leap day, and days in
+/// between.
 const BIZDATES: [(i32, u32, u32); 8] = [
     (2024, 2, 29),
     (2024, 3, 1),
@@ -26,14 +27,15 @@ const BIZDATES: [(i32, u32, u32); 8] = [
 /// Months differ in length by this much, and the probes may miss the longest.
 pub(super) const SLACK_DAYS: i32 = 3;
 
-/// Some slots of a schedule. A date expression does to every slot what it does to these.
+/// Probes are sample slots of a schedule. What a date expression does to these, it does to every
+/// slot.
 pub struct Probes(pub(super) Vec<Probe>);
 
 pub(super) struct Probe {
     pub slot: Slot,
     pub now: Moment,
     pub previous: Moment,
-    /// The last slot of an earlier date.
+    /// This is the last slot before the probe's own date.
     pub previous_date: Moment,
 }
 
@@ -58,19 +60,19 @@ impl Probes {
         Self(slots.into_iter().map(probe).collect())
     }
 
-    /// Any one of them.
+    /// Returns one probe, for a question whose answer is the same for all of them.
     pub fn sample(&self) -> Moment {
         self.0[self.0.len() - 1].now
     }
 }
 
-/// Days from a slot's business date, both included. This is a stored format.
+/// These are offsets in days from a slot's business date, both included. This is a stored format.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dates {
-    /// `None` if they reach back without limit.
+    /// It is `None` if the dates reach back without limit.
     pub first: Option<i32>,
     pub last: i32,
-    /// The period that they are exactly, if their length varies.
+    /// Dates whose number varies, as a month's does, may match this period exactly.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub period: Option<Period>,
 }
@@ -82,7 +84,7 @@ impl Dates {
         Self { first: self.first.min(other.first), last: self.last.max(other.last), period: None }
     }
 
-    /// `None` unless it is a range of dates that moves with the slot.
+    /// Returns `None` unless the range is one of dates that move with the slot.
     pub(super) fn of(range: &Range<Term>, probes: &Probes) -> Option<Self> {
         let (low, high) = range.bounds();
         let [has_first, has_last] = [low, high].map(|bound| end(bound).is_some_and(Term::is_dated));
@@ -112,7 +114,7 @@ impl Dates {
             Self { first: first.map(offset), last: offset(last), period: None }
         });
         let (one, all) = (offsets.clone().next()?, offsets.reduce(Self::with)?);
-        // Within a day or so, it is the time of day that makes them vary.
+        // Offsets that differ by a day at most only vary with the slot's time of day.
         let spread = (one.first.unwrap_or(0) - all.first.unwrap_or(0)).max(all.last - one.last);
         let is_fixed = windows.iter().all(|&(bizdate, first, last)| {
             let is_near = |date: NaiveDate, offset: i32| {

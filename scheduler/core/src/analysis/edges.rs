@@ -5,13 +5,13 @@ use super::usage::{Role, TableRead, TableWrite};
 use crate::link::Link;
 use crate::{Calendar, Edge, Grain, Matching, Period, Schedule, Span, TaskSpec};
 
-/// What warehouses usually call a partition by date.
+/// Warehouses usually give a date partition one of these names.
 const PARTITION_NAMES: [&str; 9] =
     ["ds", "dt", "pt", "pt_d", "bizdate", "biz_date", "etl_date", "partition_date", "day"];
 const PLAIN: (Matching, u16) = (Matching::All, 0);
 const MAX_BACK: u16 = 1000;
 
-/// Each edge as its matching and its `back`.
+/// Returns the edges that a read needs, each as its matching and its `back`.
 pub fn matchings(
     read: &TableRead,
     reader: &Schedule,
@@ -45,7 +45,8 @@ pub fn matchings(
     let written = write.dates.unwrap_or(Dates { last: is_finer.into(), ..Dates::OWN });
     let mut edges: Vec<_> =
         dates.into_iter().map(|read| edge(read, reader, written, writer)).collect();
-    // Today's run may be rewriting the dates that are read, or the only one to write them.
+    // Today's run may be rewriting the dates that are read, or may be the only one that writes
+    // them.
     let is_unsure =
         !is_confirmed && (is_guess || read.is_ambiguous || !(is_finer || writer.is_daily()));
     if edges.is_empty() || is_unsure || write.edits || write.role == Role::Rebuilds {
@@ -55,7 +56,7 @@ pub fn matchings(
 }
 
 fn edge(read: Dates, reader: &Schedule, written: Dates, writer: &Schedule) -> (Matching, u16) {
-    // The business dates of the writer's runs that can write what is read.
+    // These are the business dates of the writer's runs that can write what is read.
     let first = read.first.map(|first| first - written.last);
     let last = (read.last - written.first.unwrap_or(0)).min(0);
     let is_finer = writer.grain() != Grain::Day;
@@ -84,7 +85,7 @@ fn edge(read: Dates, reader: &Schedule, written: Dates, writer: &Schedule) -> (M
     }
 }
 
-/// Whether the `given` edges to an upstream wait for every slot that `needed` would.
+/// Returns whether the `given` edges to an upstream wait for every slot that `needed` would.
 pub fn is_covered(needed: &Edge, given: &[&Edge], reader: &TaskSpec, upstream: &TaskSpec) -> bool {
     if given.contains(&needed) {
         return true;
@@ -113,7 +114,7 @@ impl Schedule {
         self.first_date_lacking(&Self::manual(), chrono::NaiveDate::default()).is_none()
     }
 
-    /// Once on every day.
+    /// Returns whether the schedule has exactly one slot on every day.
     pub fn is_daily(&self) -> bool {
         self.grain() == Grain::Day && self.runs_every_day()
     }

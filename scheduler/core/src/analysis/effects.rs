@@ -17,7 +17,7 @@ pub struct StatementEffect {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Touch {
     pub table: String,
-    /// `None` for a read.
+    /// It is `None` for a read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub how: Option<How>,
     /// A condition that holds for every row it touches, if the SQL gives one.

@@ -5,7 +5,7 @@ use super::restart::Progress;
 use super::steps::{Analysis, Step};
 use crate::sql::Moment;
 
-/// Of more copies than this, the oldest are forgotten.
+/// Only this many copies are followed, and the oldest are forgotten first.
 const MAX_COPIES: usize = 1000;
 
 #[derive(Clone)]
@@ -21,13 +21,15 @@ struct RowCopy {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Refill {
     Nothing,
-    /// It has been filled from elsewhere or with some of the rows, or they have moved within its table.
+    /// The origin was filled from elsewhere or with only some of the rows, or the rows moved within
+    /// its table.
     Refilled,
     PutBack,
 }
 
 impl Analysis {
-    /// The same for a run that has succeeded, as when it moves rows out of a staging table.
+    /// Returns the table that holds the only copy of some rows after a successful run, as when the
+    /// script moves them out of a staging table.
     pub fn only_copy_after_success(&self, moment: Moment) -> Option<String> {
         let end = self.steps.len();
         let name = self.only_copy(moment, Progress { next: end, reached: end })?;
@@ -36,14 +38,15 @@ impl Analysis {
         Some(written.find(|access| access.at(moment).name == name)?.table.to_string())
     }
 
-    /// One that running the script again from the top would replace, clear or drop.
+    /// Returns a table that holds the only copy of some rows, and that a start from the top would
+    /// replace, clear or drop.
     pub(super) fn only_copy(&self, moment: Moment, progress: Progress) -> Option<String> {
         let mut copies: Vec<RowCopy> = Vec::new();
         for (index, step) in self.steps.iter().enumerate().take(progress.reached) {
             follow(step, moment, index < progress.next, &mut copies);
             copies.drain(..copies.len().saturating_sub(MAX_COPIES));
         }
-        // A script that is through has meant to let the old rows go, as when it keeps one backup.
+        // A script that has finished meant to let the old rows go, as when it keeps one backup.
         let is_halfway = progress.next < self.steps.len();
         let enough = if is_halfway { Refill::PutBack } else { Refill::Refilled };
         let is_still_needed = |copy: &RowCopy| {
@@ -55,7 +58,8 @@ impl Analysis {
         let would_go = |copy: &RowCopy| {
             let mut destroying =
                 self.writes().filter(|write| write.how.destroys() && write.access.lasts());
-            // A temporary table has gone already, which nobody should find out from an empty result.
+            // A temporary table is gone already, and the user should not learn that from an empty
+            // result.
             (is_halfway && copy.holder.kind == Kind::Temporary)
                 || destroying.any(|write| write.access.at(moment).may_overlap(&copy.holder))
         };
@@ -106,7 +110,7 @@ fn follow(step: &Step, moment: Moment, is_certain: bool, copies: &mut Vec<RowCop
                             || step.reads.iter().any(|read| read.at(moment).covers(&copy.holder))
                     }
                 };
-                // An UPDATE, as of a flag that marks rows as loaded, brings none back.
+                // An UPDATE brings no rows back. It may only set a flag that marks them as loaded.
                 if is_in_place || (is_certain && how != How::Update) {
                     let refill = if is_all_back { Refill::PutBack } else { Refill::Refilled };
                     copy.refill = copy.refill.max(refill);

@@ -12,18 +12,18 @@ use super::steps::{Analysis, Step};
 use super::value::Term;
 use crate::sql::Moment;
 
-/// With more uses of one table than this, they are all taken to be of any of its rows.
+/// Beyond this many uses of one table, each further use is taken to touch any of its rows.
 const MAX_COMPARED: usize = 32;
 
 /// A table that one instance at a time may use. This is a stored format.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Turn {
-    /// Empty for the tables, whichever they are, of a statement that cannot be read.
+    /// It is empty for the unknown tables of a statement that cannot be read.
     pub table: Arc<str>,
     /// Only instances of the same business date would collide.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_per_date: bool,
-    /// Each run replaces the whole of it, and leaves it for other tasks to read.
+    /// Each run replaces the whole table, and leaves it for other tasks to read.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_output: bool,
 }
@@ -41,7 +41,7 @@ struct Uses {
 }
 
 impl Analysis {
-    /// A table in which the script reads what its run for an earlier slot wrote.
+    /// Returns a table in which the script reads what its run for an earlier slot wrote.
     pub fn reads_earlier_run(&self, probes: &Probes) -> Option<String> {
         let mut kept: HashMap<&str, Vec<Access>> = HashMap::new();
         let filled = self.lasting_writes().into_iter().filter(|write| write.how.fills());
@@ -62,7 +62,8 @@ impl Analysis {
             };
             let is_one_too_many = tried.len() == MAX_COMPARED;
             let is_met = |written: &Access| {
-                // As when a script logs its start, and later marks that row as done.
+                // A script may log its start and later mark that row as done, which reads no
+                // earlier run.
                 let placed = placed_by(written, read).filter(|_| read.is_target);
                 meets(read, placed.as_ref().unwrap_or(written), probes, PREVIOUS)
             };
@@ -85,7 +86,8 @@ impl Analysis {
                 .is_some_and(|step| step.feeds && !step.reads.is_empty())
     }
 
-    /// The writes whose rows no later statement removes along with their whole table, in order.
+    /// Returns the writes whose rows no later statement removes along with their whole table, in
+    /// order.
     pub(super) fn lasting_writes(&self) -> Vec<&Write> {
         let (mut emptied, mut lasting) = (HashSet::new(), Vec::new());
         let writes = self.steps.iter().rev().flat_map(|step| step.writes.iter().rev());
@@ -102,7 +104,8 @@ impl Analysis {
         lasting
     }
 
-    /// The reads of what was there before, whose rows go into something that outlasts the script.
+    /// Returns the reads of what was there before, whose rows go into something that outlasts the
+    /// script.
     fn live_inputs(&self) -> Vec<&Access> {
         let lasting: HashSet<*const Write> =
             self.lasting_writes().into_iter().map(std::ptr::from_ref).collect();
@@ -121,7 +124,7 @@ impl Analysis {
         inputs
     }
 
-    /// The tables in which one run would replace, clear or drop what another is using.
+    /// Returns the tables in which one run would replace, clear or drop what another is using.
     pub fn turns(&self, probes: &Probes) -> Vec<Turn> {
         let mut tables: BTreeMap<&str, Uses> = BTreeMap::new();
         for Write { access, how } in self.writes().filter(|write| write.access.lasts()) {
@@ -179,7 +182,7 @@ impl Analysis {
         turns
     }
 
-    /// Whether a statement may replace tables that the analysis cannot name.
+    /// Returns whether a statement may replace tables that the analysis cannot name.
     pub fn may_replace_unseen(&self) -> bool {
         self.steps.iter().any(|step| step.may_replace)
     }
@@ -211,7 +214,7 @@ impl Uses {
         self.destroyed.iter().chain(&self.read).any(meet) || self.appended.iter().any(is_in_the_way)
     }
 
-    /// A table to which a run appends rows of a date that an earlier run reads.
+    /// Returns a table to which a run appends rows of a date that an earlier run reads.
     fn appends_under_reader(&self, probes: &Probes) -> Option<&Access> {
         self.appended.iter().find(|appended| {
             self.read.iter().any(|read| {
@@ -238,13 +241,14 @@ fn has_dated_pair(a: &Access, b: &Access) -> bool {
     a.rows.pairs(&b.rows).any(|(a, b)| a.is_dated() && b.is_dated())
 }
 
-/// Whether `later` can touch rows that `before` touches in a run up to `earlier`.
+/// Returns whether `later` can touch rows that `before` touches in a run up to `earlier`.
 fn meets(later: &Access, before: &Access, probes: &Probes, earlier: Earlier) -> bool {
     let keeps_apart = |(ours, theirs): (&Condition<Term>, &Condition<Term>)| {
         let is_dated = ours.is_dated() || theirs.is_dated();
         probes.0.iter().take(if is_dated { usize::MAX } else { 1 }).all(|probe| {
             ours.at(probe.now).zip(theirs.at(earlier(probe))).is_some_and(|(ours, theirs)| {
-                // Dates only grow, so what lies before for the nearest run does so for all.
+                // Dates only grow, so rows that lie before ours for the nearest earlier run do so
+                // for all.
                 if is_dated { theirs.is_before(&ours) } else { ours.excludes(&theirs) }
             })
         })
@@ -254,7 +258,8 @@ fn meets(later: &Access, before: &Access, probes: &Probes, earlier: Earlier) -> 
         && !has_own_rows(later, before, probes, earlier)
 }
 
-/// Whether both fix some columns to values that together name the slot, as a day and an hour do.
+/// Returns whether both fix some columns to values that together name the slot, as a day and an
+/// hour do.
 fn has_own_rows(later: &Access, before: &Access, probes: &Probes, earlier: Earlier) -> bool {
     let shared =
         later.rows.pairs(&before.rows).filter_map(|(ours, theirs)| match &ours.ranges[..] {

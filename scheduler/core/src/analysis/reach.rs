@@ -6,12 +6,12 @@ use super::usage::{Role, TableWrite};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
-    /// From `first` to `last` days after its business date.
+    /// The run changes the days from `first` to `last` after its business date.
     Days {
         first: i32,
         last: i32,
     },
-    /// It only adds rows, and its SQL does not show to which days.
+    /// The run only adds rows, and its SQL does not show to which days.
     AddsAnywhere,
     Anywhere,
 }
@@ -19,7 +19,8 @@ pub enum Reach {
 impl Reach {
     pub const OWN_DAY: Self = Self::Days { first: 0, last: 0 };
 
-    /// `writes` are all of the loader's. If none is to the table, that is taken for a view of them.
+    /// `writes` are all of the loader's. If none is to `table`, that is taken to be a view over
+    /// them.
     pub fn of(writes: &[TableWrite], table: &str, partition: &str) -> Self {
         let is_direct = |write: &TableWrite| may_be_same(&write.table, table);
         let is_view = !writes.iter().any(|write| is_direct(write) && write.view_of.is_empty());
@@ -58,7 +59,7 @@ impl Reach {
         }
     }
 
-    /// Whether a run can replace the rows of other days than its own.
+    /// Returns whether a run can replace the rows of other days than its own.
     pub fn is_wide(self) -> bool {
         !matches!(self, Self::OWN_DAY | Self::AddsAnywhere)
     }

@@ -18,9 +18,10 @@ const MAX_TRIED_FAILURES: usize = 100;
 /// How far the attempts of one run have come, in statements from 0. This is a stored format.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
-    /// Those before this one have taken effect. It is the one that failed, or the BEGIN before it.
+    /// The statements before this one have taken effect. It is the one that failed, or the BEGIN
+    /// before that.
     pub next: usize,
-    /// Those from `next` to just before this one may have taken effect too.
+    /// The statements from `next` to just before this one may have taken effect too.
     pub reached: usize,
 }
 
@@ -28,9 +29,9 @@ pub struct Progress {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hazard {
     pub kind: HazardKind,
-    /// From 1.
+    /// Statements are numbered from 1.
     pub statement: usize,
-    /// Empty for `Unknown`.
+    /// It is empty for `Unknown`.
     pub table: String,
 }
 
@@ -68,13 +69,15 @@ pub struct Leftover {
     pub progress: Progress,
     /// A table that holds the only copy of some rows, and that a start from the top would replace.
     pub only_copy: Option<String>,
-    /// It has left rows in a staging table, which the run for another slot would take for its own.
+    /// The script has left rows in a staging table, which the run for another slot would take for
+    /// its own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_staged_rows: bool,
     pub restart: Restart,
-    /// Of the source with the statements before `progress.next` but for settings, and with all.
+    /// Each hashes the source's name and some statements: first those before `progress.next` that
+    /// are not settings, and then all.
     pub fingerprints: (u64, u64),
-    /// Something that those statements read has been rewritten since.
+    /// Something that the finished statements read has been rewritten since.
     pub is_stale: bool,
 }
 
@@ -82,19 +85,19 @@ pub struct Leftover {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Restart {
-    /// That is the same as one clean run.
+    /// Going on gives the same tables as one clean run.
     Safe,
     /// Only a person can tell: a statement may have written, or did what the analysis cannot see.
     InDoubt,
-    /// A person has asked for it.
+    /// A person has chosen to go on.
     Chosen,
     /// A temporary table is gone, or another instance has used the script's tables.
     Impossible,
 }
 
 impl Leftover {
-    /// Its progress in these statements, if those that took effect are still the same. A person
-    /// may have mended the rest, and the settings.
+    /// Returns how far the run has come in these statements, if those that took effect are still
+    /// the same. A person may have mended the rest, and the settings.
     pub fn progress_in(&self, source: &str, statements: &[Statement]) -> Option<Progress> {
         let (done, all) = self.fingerprints;
         if fingerprint(source, statements.iter()) == all {
@@ -138,7 +141,7 @@ fn fingerprint<'a>(source: &str, statements: impl Iterator<Item = &'a Statement>
     hasher.finish()
 }
 
-/// Rows in which the tables differ from what a first run would find.
+/// An earlier attempt wrote these rows, so they differ from what a first run would find.
 struct EarlierWrite {
     region: Region,
     how: How,
@@ -146,13 +149,15 @@ struct EarlierWrite {
 }
 
 impl Analysis {
-    /// The indexes of the statements that an attempt sends: the settings so far, and the rest.
+    /// Returns the indexes of the statements that an attempt sends: the settings so far, and the
+    /// rest.
     pub fn statements_from(&self, progress: Progress) -> Vec<usize> {
         let is_sent = |&index: &usize| index >= progress.next || self.steps[index].is_setting;
         (0..self.steps.len()).filter(is_sent).collect()
     }
 
-    /// The progress after an attempt that went on from `before`. Outcomes of checks may follow.
+    /// Returns the progress after an attempt that went on from `before`. Outcomes of checks may
+    /// follow.
     pub fn progress(
         &self,
         before: Progress,
@@ -175,7 +180,7 @@ impl Analysis {
         progress
     }
 
-    /// `None` if starting from the top is the same as a first run.
+    /// Returns `None` if starting from the top is the same as a first run.
     pub fn leftover(
         &self,
         moment: Moment,
@@ -226,9 +231,10 @@ impl Analysis {
         }
     }
 
-    /// The number of the first statement after whose failure no retry can follow, and why.
+    /// Returns the number of the first statement after whose failure no retry can follow, and why.
     pub fn withheld_retry(&self, moment: Moment) -> Option<(usize, Hazard)> {
-        // Any other script can go on from a statement that the engine has refused.
+        // A script without a doubt or a temporary table can go on from any statement that the
+        // engine has refused.
         let is_in_the_way =
             |step: &Step| step.is_opaque() || step.writes.iter().any(|write| !write.access.lasts());
         let first = self.steps.iter().position(is_in_the_way)?;
@@ -247,7 +253,8 @@ impl Analysis {
     /// attempts wrote must be replaced or cleared before anything reads it, and before the end.
     fn hazard(&self, moment: Moment, from: usize, progress: Progress) -> Option<Hazard> {
         let mut earlier: Vec<EarlierWrite> = Vec::new();
-        // Whether each table that was created or dropped exists. `None` if that is in doubt.
+        // This says whether each table that was created or dropped exists, or `None` if that is in
+        // doubt.
         let mut exists: HashMap<String, Option<bool>> = HashMap::new();
         let hazard = |kind, index: usize, table: &str| {
             Some(Hazard { kind, statement: index + 1, table: table.to_owned() })
@@ -322,7 +329,7 @@ impl Analysis {
     }
 }
 
-/// Whether what is left of a script uses a temporary table that its first part wrote.
+/// Returns whether what is left of a script uses a temporary table that its first part wrote.
 fn needs_lost_table(done: &[Step], rest: &[Step]) -> bool {
     let written = done.iter().flat_map(|step| &step.writes).map(|write| &write.access);
     let lost: HashSet<&str> = written

@@ -6,16 +6,17 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use super::value::{Term, Value};
 use crate::sql::Moment;
 
-/// Stands for the date in a table's name, which tells tables apart as a partition does rows.
+/// This column stands for the date in a table's name, which tells tables apart as a partition does
+/// rows.
 pub(super) const NAME_DATE: &str = "";
 /// A condition with more alternatives than this is left out.
 pub(super) const MAX_RANGES: usize = 64;
-/// Begins the column of a condition that only tells roughly which dates its rows have.
+/// This marks the column of a condition that tells only roughly which dates its rows have.
 pub(super) const ROUGH: char = '\0';
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Rows<V> {
-    /// Each of the rows meets all of them.
+    /// Each of the rows meets all of these conditions.
     pub conditions: Vec<Condition<V>>,
     /// Every row that meets the conditions is among the rows.
     pub is_exact: bool,
@@ -24,7 +25,7 @@ pub(super) struct Rows<V> {
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Condition<V> {
     pub column: String,
-    /// The column's value lies in one of them.
+    /// The column's value lies in one of these ranges.
     pub ranges: Vec<Range<V>>,
 }
 
@@ -41,7 +42,7 @@ impl<V> Rows<V> {
         self.is_exact && self.conditions.iter().all(|condition| condition.column == NAME_DATE)
     }
 
-    /// Each pair of conditions, one from each side, that are about the same column.
+    /// Returns each pair of conditions, one from each side, that are about the same column.
     pub fn pairs<'a>(
         &'a self,
         other: &'a Self,
@@ -97,7 +98,7 @@ impl Rows<Term> {
 }
 
 impl Condition<Term> {
-    /// The column as the script names it.
+    /// Returns the column as the script names it.
     pub fn name(&self) -> &str {
         self.column.trim_start_matches(ROUGH)
     }

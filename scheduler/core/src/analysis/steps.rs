@@ -10,12 +10,12 @@ use crate::sql::StatementKind;
 /// A statement with more words and signs than this is not parsed.
 pub const MAX_PARSED_TOKENS: usize = 200_000;
 
-/// Nor is one with more levels of parentheses.
+/// A statement with more levels of parentheses than this is not parsed.
 pub const MAX_PARSED_DEPTH: usize = 64;
 
 #[derive(Debug, Clone, Default)]
 pub struct Analysis {
-    /// One for each statement.
+    /// There is one step for each statement.
     pub(super) steps: Vec<Step>,
     pub(super) declared_reads: Vec<Access>,
     pub(super) declared_writes: Vec<Access>,
@@ -26,18 +26,19 @@ pub struct Analysis {
 #[derive(Debug, Clone)]
 pub(super) struct Step {
     pub kind: StatementKind,
-    /// Where it starts in the script as written.
+    /// The statement starts here in the script as written.
     pub offset: usize,
     pub reads: Vec<Access>,
-    /// What it reads goes into what it writes, unlike in a bare query or a view's definition.
+    /// What the statement reads goes into what it writes, unlike in a bare query or a view's
+    /// definition.
     pub feeds: bool,
     pub writes: Vec<Write>,
-    /// It inserts only keys that these rows lack, so the first run to come wins.
+    /// The statement inserts only keys that these rows lack, so the first run to come wins.
     pub contested: Option<Access>,
-    /// It only sets up the session, so a new session must run it again.
+    /// The statement only sets up the session, so a new session must run it again.
     pub is_setting: bool,
     pub doubt: Option<Doubt>,
-    /// It is in doubt, and may replace tables that it does not name.
+    /// The statement is in doubt, and may replace tables that it does not name.
     pub may_replace: bool,
 }
 
@@ -46,14 +47,15 @@ pub(super) struct Step {
 #[serde(rename_all = "snake_case")]
 pub enum Doubt {
     Unparsed,
-    /// It is past [`MAX_PARSED_TOKENS`] or [`MAX_PARSED_DEPTH`].
+    /// The statement is past [`MAX_PARSED_TOKENS`] or [`MAX_PARSED_DEPTH`].
     TooLarge,
-    /// It runs code that is kept on the engine, such as a procedure.
+    /// The statement runs code that is kept on the engine, such as a procedure.
     Hidden,
 }
 
 impl Analysis {
-    /// Each statement that is in doubt: its number, its offset in the script as written, and why.
+    /// Returns each statement that is in doubt: its number, its offset in the script as written,
+    /// and why.
     pub fn doubts(&self) -> impl Iterator<Item = (usize, usize, Doubt)> {
         (1..).zip(&self.steps).filter_map(|(number, step)| Some((number, step.offset, step.doubt?)))
     }
@@ -78,7 +80,7 @@ impl Step {
         }
     }
 
-    /// Whether it may have written what is not among its `writes`, or from what is not in `reads`.
+    /// Returns whether the statement may write or read more than its `writes` and `reads` show.
     pub(super) fn is_opaque(&self) -> bool {
         self.doubt.is_some() && matches!(self.kind, StatementKind::Write | StatementKind::Commit)
     }

@@ -16,10 +16,10 @@ use crate::sql::Moment;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Usage {
-    /// By table, which comes once for each way in which it is read.
+    /// These are sorted by table. A table comes once for each way in which it is read.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reads: Vec<TableRead>,
-    /// By table, each once.
+    /// These are sorted by table, and each table comes once.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<TableWrite>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -34,19 +34,19 @@ pub struct TableRead {
     /// The columns that it limits to dates, each with those dates.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub dates: Vec<(String, Vec<Dates>)>,
-    /// Those columns may be another table's.
+    /// The columns in `dates` may belong to another table.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_ambiguous: bool,
     /// The hour or minute that it picks for a sample slot, if it picks one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<String>,
-    /// For a generated task, which has worked out its own edge.
+    /// A generated task has worked out its own edge, and gives it here.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matching: Option<Matching>,
     /// The definition names the table's writers, so no edge is derived.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_producer: bool,
-    /// It only finds the rows that an UPDATE or a MERGE changes.
+    /// The read only finds the rows that an UPDATE or a MERGE changes.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_target: bool,
     /// A statement takes its rows from this table first of all, and from no particular dates.
@@ -65,7 +65,7 @@ pub struct TableWrite {
     pub columns: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dates: Option<Dates>,
-    /// As for a read.
+    /// The hour or minute that it writes for a sample slot, if it picks one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<String>,
     /// A run can change rows of any date.
@@ -74,10 +74,10 @@ pub struct TableWrite {
     /// A run can change or remove rows, and not only add some.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub replaces: bool,
-    /// A run leaves it without rows.
+    /// A run leaves the table without rows.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub empties: bool,
-    /// For a view, the tables that it reads.
+    /// If the table is a view, it reads these tables.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub view_of: Vec<String>,
 }
@@ -86,7 +86,8 @@ pub struct TableWrite {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
-    /// It only removes rows that have been used, or sees that the table exists. Nobody waits for it.
+    /// The task only removes rows that have been used, or sees that the table exists. Nobody waits
+    /// for it.
     Tidies,
     #[default]
     Writes,
@@ -95,7 +96,7 @@ pub enum Role {
 }
 
 impl Analysis {
-    /// `probes` are those of the task's schedule.
+    /// `probes` must come from the task's schedule.
     pub fn usage(&self, probes: &Probes, context: &Context) -> Usage {
         let is_table = |access: &&Access| access.kind == Kind::Table;
         let inputs = self.steps.iter().flat_map(|step| &step.reads).filter(|read| read.is_input);
@@ -111,7 +112,7 @@ impl Analysis {
         for read in &mut reads {
             read.is_main = read.dates.is_empty() && !read.is_target && main.contains(&*read.table);
         }
-        // The dates that are asked of a view are most likely those that it asks of its tables.
+        // A condition on a view's dates most likely applies to the tables under it too.
         let through_views = reads.iter().flat_map(|read| {
             let under = context.views.get(&read.table).into_iter().flatten();
             under.map(|table| TableRead {
@@ -139,7 +140,7 @@ impl Analysis {
         {
             tables.entry(&write.access.table).or_default().push(write);
         }
-        // A scratch table that is dropped again is nobody's business.
+        // A scratch table that the script drops again has no readers, so the lineage leaves it out.
         tables.retain(|table, writes| {
             !(made.contains(table) && writes.iter().all(|write| write.how.drops()))
         });
@@ -183,7 +184,8 @@ impl Usage {
         self.reads.chunk_by(|a, b| a.table == b.table).map(|reads| reads[0].table.as_str())
     }
 
-    /// Those that its rows come from, which the target of an UPDATE or a MERGE is not.
+    /// Returns the tables that the task's rows come from. The target of an UPDATE or a MERGE is not
+    /// one.
     pub fn source_tables(&self) -> impl Iterator<Item = &str> {
         let tables = self.reads.chunk_by(|a, b| a.table == b.table);
         tables.filter_map(|reads| Some(reads.iter().find(|read| !read.is_target)?.table.as_str()))
@@ -203,7 +205,8 @@ fn dates_of(condition: &Condition<Term>, probes: &Probes) -> Option<Vec<Dates>> 
         .then(|| each.iter().map(|dates| dates.unwrap_or(Dates::OWN)).collect())
 }
 
-/// The values that change within a day, for a slot that every schedule is asked about.
+/// Returns the values that change within a day. They are taken at one fixed time, so that those of
+/// two tasks can be compared.
 fn time_of(access: &Access) -> Option<String> {
     let at = |hours| {
         let moment = Moment::default();
@@ -262,7 +265,8 @@ fn table_write(writes: &[&Write], only_defines: bool, probes: &Probes) -> TableW
             && !access.rows.is_exact
             && !access.rows.conditions.iter().any(Condition::is_dated)
     });
-    // What a statement replaces or clears tells the table's partitions best, and an append next.
+    // The rows that a statement replaces or clears show the table's partitions best, so appends are
+    // only the second choice.
     for replaces in [true, false] {
         for Write { access, .. } in writes.iter().filter(|write| write.how.destroys() == replaces) {
             found.time = found.time.take().or_else(|| time_of(access));
@@ -280,7 +284,8 @@ fn table_write(writes: &[&Write], only_defines: bool, probes: &Probes) -> TableW
             break;
         }
     }
-    // Those dates may be old ones that it corrects or expires, while its new rows go elsewhere.
+    // The dates found so far may be old ones that the task corrects or expires, while its new rows
+    // go elsewhere.
     let loads = writes.iter().filter(|write| matches!(write.how, How::Append | How::Replace));
     found.dates = found.dates.map(|known| {
         let loaded = loads.map(|load| loaded_dates(&load.access, &found.columns, known, probes));
@@ -294,7 +299,7 @@ fn bounded_dates(condition: &Condition<Term>, probes: &Probes) -> Option<Dates> 
     dates.filter(|dates| dates.first.is_some()).reduce(Dates::with)
 }
 
-/// Where a load does not say, it is taken to write its own date.
+/// A load that names no date is taken to write its own.
 fn loaded_dates(load: &Access, columns: &[String], known: Dates, probes: &Probes) -> Dates {
     let named = load.rows.conditions.iter().filter(|condition| columns.contains(&condition.column));
     let named = named.filter_map(|condition| bounded_dates(condition, probes)).reduce(Dates::with);

@@ -21,7 +21,7 @@ pub(super) enum Function {
     StartOfDay,
     StartOf(Unit),
     EndOfMonth,
-    /// With a format in chrono's spelling.
+    /// The format is in chrono's spelling.
     Format(String),
     Remove(String),
     FirstChars(usize),
@@ -47,7 +47,7 @@ impl Term {
         Self::Call(Box::new(self), function)
     }
 
-    /// `None` if a date function is given something else.
+    /// Returns `None` if a date function is given something that is not a date.
     pub fn at(&self, moment: Moment) -> Option<Value> {
         let (argument, function) = match self {
             Self::Text(parts) => return Some(Value::new(render(parts, moment))),
@@ -104,7 +104,7 @@ impl Value {
         Self { time: read_time(&text, &digits), digits: digits.len(), text }
     }
 
-    /// The last date of the month, day or hour that it names.
+    /// Returns the last date of the month, day or hour that it names.
     pub fn last_date(&self) -> Option<NaiveDate> {
         let date = self.time?.date();
         Some(if self.digits == 6 { end_of_month(date) } else { date })
@@ -114,7 +114,8 @@ impl Value {
         self.digits > 8
     }
 
-    /// Whether no engine could take the two for equal, whatever the column's type or collation.
+    /// Returns whether no engine could take the two for equal, whatever the column's type or
+    /// collation.
     pub fn differs(&self, other: &Self) -> bool {
         let number = |value: &Self| value.text.trim().parse::<f64>().ok();
         let is_truth = |value: &Self| matches!(value.text.as_str(), "t" | "f" | "true" | "false");

@@ -69,8 +69,8 @@ impl<'a> Day<'a> {
     }
 }
 
-/// The start of a local date, unless the clock changes near it. Every edge asks this many times of
-/// the same few dates, so the latest answers are kept.
+/// Returns the start of a local date, unless the clock changes near it. Every edge asks this many
+/// times of the same few dates, so the latest answers are kept.
 fn steady_midnight(zone: Tz, date: NaiveDate) -> Option<i64> {
     type Answer = (Tz, NaiveDate, Option<i64>);
     const KEPT: usize = 256;
@@ -118,7 +118,8 @@ fn resolve(era: &Era, date: NaiveDate, minutes: &[u16]) -> Vec<i64> {
     times
 }
 
-/// The first occurrence of a wall-clock time, or the first minute after the gap that it is in.
+/// Returns the first occurrence of a wall-clock time, or the first minute after the gap that it is
+/// in.
 pub(super) fn first_valid(zone: Tz, local: NaiveDateTime) -> i64 {
     (0..)
         .find_map(|late| zone.from_local_datetime(&(local + TimeDelta::minutes(late))).earliest())

@@ -13,7 +13,7 @@ impl Calendar {
         (&latest.schedule, latest.zone) == (schedule, zone)
     }
 
-    /// Whether the edit changes only the time of a day-grain schedule in force on `date`.
+    /// Returns whether the edit changes only the time of a day-grain schedule in force on `date`.
     pub(crate) fn only_moves(&self, date: NaiveDate, schedule: &Schedule, zone: Tz) -> bool {
         let era = self.era(date);
         era.zone == zone && era.schedule.differs_only_in_time(schedule)

@@ -12,8 +12,8 @@ pub(super) struct Era {
     pub from: NaiveDate,
     pub schedule: Schedule,
     pub zone: Tz,
-    /// The neighbouring eras' nearest slots. After a change of zone, dates overlap in real
-    /// time, and these keep the slots in order.
+    /// These are the nearest slots of the neighbouring eras. After a change of zone, dates overlap
+    /// in real time, and these keep the slots in order.
     pub after: Option<Slot>,
     pub before: Option<Slot>,
 }

@@ -28,7 +28,7 @@ const DAY: Days = Days::new(1);
 /// A calendar has no first or last slot; `start` and `end` are applied by its task.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Calendar {
-    /// Ascending. The first reaches back without limit.
+    /// The eras are in order, and the first reaches back without limit.
     eras: Arc<[Era]>,
 }
 
@@ -59,13 +59,14 @@ impl Calendar {
         self.era(date).schedule.grain()
     }
 
-    /// Whether both have always had one slot on each of the same dates, and none on any other.
+    /// Returns whether both have always had one slot on each of the same dates, and none on any
+    /// other.
     pub(crate) fn is_in_step_with(&self, other: &Self) -> bool {
         let ([era], [other]) = (&self.eras[..], &other.eras[..]) else { return false };
         era.zone == other.zone && era.schedule.has_one_slot_on_the_days_of(&other.schedule)
     }
 
-    /// That of its latest schedule.
+    /// Returns the zone of the latest schedule.
     pub fn latest_zone(&self) -> Tz {
         self.latest_era().zone
     }
@@ -78,12 +79,12 @@ impl Calendar {
         self.era(date).schedule.is_manual()
     }
 
-    /// The slot as its task's clock shows it.
+    /// Returns the slot as its task's clock shows it.
     pub fn local(&self, slot: Slot) -> DateTime<Tz> {
         slot.time().with_timezone(&self.zone(slot.date))
     }
 
-    /// What a slot gives its parameters.
+    /// Returns what a slot gives its parameters.
     pub fn moment(&self, slot: Slot) -> Moment {
         Moment { scheduled: self.local(slot), bizdate: slot.bizdate() }
     }
@@ -92,14 +93,14 @@ impl Calendar {
         day::first_valid(self.zone(date), date.and_time(NaiveTime::MIN))
     }
 
-    /// When the clock first shows a time of day after a slot.
+    /// Returns when the clock first shows a time of day after a slot.
     pub(crate) fn next_time_of_day(&self, slot: Slot, time: NaiveTime) -> Option<Time> {
         let on = |date: NaiveDate| day::first_valid(self.zone(slot.date), date.and_time(time));
         let found = slot.date.iter_days().map(on).find(|&unix_secs| unix_secs > slot.unix_secs)?;
         DateTime::from_timestamp(found, 0)
     }
 
-    /// The latest date that has begun.
+    /// Returns the latest date that has begun.
     pub(crate) fn today(&self, now: Time) -> NaiveDate {
         let mut date = now.date_naive() + DAY;
         while self.midnight(date) > now.timestamp() {
@@ -108,17 +109,17 @@ impl Calendar {
         date
     }
 
-    /// The first slot on or after a local date.
+    /// Returns the first slot on or after a local date.
     pub fn first_from(&self, date: NaiveDate) -> Slot {
         date.iter_days().find_map(|date| self.day(date).get(0)).expect("every schedule recurs")
     }
 
-    /// The last slot on or before a local date.
+    /// Returns the last slot on or before a local date.
     pub(crate) fn last_through(&self, date: NaiveDate) -> Slot {
         self.search_back(date, i64::MAX)
     }
 
-    /// The last slot whose instant is not after this one.
+    /// Returns the last slot whose instant is not after this one.
     pub(crate) fn last_at(&self, unix_secs: i64) -> Slot {
         let utc = DateTime::from_timestamp(unix_secs, 0).expect("instants come from valid dates");
         self.search_back(utc.date_naive() + DAY, unix_secs)
@@ -150,12 +151,12 @@ impl Calendar {
         self.day(slot.date).last_up_to(slot.unix_secs) == Some(slot)
     }
 
-    /// The slot at exactly this instant.
+    /// Returns the slot at exactly this instant.
     pub fn slot_at(&self, time: Time) -> Option<Slot> {
         Some(self.last_at(time.timestamp())).filter(|slot| slot.time() == time)
     }
 
-    /// The slots of these business dates, both included.
+    /// Returns the slots of these business dates, both included.
     pub fn on_bizdates(&self, from: NaiveDate, to: NaiveDate) -> Option<Span> {
         self.on_dates(from + DAY, to + DAY)
     }
@@ -180,7 +181,7 @@ impl Calendar {
             - self.day(span.first.date).count_up_to(span.first.unix_secs - 1)
     }
 
-    /// The first slot in `within` for which a condition holds, or else the slot after them
+    /// Returns the first slot in `within` for which a condition holds, or else the slot after them
     /// all. Once it holds, it must hold for every later slot.
     pub(crate) fn first_where(&self, within: Span, holds: impl Fn(Slot) -> bool) -> Slot {
         let (mut low, mut high) = (within.first, within.last);
@@ -195,7 +196,7 @@ impl Calendar {
         low
     }
 
-    /// The first date of each era that has begun by `date`, latest first.
+    /// Returns the first date of each era that has begun by `date`, latest first.
     pub(crate) fn era_starts(&self, date: NaiveDate) -> impl Iterator<Item = NaiveDate> {
         self.eras[..=self.era_index(date)].iter().rev().map(|era| era.from)
     }

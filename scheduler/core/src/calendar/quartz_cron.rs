@@ -89,7 +89,7 @@ impl Field {
         named.or(number(text)).filter(|value| (self.first..=self.last).contains(value))
     }
 
-    /// The values of one item of a list.
+    /// Returns the values of one item of a list.
     fn item(&self, item: &str) -> Option<Vec<u32>> {
         let (range, step) = match item.split_once('/') {
             // Quartz ignores a step after a name, which its author cannot have meant.
@@ -110,7 +110,7 @@ impl Field {
         Some((from..=to).step_by(step).map(|at| (at - self.first) % count + self.first).collect())
     }
 
-    /// Ascending, and each once.
+    /// Returns a field's values in ascending order, each once.
     fn values(&self, text: &str) -> Result<Vec<u32>, ScheduleError> {
         let items: Option<Vec<_>> = text.split(',').map(|item| self.item(item)).collect();
         let mut values = items.ok_or_else(|| self.invalid(text))?.concat();
@@ -120,7 +120,7 @@ impl Field {
     }
 }
 
-/// `fields` are six or seven.
+/// There must be six or seven `fields`.
 pub(super) fn parse(fields: &[&str]) -> Result<Schedule, ScheduleError> {
     let &[second, minute, hour, month_day, month, weekday, ref year @ ..] = fields else {
         return Err(ScheduleError::CronFields(fields.len()));
@@ -221,7 +221,7 @@ fn refuse_numbered_weekday(fields: &[&str]) -> Result<(), ScheduleError> {
     }
 }
 
-/// The refusal of five fields that have Quartz's marks, if the seconds are all that they lack.
+/// Refuses five fields that have Quartz's marks, if the seconds are all that they lack.
 pub(super) fn lacks_seconds(fields: [&str; 5]) -> Option<ScheduleError> {
     let [minute, hour, month_day, month, weekday] = fields;
     let has_marks = month_day.contains(['?', 'L', 'l', 'W', 'w'])
@@ -237,7 +237,7 @@ pub(super) fn lacks_seconds(fields: [&str; 5]) -> Option<ScheduleError> {
     }
 }
 
-/// The `start` and `end` that keep a task to a year, or to a range of years.
+/// Returns the `start` and `end` that keep a task to a year, or to a range of years.
 fn bounds(years: &str) -> Message {
     let (from, to) = years.split_once('-').unwrap_or((years, years));
     let year = |text| number(text).filter(|year| (1970..=2199).contains(year));

@@ -37,13 +37,13 @@ pub(super) struct DayRule {
     pub either: bool,
     /// A day that the month lacks falls on its last day.
     pub clamp: bool,
-    /// More days of the month, as a bit set that counts back from the last day (0).
+    /// These are further days of the month, as a bit set that counts back from the last day (0).
     #[serde(default, skip_serializing_if = "is_default")]
     pub days_before_last: u32,
     /// The day of the month moves to the nearest of Monday to Friday within that month.
     #[serde(default, skip_serializing_if = "is_default")]
     pub nearest_workday: bool,
-    /// Which of a weekday's occurrences in the month: 1 to 5, [`LAST_WEEK`], or 0 for all.
+    /// This picks one of a weekday's occurrences in the month: 1 to 5, [`LAST_WEEK`], or 0 for all.
     #[serde(default, skip_serializing_if = "is_default")]
     pub week: u32,
 }
@@ -84,7 +84,7 @@ impl DayRule {
         day && self.months >> date.month() & 1 == 1
     }
 
-    /// Whether it names this day of the month that `date` is in.
+    /// Returns whether it names this day of the month that `date` is in.
     fn has_month_day(&self, date: NaiveDate, day: u32) -> bool {
         let from_here_on = self.month_days >> day;
         from_here_on & 1 == 1
@@ -93,7 +93,7 @@ impl DayRule {
                 && self.days_before_last >> (last_day(date) - day) & 1 == 1)
     }
 
-    /// Whether `date` is the workday nearest to a day that it names.
+    /// Returns whether `date` is the workday nearest to a day that it names.
     fn moves_to(&self, date: NaiveDate) -> bool {
         let (day, last) = (date.day(), last_day(date));
         let has = |day| (1..=last).contains(&day) && self.has_month_day(date, day);
@@ -129,7 +129,7 @@ impl Schedule {
         Self { days: DayRule::every_day(), minutes: [minute_of_day(at)].into(), manual: false }
     }
 
-    /// No slots by itself; a backfill treats it as daily at midnight.
+    /// A manual schedule has no slots by itself. A backfill treats it as daily at midnight.
     pub fn manual() -> Self {
         Self { manual: true, ..Self::daily(NaiveTime::MIN) }
     }
@@ -169,7 +169,7 @@ impl Schedule {
         Self::new(DayRule::every_day(), minutes.collect())
     }
 
-    /// A date on which `other` has a slot and this has none.
+    /// Returns a date on which `other` has a slot and this has none.
     pub fn first_date_lacking(&self, other: &Self, from: NaiveDate) -> Option<NaiveDate> {
         let days =
             if self.days == other.days || self.days == DayRule::every_day() { 0 } else { 28 * 366 };
@@ -196,7 +196,7 @@ impl Schedule {
         }
     }
 
-    /// The times of day on a local date, as minutes after midnight.
+    /// Returns the times of day on a local date, as minutes after midnight.
     pub(super) fn minutes_on(&self, date: NaiveDate) -> &[u16] {
         if self.days.includes(date) { &self.minutes } else { &[] }
     }
@@ -205,7 +205,7 @@ impl Schedule {
         self.days == other.days && self.minutes.len() == 1 && other.minutes.len() == 1
     }
 
-    /// Whether both are of day grain and on the same days.
+    /// Returns whether both are of day grain and on the same days.
     pub(super) fn differs_only_in_time(&self, other: &Self) -> bool {
         (self.days, self.manual) == (other.days, other.manual)
             && [self.grain(), other.grain()] == [Grain::Day; 2]

@@ -46,7 +46,7 @@ pub(super) fn parse(fields: [&str; 5]) -> Result<Schedule, ScheduleError> {
     Schedule::new(days, times.collect())
 }
 
-/// The values of one field, by its position among the crate's six.
+/// Returns the values of one field, by its position among the `cron` crate's six.
 fn expand(position: usize, field: &str) -> Option<Vec<u32>> {
     // Quartz's `?` would count as a restricted field, and so be ORed with the other.
     if field.contains('?') {
@@ -63,7 +63,8 @@ fn expand(position: usize, field: &str) -> Option<Vec<u32>> {
     })
 }
 
-/// Reads the field as one of minutes, which also counts from 0.
+/// The `cron` crate numbers weekdays from 1, so this has it read the field as minutes, which count
+/// from 0.
 pub(super) fn expand_weekdays(field: &str) -> Option<Vec<u32>> {
     let mut numeric = field.to_ascii_lowercase().replace("sunday", "sun").replace("-sun", "-7");
     for (number, name) in WEEKDAYS.iter().enumerate() {

@@ -26,19 +26,19 @@ pub enum Action {
 pub enum Effect {
     Create,
     Reopen,
-    /// Reopen it when its live attempt ends.
+    /// The instance reopens when its live attempt ends.
     RunAgain,
     Kill,
     MarkSuccess,
     Freeze,
     Unfreeze,
-    /// Left alone: it will run anyway, or is running.
+    /// The instance is left alone, since it will run anyway or is running.
     AlreadyOpen,
-    /// Left alone: it has no instance.
+    /// The slot is left alone, since it has no instance.
     NoInstance,
-    /// Left alone: its time has not come.
+    /// The slot is left alone, since its time has not come.
     Future,
-    /// Left alone: the action does not apply in its state.
+    /// The instance is left alone, since the action does not apply in its state.
     WrongState,
 }
 
@@ -58,11 +58,11 @@ pub struct Step {
 #[derive(Debug, Clone, PartialEq)]
 pub struct ActionPlan {
     pub(super) action: Action,
-    /// By task, then slot.
+    /// The steps are sorted by task, and then by slot.
     pub steps: Vec<Step>,
     /// Tasks that are frozen or unfrozen as a whole.
     pub whole_tasks: Vec<TaskId>,
-    /// The id under which it is recorded, by which the instances that it opens know it.
+    /// The action is recorded under this id, and the instances that it opens keep it.
     pub operation: Option<i64>,
     /// Where scripts that stopped halfway start again, if a person has chosen.
     pub(super) start: Option<Start>,

@@ -12,7 +12,7 @@ use crate::{Glance, Key, Scheduler, Slot, Span, State, Task, TaskId, Time};
 const MAX_COUNTED_DAYS: i64 = 62;
 
 impl Selection {
-    /// The slots that it names of a task, unless none of them can be in a selected state.
+    /// Returns a task's selected slots, unless none of them can be in a selected state.
     fn candidates(&self, task: &Glance) -> Option<Span> {
         let may_be_in_state =
             self.states.is_empty() || self.states.iter().any(|&state| task.may_have(state));
@@ -31,7 +31,7 @@ impl Selection {
             && (!self.stale || task.stale.contains(&slot))
     }
 
-    /// The first selected slot in a span, or the last.
+    /// Returns the first selected slot in a span, or with `last` the last.
     fn nearest(&self, task: &Task, span: Span, last: bool) -> Option<Slot> {
         fn end(mut slots: impl DoubleEndedIterator<Item = Slot>, last: bool) -> Option<Slot> {
             if last { slots.next_back() } else { slots.next() }
@@ -64,9 +64,9 @@ impl Selection {
 }
 
 impl Scheduler {
-    /// A page of instances by time and then by name, starting beyond `after`. Without dates,
-    /// it reaches back to each task's first instance, and leaves out history adopted before that.
-    /// The selection must have its tasks by name.
+    /// Returns a page of instances by time and then by name, starting beyond `after`. Without
+    /// dates, it reaches back to each task's first instance, and leaves out history adopted before
+    /// that. The selection must have its tasks by name.
     pub fn list(
         &self,
         selection: &Selection,
@@ -80,7 +80,8 @@ impl Scheduler {
             let slot = selection.nearest(self.task(id), span, newest_first)?;
             Some((rank(slot), Reverse(position), Key { task: id, slot }))
         };
-        // What is left of a task's span beyond an instant, which is itself left if `inclusive`.
+        // This is what is left of a task's span beyond an instant. With `inclusive`, the instant is
+        // kept.
         let beyond = |id, unix_secs: i64, inclusive: bool| {
             let task = self.glance(id);
             let (span, step) = (selection.candidates(&task)?, i64::from(!inclusive));
@@ -97,7 +98,8 @@ impl Scheduler {
             let is_passed = |&id: &_| self.task(id).spec.name.as_str() <= name;
             (time.timestamp(), selection.tasks.partition_point(is_passed))
         });
-        // The best `limit` so far, worst on top. No other task can have a place on the page.
+        // The heap holds the best `limit` so far, with the worst on top. No other task can reach
+        // the page.
         let mut best = BinaryHeap::<Reverse<(i64, Reverse<usize>, Key)>>::new();
         for (position, &id) in selection.tasks.iter().enumerate() {
             let span = match after {
@@ -120,7 +122,7 @@ impl Scheduler {
         std::iter::from_fn(next).take(limit).collect()
     }
 
-    /// The selected instances that have not succeeded.
+    /// Returns the selected instances that have not succeeded.
     pub fn open_keys(&self, selection: &Selection) -> impl Iterator<Item = Key> {
         let tasks = selection.tasks.iter();
         let spans = tasks.filter_map(|&id| Some((id, selection.candidates(&self.glance(id))?)));
@@ -133,8 +135,8 @@ impl Scheduler {
         })
     }
 
-    /// The instances of a selection's tasks and dates in each state, and how many are stale.
-    /// Successes are counted only for a range of about two months or less.
+    /// Counts the instances of a selection's tasks and dates in each state, and those that are
+    /// stale. Successes are counted only for a range of about two months or less.
     pub fn count(&self, selection: &Selection) -> (BTreeMap<State, usize>, usize) {
         let counts_successes = match selection.when {
             When::Any => false,
@@ -150,7 +152,7 @@ impl Scheduler {
         (by_state(counts), self.count_stale(selection))
     }
 
-    /// Whatever states are selected.
+    /// The count ignores the selection's states.
     pub fn count_stale(&self, selection: &Selection) -> usize {
         let stale = selection.tasks.iter().filter_map(|&id| {
             let glance = Some(self.glance(id)).filter(|glance| glance.has_stale)?;
@@ -188,7 +190,7 @@ impl Scheduler {
     }
 }
 
-/// By `State as usize`.
+/// The index is `State as usize`.
 type Counts = [usize; State::VARIANTS.len()];
 
 pub(crate) fn by_state(counts: Counts) -> BTreeMap<State, usize> {

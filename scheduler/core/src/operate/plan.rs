@@ -57,14 +57,16 @@ impl Scheduler {
             || self.task(key.task).open(key.slot).is_some_and(|open| open.instance.paused);
         let is_external = self.task(key.task).spec.kind == TaskKind::External;
         match (action, state) {
-            // Reopened, it would wait for a report that its system has no reason to send again.
+            // A reopened external instance would wait for a report that its system has no reason to
+            // send again.
             (Action::Backfill { .. } | Action::Rerun { .. }, Some(Success)) if is_external => {
                 Effect::WrongState
             }
             (Action::Backfill { .. }, None) => Effect::Create,
             (Action::Backfill { .. }, Some(Running)) => Effect::RunAgain,
             (Action::Backfill { .. } | Action::Rerun { .. }, Some(state)) => match state {
-                // It is taken from the paused backfill, since it would not run otherwise.
+                // The action takes the instance from its paused backfill, since it would not run
+                // otherwise.
                 Waiting | Blocked if is_paused() => Effect::Reopen,
                 Waiting | Blocked | Queued | Running => Effect::AlreadyOpen,
                 Frozen => Effect::WrongState,
@@ -142,7 +144,8 @@ impl Scheduler {
         self.settle();
     }
 
-    /// The tasks outside a plan that have succeeded on what it will rewrite, and so become stale.
+    /// Returns the tasks outside a plan that have succeeded on what it will rewrite, and so become
+    /// stale.
     pub fn readers_left_out(&self, plan: &ActionPlan) -> BTreeSet<TaskId> {
         let planned: BTreeSet<TaskId> = plan.steps.iter().map(|step| step.key.task).collect();
         let has_others =
@@ -161,7 +164,7 @@ impl Scheduler {
         readers.filter(has_read).map(|(id, _)| id).collect()
     }
 
-    /// The slots that a plan is about, as ranges, for following their progress.
+    /// Returns the slots that a plan is about, as ranges, for following their progress.
     pub fn targets(&self, plan: &ActionPlan) -> Vec<(TaskId, Span)> {
         let mut targets: Vec<(TaskId, Span)> = Vec::new();
         for Step { key, .. } in plan.steps.iter().filter(|step| step.effect != Effect::NoInstance) {

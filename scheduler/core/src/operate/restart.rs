@@ -8,15 +8,17 @@ use crate::{Handover, Instance, Key, Scheduler, State};
 #[derive(Debug, Clone, PartialEq)]
 pub struct Caution {
     pub key: Key,
-    /// `None` for one that has not stopped halfway.
+    /// It is `None` for an instance that has not stopped halfway.
     pub hazard: Option<Hazard>,
     /// A table that a start from the top would replace, though it has the only copy of some rows.
     pub only_copy: Option<String>,
     /// The number of the statement from which it can go on.
     pub resumes_at: Option<usize>,
-    /// That statement may have written, or the analysis cannot see all that the script did.
+    /// The statement at `resumes_at` may have written, or the analysis cannot see all that the
+    /// script did.
     pub is_in_doubt: bool,
-    /// Where the plan starts it. `None` if that needs a choice which has not been made, or cannot be.
+    /// The plan starts the script here. It is `None` if that needs a choice which has not been
+    /// made, or cannot be.
     pub start: Option<Start>,
 }
 
@@ -64,7 +66,8 @@ impl Scheduler {
         })
     }
 
-    /// Whether the plan also runs the upstreams that fill the tables which this instance used up.
+    /// Returns whether the plan also runs the upstreams that fill the tables which this instance
+    /// used up.
     fn is_refilled(&self, plan: &ActionPlan, key: Key) -> bool {
         let is_planned = |task, span: crate::Span| {
             let from = plan.steps.partition_point(|step| step.key < Key { task, slot: span.first });
@@ -96,7 +99,8 @@ fn start_of(stopped: &Instance, choice: Option<Start>) -> Option<Start> {
         Some(Start::Resume) => (left.restart != Restart::Impossible).then_some(Start::Resume),
         Some(Start::Top) => choice,
         None if left.only_copy.is_some() => None,
-        // It was going to go on by itself, and nobody has had a reason to repair its tables.
+        // The instance was going to resume by itself, so nobody has had a reason to repair its
+        // tables.
         None if !stopped.state.has_ended() => Some(Start::Resume),
         None => Some(Start::Top),
     }

@@ -6,14 +6,15 @@ use super::{Action, ActionRefusal, Effect, MAX_ACTION_INSTANCES, Selection, Step
 use crate::slot_set::SlotSet;
 use crate::{Edge, Gap, Key, Matching, Need, Period, Scheduler, Span, TaskId, TaskName};
 
-/// Whatever reaches a slot through an edge treats it as a backfill does.
+/// A slot that is reached through an edge is treated as in a backfill.
 const REACHED: Action = Action::Backfill { upstream: false, downstream: false };
 
 struct Widening<'a> {
     scheduler: &'a Scheduler,
     may_operate: &'a dyn Fn(&TaskName) -> bool,
     steps: BTreeMap<Key, Step>,
-    /// The same slots as ranges, so that a wide edge is not walked again for each reader.
+    /// This holds the same slots as ranges, so that a wide edge is not walked again for each
+    /// reader.
     covered: BTreeMap<TaskId, SlotSet>,
 }
 
@@ -39,7 +40,8 @@ impl Scheduler {
                 if downstream {
                     widening.follow_readers(selection.when)?;
                 }
-                // What is added can move the beginning of a window that has no lower bound.
+                // An added slot can move the beginning of a window that has no lower bound, so this
+                // repeats.
                 while widening.supply_upstreams(upstream)? {}
             }
             Action::Rerun { downstream: true } => widening.follow_readers(When::Any)?,

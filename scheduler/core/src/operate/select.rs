@@ -9,15 +9,16 @@ use crate::{Calendar, Key, Scheduler, Span, State, TaskId, Time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum When {
-    /// Every instance but the plain successes.
+    /// This selects every instance but the plain successes.
     Any,
-    /// Business dates, both included.
+    /// This selects business dates, with both ends included.
     Dates(NaiveDate, NaiveDate),
     Slot(Time),
 }
 
 impl When {
-    /// The slots of a task that this names, whatever its `start` and `end`. `None` for `Any`.
+    /// Returns the slots of a task that this names, whatever its `start` and `end`, or `None` for
+    /// `Any`.
     pub fn span(self, calendar: &Calendar) -> Option<Span> {
         match self {
             Self::Any => None,
@@ -31,9 +32,9 @@ impl When {
 pub struct Selection {
     pub tasks: Vec<TaskId>,
     pub when: When,
-    /// Only instances in one of these states, if any is given.
+    /// If any state is given, only instances in one of them are selected.
     pub states: Vec<State>,
-    /// Only stale successes.
+    /// Only stale successes are selected.
     pub stale: bool,
 }
 
@@ -79,7 +80,8 @@ impl Scheduler {
                     keys.insert(Key { task: id, slot });
                 }
             }
-            // Any one run finds out which of the days in doubt are wrong, and writes them again.
+            // One run is enough to find out which of the days in doubt are wrong, and to write them
+            // again.
             let wants_success =
                 selection.states.is_empty() || selection.states.contains(&State::Success);
             if selection.stale && wants_success && self.is_in_doubt(id) {

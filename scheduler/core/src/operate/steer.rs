@@ -23,7 +23,7 @@ impl Instance {
 }
 
 impl Scheduler {
-    /// The instances that steering an operation would change, which is also its preview.
+    /// Returns the instances that steering an operation would change, which is also its preview.
     pub fn steerable(
         &self,
         steering: Steering,

@@ -62,7 +62,8 @@ impl Scheduler {
         if self.task(id).spec() == spec && !self.task(id).is_retired() {
             return (id, false);
         }
-        // A place in a queue depends on the source and the priority.
+        // A queued instance must queue again, since its position depends on the source and the
+        // priority.
         for (key, instance) in self.open_instances(id) {
             if instance.state == State::Queued {
                 self.put(key, Some(instance.with_state(State::Waiting)));
@@ -107,7 +108,8 @@ impl Scheduler {
             self.changed_ledgers.insert(id);
             touched.extend(self.task(id).upstreams.iter().chain(&self.task(id).dependants));
         }
-        // Judging them all makes the news of this publication redundant.
+        // Every instance that these changes could affect is judged below, so they need not be
+        // passed on.
         self.phase_changes.clear();
         for task in touched {
             let keys: Vec<Key> =

@@ -10,8 +10,9 @@ use super::Publication;
 use crate::{Edge, Scheduler, TaskId, TaskName};
 
 impl Scheduler {
-    /// For a copy whose rehearsal of the publication found cycles. Written edges go in first, then
-    /// the derived ones for which `is_old` holds, and then the rest by their reader's name.
+    /// Call this on a copy whose rehearsal of the publication found cycles. Written edges go in
+    /// first, then the derived ones for which `is_old` holds, and then the rest by their reader's
+    /// name.
     pub fn edges_that_close_cycles(
         &self,
         publication: &Publication,
@@ -19,7 +20,7 @@ impl Scheduler {
     ) -> Vec<(TaskName, Edge)> {
         let published: Vec<TaskId> =
             publication.specs().filter_map(|spec| self.find(&spec.name)).collect();
-        let cyclic_groups = self.cyclic_groups(&published, |id| self.same_cycle_upstreams(id));
+        let groups = self.cyclic_groups(&published, |id| self.same_cycle_upstreams(id));
         let in_group = |group: BTreeSet<TaskId>| {
             let mut graph = Acyclic::<DiGraph<(), ()>>::new();
             let order = self.upstreams_first(&group);
@@ -50,10 +51,10 @@ impl Scheduler {
             let stack = (256 << 10) + group.len() * 2048;
             stacker::maybe_grow(stack, stack, || in_group(group))
         };
-        cyclic_groups.into_iter().flat_map(with_stack).collect()
+        groups.into_iter().flat_map(with_stack).collect()
     }
 
-    /// An order with which most edges already agree, so that adding them moves little.
+    /// Returns an order with which most edges already agree, so that adding them moves little.
     fn upstreams_first(&self, group: &BTreeSet<TaskId>) -> Vec<TaskId> {
         let (mut order, mut seen) = (Vec::new(), BTreeSet::new());
         let mut pending: Vec<(TaskId, bool)> = group.iter().map(|&id| (id, false)).collect();

@@ -9,22 +9,21 @@ use crate::slot::slot_date;
 use crate::{Key, Need, Scheduler, Slot, TaskId};
 
 const LOOK_AHEAD_DAYS: u64 = 400;
-/// A knot of many minute tasks is searched for fewer days, but never for less than this.
+/// A group with many minute tasks is searched for fewer days, but never for less than this.
 const LEAST_DAYS: u64 = 8;
 const MAX_INSTANCES: u64 = 4_000_000;
 
 impl Scheduler {
-    /// Spoils this copy of the scheduler, by pretending that the future has been materialized.
+    /// This pretends that the future has been materialized, so the copy is of no use afterwards.
     pub(super) fn deadlocks(&mut self, published: &[TaskId]) -> Vec<Refusal> {
-        let cyclic_groups = self.cyclic_groups(published, |id| {
+        let groups = self.cyclic_groups(published, |id| {
             let task = self.task(id);
             let downstream =
                 task.dependants.iter().filter(|_| task.spec.cross_cycle.is_downstream());
             task.upstreams.iter().chain(downstream).copied()
         });
         let published: BTreeSet<TaskId> = published.iter().copied().collect();
-        let cyclic_groups =
-            cyclic_groups.into_iter().filter(|group| !group.is_disjoint(&published));
+        let groups = groups.into_iter().filter(|group| !group.is_disjoint(&published));
         let ring_in = |group| {
             let (days, mut searched_to) = (self.days_to_search(&group), NaiveDate::MIN);
             self.beginnings(&group).into_iter().find_map(|from| {
@@ -37,10 +36,10 @@ impl Scheduler {
                 self.find_ring(slots)
             })
         };
-        cyclic_groups.filter_map(ring_in).map(Refusal::Deadlock).collect()
+        groups.filter_map(ring_in).map(Refusal::Deadlock).collect()
     }
 
-    /// Yesterday, and each later date on which a task joins the knot.
+    /// Returns yesterday, and each later date on which a task of the group starts.
     fn beginnings(&self, group: &BTreeSet<TaskId>) -> BTreeSet<NaiveDate> {
         let yesterday = self.now.date_naive() - Days::new(1);
         let starts = group.iter().filter_map(|&id| self.task(id).spec.start.map(slot_date));
@@ -72,7 +71,7 @@ impl Scheduler {
         slots
     }
 
-    /// A depth-first search. An instance leaves `unproven` once all that it waits for has, so
+    /// The search is depth-first. An instance leaves `unproven` once all that it waits for has, so
     /// an edge over thousands of slots costs one look-up.
     fn find_ring(&self, mut unproven: BTreeMap<TaskId, BTreeSet<Slot>>) -> Option<Vec<RingStep>> {
         let mut roots: Vec<Key> = unproven

@@ -16,7 +16,8 @@ impl Scheduler {
         let today = task.calendar().today(now);
         let mut owed_after = task.ledger.since;
         if std::mem::take(&mut task.ledger.retired) {
-            // The time that it was away is not caught up, as for a new task.
+            // A task that comes back is treated like a new one, so the slots that it missed are not
+            // created.
             task.ledger.through = task.ledger.through.max(today + DAY);
             owed_after = now;
         }
@@ -73,7 +74,8 @@ impl Scheduler {
             self.put(key, None);
         }
 
-        // Only now, since the removals can leave adopted history as the last that exists.
+        // This must follow the removals, since they can leave adopted history as the last that
+        // exists.
         let keep = first_date_in_use(self.task(id));
         let ledger = &mut self.task_mut(id).ledger;
         ledger.calendar.edit(&spec.schedule, spec.zone, keep, from);
@@ -87,7 +89,7 @@ impl Scheduler {
         }
     }
 
-    /// Gives a date's new slots what operators had decided for its old ones. `is_whole` if
+    /// Gives a date's new slots what operators had decided for its old ones. `is_whole` says that
     /// every old slot had an instance.
     fn carry_over(
         &mut self,
@@ -122,7 +124,8 @@ impl Scheduler {
     }
 }
 
-/// Today if only the time moves and today's instance has not started; otherwise tomorrow.
+/// An edit applies from today if it only moves the time and today's instance has not started.
+/// Otherwise it applies from tomorrow.
 fn first_date_to_change(task: &Task, today: NaiveDate) -> NaiveDate {
     let calendar = task.calendar();
     let has_started = |slot: Slot| {
@@ -140,7 +143,7 @@ fn first_date_to_change(task: &Task, today: NaiveDate) -> NaiveDate {
     attempted.map(|(slot, _)| slot.date + DAY).fold(from, NaiveDate::max)
 }
 
-/// The first date whose slots must stay as they are, because something refers to them.
+/// Returns the first date whose slots must stay as they are, because something refers to them.
 fn first_date_in_use(task: &Task) -> NaiveDate {
     let ledger = &task.ledger;
     let ends = ledger.existing.spans().iter().flat_map(|span| [span.first, span.last]);

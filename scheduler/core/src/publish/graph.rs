@@ -56,7 +56,7 @@ impl Scheduler {
         self.links(id).filter(|(_, link)| link.edge.back == 0).map(|(upstream, _)| upstream)
     }
 
-    /// One cycle from each knot of tasks that depend on each other without `back`.
+    /// Returns one cycle from each group of tasks that depend on each other without `back`.
     pub(super) fn cycles(&self, published: &[TaskId]) -> Vec<Refusal> {
         let upstreams = |id| self.same_cycle_upstreams(id);
         let cycle_in = |group: BTreeSet<TaskId>| {
@@ -73,8 +73,8 @@ impl Scheduler {
         self.cyclic_groups(published, upstreams).into_iter().filter_map(cycle_in).collect()
     }
 
-    /// The groups of tasks in which each can reach itself through `waits_on`. It looks only at
-    /// what `published` reaches, since a new knot must hold one of them.
+    /// Returns the groups of tasks in which each can reach itself through `waits_on`. It looks only
+    /// at what `published` reaches, since a new group must hold one of them.
     pub(super) fn cyclic_groups<I>(
         &self,
         published: &[TaskId],
@@ -100,8 +100,9 @@ impl Scheduler {
         }
         let is_cyclic =
             |group: &Vec<NodeIndex>| group.len() > 1 || graph.contains_edge(group[0], group[0]);
-        // Kosaraju's is the one of petgraph's that does not recurse, and chains can be long.
-        let cyclic_groups = kosaraju_scc(&graph).into_iter().filter(is_cyclic);
-        cyclic_groups.map(|group| group.into_iter().map(|node| graph[node]).collect()).collect()
+        // Chains can be long, and Kosaraju's algorithm is the one in petgraph that does not
+        // recurse.
+        let groups = kosaraju_scc(&graph).into_iter().filter(is_cyclic);
+        groups.map(|group| group.into_iter().map(|node| graph[node]).collect()).collect()
     }
 }

@@ -4,9 +4,10 @@ use crate::{TaskName, TaskSpec};
 
 #[derive(Debug, Clone, Default)]
 pub struct Publication {
-    /// New, changed and unchanged tasks.
+    /// These tasks may be new, changed or unchanged.
     pub tasks: Vec<TaskSpec>,
-    /// Other tasks, of any project, whose derived edges or turns it changes. They are not adopted.
+    /// The publication changes the derived edges or turns of these other tasks, in any project.
+    /// They are not adopted.
     pub relinked: Vec<TaskSpec>,
     pub remove: Vec<TaskName>,
     /// Another system ran these tasks' slots from before their first publication.

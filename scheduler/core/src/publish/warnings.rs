@@ -21,7 +21,7 @@ pub struct MissingUpstream {
     pub bizdates: (NaiveDate, NaiveDate),
     pub count: usize,
     pub gap: Gap,
-    /// Rota builds the upstream's table, so only running these slots will do.
+    /// Rota builds the upstream's table, so these slots must run and cannot just be marked.
     pub is_built: bool,
     pub was_skipped: bool,
 }
@@ -47,7 +47,8 @@ impl Scheduler {
         found
     }
 
-    /// A task's first slot that has yet to run, and its first to read past an upstream's `end`.
+    /// Returns a task's first slot that has yet to run, and its first to read past an upstream's
+    /// `end`.
     fn slots_to_check(&self, id: TaskId) -> BTreeSet<Slot> {
         let task = self.task(id);
         let calendar = task.calendar();

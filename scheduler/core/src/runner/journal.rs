@@ -6,11 +6,11 @@
 use super::{Ending, Outcome, Report, Writes};
 use crate::sql::{Statement, StatementKind};
 
-/// It is stored before its statement can take effect.
+/// An entry is stored before its statement can take effect.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
     pub statement: Statement,
-    /// `None` while it runs.
+    /// It is `None` while the statement runs.
     pub outcome: Option<Outcome>,
 }
 
@@ -37,28 +37,31 @@ pub enum Recovery {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Step {
     Send,
-    /// It has succeeded already.
+    /// The statement has succeeded already, so it is not sent again.
     Replay,
     /// Follow it on the engine, and record [`Outcome::after_reattaching`].
     Reattach,
-    /// As [`Recovery::Abandon`].
+    /// End the attempt's query, as for [`Recovery::Abandon`].
     Abandon,
 }
 
 impl Outcome {
-    /// A query that is found lost was lost to the daemon's absence.
+    /// A query that is lost by the time of re-attaching counts as interrupted, since the daemon's
+    /// absence lost it.
     pub fn after_reattaching(self) -> Self {
         if self == Self::Lost { Self::Interrupted } else { self }
     }
 }
 
 impl Journal {
-    /// `has_session`: the last entry's handle leads to the session, and to its query if any.
+    /// `has_session` says that the last entry's handle leads to the session, and to its query if
+    /// any.
     pub fn restore(entries: Vec<Entry>, has_session: bool) -> Self {
         Self { has_lost_session: !has_session && !entries.is_empty(), entries, position: 0 }
     }
 
-    /// A generated task's statements depend on more than its journal, but it is safe to repeat.
+    /// A generated task cannot go on, since its statements depend on more than its journal. It is
+    /// safe to repeat instead.
     pub fn recovery(&self, is_generated: bool) -> Recovery {
         match self.entries.last().map(|entry| entry.outcome) {
             None => Recovery::NotSent,
@@ -67,7 +70,7 @@ impl Journal {
         }
     }
 
-    /// How many of the script's statements have been dealt with.
+    /// Returns how many of the script's statements have been dealt with.
     pub fn position(&self) -> usize {
         self.position
     }
@@ -93,12 +96,13 @@ impl Journal {
         self.position += 1;
     }
 
-    /// Whether the script has come as far as the stored journal. If not, it must be abandoned.
+    /// Returns whether the script has come as far as the stored journal. If not, it must be
+    /// abandoned.
     pub fn has_caught_up(&self) -> bool {
         self.position == self.entries.len()
     }
 
-    /// How the attempt has ended, when its script has.
+    /// Says how the attempt has ended, once its script has.
     pub fn report(&self) -> Report {
         report(&self.entries)
     }
@@ -108,14 +112,14 @@ impl Journal {
         self.entries.iter().map(|entry| entry.outcome.unwrap_or(Outcome::Interrupted))
     }
 
-    /// The COMMIT that is under way. It is better awaited than cut short.
+    /// Returns the COMMIT that is under way, which is better awaited than cut short.
     pub fn open_commit(&self) -> Option<&Statement> {
         let open = self.entries.last().filter(|entry| entry.outcome.is_none());
         open.map(|entry| &entry.statement)
             .filter(|statement| statement.kind == StatementKind::Commit)
     }
 
-    /// How the attempt has ended, when its script cannot go on.
+    /// Says how the attempt has ended, when its script cannot go on.
     pub fn abandoned(&self, starts_over: bool) -> Report {
         let report = self.report();
         let ending = match report.ending {
@@ -127,7 +131,7 @@ impl Journal {
     }
 }
 
-/// How an attempt has ended, if it sends nothing more.
+/// Says how an attempt has ended, if it sends nothing more.
 fn report(entries: &[Entry]) -> Report {
     let last = entries.last().map_or(Some(Outcome::Done), |entry| entry.outcome);
     let last = last.unwrap_or(Outcome::Interrupted);
@@ -142,10 +146,10 @@ fn report(entries: &[Entry]) -> Report {
     Report { ending, writes }
 }
 
-/// What the statements wrote, and whether some of it is in doubt.
+/// Returns what the statements wrote, and whether some of it is in doubt.
 fn effects(entries: &[Entry]) -> (Writes, bool) {
     let (mut writes, mut in_doubt) = (Writes::None, false);
-    // What an open transaction has written; it takes effect only at the commit.
+    // An open transaction's writes wait here, since they take effect only at the commit.
     let mut uncommitted: Option<Writes> = None;
     for entry in entries {
         let outcome = entry.outcome.unwrap_or(Outcome::Interrupted);

@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Done,
-    /// It failed, and certainly left no effect.
+    /// The statement failed, and certainly left no effect.
     Rejected,
-    /// It was lost, and may have taken effect.
+    /// The statement was lost, and may have taken effect.
     Lost,
-    /// It was stopped by a kill or a time-out.
+    /// A kill or a time-out stopped the statement.
     Cancelled {
         may_have_written: bool,
     },
-    /// The daemon stopped while it ran.
+    /// The daemon stopped while the statement ran.
     Interrupted,
 }
 
@@ -36,13 +36,13 @@ pub enum Ending {
     NotReady,
     /// A write may or may not have taken effect.
     Unknown,
-    /// Unknown, because the daemon stopped.
+    /// The daemon stopped, so a write may or may not have taken effect.
     Interrupted,
-    /// The same for a generated task, which then starts again at no cost.
+    /// The daemon stopped during a generated task, which starts again without using up a retry.
     Restarted,
 }
 
-/// The worst that took effect, or may have.
+/// This is the least repeatable write that took effect, or may have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Writes {
     None,

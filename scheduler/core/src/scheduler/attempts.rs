@@ -8,7 +8,7 @@ use crate::analysis::Restart;
 use crate::runner::{Ending, Report, Writes};
 use crate::{Instance, Key, State, Stop, TaskKind, Time};
 
-/// Extra attempts for an idempotent task whose attempt was cut off by a crash.
+/// An idempotent task gets this many extra attempts after crashes.
 const MAX_RECOVERIES: u8 = 3;
 
 impl Scheduler {
@@ -39,7 +39,8 @@ impl Scheduler {
         let Some(running) = self.running(key) else { return Vec::new() };
         let ended = running.clone();
         let is_halfway = report.ending != Ending::Success && running.leftover.is_some();
-        // The run that was asked for was not chosen in view of what this one has left.
+        // A run that was asked for meanwhile is dropped if this one stopped halfway, since whoever
+        // asked did not know what it would leave.
         let next = if running.run_again && !is_halfway {
             self.reopened_after(key, &running)
         } else if report.ending == Ending::Success {
@@ -68,7 +69,8 @@ impl Scheduler {
             }
             covered = self.record_days(key, ended, report.ending == Ending::Success);
         } else if let Some(wrote) = &ended.wrote {
-            // It wrote nothing, but has found rows that its own earlier days lack, and its readers'.
+            // The attempt wrote nothing, but found rows that its earlier days and its readers' days
+            // lack.
             if self.task(key.task).spec.kind == TaskKind::Build {
                 let found = wrote.days.without(&self.days_of(key));
                 self.outdate_days(key.task, &found, &found);
@@ -79,7 +81,8 @@ impl Scheduler {
         covered
     }
 
-    /// Nothing was sent, so the attempt does not count. `down` is why the source failed it.
+    /// Nothing was sent, so the attempt does not count. `down` says why its source cannot be
+    /// reached.
     pub fn attempt_not_sent(&mut self, key: Key, down: Option<Message>) {
         let Some(running) = self.running(key) else { return };
         if let (Some(source), Some(reason)) = (&running.running_on, down)
@@ -143,7 +146,7 @@ impl Scheduler {
         self.retrying(key, Instance { retries: failed.retries + 1, ..failed }, due)
     }
 
-    /// When a `ready` task that found no row tries again, unless its time is up.
+    /// Returns when a `ready` task that found no row tries again, unless its time is up.
     fn next_try(&self, key: Key, running: &Instance, ending: Ending) -> Option<Time> {
         let spec = self.task(key.task).spec();
         let TaskKind::Ready { every_secs } = spec.kind else { return None };
@@ -163,22 +166,22 @@ impl Scheduler {
         }
     }
 
-    /// The state in which a task's instances begin.
+    /// Returns the state in which a task's instances begin.
     pub(crate) fn opening_state(&self, key: Key) -> State {
         if self.task(key.task).is_frozen() { State::Frozen } else { State::Waiting }
     }
 
-    /// An instance that runs afresh, with all its retries.
+    /// Returns an instance that runs afresh, with all its retries.
     pub(crate) fn reopened(&self, key: Key, backfill: bool) -> Instance {
         let attempted = key.slot.time() <= self.now;
-        // One that has not succeeded yet still owes its deadline.
+        // An instance that has not succeeded yet keeps its deadline.
         let open = self.task(key.task).open(key.slot).map(|open| open.instance.opened_late);
         let (state, opened_late) =
             (self.opening_state(key), open.unwrap_or_else(|| self.is_past_deadline(key)));
         Instance { state, attempted, backfill, opened_late, ..Instance::default() }
     }
 
-    /// For the run that was asked for while an attempt was live.
+    /// Returns the instance for the run that was asked for while an attempt was live.
     fn reopened_after(&self, key: Key, running: &Instance) -> Instance {
         let Instance { backfill, operation, paused, .. } = *running;
         Instance { operation, paused, ..self.reopened(key, backfill) }
@@ -189,7 +192,7 @@ impl Scheduler {
     }
 }
 
-/// Drops what belongs to the live attempt, but for the reason that it was stopped.
+/// Drops what belongs to the live attempt, except the reason that it was stopped.
 fn idle(mut running: Instance) -> Instance {
     if running.leftover.is_none() {
         running.holds.clear();

@@ -21,7 +21,7 @@ impl Scheduler {
         }
     }
 
-    /// The rows that it is about to change have these days on each time dimension.
+    /// The rows that a live attempt is about to change have these days on each time dimension.
     pub fn touching(&mut self, key: Key, touched: BTreeMap<u8, DaySet>) {
         self.edit_written(key, |written| written.touched = touched);
     }
@@ -95,14 +95,14 @@ impl Scheduler {
         }
     }
 
-    /// An operator has taken an instance's days as they are.
+    /// An operator has marked the instance successful, so its days need not be written again.
     pub(crate) fn accept_days(&mut self, key: Key) {
         let days = self.days_of(key);
         self.edit_upkeep(key.task, |upkeep| upkeep.owed = upkeep.owed.without(&days));
     }
 
-    /// Built days that are stale, though all that they read has succeeded and is fresh. With
-    /// `only_owed`, those of them that a run writes again unasked.
+    /// Returns the built days that are stale, though all that they read has succeeded and is fresh.
+    /// With `only_owed`, it returns only those that the next run writes again by itself.
     pub fn repairable_days(&self, id: TaskId, only_owed: bool) -> DaySet {
         let (task, mut days) = (self.task(id), DaySet::default());
         // Two runs that wrote one day at once could double its rows.
@@ -118,7 +118,8 @@ impl Scheduler {
         days
     }
 
-    /// Built days whose instances are stale, or have been reopened and not yet succeeded again.
+    /// Returns built days whose instances are stale, or have been reopened and not yet succeeded
+    /// again.
     pub fn stale_days(&self, id: TaskId) -> DaySet {
         let (task, mut days) = (self.task(id), DaySet::default());
         for slot in task.stale.iter().copied().chain(task.open_slots(..)) {
@@ -127,8 +128,8 @@ impl Scheduler {
         days
     }
 
-    /// The built days for which a slot is responsible: those since the previous one's, and for
-    /// a first instance also those that a look back wrote before it.
+    /// Returns the built days for which a slot is responsible: those since the previous one's, and
+    /// for a first instance also those that a look back wrote before it.
     pub(super) fn days_of(&self, key: Key) -> DaySet {
         let task = self.task(key.task);
         let since = match task.ledger.earliest == Some(key.slot) {
@@ -142,7 +143,7 @@ impl Scheduler {
         self.upstream_needs(key).all(|(_, need)| self.phase_of(&need) == Phase::Succeeded)
     }
 
-    /// The slots that are responsible for these days: for each, the first on or after it.
+    /// Returns the slots that are responsible for these days: for each, the first on or after it.
     pub(super) fn builders(&self, id: TaskId, days: &DaySet) -> Vec<Key> {
         let slot_of = |day| self.task(id).calendar().first_from(slot_date(day));
         let spans = days
@@ -154,7 +155,8 @@ impl Scheduler {
         keys
     }
 
-    /// An attempt of another slot that is writing this one's days no longer counts for it.
+    /// If another slot's attempt is writing this slot's day, that attempt no longer counts as a run
+    /// of it.
     pub(crate) fn spoil(&mut self, key: Key) {
         let day = key.slot.bizdate();
         for slot in self.task(key.task).running.clone() {
@@ -166,7 +168,7 @@ impl Scheduler {
         }
     }
 
-    /// Returns the other instances of which the attempt counts as a run.
+    /// Returns the other instances that the attempt has also served as a run for.
     pub(super) fn record_days(&mut self, key: Key, ended: Instance, is_success: bool) -> Vec<Key> {
         let Some(written) = ended.wrote else { return Vec::new() };
         let was_owed = self.task(key.task).upkeep().owed.contains(key.slot.bizdate());
@@ -191,7 +193,7 @@ impl Scheduler {
             let is_covered = match self.state(other) {
                 Some(State::Success) => is_current,
                 None | Some(State::Frozen | State::Running) => false,
-                // A backfill over a zipper's days then replays them once.
+                // A backfill over a zipper's days thus replays them only once.
                 Some(_) => is_current && is_history,
             };
             if is_covered {
@@ -231,7 +233,7 @@ impl Scheduler {
         self.owe(readers);
     }
 
-    /// An instance's readers, but for those that its changed rows' own days tell more exactly.
+    /// Returns an instance's readers, except those that `readers_of_touched` finds more exactly.
     pub(super) fn readers_by_day(&self, key: Key, wrote: Option<&Written>) -> Vec<(TaskId, Span)> {
         let mut readers = self.readers(key);
         if wrote.is_some_and(|written| !written.touched.is_empty()) {
@@ -240,8 +242,8 @@ impl Scheduler {
         readers
     }
 
-    /// The earlier instances whose late rows this one writes. They cannot wait for it, but they
-    /// read it when they run after it, so its correction concerns them too.
+    /// Returns the earlier instances whose late rows this one writes. They cannot wait for it, but
+    /// they read it when they run after it, so its correction concerns them too.
     pub(super) fn readers_of_late_rows(&self, key: Key) -> Vec<(TaskId, Span)> {
         let last = key.slot.bizdate();
         let first = last.min(self.task(key.task).calendar().previous(key.slot).date);
@@ -274,8 +276,8 @@ impl Scheduler {
         )
     }
 
-    /// The instances whose windows, on a time dimension that is not the partition, hold a changed
-    /// row. Their edges cover far more slots than these, and not the earlier ones.
+    /// Returns the instances whose windows, on a time dimension that is not the partition, hold a
+    /// changed row. Their edges cover far more slots than these, and not the earlier ones.
     fn readers_of_touched(
         &self,
         id: TaskId,

@@ -6,23 +6,26 @@ use std::mem::{Discriminant, discriminant};
 use super::{Need, NeedKind, Scheduler, Wait};
 use crate::{Gap, Key, Slot, Span, State, TaskId};
 
-/// Where a chain of waits ends. Instances of one task that are in the way alike are one root.
+/// A root is where a chain of waits ends. Instances of one task that wait for the same reason are
+/// one root.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Root {
-    /// The steps from the instance asked about, ending with `key`. Empty if that is its own root.
+    /// The steps lead from the instance asked about to `key`. There are none if that is its own
+    /// root.
     pub chain: Vec<(NeedKind, Key)>,
     pub key: Key,
     pub state: State,
-    /// `None` if it is running or has ended. Never `Wait::Instance` or `Wait::Overlap`.
+    /// It is `None` if the instance is running or has ended, and never `Wait::Instance` or
+    /// `Wait::Overlap`.
     pub wait: Option<Wait>,
-    /// From the first to the last of those that are alike.
+    /// The span covers all the instances that share this root.
     pub span: Span,
     pub count: usize,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Roots {
-    /// What needs an operator comes first.
+    /// Roots that need an operator come first.
     pub roots: Vec<Root>,
     /// The search ran out of steps, so there may be others.
     pub is_partial: bool,
@@ -30,7 +33,7 @@ pub struct Roots {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Blocked {
-    /// Nearest first.
+    /// The nearest come first.
     pub keys: Vec<Key>,
     pub is_partial: bool,
 }
@@ -100,7 +103,8 @@ impl Scheduler {
         found
     }
 
-    /// An instance's own reasons, and the ranges of other instances that it may be waiting for.
+    /// Returns an instance's own reasons, and the ranges of other instances that it may be waiting
+    /// for.
     fn obstacles(&self, key: Key, state: State) -> (Vec<Option<Wait>>, Vec<Need>) {
         let waits = self.waits(key);
         if waits.is_empty() {
@@ -136,7 +140,8 @@ impl Scheduler {
         open.map(|(&slot, _)| (need.kind, Key { task: need.task, slot }))
     }
 
-    /// The failed, cancelled and frozen instances that are among these or block one of them.
+    /// Returns the failed, cancelled and frozen instances that are among these or block one of
+    /// them.
     pub fn stopped_roots(&self, instances: impl IntoIterator<Item = Key>) -> Vec<Key> {
         let mut frontier: Vec<Key> = instances.into_iter().collect();
         let mut seen: HashSet<Key> = frontier.iter().copied().collect();
@@ -158,7 +163,7 @@ impl Scheduler {
         roots
     }
 
-    /// The instances that are blocked by one of `roots`, however indirectly. At most `most`.
+    /// Returns up to `most` instances that are blocked by one of `roots`, however indirectly.
     pub fn blocked_by(&self, roots: &[Key], most: usize) -> Blocked {
         let mut seen: HashSet<Key> = roots.iter().copied().collect();
         let mut frontier: VecDeque<Key> = roots.iter().copied().collect();

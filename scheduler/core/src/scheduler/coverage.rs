@@ -21,7 +21,7 @@ pub enum Status {
     Incomplete,
     /// Its definition or its data has changed since it was built, or it is being rebuilt.
     Stale,
-    /// It has no number.
+    /// There is no number.
     Missing,
 }
 
@@ -41,19 +41,19 @@ pub struct Coverage {
     pub end: Option<NaiveDate>,
     /// The days that it has built, or whose writers have all succeeded.
     pub held: DaySet,
-    /// Those of them that are out of date, or are being rebuilt.
+    /// These held days are out of date, or are being rebuilt.
     pub stale: DaySet,
-    /// Those of them whose numbers lack some rows.
+    /// The numbers of these held days lack some rows.
     pub partial: DaySet,
     /// The days whose writers have stopped without success.
     pub failed: DaySet,
-    /// Those of them whose writers had begun.
+    /// The writers of these failed days had begun, so the days may be half written.
     pub torn: DaySet,
     /// The first business date that it has an instance for. Any before it are adopted.
     pub first_run: Option<NaiveDate>,
-    /// The last business date that its latest success serves, for a table without days.
+    /// For a table without days, the latest success serves the business dates up to this one.
     pub serves_until: Option<NaiveDate>,
-    /// That success is stale, or an attempt is rewriting the table.
+    /// The latest success is stale, or an attempt is rewriting the table.
     pub is_in_doubt: bool,
     /// Its latest run or report has failed, whichever date that had.
     pub has_failed: bool,
@@ -62,7 +62,7 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// The status of a result, wherever it is shown.
+    /// Returns the status of a result, wherever it is shown.
     pub fn status(&self, day: NaiveDate) -> Status {
         Status::worst([
             Status::Missing.when(!self.held.contains(day)),

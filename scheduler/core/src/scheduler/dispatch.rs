@@ -14,7 +14,7 @@ impl Scheduler {
         queue.down = None;
     }
 
-    /// A task that runs on a source, or still has an attempt there.
+    /// Returns a task that runs on a source, or still has an attempt there.
     pub fn user_of(&self, name: &SourceName) -> Option<&TaskName> {
         let uses = |task: &&crate::Task| {
             let mut live = task.running.iter().filter_map(|&slot| task.instance(slot)?.running_on);
@@ -24,7 +24,7 @@ impl Scheduler {
         self.tasks().map(|(_, task)| task).find(uses).map(|task| &task.spec.name)
     }
 
-    /// It must have no [user](Self::user_of).
+    /// The source must have no [user](Self::user_of).
     pub fn remove_source(&mut self, name: &SourceName) {
         self.queues.remove(&Some(name.clone()));
     }
@@ -37,12 +37,12 @@ impl Scheduler {
         self.queue_mut(Some(name.clone())).down = None;
     }
 
-    /// Why a source cannot be reached, if its last use found it so.
+    /// Returns why a source cannot be reached, if its last use found it so.
     pub fn source_down(&self, name: &SourceName) -> Option<&Message> {
         self.queues.get(&Some(name.clone()))?.down.as_ref()
     }
 
-    /// How many instances are running on a source, and how many are queued for it.
+    /// Returns how many instances are running on a source, and how many are queued for it.
     pub fn source_load(&self, name: &SourceName) -> (usize, usize) {
         let queue = self.queues.get(&Some(name.clone()));
         let lanes = queue.into_iter().flat_map(|queue| [&queue.scheduled, &queue.backfill]);
@@ -91,7 +91,8 @@ impl Scheduler {
         while !self.is_paused
             && let Some(key) = self.queues.values().find_map(Queue::next)
         {
-            // The last word on "nothing starts early" is here, whatever put it in the queue.
+            // The instance is judged once more, so that nothing starts early, whatever put it in
+            // the queue.
             self.judge(key);
             if let Some(instance) =
                 self.instance(key).filter(|instance| instance.state == State::Queued)

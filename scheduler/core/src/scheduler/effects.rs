@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::{Instance, Key, SourceName, State, Stop, TaskId};
 
-/// What to store, in one transaction, and what to do afterwards.
+/// The driver stores the changes in one transaction, and only then carries out the commands.
 #[derive(Debug, Default)]
 pub struct Effects {
     pub ledgers: BTreeSet<TaskId>,
@@ -18,7 +18,7 @@ pub struct Change {
     pub key: Key,
     /// The state that the store should find, if it has a row.
     pub before: Option<State>,
-    /// `None` when an edit removed the slot.
+    /// It is `None` when an edit removed the slot.
     pub after: Option<Instance>,
 }
 

@@ -11,21 +11,21 @@ use crate::{Gap, Key, Slot, SourceName, Span, State, TaskId, TaskKind, Time};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Wait {
-    /// For the slot's own time.
+    /// The slot's own time has not come.
     Time,
     Retry(Time),
     Frozen,
     /// Its backfill, which has this id, is paused.
     BackfillPaused(i64),
-    /// For the system that runs an external task.
+    /// The system that runs an external task has yet to report.
     Report,
-    /// For the task's running instance, if it runs alone.
+    /// The task runs alone, and this instance of it is running.
     Overlap(Slot),
-    /// For an administrator to resume dispatch.
+    /// An administrator has to resume dispatch.
     Paused,
     SourceFull(SourceName),
     SourceDown(SourceName, Message),
-    /// For another instance: the first of an edge that is in the way.
+    /// This is the first instance of an edge that has not finished as the edge requires.
     Instance {
         kind: NeedKind,
         key: Key,
@@ -38,7 +38,7 @@ pub enum Wait {
     },
 }
 
-/// How the slots at the far end of an edge stand.
+/// This counts the slots at the far end of an edge by their states.
 #[derive(Debug, Clone, PartialEq)]
 pub struct EdgeStatus {
     pub slots: usize,
@@ -47,7 +47,7 @@ pub struct EdgeStatus {
 }
 
 impl Scheduler {
-    /// Empty for an instance that is running or has ended.
+    /// There are none for an instance that is running or has ended.
     pub fn waits(&self, key: Key) -> Vec<Wait> {
         let task = self.task(key.task);
         let Some(open) = task.open(key.slot) else { return Vec::new() };
@@ -63,7 +63,7 @@ impl Scheduler {
             (State::Waiting | State::Blocked, _) => {
                 let mut waits: Vec<Wait> =
                     self.needs(key).flat_map(|need| self.unmet(need)).collect();
-                // What needs an operator comes first.
+                // Waits that need an operator come first.
                 waits.sort_by_key(|wait| match wait {
                     Wait::Instance { state, .. } if state.phase() == Phase::Stopped => 0,
                     Wait::Missing { gap, .. } if *gap != Gap::Future => 1,
@@ -103,8 +103,8 @@ impl Scheduler {
         EdgeStatus { slots: task.calendar().count(span), states: by_state(counts) }
     }
 
-    /// Whether any of these instances, or anything that they wait for, is under way. If not,
-    /// only an operator or the time of a later slot can move them.
+    /// Returns whether any of these instances, or anything that they wait for, is under way. If
+    /// not, only an operator or the time of a later slot can move them.
     pub fn is_under_way(&self, targets: &[(TaskId, Span)]) -> bool {
         let mut spans = targets.to_vec();
         let mut seen = HashSet::new();

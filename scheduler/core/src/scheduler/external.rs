@@ -14,8 +14,8 @@ impl Scheduler {
         let opening = || Instance { state: self.opening_state(key), ..Instance::default() };
         let before = self.instance(key).unwrap_or_else(opening);
         if matches!(before.state, State::Frozen | State::Running) {
-            // The result waits for the unfreeze, since an operator is holding its readers back,
-            // or for the end of an attempt from before the task became external.
+            // The result is kept until the instance is unfrozen, since an operator is holding its
+            // readers back. It also waits for an attempt from before the task became external.
             self.put(key, Some(Instance { reported: Some(success), attempted: true, ..before }));
         } else if success {
             self.put(key, Some(Instance::success(false)));

@@ -5,7 +5,7 @@
 use crate::instance::Phase;
 use crate::{Calendar, Slot, Span, State, Task};
 
-/// Today's and tomorrow's, for a daily task.
+/// A daily task usually has two open instances: today's and tomorrow's.
 const FEW: usize = 2;
 
 #[derive(Debug, Clone)]
@@ -41,12 +41,13 @@ impl Glance {
         }
     }
 
-    /// From its first instance to its last, without history that was adopted before them.
+    /// The span runs from the first instance to the last, without history that was adopted before
+    /// them.
     pub(crate) fn lifetime(&self) -> Option<Span> {
         Span::new(self.earliest?, self.last_run?.last)
     }
 
-    /// False only if no instance is in this state.
+    /// Returns false only if no instance is in this state.
     pub(crate) fn may_have(&self, state: State) -> bool {
         match (state.phase(), self.open) {
             (Phase::Succeeded, _) => true,
@@ -56,13 +57,15 @@ impl Glance {
         }
     }
 
-    /// The states of the open instances in a span, unless only the task can tell.
+    /// Returns the states of the open instances in a span, or `None` if the whole task must be
+    /// read.
     pub(crate) fn open_within(&self, span: Span) -> Option<impl Iterator<Item = State>> {
         let few = self.open?.into_iter().flatten();
         Some(few.filter(move |(slot, _)| span.range().contains(slot)).map(|(_, state)| state))
     }
 
-    /// How many slots of a span have an instance, unless only the task can tell.
+    /// Counts the slots of a span that have an instance, or returns `None` if the whole task must
+    /// be read.
     pub(crate) fn existing_within(&self, span: Span) -> Option<usize> {
         let run = self.last_run.filter(|run| run.first <= span.first)?;
         Some(run.overlap(span).map_or(0, |part| self.calendar.count(part)))

@@ -35,7 +35,7 @@ pub struct Need {
 }
 
 impl Scheduler {
-    /// Works for a slot without an instance too.
+    /// This also works for a slot without an instance.
     pub fn needs(&self, key: Key) -> impl Iterator<Item = Need> {
         let task = self.task(key.task);
         let mode = task.spec.cross_cycle;
@@ -46,7 +46,8 @@ impl Scheduler {
             success: mode.needs_success(),
             optional: true,
         };
-        // One that goes on from halfway has tables which an earlier one would be waiting for.
+        // An instance that resumes from halfway holds tables that an earlier one may be waiting
+        // for, so it must not wait for that one.
         let has_begun = || task.open(key.slot).is_some_and(|open| open.instance.leftover.is_some());
         let waits_for_itself = mode.is_self() && !has_begun();
         let earlier =
@@ -85,7 +86,8 @@ impl Scheduler {
         later.collect()
     }
 
-    /// Whether no slot above a task can be waiting for one of the task's own.
+    /// Returns whether no upstream slot, however indirect, can be waiting for one of the task's
+    /// own.
     pub(super) fn upstreams_never_wait_back(&self, id: TaskId) -> bool {
         let (mut pending, mut seen) = (self.task(id).upstreams.clone(), BTreeSet::new());
         while let Some(next) = pending.pop() {
@@ -98,7 +100,7 @@ impl Scheduler {
         true
     }
 
-    /// With the index of each one's edge.
+    /// Each need comes with the index of its edge.
     pub(crate) fn upstream_needs(&self, key: Key) -> impl Iterator<Item = (usize, Need)> {
         self.links(key.task).enumerate().filter_map(move |(index, (task, link))| {
             let upstream = self.task(task);
@@ -119,7 +121,7 @@ impl Scheduler {
         })
     }
 
-    /// A task's edges, each with its upstream.
+    /// Returns a task's edges, each with its upstream.
     pub(crate) fn links(&self, reader: TaskId) -> impl Iterator<Item = (TaskId, Link<'_>)> {
         let task = self.task(reader);
         task.upstreams.iter().zip(&task.spec.edges).map(|(&upstream, edge)| {
@@ -145,13 +147,13 @@ impl Scheduler {
         })
     }
 
-    /// The last slot of `upstream` that an instance reads through edges without `back`.
+    /// Returns the last slot of `upstream` that an instance reads through edges without `back`.
     pub(super) fn last_read(&self, reader: Key, upstream: TaskId) -> Option<Slot> {
         let links = self.links_between(reader.task, upstream).filter(|link| link.edge.back == 0);
         links.map(|link| link.bounds(reader.slot).1).max()
     }
 
-    /// The latest instance of `reader` that reads only slots before `key`'s.
+    /// Returns the latest instance of `reader` that reads only slots before `key`'s.
     pub(super) fn previous_cycle(&self, key: Key, reader: TaskId) -> Option<Span> {
         let task = self.task(reader);
         let calendar = task.calendar();
@@ -167,7 +169,7 @@ impl Scheduler {
         task.instance_up_to(slot)
     }
 
-    /// The slots that read an instance through upstream edges, up to each task's `until`.
+    /// Returns the slots that read an instance through upstream edges, up to each task's `until`.
     pub(crate) fn reading_slots(
         &self,
         read: Key,
@@ -187,7 +189,7 @@ impl Scheduler {
         found
     }
 
-    /// The instances that read this one, through upstream edges and `self_success`.
+    /// Returns the instances that read this one, through upstream edges and `self_success`.
     pub fn readers(&self, read: Key) -> Vec<(TaskId, Span)> {
         let slots = self.reading_slots(read, |reader| self.task(reader).ledger.existing.last());
         let existing = slots.into_iter().flat_map(|(id, span)| {

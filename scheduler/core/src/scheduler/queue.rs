@@ -20,7 +20,7 @@ pub(super) struct Lane {
     pub queued: OrdSet<QueueEntry>,
 }
 
-/// Ordered as it is served.
+/// The fields are in the order by which the queue is served.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct QueueEntry {
     pub priority: u8,

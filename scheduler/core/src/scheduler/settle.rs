@@ -106,7 +106,7 @@ impl Scheduler {
         }
     }
 
-    /// The open instances whose state may turn on the standing of `changed`.
+    /// Returns the open instances whose state may depend on the phase of `changed`.
     fn affected_by(&self, changed: Key) -> Vec<Key> {
         let phase = self.state(changed).map(State::phase);
         let mut affected = self.dependent_instances(changed);

@@ -13,7 +13,7 @@ impl Scheduler {
         while let Some((task, span)) = readers.pop() {
             for key in self.keys(task, span).collect::<Vec<_>>() {
                 self.spoil(key);
-                // A running reader passes it on when it ends.
+                // A running reader passes its staleness on when it ends.
                 if self.flag(key) && self.state(key) == Some(State::Success) {
                     readers.extend(self.readers(key));
                 }

@@ -16,28 +16,29 @@ use crate::{Calendar, Instance, Key, Lock, SourceName, Span, State, Task, TaskId
 pub struct Scheduler {
     pub(crate) now: Time,
     pub(crate) tasks: Vector<Arc<Task>>,
-    /// By id. Those of `touched` are out of date until the next flush.
+    /// These are indexed by id. Those of `touched` are out of date until the next flush.
     pub(super) glances: Vector<Glance>,
     pub(super) touched: Vec<TaskId>,
     pub(crate) ids: OrdMap<TaskName, TaskId>,
     /// Tasks share equal calendars, which keeps these in the processor's cache during a scan.
     pub(super) calendars: HashMap<Calendar, Calendar>,
-    /// By source. Tasks without SQL queue under `None`, which has no limit.
+    /// Each source has a queue. Tasks without SQL queue under `None`, which has no limit.
     pub(super) queues: BTreeMap<Option<SourceName>, Queue>,
     pub(super) timers: OrdSet<(Time, Timer)>,
     /// The instances that have each table.
     pub(super) holders: HashMap<Lock, Vec<Key>>,
-    /// Each instance that has a turn, with each that waits for it.
+    /// Each pair is an instance that has a turn, and one that waits for it.
     pub(super) turn_waiters: OrdSet<(Key, Key)>,
-    /// Instances whose standing changed, and whose dependants have yet to hear of it.
+    /// The phases of these instances have changed, and their dependants have yet to be judged
+    /// again.
     pub(crate) phase_changes: VecDeque<Key>,
-    /// Instances to judge again.
+    /// These instances must be judged again.
     pub(crate) unsettled: BTreeSet<Key>,
     /// Each changed instance as it was at the last flush.
     pub(super) flushed: BTreeMap<Key, Option<Instance>>,
     pub(crate) changed_ledgers: BTreeSet<TaskId>,
     pub(super) commands: Vec<Command>,
-    /// Nothing starts. The driver stores why.
+    /// While this is set, nothing starts. The driver stores why.
     pub(super) is_paused: bool,
 }
 
@@ -87,12 +88,12 @@ impl Scheduler {
         self.ids.get(name).copied()
     }
 
-    /// Every task by name, also those that have been removed.
+    /// Returns every task by name, also those that have been removed.
     pub fn tasks(&self) -> impl Iterator<Item = (TaskId, &Task)> {
         self.ids.values().map(|&id| (id, self.task(id)))
     }
 
-    /// The same, for the names that begin with `prefix`.
+    /// Returns every task whose name begins with `prefix`, also those that have been removed.
     pub fn names_from(&self, prefix: &str) -> impl Iterator<Item = (&TaskName, TaskId)> {
         let names = self.ids.range::<_, str>((Included(prefix), Unbounded));
         let names = names.map(|(name, &id)| (name, id));
@@ -112,7 +113,7 @@ impl Scheduler {
         self.task(key.task).instance(key.slot)
     }
 
-    /// When [`Self::advance`] next has something to do.
+    /// Returns when [`Self::advance`] next has something to do.
     pub fn next_wake(&self) -> Option<Time> {
         self.timers.get_min().map(|&(time, _)| time)
     }
@@ -153,7 +154,7 @@ impl Scheduler {
         }
     }
 
-    /// The one way that an instance is created, changed or removed.
+    /// Every instance is created, changed and removed through this.
     pub(crate) fn put(&mut self, key: Key, after: Option<Instance>) {
         let before = self.instance(key);
         if let Some(before) = &before {
@@ -193,7 +194,8 @@ impl Scheduler {
     pub(super) fn track(&mut self, key: Key, instance: &Instance) {
         self.enqueue(key, instance);
         self.hold(key, instance);
-        // What is due already is judged at once, but a time-out that is due must still fire.
+        // An instance that is due already is judged at once and needs no timer, but a time-out that
+        // is due must still fire.
         let is_needed = |&time: &Time| time > self.now || instance.state == State::Running;
         if let Some(time) = wake_time(key, instance).filter(is_needed) {
             self.timers.insert((time, Timer::Instance(key)));
@@ -208,7 +210,7 @@ impl Scheduler {
         }
     }
 
-    /// Quick after a flush, and right at any time.
+    /// This is quick after a flush. Between flushes it reads the task, and so is still right.
     pub fn glance(&self, id: TaskId) -> Cow<'_, Glance> {
         match self.touched.is_empty() {
             true => Cow::Borrowed(&self.glances[id.0 as usize]),

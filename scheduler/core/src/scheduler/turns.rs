@@ -8,8 +8,8 @@ use crate::instance::Phase;
 use crate::{Grain, Instance, Key, Lock, Slot, Span, State, TaskId};
 
 impl Instance {
-    /// Whether nothing else may use its tables: it is using them, will go on with them, or has
-    /// left rows in them that it still needs.
+    /// Returns whether nothing else may use its tables: it is using them, will go on with them, or
+    /// has left rows in them that it still needs.
     fn keeps_its_turn(&self) -> bool {
         let has_staged_rows = self.leftover.as_ref().is_some_and(|left| left.has_staged_rows);
         !self.state.has_ended() || self.only_copy().is_some() || has_staged_rows
@@ -21,7 +21,8 @@ impl Instance {
 }
 
 impl Scheduler {
-    /// What a live attempt that is about to end has left, if a start from the top would not undo it.
+    /// Records what a live attempt that is about to end has left, if a start from the top would not
+    /// undo it.
     pub fn attempt_left(&mut self, key: Key, leftover: Option<Leftover>) {
         let Some(running) = self.instance(key).filter(|instance| instance.state == State::Running)
         else {
@@ -33,7 +34,8 @@ impl Scheduler {
         }
     }
 
-    /// The instance that has the turn which this one needs, and the table that they would share.
+    /// Returns the instance that has the turn which this one needs, and the table that they would
+    /// share.
     pub fn turn_holder(&self, key: Key) -> Option<(Key, Arc<str>)> {
         let task = self.task(key.task);
         let turns = Some(&task.spec.turns).filter(|turns| !turns.is_empty())?;
@@ -44,7 +46,8 @@ impl Scheduler {
         let is_due = key.slot.time() <= self.now;
         let holds = |other: &Key| {
             let holder = self.task(other.task).open(other.slot).map(|open| &open.instance);
-            // One that is running will have ended long before a later slot's time.
+            // A running holder will have ended long before a later slot's time, so that slot need
+            // not wait.
             *other != key
                 && holder.is_some_and(|holder| {
                     holder.keeps_its_turn() && (is_due || holder.state.has_ended())
@@ -62,7 +65,7 @@ impl Scheduler {
         })
     }
 
-    /// An instance that is ready to read what this task's run for an earlier date has left.
+    /// Returns an instance that is ready to read what this task's run for an earlier date has left.
     fn unserved_reader(&self, key: Key) -> Option<(Key, Arc<str>)> {
         let task = self.task(key.task);
         let last = task.ledger.last_run.filter(|&last| last < key.slot)?;
@@ -106,7 +109,8 @@ impl Scheduler {
         })
     }
 
-    /// A table that an instance would read, and the run of another date whose rows it now holds.
+    /// Returns a table that an instance would read, and the run of another date whose rows it now
+    /// holds.
     pub fn wrong_input(&self, key: Key) -> Option<(Arc<str>, Key)> {
         let handovers = self.task(key.task).spec.handovers.iter();
         handovers.filter(|handover| handover.holds_one_date).find_map(|handover| {
@@ -135,7 +139,8 @@ impl Scheduler {
         Some(Lock { source: spec.source.clone()?, table, date })
     }
 
-    /// Gives an instance that is starting its tables. Any that stopped halfway in them cannot go on.
+    /// Gives a starting instance its tables. Another that stopped halfway in them can no longer
+    /// resume.
     pub(super) fn take_turns(&mut self, key: Key, mut holds: Vec<Lock>) -> Vec<Lock> {
         if self.task(key.task).spec.turns.iter().any(|turn| turn.is_output) {
             self.task_mut(key.task).ledger.last_run = Some(key.slot);

@@ -11,7 +11,7 @@ use crate::{
 };
 
 impl Edge {
-    /// Whether any run of the upstream may rewrite all that a generated task reads of it.
+    /// Returns whether any run of the upstream may rewrite all that a generated task reads of it.
     fn reads_whole_table(&self) -> bool {
         match self.matching {
             Matching::Days(reads, _) => reads.extent == Extent::Whole,
@@ -23,7 +23,7 @@ impl Edge {
         matches!(self.matching, Matching::Days(reads, _) if reads.has_edits)
     }
 
-    /// Whether a new day of the upstream can change the reader's earlier days.
+    /// Returns whether a new day of the upstream can change the reader's earlier days.
     fn reaches_back(&self) -> bool {
         self.has_edits()
             || matches!(self.matching, Matching::Days(reads, _) if reads.time.is_some())
@@ -83,7 +83,8 @@ impl Scheduler {
         self.owe(spans(&keys));
     }
 
-    /// Has the generated ones among these instances written again, if they are stale.
+    /// Has the next run write these instances' days again, where they are stale and their task is
+    /// generated.
     pub(super) fn owe(&mut self, readers: Vec<(TaskId, Span)>) {
         for (id, span) in readers {
             let task = self.task(id);
@@ -104,7 +105,7 @@ impl Scheduler {
         }
     }
 
-    /// The dependants that are generated, and have an edge of some sort to a task.
+    /// Returns the generated dependants that have an edge to the task for which `has` holds.
     fn generated_readers(&self, id: TaskId, has: fn(&Edge) -> bool) -> Vec<TaskId> {
         let reads_so = |&reader: &TaskId| {
             self.task(reader).spec.kind.is_generated()
@@ -153,7 +154,7 @@ impl Scheduler {
         }
     }
 
-    /// A run or a report has failed, so nobody vouches for what the table holds.
+    /// A run or a report has failed, so what the table holds can no longer be trusted.
     pub(super) fn note_failure(&mut self, key: Key, is_repeat: bool) {
         self.set_failed_run(key.task, Some(key.slot));
         // What a generated task may have written is on record, day by day.
@@ -187,7 +188,8 @@ impl Scheduler {
         }
     }
 
-    /// A table without partitions, or with a wide loader, is as the latest run of any date left it.
+    /// A table without partitions, or with a wide loader, holds what the latest run of any date
+    /// left. Its reader therefore waits for that run.
     pub(super) fn whole_table_needs(&self, key: Key) -> Vec<Need> {
         let mut needs = Vec::new();
         if !self.task(key.task).spec.kind.is_generated() {
@@ -221,7 +223,8 @@ impl Scheduler {
         loaders.filter(|&loader| self.task(loader).spec.kind != TaskKind::History).collect()
     }
 
-    /// Whether any of a built table's days may be wrong, and only its next run can tell which.
+    /// Returns whether any of a built table's days may be wrong, and only its next run can tell
+    /// which.
     pub fn is_in_doubt(&self, id: TaskId) -> bool {
         let (mut pending, mut seen) = (vec![id], BTreeSet::new());
         while let Some(id) = pending.pop() {
@@ -231,7 +234,7 @@ impl Scheduler {
             }
             let has_failed = |loader: TaskId| self.task(loader).failed_run().is_some();
             let has_new_loads = |(upstream, link): (TaskId, Link)| {
-                // A stored model looks at the loads for its readers.
+                // A stored model checks the loads on behalf of its readers.
                 let is_stored = self.task(upstream).spec.kind.is_generated();
                 // A load that corrects old rows may have done so before it failed.
                 let may_have_edited = link.edge.has_edits() && has_failed(upstream);
@@ -268,7 +271,7 @@ impl Scheduler {
             && task.upstreams.iter().any(|&loader| self.has_unread(id, loader))
     }
 
-    /// A day that is still being loaded is not read yet, so it is no news.
+    /// A day that is still being loaded cannot be read yet, so it does not count.
     fn has_unread(&self, reader: TaskId, loader: TaskId) -> bool {
         let unread = self.task(reader).upkeep().unread.get(&self.task(loader).spec.name);
         unread.is_some_and(|days| {

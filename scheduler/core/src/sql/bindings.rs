@@ -9,7 +9,7 @@ use super::param::{Param, Part, built_in};
 use super::variables::{Assignments, unprefixed};
 use super::{MAX_PARAM_BYTES, MAX_SCRIPT_BYTES};
 
-/// References that are wrong beyond this many in one script go unreported.
+/// At most this many wrong references are reported for one script.
 const MAX_ERRORS: usize = 20;
 
 #[derive(Default)]
@@ -51,8 +51,8 @@ impl Bindings {
         bindings
     }
 
-    /// Returns the size of what it keeps. A plain name means a parameter before a variable, and a
-    /// name with a prefix the other way round.
+    /// Returns the size of the value that is kept. For a plain name a parameter wins over a
+    /// variable, and for a name with a prefix the variable wins.
     fn bind<'p, 't>(
         &mut self,
         name: &str,
@@ -89,8 +89,8 @@ impl Bindings {
         Ok(param.written_bytes())
     }
 
-    /// A SET's value as a parameter, or `None` if that is too long. The references in it come
-    /// earlier in the script, so each is bound or reported already.
+    /// Returns a SET's value as a parameter, or `None` if that is too long. The references in it
+    /// come earlier in the script, so each is bound or reported already.
     fn join(&self, value: &str) -> Option<Param> {
         let (mut joined, mut copied) = (Param::default(), 0);
         for Reference { bytes, name } in references(value).flatten() {

@@ -20,7 +20,7 @@ pub(super) fn calls_unknown_function(tokens: &[Token]) -> bool {
         let [before, name, after] = window else { return false };
         let is_name = name.text.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '"');
         let is_harmless = || !before.is(".") && HARMLESS.split(' ').any(|word| name.is(word));
-        // After these it names a table, and the parenthesis its columns.
+        // After AS or WITH, the name is a table's, and the parenthesis lists its columns.
         is_name && after.is("(") && !before.is_any(&["as", "with"]) && !is_harmless()
     })
 }

@@ -43,10 +43,10 @@ struct DateOffset {
 pub(crate) struct DateExpression {
     base: Base,
     shift: DateOffset,
-    /// It applies after the shift.
+    /// The function applies after the shift.
     function: DateFunction,
     format: DateFormat,
-    /// It is written in place of the format.
+    /// If this is set, it is written in place of the format.
     year_week: Option<YearWeek>,
 }
 

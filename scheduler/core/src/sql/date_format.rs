@@ -46,7 +46,7 @@ enum Item {
     Separator(char),
 }
 
-/// Every date takes the same number of bytes in it.
+/// Every date takes the same number of bytes in one format.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct DateFormat(Vec<Item>);
 
@@ -129,7 +129,7 @@ fn confuses_month_and_minute(fields: &[(&str, Field)]) -> bool {
     matches!(fields, [("mm", _)]) || fields.windows(2).any(misplaced)
 }
 
-/// Whether text is made of date fields and little else, valid as an expression or not.
+/// Returns whether text is made of date fields and little else, valid as an expression or not.
 pub(super) fn resembles_date(text: &str) -> bool {
     const MARKS: [&str; 9] =
         ["yyyy", "yymm", "yy-mm", "mmdd", "mm-dd", "mm/dd", "hh24", "hhmm", "hh:mm"];

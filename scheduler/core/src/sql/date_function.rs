@@ -13,7 +13,7 @@ enum Anchor {
     Sunday,
 }
 
-/// Moves by months, then to the anchor, and then by days. The time of day stays.
+/// A function moves a date by months, then to the anchor, and then by days. The time of day stays.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct DateFunction {
     months: i64,

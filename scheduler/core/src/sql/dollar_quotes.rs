@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use super::raw_text::is_word;
 
-/// PostgreSQL's limit on a name.
+/// This is PostgreSQL's limit on a name.
 const MAX_TAG_BYTES: usize = 63;
 
-/// Reads the text only when it is first asked about a `$` that could be in a delimiter.
+/// This reads the text only when it is first asked about a `$` that could be in a delimiter.
 pub(super) struct DollarQuotes<'a> {
     text: &'a str,
     delimiters: OnceCell<Vec<Range<usize>>>,
@@ -22,7 +22,7 @@ impl<'a> DollarQuotes<'a> {
         Self { text, delimiters: OnceCell::new() }
     }
 
-    /// The `$$` or `$tag$` that the `$` at this offset is part of.
+    /// Returns the `$$` or `$tag$` that the `$` at this offset is part of.
     pub fn delimiter_at(&self, at: usize) -> Option<&'a str> {
         let mut before = self.text.as_bytes()[..at].iter().rev().take(MAX_TAG_BYTES + 1);
         let could_end = before.find(|&&byte| !is_word(byte)) == Some(&b'$');

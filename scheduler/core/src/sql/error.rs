@@ -9,11 +9,11 @@ use crate::messages::{display_as_message, scripts as messages};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ScriptError {
-    /// From 1, in the script as written.
+    /// Lines count from 1, in the script as written.
     pub line: usize,
-    /// From 1, in characters.
+    /// Columns count characters from 1.
     pub column: usize,
-    /// In bytes, in the script as written.
+    /// The offset counts bytes, in the script as written.
     pub offset: usize,
     pub fault: ScriptFault,
 }
@@ -82,7 +82,8 @@ pub enum ScriptFault {
 }
 
 impl ScriptFault {
-    /// Whether it is about a placeholder or a character, and not about how the script is split.
+    /// Returns whether it is about a placeholder or a character, and not about how the script is
+    /// split.
     pub(super) fn is_in_text(&self) -> bool {
         matches!(
             self,

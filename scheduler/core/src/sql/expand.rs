@@ -10,14 +10,14 @@ use super::param_name::{is_name_char, is_param_name};
 use super::variables::{is_environment, unprefixed};
 use crate::{Lookalike, MAX_NAME_CHARS};
 
-/// A `${name}`, or with no name the escape `$${`.
+/// A reference is a `${name}`. Without a name, it is the escape `$${`.
 #[derive(Debug, Clone)]
 pub(super) struct Reference<'a> {
     pub bytes: Range<usize>,
     pub name: Option<&'a str>,
 }
 
-/// What a `${` is.
+/// A `${` can begin a reference, or be part of something else.
 #[derive(PartialEq)]
 pub(super) enum Opening {
     Reference,
@@ -34,7 +34,8 @@ pub(super) fn opening(text: &str, at: usize, quotes: &DollarQuotes) -> Opening {
     if !text[..at].ends_with('$') {
         return Opening::Reference;
     }
-    // `$$${"a":1}$$` names nothing, so it stays what it has always been: `$` and the escape.
+    // `$$${"a":1}$$` names nothing, so it is read as `$` and the escape, which stored scripts rely
+    // on.
     let is_named = |inside| is_name(inside) || is_date(inside) || is_environment(inside);
     match quotes.delimiter_at(at - 1).and(braced(&text[at..])).is_some_and(is_named) {
         true => Opening::Reference,
@@ -42,7 +43,7 @@ pub(super) fn opening(text: &str, at: usize, quotes: &DollarQuotes) -> Opening {
     }
 }
 
-/// What lies inside the `${..}` that the text starts with, without its spaces.
+/// Returns what lies inside the `${..}` that the text starts with, without its spaces.
 pub(super) fn braced(text: &str) -> Option<&str> {
     let after = text.strip_prefix("${")?;
     let (length, _) = after.char_indices().take(MAX_NAME_CHARS + 1).find(|(_, c)| *c == '}')?;
@@ -123,12 +124,12 @@ impl<'a> Expansion<'a> {
         Ok(Self { text, filled })
     }
 
-    /// The text with nothing filled in.
+    /// Returns the text with nothing filled in.
     pub fn verbatim(written: &str) -> Self {
         Self { text: written.to_owned(), filled: Vec::new() }
     }
 
-    /// The name of the parameter whose value holds this offset.
+    /// Returns the name of the parameter whose value holds this offset.
     pub fn value_at(&self, offset: usize) -> Option<&'a str> {
         let before = self.filled.partition_point(|(_, value)| value.start <= offset);
         self.filled[..before].last().filter(|(_, value)| offset < value.end)?.0.name

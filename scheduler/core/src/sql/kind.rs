@@ -9,12 +9,12 @@ use super::raw_text::RESOURCES;
 #[strum(serialize_all = "snake_case")]
 pub enum StatementKind {
     Read,
-    /// Changes only the session, or the savepoints of its transaction.
+    /// The statement changes only the session, or the savepoints of its transaction.
     Session,
     Begin,
     Commit,
     Rollback,
-    /// A step of a generated task, which is safe to repeat.
+    /// The statement is a step of a generated task, which is safe to repeat.
     RepeatableWrite,
     Write,
 }
@@ -46,7 +46,7 @@ fn classify_unexplained(tokens: &[Token]) -> StatementKind {
     match first.text.to_ascii_lowercase().as_str() {
         "select" | "values" | "table" if !has(rest, &["into"]) => Read,
         "show" | "describe" | "desc" => Read,
-        // MERGE and REPLACE show by their INTO, since they also name functions.
+        // MERGE and REPLACE are recognized by their INTO, since they also name functions.
         "with" if !has(rest, &["into", "update", "delete", "insert"]) => Read,
         "list" | "uncache" | "clear" => Read,
         "add" | "delete" if is_at(rest, 0, RESOURCES) => Session,

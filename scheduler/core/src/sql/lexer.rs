@@ -14,19 +14,19 @@ use crate::Lookalike;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Syntax {
-    /// Trino and SQLite: a backslash is itself, and block comments do not nest.
+    /// On Trino and SQLite, a backslash is itself, and block comments do not nest.
     #[default]
     Standard,
-    /// Hive and Spark: a backslash escapes, except in `r'..'`, and `$$` quotes nothing.
+    /// On Hive and Spark, a backslash escapes, except in `r'..'`, and `$$` quotes nothing.
     Hive,
-    /// PostgreSQL and Hologres: a backslash escapes only in `E'..'`.
+    /// On PostgreSQL and Hologres, a backslash escapes only in `E'..'`.
     Postgres,
 }
 
-/// Anything but white space and comments.
+/// A token is anything but white space and comments.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Token<'a> {
-    /// As written, so a quoted word never equals a keyword.
+    /// The text is as written, so a quoted word never equals a keyword.
     pub text: &'a str,
     pub offset: usize,
     /// It is a piece of [`RawText`].
@@ -34,7 +34,7 @@ pub(super) struct Token<'a> {
 }
 
 impl Token<'_> {
-    /// Whether it is a string or a quoted name.
+    /// Returns whether it is a string or a quoted name.
     pub fn is_quoted(&self) -> bool {
         let is_dollar_quoted = self.text.starts_with('$') && self.text.ends_with('$');
         !self.is_raw && (is_dollar_quoted || self.text.ends_with(['\'', '"', '`']))
@@ -49,7 +49,7 @@ impl Token<'_> {
     }
 }
 
-/// Whether there is a token at `index`, and it is one of `words`.
+/// Returns whether there is a token at `index`, and it is one of `words`.
 pub(super) fn is_at(tokens: &[Token], index: usize, words: &[&str]) -> bool {
     tokens.get(index).is_some_and(|token| token.is_any(words))
 }
@@ -93,13 +93,14 @@ impl Dialect for Syntax {
     }
 }
 
-/// An ASCII copy of the same length that keeps only what bears on splitting. The tokenizer's
-/// columns, which count characters, then count bytes, and it has no operator or `._` to reject.
+/// Returns an ASCII copy of the same length that keeps only what bears on splitting. The
+/// tokenizer's columns, which count characters, then count bytes, and it has no operator or `._` to
+/// reject.
 fn outline(script: &str, syntax: Syntax) -> String {
     let mut outline = String::with_capacity(script.len());
     let mut is_escaped = false;
     for (at, c) in script.char_indices() {
-        // Any other escape is dropped, as the tokenizer would judge its value.
+        // Any other escape is dropped, since the tokenizer would refuse one that it does not know.
         let escapes = c == '\\' && !is_escaped && script[at + 1..].starts_with(['\'', '"', '\\']);
         let stand_in = match c {
             '\n' | '\r' => '\n',

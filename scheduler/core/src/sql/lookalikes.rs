@@ -36,8 +36,8 @@ pub(super) fn check(
     check_gap(script, from..range.end, syntax)
 }
 
-/// Between tokens lie only blanks and comments. Once its unusual blanks are made letters, any
-/// token in the gap is one of them that no comment holds.
+/// Only blanks and comments lie between tokens. This turns the unusual blanks into letters, so any
+/// token that then appears is one that stood outside a comment.
 fn check_gap(script: &str, gap: Range<usize>, syntax: Syntax) -> Result<(), Located> {
     let text = &script[gap.clone()];
     let is_unusual = |c: char| !c.is_ascii() && is_blank(c);

@@ -5,7 +5,8 @@ use super::kind::StatementKind;
 use super::param::Part;
 use super::script::Script;
 
-/// Digits read as a number, as part of a name and as part of a string, just as a date does.
+/// The mark is all digits, so it reads as a number, or as part of a name or a string, just as a
+/// date does.
 const MARK: &str = "73019482650";
 const INDEX_DIGITS: usize = 7;
 

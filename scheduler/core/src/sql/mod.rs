@@ -39,9 +39,9 @@ pub use sample::Sample;
 pub use script::Script;
 pub use split::{Statement, split};
 
-/// Holds both before and after parameters are filled in.
+/// The limit holds both before and after parameters are filled in.
 pub const MAX_SCRIPT_BYTES: usize = 4 << 20;
-/// The most that Trino takes by default.
+/// This is the most that Trino takes by default.
 pub const MAX_STATEMENT_CHARS: usize = 1_000_000;
 pub const MAX_STATEMENTS: usize = 10_000;
 pub const MAX_PARAM_BYTES: usize = 64 << 10;

@@ -56,7 +56,7 @@ pub(super) fn built_in(name: &str) -> Option<&'static Param> {
     built_in_names().position(|known| known == name).map(|index| &VALUES[index])
 }
 
-/// Stored as written. Its value has the same length in bytes for every slot.
+/// A parameter is stored as written. Its value has the same length in bytes for every slot.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 pub struct Param {
@@ -151,7 +151,7 @@ impl FromStr for Param {
     }
 }
 
-/// The date expression that `text` starts with, if it does, and its length.
+/// Returns the date expression that `text` starts with, if it does, and its length.
 fn leading_date(text: &str) -> Result<Option<(usize, Vec<Part>)>, ParamError> {
     if let Some(name) =
         braced(text).filter(|name| is_environment(name) || unprefixed(name).is_some())
@@ -189,7 +189,7 @@ fn opens_slot_expression(text: &str) -> bool {
         && !is_last_element
 }
 
-/// The one of `DOLLAR_NAMES` that `text` starts with, in any case.
+/// Returns the one of `DOLLAR_NAMES` that `text` starts with, in any case.
 fn dollar_name(text: &str) -> Option<(&'static str, Meaning)> {
     let starts = |name: &str| text.get(..name.len()).is_some_and(|s| s.eq_ignore_ascii_case(name));
     DOLLAR_NAMES.into_iter().find(|(name, _)| starts(name))
@@ -213,7 +213,8 @@ fn leading_dollar_name(text: &str) -> Result<Option<(usize, Vec<Part>)>, ParamEr
     Ok(Some((name.len(), expression.parse::<Param>()?.parts)))
 }
 
-/// The `$[yyyymmdd]` or `$bizdate` that some SQL starts with, which only a parameter evaluates.
+/// Returns the `$[yyyymmdd]` or `$bizdate` that some SQL starts with, which only a parameter
+/// evaluates.
 pub(super) fn leading_pasted_date(sql: &str) -> Option<&str> {
     if let Some((name, Ok(_)) | (name @ "$bizmonth", _)) = dollar_name(sql) {
         return Some(&sql[..name.len()]);

@@ -2,7 +2,7 @@
 
 use crate::MAX_NAME_CHARS;
 
-/// Whether `${name}` can refer to it.
+/// Returns whether `${name}` can refer to it.
 pub fn is_param_name(name: &str) -> bool {
     (1..=MAX_NAME_CHARS).contains(&name.chars().count()) && name.chars().all(is_name_char)
 }

@@ -69,7 +69,7 @@ fn escaped_variable(name: &str, names: &Names) -> Option<ScriptFault> {
     is_variable.then(|| ScriptFault::EscapedVariable(name.to_owned()))
 }
 
-/// The longest parameter's name that the text starts with, as `db` in `db.orders`.
+/// Returns the longest parameter's name that the text starts with, as `db` in `db.orders`.
 fn bare_name<'t>(text: &'t str, names: &Names) -> Option<&'t str> {
     // `$1` is an argument, and `$.a` a JSON path.
     if !text.starts_with(|c: char| c.is_alphabetic() || c == '_') {
@@ -103,7 +103,7 @@ fn bare_fault(
     ScriptFault::BareName { written, name: name.into() }
 }
 
-/// Only Airflow's own names, since `{{1,2},{3,4}}` is an array and `{{name}}` may be data.
+/// Only Airflow's own names count, since `{{1,2},{3,4}}` is an array and `{{name}}` may be data.
 fn airflow_name(text: &str) -> Option<&str> {
     const NAMES: &[&str] = &[
         "data_interval_end",

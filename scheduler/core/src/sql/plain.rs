@@ -9,7 +9,7 @@ use super::param::{Param, built_in};
 use super::placeholders::{self, Names};
 use super::variables::unprefixed;
 
-/// For a name, such as that of an upstream.
+/// Fills in a name, such as that of an upstream.
 pub fn expand_plain<'p>(
     text: &str,
     max_bytes: usize,
@@ -21,7 +21,7 @@ pub fn expand_plain<'p>(
     Ok(expansion.text)
 }
 
-/// For a piece of SQL, such as an indicator's condition.
+/// Fills in a piece of SQL, such as an indicator's condition.
 pub fn expand_fragment<'p>(
     text: &str,
     max_bytes: usize,
@@ -29,7 +29,7 @@ pub fn expand_fragment<'p>(
 ) -> Result<String, ScriptFault> {
     let expansion = expand(text, max_bytes, &declared)?;
     let sql = &expansion.text;
-    // What has an open string or comment is refused when it is parsed.
+    // SQL with an open string or comment is refused later, when it is parsed.
     if (sql.contains(['$', '{']) || !sql.is_ascii())
         && let Ok(tokens) = tokenize(sql, Syntax::Standard)
     {

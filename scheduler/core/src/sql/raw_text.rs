@@ -7,7 +7,8 @@ pub(super) const RESOURCES: &[&str] = &["jar", "jars", "file", "files", "archive
 
 #[derive(Default)]
 pub(super) struct RawText {
-    /// In order. They leave out paired quotes and line comments, which still hide a `;`.
+    /// The pieces are in order. They leave out paired quotes and line comments, which still hide a
+    /// `;`.
     pub pieces: Vec<Range<usize>>,
     /// A piece has what any other engine would take for the start of a string or a comment.
     pub needs_hive: bool,
@@ -97,7 +98,7 @@ fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     is_word.then(|| rest.trim_start())
 }
 
-/// The key of the `SET key=value` that the text starts with, and all that follows its `=`.
+/// Returns the key of the `SET key=value` that the text starts with, and all that follows its `=`.
 pub(super) fn setting(text: &str) -> Option<(&str, &str)> {
     let rest = after_word(text, "set")?;
     let ends_key = |c: char| c.is_whitespace() || "=;'\"/".contains(c);
@@ -105,7 +106,7 @@ pub(super) fn setting(text: &str) -> Option<(&str, &str)> {
     Some((key, rest.trim_start().strip_prefix('=')?))
 }
 
-/// Where the raw text begins, if the statement at the start of this text has any.
+/// Returns where the raw text begins, if the statement at the start of this text has any.
 fn after_command(text: &str) -> Option<&str> {
     let resource = || {
         let rest = ["add", "delete", "list"].iter().find_map(|verb| after_word(text, verb))?;

@@ -10,13 +10,13 @@ pub struct Sample<'a> {
 }
 
 impl Sample<'_> {
-    /// Each with the offset at which it starts.
+    /// Each statement comes with the offset at which it starts.
     pub fn statements(&self) -> impl Iterator<Item = (usize, &str, StatementKind)> {
         let text = &self.expansion.text;
         self.spans.iter().map(|span| (span.bytes.start, &text[span.bytes.clone()], span.kind))
     }
 
-    /// Where an offset of the sample lies in the script as written.
+    /// Returns where an offset of the sample lies in the script as written.
     pub fn written_offset(&self, offset: usize) -> usize {
         self.expansion.written_offset(offset)
     }

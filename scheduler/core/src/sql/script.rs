@@ -39,12 +39,13 @@ pub struct Script {
     /// statements, and [`Self::read_as`] gives this.
     #[serde(skip)]
     refusal: Option<Box<ScriptError>>,
-    /// It is published. A full-width character in it may be part of a name that its engine takes.
+    /// The script is published already, so a full-width character is allowed: it may be part of a
+    /// name that its engine takes.
     #[serde(skip)]
     was_stored: bool,
 }
 
-/// Everything else follows from what was written.
+/// Only what was written is compared, since everything else follows from it.
 impl PartialEq for Script {
     fn eq(&self, other: &Self) -> bool {
         self.written == other.written
@@ -55,7 +56,8 @@ impl PartialEq for Script {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct StoredScript {
     text: String,
-    /// Only those that the text uses, so a change to any other leaves the script equal.
+    /// Only the parameters that the text uses are kept, so a change to any other leaves the script
+    /// equal.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     params: BTreeMap<String, Param>,
 }
@@ -101,12 +103,12 @@ impl Script {
         Ok(Cow::Owned(script))
     }
 
-    /// As written.
+    /// Returns the kind of each statement, in the order written.
     pub fn kinds(&self) -> impl Iterator<Item = super::StatementKind> {
         self.spans.iter().map(|span| span.kind)
     }
 
-    /// The engine's rules by which it was split.
+    /// Returns the engine's rules by which it was split.
     pub fn syntax(&self) -> Syntax {
         self.syntax
     }
@@ -119,7 +121,7 @@ impl Script {
         &self.written.text
     }
 
-    /// The size of the text with its parameters filled in, or as stored if that is more.
+    /// Returns the size of the text with its parameters filled in, or as stored if that is more.
     pub fn size_bytes(&self) -> usize {
         let values: usize = self.written.params.values().map(Param::written_bytes).sum();
         self.rendered_bytes.max(self.text().len() + values)
@@ -129,7 +131,7 @@ impl Script {
         Sample { expansion: self.expansion(Moment::default()), spans: &self.spans }
     }
 
-    /// The statements for one slot.
+    /// Returns the statements for one slot.
     pub fn render(&self, moment: Moment) -> Vec<Statement> {
         let text = self.expansion(moment).text;
         self.spans.iter().map(|span| span.cut(&text)).collect()
@@ -143,7 +145,7 @@ impl Script {
     }
 }
 
-/// What was stored must open, even if it is now refused.
+/// A stored script must open, even if it is now refused.
 impl From<StoredScript> for Script {
     fn from(written: StoredScript) -> Self {
         Self::checked(&written.text, &|name| written.params.get(name), true).unwrap_or_else(
@@ -182,7 +184,8 @@ impl Script {
         }
         for syntax in [second, Syntax::Postgres] {
             let Err(other) = self.read(syntax, declared) else { return Ok(()) };
-            // Rules that got as far as the text have split the script, and so fit it better.
+            // A syntax that fails only on a placeholder or a character has split the script, and so
+            // fits it better.
             if other.fault.is_in_text() && !error.fault.is_in_text() {
                 error = other;
             }
@@ -246,7 +249,8 @@ impl Script {
         if actual == Some(&expected) {
             return Ok(());
         }
-        // Blame the first of the likeliest values after the last end on which both agree.
+        // The blame goes to the most suspicious value after the last statement end on which both
+        // splits agree.
         let ends = expected.iter().zip(actual.into_iter().flatten());
         let from = ends.take_while(|(a, b)| a == b).last().map_or(0, |(&end, _)| end);
         let suspicion = |value: &str| {
@@ -261,7 +265,8 @@ impl Script {
     }
 }
 
-/// Whether each value is a date, a number or a schema, none of which can end or hide a statement.
+/// Returns whether each value is a date, a number or a schema, none of which can end or hide a
+/// statement.
 fn has_only_inert_values(sample: &Expansion) -> bool {
     let is_inert = |value: &Range<usize>| {
         let (text, next) = (&sample.text[value.clone()], sample.text[value.end..].chars().next());

@@ -11,12 +11,12 @@ use super::{MAX_SCRIPT_BYTES, MAX_STATEMENT_CHARS, MAX_STATEMENTS};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Statement {
-    /// As written, with its comments and without its `;`.
+    /// The SQL is as written, with its comments and without its `;`.
     pub sql: String,
     pub kind: StatementKind,
 }
 
-/// The statements of ad-hoc SQL. It has no parameters, so `${` is left alone.
+/// Returns the statements of ad-hoc SQL. It has no parameters, so `${` is left alone.
 pub fn split(script: &str, syntax: Syntax) -> Result<Vec<Statement>, ScriptError> {
     let spans = || {
         if script.len() > MAX_SCRIPT_BYTES {
@@ -42,7 +42,7 @@ impl StatementSpan {
     }
 }
 
-/// The indexes of the `;` tokens that end a statement: all but those in a routine's body.
+/// Returns the indexes of the `;` tokens that end a statement: all but those in a routine's body.
 pub(super) fn separators(tokens: &[Token]) -> Result<Vec<usize>, Located> {
     let mut separators = Vec::new();
     let mut in_routine = false;
@@ -116,7 +116,7 @@ pub(super) fn spans(
         if refuses_lookalikes {
             lookalikes::check(script, start..start + sql.len(), words, syntax)?;
         }
-        // In SQLite it would begin a transaction that no statement's kind shows.
+        // In SQLite a lone SAVEPOINT would begin a transaction that no statement's kind shows.
         if first.is("savepoint") && open_transaction.is_none() {
             return Err((first.offset, ScriptFault::LoneSavepoint));
         }

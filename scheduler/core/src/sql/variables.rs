@@ -10,13 +10,13 @@ use super::error::ScriptFault;
 use super::lexer::{Syntax, tokenize};
 use super::raw_text::setting;
 
-/// The `x` of `hivevar:x` and its kin.
+/// Returns the `x` of `hivevar:x` and its kin.
 pub(super) fn unprefixed(name: &str) -> Option<&str> {
     let (prefix, name) = name.split_once(':')?;
     ["hivevar", "hiveconf", "spark", "sparkconf"].contains(&prefix).then_some(name)
 }
 
-/// Whether it names something of the machine that the script used to run on.
+/// Returns whether it names something of the machine that the script used to run on.
 pub(super) fn is_environment(name: &str) -> bool {
     name.starts_with("env:") || name.starts_with("system:")
 }
@@ -45,7 +45,8 @@ impl<'a> Assignments<'a> {
         self.0.contains_key(variable)
     }
 
-    /// Where the value lies for the reference at `offset`, or `None` if the script never sets it.
+    /// Returns where the value lies for the reference at `offset`, or `None` if the script never
+    /// sets it.
     pub fn value_for(
         &self,
         name: &str,

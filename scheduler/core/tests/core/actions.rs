@@ -3,7 +3,7 @@ use rota_core::Selection;
 
 use crate::harness::*;
 
-/// From 1 March: missing, success, failed, running, and frozen tomorrow.
+/// From 1 March on, the instances are missing, successful, failed, running, and frozen tomorrow.
 fn mixed() -> World {
     let mut world = World::published("03-02 00:00", &[task("a", "daily 02:00")]);
     world.failing = vec!["a 03-03 02:00"];

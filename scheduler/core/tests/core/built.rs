@@ -20,7 +20,7 @@ fn built(name: &str, kind: TaskKind, upstream: &str, reads: Reads) -> TaskSpec {
     })
 }
 
-/// Has built the business dates 03-01 to 03-04, whose slots are on 03-02 to 03-05.
+/// The tasks have built the business dates 03-01 to 03-04, whose slots are on 03-02 to 03-05.
 fn world_of(tasks: &[TaskSpec]) -> World {
     let mut world = World::published("03-02 00:00", tasks);
     world.advance("03-05 03:00");
@@ -111,7 +111,7 @@ fn a_restated_day_makes_the_windows_over_it_stale_even_if_the_attempt_fails() {
         world.act_on(RERUN, "model 03-05 02:00");
         write(&mut world, "model 03-05 02:00", "03-01", "03-01");
         world.end("model 03-05 02:00", ending, Writes::Repeatable);
-        // After a failure, nobody vouches for the restated day itself.
+        // After a failure, the restated day itself cannot be trusted.
         let restated = (ending == Ending::Failed).then_some("model 03-02 02:00").into_iter();
         let windows = ["sum 03-02 02:00", "sum 03-03 02:00", "sum 03-05 02:00"];
         assert_eq!(world.stale(), restated.chain(windows).collect::<Vec<_>>());

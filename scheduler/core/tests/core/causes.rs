@@ -77,7 +77,7 @@ fn a_pause_holds_neither_a_live_attempt_nor_the_schedule() {
         ["a 03-02 02:00", "a 03-05 02:00", "a 03-06 02:00", "a 03-07 02:00"]
     );
 
-    // A rerun takes one out of the paused backfill.
+    // A rerun takes one instance out of the paused backfill.
     world.act_on(RERUN, "a 03-04 02:00");
     assert_eq!(steer(&mut world, Steering::Resume), 1);
     world.drain();

@@ -1,6 +1,6 @@
 use crate::harness::*;
 
-/// A task that was published just before 3 March and has run until `now`.
+/// Returns a task that was published just before 3 March and has run until `now`.
 fn running(when: &str, now: &str) -> World {
     let mut world = World::published("03-02 23:59", &[task("a", when)]);
     world.run_until(now);

@@ -4,7 +4,7 @@ use rota_core::Selection;
 
 use crate::harness::*;
 
-/// On 2 March at noon, after `a` failed that day.
+/// It is noon on 2 March, and `a` has failed that day.
 fn world() -> World {
     let tasks = [task("b", "daily 02:00").on("a"), task("a", "daily 02:00")];
     let mut world = World::adopted("03-01 00:00", &tasks);

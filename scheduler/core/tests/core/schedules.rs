@@ -2,7 +2,7 @@ use rota_core::{Calendar, Grain, Schedule, ScheduleError};
 
 use crate::harness::*;
 
-/// The slots of these local dates, as the zone's clock shows them.
+/// Returns the slots of these local dates, as the zone's clock shows them.
 fn local(schedule: Schedule, zone: &str, from: &str, to: &str, format: &str) -> Vec<String> {
     let calendar = Calendar::new(schedule, zone.parse().unwrap());
     let bizdate = |day| date(day).pred_opt().unwrap();

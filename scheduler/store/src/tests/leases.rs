@@ -45,7 +45,7 @@ async fn a_lease_holds_until_it_runs_out_and_then_no_lock_of_its_holder_matters(
 
     let frozen = Store::at(&scratch.location).fenced(fence.clone()).writer.begin().await.unwrap();
     assert!(a.renew(&fence).await.unwrap(), "a commit in progress does not hold up a renewal");
-    // As if the database's clock had stepped back by an hour.
+    // This acts as if the database's clock had stepped back by an hour.
     b.readers
         .execute_unprepared("UPDATE lease SET renewed_at = renewed_at + 3600000")
         .await

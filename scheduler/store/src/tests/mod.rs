@@ -80,7 +80,7 @@ impl Scratch {
         on_server(&format!("DROP DATABASE {} (FORCE)", database_name(&self.folder))).await;
     }
 
-    /// An installation with one task.
+    /// Returns an installation with one task.
     async fn open(&self) -> Store {
         let store = Store::open_at(&self.location).await.unwrap();
         store.install("name".into(), "check".into()).await.unwrap();

@@ -20,7 +20,7 @@ const MODIFIERS: &[&str] = &[
     "recursive",
     "dynamic",
 ];
-/// In a list of columns, these begin something else.
+/// In a list of columns, these words begin a constraint.
 const CONSTRAINTS: &[&str] = &["primary", "unique", "foreign", "check", "constraint", "exclude"];
 const OTHER_OBJECTS: &[&str] = &[
     "schema",
@@ -151,7 +151,8 @@ impl Reader<'_> {
         // Hive gives the type of a partition column here, and lists it nowhere else.
         let partitions = options.group().into_iter().flat_map(Cursor::items);
         items.extend(partitions.filter(|item| item.0.len() > 1 && item.0[1] != Token::LParen));
-        // In Hive's `map<a, b>` a comma parts no columns. The count is then off, and proves nothing.
+        // A comma inside Hive's `map<a, b>` parts no columns. The count of names is then wrong, so
+        // they are not used.
         let names = items.into_iter().filter(|item| !item.is_at(CONSTRAINTS));
         let names = names.filter_map(|mut item| item.name()?.pop());
         self.columns.insert(table.table.to_string(), names.collect());
@@ -262,7 +263,7 @@ impl Reader<'_> {
         Some(())
     }
 
-    /// A new name without a schema stays in the old one's, except on Hive and Trino.
+    /// A new name without a schema stays in the old name's schema, except on Hive and Trino.
     fn renamed(&mut self, old: &Access, new: &[String]) -> Access {
         let stays = self.syntax == crate::sql::Syntax::Postgres
             || self.context.has_temp_schema
@@ -296,7 +297,7 @@ impl Reader<'_> {
             rest.until_word(&["partition"]);
         }
         if drops && !has_partitions {
-            // A column's values go with it.
+            // Dropping a column also removes its values.
             self.write(table.clone().inexact(), How::Clear);
         }
         if !is_optional && (drops || !has_partitions) {
@@ -305,7 +306,7 @@ impl Reader<'_> {
     }
 }
 
-/// `WITH [NO] DATA`, after the query of a CREATE.
+/// Finds the `WITH [NO] DATA` that can follow the query of a CREATE.
 fn is_at_data_option(mut at: Cursor) -> bool {
     at.take(&["with"]) && at.0.len() <= 2 && at.is_at(&["no", "data"])
 }

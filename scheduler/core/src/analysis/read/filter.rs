@@ -42,12 +42,12 @@ pub(super) struct Filter {
     pub limits: Vec<(ColumnRef, Vec<Range<Term>>)>,
     /// Pairs of columns that are equal.
     pub equalities: Vec<(ColumnRef, ColumnRef)>,
-    /// It says more than its limits do.
+    /// The SQL has further conditions that the limits do not capture.
     is_partial: bool,
 }
 
 impl Filter {
-    /// The rows of the table with this alias that can pass.
+    /// Returns the rows of the table with this alias that can pass.
     pub fn rows_of(&self, alias: &str) -> Rows<Term> {
         let mut rows = Rows { is_exact: !self.is_partial, ..Rows::ALL };
         for (column, ranges) in &self.limits {
@@ -180,7 +180,7 @@ fn equality(expr: &Expr) -> Option<(ColumnRef, ColumnRef)> {
     ColumnRef::of(left).zip(ColumnRef::of(right))
 }
 
-/// `WHERE 1 = 1` and `WHERE true`.
+/// Recognizes `WHERE 1 = 1` and `WHERE true`.
 fn is_always_true(expr: &Expr) -> bool {
     use sqlparser::ast::Value;
     let value = |expr: &Expr| {

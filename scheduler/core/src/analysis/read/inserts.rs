@@ -9,9 +9,9 @@ use crate::analysis::access::{Access, How};
 use crate::analysis::rows::{Condition, Range, Rows};
 use crate::analysis::value::Term;
 
-/// Stands for a partition column that the statement does not name.
+/// This stands for a partition column that the statement does not name.
 pub(in crate::analysis) const PARTITION: &str = "(partition)";
-/// What can follow the columns of a SELECT that has no FROM of its own.
+/// These words can follow the columns of a SELECT that has no FROM of its own.
 const AFTER_COLUMNS: &[&str] = &[
     "lateral",
     "where",
@@ -28,7 +28,7 @@ const AFTER_COLUMNS: &[&str] = &[
 /// A `PARTITION (..)` clause.
 pub(super) struct Partition {
     pub rows: Rows<Term>,
-    /// The columns that take their values from the query, whose last columns they are.
+    /// These columns take their values from the last columns of the query.
     dynamic: Vec<String>,
     named: Vec<String>,
 }
@@ -58,7 +58,7 @@ impl Reader<'_> {
         Rows { conditions: vec![Condition { column: PARTITION.into(), ranges }], is_exact: true }
     }
 
-    /// Hive's `FROM t INSERT .. SELECT .. INSERT .. SELECT ..`.
+    /// Reads Hive's `FROM t INSERT .. SELECT .. INSERT .. SELECT ..`.
     pub(super) fn multi_insert(&mut self, mut rest: Cursor) -> Option<()> {
         let from = rest.until_word(&["insert"]);
         while rest.take(&["insert"]) {
@@ -67,7 +67,7 @@ impl Reader<'_> {
         Some(())
     }
 
-    /// From just after the verb. `from` is that of a multi-insert.
+    /// Reads an INSERT from just after its verb. `from` is the FROM clause of a multi-insert.
     pub(super) fn insert(
         &mut self,
         mut rest: Cursor,
@@ -147,8 +147,8 @@ impl Reader<'_> {
         }
     }
 
-    /// What is certain of every row that goes in. Columns go in by position, so a name in the
-    /// query proves nothing.
+    /// Returns what is certain of every row that goes in. Columns go in by position, so a name in
+    /// the query proves nothing.
     fn written_rows(
         &self,
         table: &Access,
@@ -172,7 +172,8 @@ impl Reader<'_> {
         rows
     }
 
-    /// It changes the rows that have its keys, of which only the key's columns are known.
+    /// An upsert changes the rows that have the same keys, so only conditions on the key's columns
+    /// hold for them.
     fn upsert(
         &mut self,
         table: &Access,
@@ -183,7 +184,7 @@ impl Reader<'_> {
         rest.take_all(&["on", "conflict"]);
         let key = column_list(&mut rest);
         let changed = keyed(table, written, key.as_deref());
-        // Unless each new value is a constant or the new row's, it builds on the old row.
+        // The upsert builds on the old row, unless each new value is a constant or the new row's.
         rest.until_word(&["set"]);
         rest.next();
         let is_fresh = |mut assignment: Cursor| {
@@ -198,12 +199,12 @@ impl Reader<'_> {
         if builds_on_old {
             self.step.reads.push(changed.as_target());
         }
-        // The engine insists on the unique key that a conflict names, but not on one otherwise.
+        // The engine enforces a unique key that ON CONFLICT names. Otherwise there may be none.
         let is_repeatable = key.is_some() && !builds_on_old;
         self.write(changed, if is_repeatable { How::Replace } else { How::Update });
     }
 
-    /// Hive's `LOAD DATA`, which moves its files unless they are local.
+    /// Reads Hive's `LOAD DATA`, which moves its files unless they are local.
     pub(super) fn load(&mut self, mut rest: Cursor) -> Option<()> {
         rest.take(&["data"]).then_some(())?;
         let is_local = rest.take(&["local"]);
@@ -238,7 +239,7 @@ impl Reader<'_> {
     }
 }
 
-/// The rows that can have the same `key` as those that are written.
+/// Returns the rows that can have the same `key` as those that are written.
 fn keyed(table: &Access, written: &Rows<Term>, key: Option<&[String]>) -> Access {
     let mut keyed = written.clone();
     keyed.conditions.retain(|known| key.is_some_and(|key| key.contains(&known.column)));

@@ -33,7 +33,7 @@ impl Reader<'_> {
         }
     }
 
-    /// For a name that is given as text.
+    /// Resolves a name that is given as text.
     pub(super) fn table_in_text(&self, name: &str) -> Access {
         let tokens = tokens::tokenize(name, Syntax::Standard).unwrap_or_default();
         let mut rest = Cursor(&tokens);
@@ -96,7 +96,7 @@ impl Reader<'_> {
         all[usize::from(all.len() == 3 && is_own_catalog(all[0]))..].join(".")
     }
 
-    /// What reading this name reads: a CTE's tables, a view's, or one table.
+    /// Returns what lies behind a name in a query: a CTE's tables, a view's, or one table.
     pub(super) fn relation_named(&self, parts: &[String]) -> Relation {
         if let [bare] = parts {
             let cte = self.ctes.iter().rev().find(|(name, _)| name == bare).map(|cte| &cte.1);

@@ -62,7 +62,7 @@ impl Reader<'_> {
     }
 
     fn set(&mut self, mut set: &SetExpr) -> Relation {
-        // A long UNION leans left, and is too deep to recurse through.
+        // A long UNION nests to the left, and is too deep to recurse through.
         let mut others = Vec::new();
         while let SetExpr::SetOperation { left, op, right, .. } = set {
             others.push((op, right));
@@ -105,7 +105,8 @@ impl Reader<'_> {
         relation
     }
 
-    /// What the subqueries and tables anywhere in a node read, but for those at `handled` addresses.
+    /// Returns what the subqueries and tables anywhere in a node read, except those at `handled`
+    /// addresses.
     pub(super) fn nested(&mut self, node: &impl Visit, handled: &[usize]) -> Vec<Source> {
         let mut finder = SourceFinder { reader: self, handled, depth: 0, found: Vec::new() };
         let _: ControlFlow<()> = node.visit(&mut finder);
@@ -121,7 +122,8 @@ impl Reader<'_> {
         };
         let ctes: std::collections::HashSet<String> =
             tokens.windows(3).filter_map(defines).collect();
-        // For each open parenthesis: whether it holds a query, and whether that is at its tables.
+        // Each open parenthesis has a level, which says whether it holds a query, and whether that
+        // has reached its tables.
         let (mut levels, mut relation) = (vec![(true, false)], Relation::default());
         for (index, token) in tokens.iter().enumerate() {
             let mut rest = Cursor(&tokens[index + 1..]);
@@ -157,9 +159,9 @@ pub(super) fn address<T>(node: &T) -> usize {
 
 struct SourceFinder<'r, 'a> {
     reader: &'r mut Reader<'a>,
-    /// In order.
+    /// The addresses are sorted, for a binary search.
     handled: &'r [usize],
-    /// How many subqueries it is inside. Each has read its own.
+    /// This counts the subqueries that the visit is inside. Each of them has been read as a whole.
     depth: usize,
     found: Vec<Source>,
 }

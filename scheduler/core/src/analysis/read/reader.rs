@@ -42,7 +42,7 @@ pub(super) struct Reader<'a> {
     pub step: Step,
 }
 
-/// The schema that is in force after the open transaction, by how that ends.
+/// The schema that is in force after the open transaction depends on how that ends.
 pub(super) struct SchemaAfter {
     pub commit: Option<String>,
     pub rollback: Option<String>,

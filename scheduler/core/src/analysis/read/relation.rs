@@ -4,21 +4,21 @@ use crate::analysis::access::Access;
 use crate::analysis::rows::{MAX_RANGES, Range};
 use crate::analysis::value::Term;
 
-/// CTEs that each read the one before twice would double the list at every step.
+/// The list needs a limit, since CTEs that each read the one before twice double it at every step.
 const MAX_SOURCES: usize = 256;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Relation {
     pub sources: Vec<Source>,
-    /// `None` if a `*` hides them.
+    /// It is `None` if a `*` hides the columns.
     pub columns: Option<Vec<Column>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Source {
     pub access: Access,
-    /// The table's columns that reach the result unchanged, so that a condition on the result is
-    /// one on the table. `None` for all of them.
+    /// These columns of the table reach the result unchanged, so a condition on the result is one
+    /// on the table. `None` means all of them.
     pub passes: Option<Vec<String>>,
 }
 
@@ -44,12 +44,13 @@ impl Relation {
         Self { sources: vec![Source { access, passes: None }], columns: None }
     }
 
-    /// For a result whose rows or names do not follow its tables' one by one.
+    /// Stops conditions on the result from reaching its tables, since its rows or names do not
+    /// follow theirs one by one.
     pub fn make_opaque(&mut self) {
         self.sources.iter_mut().for_each(|source| source.passes = Some(Vec::new()));
     }
 
-    /// For `AS t (a, b)`.
+    /// Applies the column names of an alias such as `AS t (a, b)`.
     pub fn rename_columns(&mut self, names: Vec<String>) {
         if !names.is_empty() {
             self.make_opaque();

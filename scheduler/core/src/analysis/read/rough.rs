@@ -12,7 +12,7 @@ use super::terms::{MAX_DEPTH, SECS_A_DAY, call, integer, string};
 use crate::analysis::rows::{ROUGH, Range};
 use crate::analysis::value::{Function, Term};
 
-/// These spell their first argument's date another way.
+/// These functions only spell their first argument's date another way.
 const RESPELLING: &[&str] = &[
     "date",
     "to_date",
@@ -61,7 +61,7 @@ impl Reader<'_> {
         Some(found).filter(|(_, ranges)| ranges.iter().all(Range::is_dated))
     }
 
-    /// A limit on `datediff(a date, a column)`.
+    /// Reads a limit on `datediff(a date, a column)`.
     fn days_before(&self, expr: &Expr) -> Option<(ColumnRef, Vec<Range<Term>>)> {
         let days = |expr| integer(expr, MAX_DEPTH);
         let (difference, least, most) = match expr {

@@ -11,7 +11,7 @@ use crate::analysis::steps::Step;
 use crate::analysis::{Analysis, Context, Declared, Doubt, MAX_PARSED_TOKENS};
 use crate::sql::{MarkedStatement, Moment, Script, StatementKind, Syntax};
 
-/// Of one table, only this many of the latest replacements are searched for one that fills a read.
+/// Only this many of a table's latest replacements are searched for one that fills a read.
 const MAX_RESETS: usize = 64;
 
 impl Analysis {
@@ -34,7 +34,7 @@ impl Analysis {
 }
 
 impl Context {
-    /// A table's name as the lineage has it.
+    /// Returns a table's name as the lineage has it.
     pub fn full_name(&self, table: &str) -> String {
         let declared = Declared { reads: vec![table.to_owned()], writes: Vec::new() };
         Analysis::new(None, &declared, self).declared_reads[0].table.to_string()

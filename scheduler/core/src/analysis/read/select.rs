@@ -22,7 +22,7 @@ const MAX_FACTORS: usize = 256;
 struct Factor {
     alias: String,
     relation: Relation,
-    /// The rows of it that can bear on the result.
+    /// Only these rows of the factor can affect the result.
     rows: Rows<Term>,
     is_ambiguous: bool,
 }
@@ -123,7 +123,7 @@ impl Reader<'_> {
             TableFactor::NestedJoin { table_with_joins, alias: None } => {
                 return self.joined(table_with_joins, from);
             }
-            // What any other kind reads is found with the subqueries.
+            // The search for subqueries finds what any other kind of factor reads.
             _ => (Relation::default(), None, &None),
         };
         let columns = alias.iter().flat_map(|alias| &alias.columns);
@@ -203,7 +203,7 @@ impl FromClause {
         }
     }
 
-    /// Where a column's value lies in every row of the result.
+    /// Returns where a column's value lies in every row of the result.
     fn values(&self, column: &ColumnRef, filter: &Filter) -> Option<Vec<Range<Term>>> {
         let is_alone = self.factors.len() == 1;
         let mut limits = filter.limits.iter().filter(|(limited, _)| limited.name == column.name);
@@ -226,7 +226,7 @@ impl Factor {
     }
 }
 
-/// The columns of a factor that the result has under their own names. `None` for all.
+/// Returns the columns of a factor that the result has under their own names, or `None` for all.
 fn passed(select: &Select, factor: &str) -> Option<Vec<String>> {
     let (mut names, mut has_all, mut has_renamed) = (Vec::new(), false, false);
     for item in &select.projection {

@@ -11,7 +11,8 @@ impl Reader<'_> {
     /// Only PostgreSQL's settings follow its transactions.
     pub(super) fn transaction_edge(&mut self, rest: Cursor) {
         if rest.has(&["chain"]) && !rest.has(&["no"]) {
-            // Going on after it would run the rest outside of the transaction that it begins.
+            // AND CHAIN begins a new transaction, and a retry from here would run the rest outside
+            // it.
             self.give_up(Doubt::Unparsed, false);
         }
         match (self.step.kind, self.schema_after.take()) {
@@ -25,7 +26,7 @@ impl Reader<'_> {
         }
     }
 
-    /// From the arguments of PostgreSQL's `set_config`.
+    /// Reads the arguments of PostgreSQL's `set_config`.
     pub(super) fn set_config(&mut self, arguments: Cursor) {
         let texts: Vec<_> = arguments.items().map(|item| item.0.first().and_then(string)).collect();
         let is_local = arguments.items().last().is_some_and(|last| last.is_at(&["true"]));
@@ -49,7 +50,7 @@ impl Reader<'_> {
 
     pub(super) fn setting(&mut self, mut rest: Cursor) {
         if rest.is_at(&["rollback"]) {
-            // Which of the transaction's writes it undoes is not followed.
+            // The analysis does not follow which writes a rollback to a savepoint undoes.
             self.step.kind = StatementKind::Write;
             return self.give_up(Doubt::Unparsed, false);
         }

@@ -10,7 +10,7 @@ use crate::analysis::rows::Rows;
 use crate::analysis::{Doubt, MAX_PARSED_DEPTH};
 use crate::sql::StatementKind;
 
-/// These leave every row as it is, and can be repeated.
+/// These statements leave every row as it is, and can be repeated.
 const HARMLESS: &[&str] = &[
     "analyze",
     "analyse",
@@ -52,7 +52,7 @@ impl Reader<'_> {
         }
     }
 
-    /// `None` if it is not understood.
+    /// Returns `None` if the statement is not understood.
     fn action(&mut self, mut rest: Cursor, depth: usize) -> Option<()> {
         let whole = rest;
         if rest.take(&["with"]) {
@@ -108,7 +108,7 @@ impl Reader<'_> {
         }
     }
 
-    /// The CTEs at the head of a statement, which on PostgreSQL may write.
+    /// Reads the CTEs at the head of a statement, which on PostgreSQL may write.
     fn common_tables(&mut self, rest: &mut Cursor, depth: usize) -> Option<()> {
         let is_recursive = rest.take(&["recursive"]);
         loop {
@@ -161,14 +161,14 @@ impl Reader<'_> {
                 [_, function, Token::LParen, ..] if is(function, &["set_config"]) => {
                     self.set_config(Cursor(&whole.0[2..]).group()?);
                 }
-                // On PostgreSQL, it calls a function that may write.
+                // On PostgreSQL, the query calls a function that may write.
                 _ => self.give_up(Doubt::Hidden, true),
             }
         }
         Some(())
     }
 
-    /// Spark's `CACHE TABLE`, which with a query makes a table of the session.
+    /// Reads Spark's `CACHE TABLE`, which makes a temporary table if it has a query.
     fn cache(&mut self, mut rest: Cursor) -> Option<()> {
         while rest.take(&["lazy", "table"]) {}
         let name = rest.name()?;

@@ -54,7 +54,8 @@ impl Reader<'_> {
                 };
                 let step = match (&**left, &**right) {
                     (_, Expr::Interval(interval)) => read_interval(interval, sign)?,
-                    // Arithmetic on a date that is spelt as a number is no arithmetic on dates.
+                    // Adding to a date that is spelt as a number does not count days, so its value
+                    // is not followed.
                     (Expr::Value(_), _) => return None,
                     (Expr::Cast { data_type, .. }, _) if *data_type != DataType::Date => {
                         return None;
@@ -110,7 +111,7 @@ fn date_function(
     Some(term(date)?.then(function))
 }
 
-/// SQLite's modifiers, such as `'-6 days'` and `'start of month'`.
+/// Applies SQLite's modifiers, such as `'-6 days'` and `'start of month'`.
 fn modified(date: Term, modifiers: &[&Expr]) -> Option<Term> {
     if modifiers.len() > MAX_DEPTH {
         return None;
@@ -161,7 +162,7 @@ fn start(unit: &str) -> Option<Function> {
     })
 }
 
-/// Java's, PostgreSQL's and C's spellings of a year, a month, a day and an hour.
+/// Reads Java's, PostgreSQL's and C's spellings of a year, a month, a day and an hour.
 fn read_format(written: &str) -> Option<Function> {
     const FIELDS: [(&str, &str); 7] = [
         ("yyyy", "%Y"),
@@ -202,7 +203,7 @@ pub(super) fn string(expr: &Expr) -> Option<&str> {
     if let Expr::Value(value) = expr { text_of(&value.value) } else { None }
 }
 
-/// Small enough that no unit can make it overflow.
+/// Reads only a number that is small enough that no unit can make it overflow.
 pub(super) fn integer(expr: &Expr, depth: usize) -> Option<i64> {
     let inner = |expr| integer(expr, depth.checked_sub(1)?);
     let value = match expr {

@@ -8,7 +8,7 @@ use sqlparser::tokenizer::{Token, Tokenizer, Word};
 use crate::analysis::MAX_PARSED_DEPTH;
 use crate::sql::Syntax;
 
-/// An engine's rules for strings and comments, with names in any script.
+/// This follows an engine's rules for strings and comments, and allows names in any alphabet.
 #[derive(Debug)]
 struct TokenizerDialect(Syntax);
 
@@ -42,7 +42,7 @@ impl Dialect for TokenizerDialect {
     }
 }
 
-/// Without white space and comments.
+/// The tokens leave out white space and comments.
 pub(super) fn tokenize(sql: &str, syntax: Syntax) -> Option<Vec<Token>> {
     let lenient = TokenizerDialect(syntax);
     let dialect: &dyn Dialect = match syntax {
@@ -54,7 +54,7 @@ pub(super) fn tokenize(sql: &str, syntax: Syntax) -> Option<Vec<Token>> {
     Some(tokens)
 }
 
-/// Each token with its index and the number of parentheses around it.
+/// Returns each token with its index and the number of parentheses around it.
 pub(super) fn with_depths(tokens: &[Token]) -> impl Iterator<Item = (usize, usize, &Token)> {
     tokens.iter().enumerate().scan(0_usize, |depth, (index, token)| {
         *depth = depth.saturating_sub(usize::from(*token == Token::RParen));
@@ -77,7 +77,7 @@ pub(super) fn string(token: &Token) -> Option<&str> {
     }
 }
 
-/// What is left of a statement.
+/// A cursor holds the tokens of a statement that are still to be read.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Cursor<'t>(pub &'t [Token]);
 
@@ -149,7 +149,7 @@ impl<'t> Cursor<'t> {
         self.until(|rest| rest.is_at(words))
     }
 
-    /// The parts between the commas that are outside parentheses.
+    /// Returns the parts between the commas that are outside parentheses.
     pub fn items(mut self) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
             self.0.first()?;

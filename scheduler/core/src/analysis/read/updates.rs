@@ -16,7 +16,7 @@ impl Reader<'_> {
             let table = self.table(&item.name()?).narrowed(self.partition(&mut item).rows);
             self.write(table, How::Clear);
         }
-        // It would also empty the tables that refer to these.
+        // CASCADE also empties the tables that refer to these, which only the engine knows.
         (!rest.has(&["cascade"])).then_some(())
     }
 
@@ -72,7 +72,8 @@ impl Reader<'_> {
         Some(())
     }
 
-    /// The table that a statement writes, and its alias, which none of `next` can be.
+    /// Reads the table that a statement writes, and its alias. None of the words in `next` is an
+    /// alias.
     fn target(&self, rest: &mut Cursor, next: &[&str]) -> Option<(Access, String)> {
         while rest.take(&["only", "table"]) {}
         let name = rest.name()?;

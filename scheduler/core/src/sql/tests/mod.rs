@@ -23,7 +23,7 @@ fn render_at(script: &Script, local: &str, bizdate: &str) -> Vec<String> {
     statements.into_iter().map(|statement| statement.sql).collect()
 }
 
-/// For the slot that the documentation's tables use.
+/// Renders the script for the slot that the documentation's tables use.
 fn render(script: &Script) -> Vec<String> {
     render_at(script, "2025-11-01T02:30:00", "2025-10-31")
 }

@@ -74,7 +74,7 @@ fn references_beside_dollar_quotes_are_filled_in() {
         ("$$ '$${x}' $$, $$$${x}$$, $${x}", "$$ '${x}' $$, $$${x}$$, ${x}"),
         ("E'\\'', /* ' */ $$${db}$$", "E'\\'', /* ' */ $$ods$$"),
         ("${quoted}", "$$20251031$$"),
-        // These were the way to write JSON before, and keep their meaning.
+        // Stored scripts write JSON in these ways, so they keep their meaning.
         (r#"$$${"a":1}$$, $q$${"a":1}$q$"#, r#"$${"a":1}$$, $q${"a":1}$q$"#),
     ];
     for (text, expected) in cases {

@@ -8,7 +8,7 @@ use crate::harness::{World, name, task};
 const BY_DAY: &str = "insert overwrite table t partition (ds = '${bizdate}') select 1";
 const DAILY: &str = "daily 02:00";
 
-/// The slots that the reader's instance at `slot` waits for. 10 March is a Wednesday.
+/// Returns the slots that the reader's instance at `slot` waits for. 10 March is a Wednesday.
 fn waits(writer: (&str, &str), reader: (&str, &str), slot: &str) -> String {
     let (upstream, mut spec): (TaskSpec, _) = (task("w", writer.0), task("r", reader.0));
     let write = usage(writer.1, Hive, writer.0).writes.remove(0);

@@ -3,7 +3,7 @@ use rota_core::sql::Syntax::Standard;
 
 use super::*;
 
-/// Asks all that a publication does, on a thread with a small stack.
+/// Asks the analysis all that a publication asks, on a thread with a small stack.
 fn doubts(text: String) -> Vec<Doubt> {
     let ask = move || {
         let (analysis, probes) = (analyse(&text, Standard), Probes::new(&schedule("daily 02:00")));

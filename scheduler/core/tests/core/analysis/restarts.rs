@@ -4,7 +4,7 @@ use rota_core::sql::Syntax::{Hive, Postgres, Standard};
 
 use super::*;
 
-/// Its last statement ends so, and all before it succeed.
+/// The script's last statement ends with the given outcome, and all before it succeed.
 fn left(text: &str, syntax: Syntax, last: Outcome) -> Option<Leftover> {
     let (analysis, statements) = (analyse(text, syntax), script(text, syntax).render(moment()));
     let outcomes = std::iter::repeat_n(Outcome::Done, statements.len() - 1).chain([last]);

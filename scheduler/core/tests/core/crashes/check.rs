@@ -41,7 +41,7 @@ fn instance(disk: &Disk, key: Key) -> Option<&Instance> {
     disk.store.rows().find(|(stored, _)| *stored == key).map(|(_, row)| row)
 }
 
-/// The instances whose success this one needs.
+/// Returns the instances whose success this one needs.
 fn needs(disk: &Disk, key: Key) -> impl Iterator<Item = State> {
     let task = &disk.tasks[key.task.0 as usize];
     let of = |id: usize| disk.store.rows().filter(move |(stored, _)| stored.task.0 as usize == id);
@@ -57,7 +57,7 @@ fn needs(disk: &Disk, key: Key) -> impl Iterator<Item = State> {
     upstream.into_iter().chain(earlier).map(|(_, row)| row.state)
 }
 
-/// What a script leaves in the tables.
+/// Returns what a script leaves in the tables.
 fn writes_of(task: &Task) -> Vec<&str> {
     let (mut writes, mut at_begin) = (Vec::new(), 0);
     for statement in &task.script {

@@ -43,7 +43,8 @@ impl World {
         self.has_faults && self.rng.u32(..one_in) == 0
     }
 
-    /// Says whether the daemon heard that it is durable. One that failed may be durable too.
+    /// Says whether the daemon heard that the commit is durable. One that failed may be durable
+    /// too.
     pub fn commit(&mut self, write: Write) -> bool {
         self.checker.watch(&mut self.engines, &self.disk);
         let (effects, fails) = (self.core.flush(), self.fault(60));
@@ -109,7 +110,7 @@ impl World {
         id
     }
 
-    /// At a start, and after a failed commit, which the workers outlive.
+    /// The daemon loads at a start, and after a failed commit, which the workers outlive.
     pub fn load(&mut self) {
         self.core = self.disk.store.restore(self.now);
         self.workers.retain(|id, _| self.disk.live.contains_key(id));

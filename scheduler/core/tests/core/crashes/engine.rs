@@ -25,7 +25,7 @@ impl Kind {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Handle {
     pub session: usize,
-    /// Absent between statements, and on Hive until the server has named it.
+    /// It is absent between statements, and on Hive until the server has named the query.
     pub query: Option<usize>,
 }
 
@@ -86,7 +86,7 @@ impl Engines {
         self.queries.len() - 1
     }
 
-    /// Harmless to repeat.
+    /// Starting a query twice does no harm.
     pub fn start(&mut self, id: usize) {
         let query = &mut self.queries[id];
         if query.stage != Stage::Accepted {
@@ -133,7 +133,7 @@ impl Engines {
         }
     }
 
-    /// On Trino that reaches only the query which the handle names.
+    /// On Trino, closing reaches only the query that the handle names.
     pub fn close(&mut self, Handle { session, query }: Handle, rng: &mut Rng) {
         let by_session = self.sessions[session].engine != Kind::Trino;
         let in_session =
@@ -144,7 +144,7 @@ impl Engines {
         self.sessions[session].is_open = false;
     }
 
-    /// It forgets every query, even one that has succeeded.
+    /// The engine forgets every query, even one that has succeeded.
     pub fn restart(&mut self, engine: Kind, rng: &mut Rng) {
         for id in 0..self.queries.len() {
             let Query { session, attempt, stage, .. } = self.queries[id];

@@ -12,7 +12,7 @@ use rota_core::sql::StatementKind::{
 use super::engine::Kind;
 use crate::harness::*;
 
-/// So late that every task's first slot is on the next day.
+/// The time is so late that every task's first slot is on the next day.
 pub const PUBLISHED: &str = "03-01 23:59";
 
 /// Those with a transaction come last, since Hive has none.
@@ -59,7 +59,7 @@ pub fn generate(rng: &mut Rng) -> Vec<Rc<Task>> {
     tasks
 }
 
-/// Another script, source, time of day, retry and time-out.
+/// Gives the task another script, source, time of day, retry and time-out.
 pub fn edit(rng: &mut Rng, old: &Task) -> Rc<Task> {
     let engine = Kind::ALL[rng.usize(..4) % 3];
     let scripts = match (old.is_generated, engine) {

@@ -15,7 +15,7 @@ use crate::harness::{Action, BACKFILL, Cancelled, Failed, RERUN, When, publicati
 
 const EVENTS: usize = 500;
 const LONGEST: TimeDelta = TimeDelta::days(4);
-/// Far more steps than the work of those days takes.
+/// This is far more steps than the work of those days takes.
 const STEPS_TO_FINISH: usize = 20_000;
 
 /// Returns how often each thing happened.
@@ -148,7 +148,7 @@ impl World {
         let all =
             Selection::new((0..self.disk.tasks.len() as u32).map(TaskId).collect(), When::Any);
         self.act(Action::Unfreeze, &all);
-        // Past the last retry, also if the clock has stepped back since that was set.
+        // The clock goes past the last retry, also if it has stepped back since that was set.
         while let Some(due) = self.disk.store.rows().filter_map(|(_, row)| row.wake_at).max() {
             self.now = self.now.max(due);
             self.tick();

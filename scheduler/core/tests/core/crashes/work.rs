@@ -142,7 +142,7 @@ impl World {
         })
     }
 
-    /// The journal, and the last handle.
+    /// Returns the journal, and the last handle.
     fn stored(&self, id: usize) -> (Journal, Option<Handle>) {
         let attempt = &self.disk.live[&id];
         let has_session = attempt.rows.last().is_some_and(|row| match attempt.pinned.engine {

@@ -7,7 +7,7 @@ use rota_core::{
     TaskSpec, Time, When,
 };
 
-/// `03-01`, or a date with its year.
+/// Reads `03-01`, or a date with its year.
 pub fn date(text: &str) -> NaiveDate {
     text.parse().or_else(|_| format!("2027-{text}").parse()).expect(text)
 }
@@ -16,7 +16,7 @@ pub fn clock(text: &str) -> NaiveTime {
     text.parse().expect(text)
 }
 
-/// `03-01 02:00`, in UTC.
+/// Reads `03-01 02:00`, in UTC.
 pub fn time(text: &str) -> Time {
     let (day, at) = text.split_once(' ').expect(text);
     date(day).and_time(clock(at)).and_utc()
@@ -59,7 +59,7 @@ pub fn schedule(text: &str) -> Schedule {
     built.expect(text)
 }
 
-/// An SQL task in UTC, on the source `main`.
+/// Returns an SQL task in UTC, on the source `main`.
 pub fn task(short: &str, when: &str) -> TaskSpec {
     TaskSpec { source: Some(source("main")), ..TaskSpec::new(name(short), Tz::UTC, schedule(when)) }
 }
@@ -79,7 +79,7 @@ pub fn removal(tasks: &[&str]) -> Publication {
 pub trait Settings: Sized {
     fn with(self, change: impl FnOnce(&mut TaskSpec)) -> TaskSpec;
 
-    /// The upstream's name, then any of `last`, `past`, `window=7d` and `back=1`.
+    /// Takes the upstream's name, and then any of `last`, `past`, `window=7d` and `back=1`.
     fn on(self, edge: &str) -> TaskSpec {
         let mut words = edge.split_whitespace();
         let upstream = name(words.next().expect(edge));

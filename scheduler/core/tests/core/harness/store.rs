@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 pub struct Store {
     pub sources: BTreeMap<SourceName, u32>,
     tasks: BTreeMap<TaskId, (TaskSpec, Ledger)>,
-    /// Unique by task and instant, as in the database.
+    /// A row is unique by task and instant, as in the database.
     rows: BTreeMap<(TaskId, i64), (Slot, Instance)>,
 }
 

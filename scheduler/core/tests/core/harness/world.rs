@@ -14,7 +14,7 @@ use super::{Store, adoption, name, publication, show, source, time};
 pub struct World {
     pub core: Scheduler,
     pub store: Store,
-    /// Of the latest flush.
+    /// These are the effects of the latest flush.
     pub effects: Effects,
     pub live: BTreeSet<Key>,
     /// Instances whose attempts `run_until` fails.
@@ -183,7 +183,7 @@ impl World {
         format!("{} {}", self.core.task(key.task).spec().name.short(), show(key.slot.time()))
     }
 
-    /// `a 03-02 03:00`, or `a 03-02 03:00 to 03-08 03:00 (7 slots)`.
+    /// Writes `a 03-02 03:00`, or `a 03-02 03:00 to 03-08 03:00 (7 slots)`.
     pub fn label_span(&self, task: TaskId, span: Span) -> String {
         let first = self.label(Key { task, slot: span.first });
         match self.core.task(task).calendar().count(span) {
@@ -209,7 +209,7 @@ impl World {
         needs.map(|need| self.label_span(need.task, need.span)).collect()
     }
 
-    /// The times of a task's stored instances.
+    /// Returns the times of a task's stored instances.
     pub fn slots(&self, task: &str) -> Vec<String> {
         let rows = self.store.rows().filter(|(key, _)| key.task == self.id(task));
         rows.map(|(key, _)| show(key.slot.time())).collect()
@@ -227,7 +227,7 @@ impl World {
         self.stored(|row| row.stale && row.state == State::Success)
     }
 
-    /// The attempts started since the last call, in order.
+    /// Returns the attempts started since the last call, in order.
     pub fn started(&mut self) -> Vec<String> {
         std::mem::take(&mut self.started)
     }

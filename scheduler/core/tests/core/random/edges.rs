@@ -15,7 +15,7 @@ pub struct Need {
     pub is_read: bool,
 }
 
-/// How many of the slots come up to and including the last one that passes.
+/// Returns how many of the slots come up to and including the last one that passes.
 fn through_last(slots: &[Slot], passes: impl Fn(&Slot) -> bool) -> usize {
     slots.iter().rposition(passes).map_or(0, |index| index + 1)
 }
@@ -61,7 +61,8 @@ impl Model {
         self.tasks.iter().position(|task| task.spec.name == *name).unwrap()
     }
 
-    /// Each edge with its upstream and the slots that it picks, whatever `start` and `end` are.
+    /// Returns each edge with its upstream and the slots that it picks, whatever `start` and `end`
+    /// are.
     pub fn edges(
         &self,
         (id, index): Position,
@@ -141,7 +142,7 @@ impl Model {
         })
     }
 
-    /// `Blocked`, `Waiting`, or `Queued` if no edge is in the way.
+    /// Returns `Blocked`, `Waiting`, or `Queued` if no edge is in the way.
     pub fn verdict(&self, position: Position) -> State {
         let mut verdict = State::Queued;
         for need in self.needs(position) {

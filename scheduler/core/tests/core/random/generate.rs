@@ -48,7 +48,7 @@ pub fn beginning(rng: &mut Rng) -> (Time, Tz) {
     (time(&format!("{day} 00:00")) + TimeDelta::minutes(rng.i64(0..288) * 5), zone)
 }
 
-/// Mostly in the small hours, where clocks change.
+/// Most times are in the small hours, where clocks change.
 fn time_of_day(rng: &mut Rng) -> u32 {
     let hours = pick(rng, &[4, 24]);
     rng.u32(..hours * 60 / TICK) * TICK

@@ -9,7 +9,7 @@ use rota_core::{Key, State, TaskSpec};
 use super::slots::{Day, Form, Slot};
 use crate::harness::Store;
 
-/// Days listed around the publication: enough for a monthly task that looks months back.
+/// The model lists enough days around the publication for a monthly task that looks months back.
 const LISTED_DAYS: Range<i64> = -170..18;
 
 /// A task's position and a position in its slots.
@@ -112,7 +112,7 @@ impl Task {
         (self.spec, self.form, self.removed) = (spec, form, false);
     }
 
-    /// Where adopted history begins or ends, if the days from `from` on are set aside.
+    /// Returns where adopted history begins or ends, if the days from `from` on are set aside.
     fn first_border(&self, from: NaiveDate) -> Option<NaiveDate> {
         let exists = |at: usize| {
             self.cells.get(at).is_some_and(|cell| cell.state.is_some())
@@ -145,7 +145,7 @@ impl Task {
 
 #[derive(Default)]
 pub struct Model {
-    /// In the order of their ids.
+    /// The tasks are in the order of their ids.
     pub tasks: Vec<Task>,
 }
 

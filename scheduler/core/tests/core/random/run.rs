@@ -169,7 +169,7 @@ impl Run {
         TaskId(self.rng.u32(..self.model.tasks.len() as u32))
     }
 
-    /// A slot within a few days of now, if the task has one.
+    /// Returns a slot within a few days of now, if the task has one.
     fn any_slot(&mut self, id: TaskId) -> Option<Key> {
         let today = self.now().date_naive();
         let (date, task) = (near(&mut self.rng, today), &self.model.tasks[id.0 as usize]);

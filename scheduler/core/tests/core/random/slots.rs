@@ -39,7 +39,7 @@ impl Form {
         }
     }
 
-    /// The same days at another time. `None` for a finer grain.
+    /// Returns the same days at another time, or `None` for a finer grain.
     pub fn moved_to(&self, at: u32) -> Option<Self> {
         match self.clone() {
             Self::Daily(_) => Some(Self::Daily(at)),
@@ -76,7 +76,7 @@ struct Reading {
     minute: u32,
 }
 
-/// What a zone's clock shows at each tick of a local date.
+/// Returns what a zone's clock shows at each tick of a local date.
 fn readings(zone: Tz, date: NaiveDate) -> Vec<Reading> {
     let noon = date.and_hms_opt(12, 0, 0).unwrap().and_local_timezone(zone).unwrap();
     let tick = |count: i64| noon + TimeDelta::minutes(count * i64::from(TICK));

@@ -18,7 +18,7 @@ impl Model {
         follows || self.edges(reader).any(|(_, id, slots)| id == read.0 && slots.contains(&read.1))
     }
 
-    /// The fresh successes and live attempts that have read `written`, however indirectly.
+    /// Returns the fresh successes and live attempts that have read `written`, however indirectly.
     pub fn spoiled_by(&self, written: Position) -> BTreeSet<Position> {
         let mut spoiled = BTreeSet::new();
         let mut frontier = vec![written];
