@@ -1,9 +1,11 @@
 //! Characters that arrive by pasting or from an input method, and pass for ordinary ones.
 
-use std::fmt;
+use rota_message::Message;
 
-/// Each with its name and the text that was probably meant, which is empty if there is none.
-/// They are in order, for a binary search.
+use crate::messages::{display_as_message, values as messages};
+
+/// Each character has its name and the text that was probably meant, which is empty if there is
+/// none. They are in order, for a binary search.
 const TABLE: &[(char, &str, &str)] = &[
     ('\u{85}', "next line", " "),
     ('\u{a0}', "no-break space", " "),
@@ -77,7 +79,7 @@ const FULL_WIDTH: &str = "!\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTU
 pub struct Lookalike {
     pub character: char,
     name: &'static str,
-    /// What was probably meant.
+    /// The author probably meant this text.
     pub plain: &'static str,
 }
 
@@ -95,13 +97,13 @@ impl Lookalike {
         Some(Self { character, name: "full-width form", plain: FULL_WIDTH.get(index..=index)? })
     }
 
-    /// Each one in the text, with its offset in bytes.
+    /// Returns each lookalike in the text, with its offset in bytes.
     pub fn all_in(text: &str) -> impl DoubleEndedIterator<Item = (usize, Self)> {
         let text = if text.is_ascii() { "" } else { text };
         text.char_indices().filter_map(|(at, character)| Some((at, Self::of(character)?)))
     }
 
-    /// The invisible one that the text begins or ends with, and its offset.
+    /// Returns the invisible character that the text begins or ends with, and its offset.
     pub fn at_edge_of(text: &str) -> Option<(usize, Self)> {
         let edges = [text.char_indices().next()?, text.char_indices().next_back()?];
         let mut found = edges.into_iter().filter_map(|(at, edge)| Some((at, Self::of(edge)?)));
@@ -116,29 +118,31 @@ impl Lookalike {
         matches!(self.plain, "'" | "\"")
     }
 
-    pub fn advice(self) -> String {
+    pub fn advice(self) -> Message {
         match self.plain {
-            "" => "remove it".to_owned(),
-            " " => "write an ordinary space, or remove it".to_owned(),
-            plain => format!("write `{plain}`"),
+            "" => messages::lookalike_advice_remove(),
+            " " => messages::lookalike_advice_space(),
+            plain => messages::lookalike_advice_replace(plain),
         }
     }
 
-    /// A whole message, for a problem that is placed at the character.
-    pub fn refusal(self) -> String {
-        format!("there is {self} here: {}", self.advice())
+    /// Returns a whole message, for a problem that points at the character.
+    pub fn refusal(self) -> Message {
+        messages::lookalike_found(&self.into(), &self.advice())
     }
 }
 
-impl fmt::Display for Lookalike {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { character, name, .. } = *self;
-        match self.is_invisible() {
-            true => write!(f, "an invisible U+{:04X} ({name})", u32::from(character)),
-            false => write!(f, "`{character}`, U+{:04X} ({name})", u32::from(character)),
+impl From<&Lookalike> for Message {
+    fn from(found: &Lookalike) -> Self {
+        let code_point = format!("U+{:04X}", u32::from(found.character));
+        match found.is_invisible() {
+            true => messages::lookalike_invisible(&code_point, found.name),
+            false => messages::lookalike_visible(found.character, &code_point, found.name),
         }
     }
 }
+
+display_as_message!(Lookalike);
 
 #[cfg(test)]
 mod tests {

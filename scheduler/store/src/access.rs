@@ -1,13 +1,13 @@
 //! Tenants, users, grants, tokens and sessions.
 
-use sea_orm::sea_query::{Expr, OnConflict};
+use sea_orm::sea_query::Expr;
 use sea_orm::{
-    ActiveModelTrait, ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, Iterable,
-    QueryFilter, QueryOrder,
+    ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder,
 };
 
-use crate::batch::{append_audit, replacing, storable};
+use crate::batch::append_audit;
 use crate::rows::{self, grant, session, token, user};
+use crate::writes::{add, replacing};
 use crate::{Result, Store};
 
 #[derive(Debug)]
@@ -15,12 +15,12 @@ pub enum AccessChange {
     AddTenant(rows::Tenant),
     AddUser(rows::User),
     RemoveUser(String),
-    /// Also ends the user's sessions.
+    /// This also ends the user's sessions.
     SetPassword {
         user: String,
         hash: String,
     },
-    /// Makes the token the user's only way in, creating the user if need be.
+    /// This makes the token the user's only way in, and creates the user if need be.
     Reset(rows::User, rows::Token),
     Grant(rows::Grant),
     Revoke {
@@ -32,7 +32,7 @@ pub enum AccessChange {
         user: String,
         id: String,
     },
-    /// Also clears away the sessions that have expired by `now`.
+    /// This also clears away the sessions that have expired by `now`.
     AddSession {
         session: rows::Session,
         now: i64,
@@ -41,7 +41,7 @@ pub enum AccessChange {
 }
 
 impl Store {
-    /// False, with nothing audited, if what it adds exists or what it changes does not.
+    /// Returns false, and audits nothing, if what it adds exists or what it changes does not.
     pub async fn change_access(
         &self,
         change: AccessChange,
@@ -139,14 +139,4 @@ async fn apply(db: &DatabaseTransaction, change: AccessChange) -> Result<u64> {
             session::Entity::delete_by_id(hash).exec(db).await?.rows_affected
         }
     })
-}
-
-/// Inserts a row unless its key is taken.
-pub(crate) async fn add<A>(db: &DatabaseTransaction, row: A) -> Result<u64>
-where
-    A: ActiveModelTrait<Entity: EntityTrait<Model: IntoActiveModel<A>>>,
-{
-    let keep =
-        OnConflict::columns(<A::Entity as EntityTrait>::PrimaryKey::iter()).do_nothing().to_owned();
-    Ok(A::Entity::insert(storable(row)).on_conflict(keep).exec_without_returning(db).await?)
 }

@@ -28,7 +28,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// SQLite's extended result code, or PostgreSQL's SQLSTATE.
+    /// Returns sQLite's extended result code, or PostgreSQL's SQLSTATE.
     fn code(&self) -> Option<String> {
         let Self::Database(DbErr::Conn(cause) | DbErr::Exec(cause) | DbErr::Query(cause)) = self
         else {
@@ -43,7 +43,7 @@ impl Error {
         self.code().as_deref() == Some("22021")
     }
 
-    /// The kind of trouble, in words that anyone may read.
+    /// Returns the kind of trouble, in words that anyone may read.
     pub fn summary(&self) -> Message {
         match self.code().as_deref() {
             Some("13" | "53100") => messages::database_disk_full(),

@@ -1,14 +1,15 @@
 //! How a script that stopped halfway can go on, so that the end equals one clean run.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt;
 use std::hash::Hasher;
 use std::sync::Arc;
 
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 
 use super::access::{How, Kind, Region, Write};
-use super::{Analysis, Doubt, Step};
+use super::steps::{Analysis, Doubt, Step};
+use crate::messages::{display_as_message, runs as messages};
 use crate::runner::Outcome;
 use crate::sql::{Moment, Statement, StatementKind};
 
@@ -17,9 +18,10 @@ const MAX_TRIED_FAILURES: usize = 100;
 /// How far the attempts of one run have come, in statements from 0. This is a stored format.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
-    /// Those before this one have taken effect. It is the one that failed, or the BEGIN before it.
+    /// The statements before this one have taken effect. It is the one that failed, or the BEGIN
+    /// before that.
     pub next: usize,
-    /// Those from `next` to just before this one may have taken effect too.
+    /// The statements from `next` to just before this one may have taken effect too.
     pub reached: usize,
 }
 
@@ -27,9 +29,9 @@ pub struct Progress {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hazard {
     pub kind: HazardKind,
-    /// From 1.
+    /// Statements are numbered from 1.
     pub statement: usize,
-    /// Empty for `Unknown`.
+    /// It is empty for `Unknown`.
     pub table: String,
 }
 
@@ -46,6 +48,20 @@ pub enum HazardKind {
     Unknown,
 }
 
+impl From<&Hazard> for Message {
+    fn from(hazard: &Hazard) -> Self {
+        let Hazard { kind, statement, table } = hazard;
+        match kind {
+            HazardKind::Doubles => messages::hazard_writes_twice(*statement, table),
+            HazardKind::ReadsChanged => messages::hazard_reads_changed_table(*statement, table),
+            HazardKind::Fails => messages::hazard_statement_fails(*statement, table),
+            HazardKind::Unknown => messages::hazard_writes_unknown(*statement),
+        }
+    }
+}
+
+display_as_message!(Hazard);
+
 /// What a script has left that a start from the top would not undo. This is a stored format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Leftover {
@@ -53,13 +69,15 @@ pub struct Leftover {
     pub progress: Progress,
     /// A table that holds the only copy of some rows, and that a start from the top would replace.
     pub only_copy: Option<String>,
-    /// It has left rows in a staging table, which the run for another slot would take for its own.
+    /// The script has left rows in a staging table, which the run for another slot would take for
+    /// its own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_staged_rows: bool,
     pub restart: Restart,
-    /// Of the source with the statements before `progress.next` but for settings, and with all.
+    /// Each hashes the source's name and some statements: first those before `progress.next` that
+    /// are not settings, and then all.
     pub fingerprints: (u64, u64),
-    /// Something that those statements read has been rewritten since.
+    /// Something that the finished statements read has been rewritten since.
     pub is_stale: bool,
 }
 
@@ -67,37 +85,19 @@ pub struct Leftover {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Restart {
-    /// That is the same as one clean run.
+    /// Going on gives the same tables as one clean run.
     Safe,
     /// Only a person can tell: a statement may have written, or did what the analysis cannot see.
     InDoubt,
-    /// A person has asked for it.
+    /// A person has chosen to go on.
     Chosen,
     /// A temporary table is gone, or another instance has used the script's tables.
     Impossible,
 }
 
-impl fmt::Display for Hazard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { statement, table, .. } = self;
-        match self.kind {
-            HazardKind::Doubles => write!(f, "statement {statement} could write {table} twice"),
-            HazardKind::ReadsChanged => {
-                write!(f, "statement {statement} would read {table}, which the script has changed")
-            }
-            HazardKind::Fails => {
-                write!(f, "statement {statement} would not find {table} as it first did")
-            }
-            HazardKind::Unknown => {
-                write!(f, "what statement {statement} writes is not known, so it could write twice")
-            }
-        }
-    }
-}
-
 impl Leftover {
-    /// Its progress in these statements, if those that took effect are still the same. A person
-    /// may have mended the rest, and the settings.
+    /// Returns how far the run has come in these statements, if those that took effect are still
+    /// the same. A person may have mended the rest, and the settings.
     pub fn progress_in(&self, source: &str, statements: &[Statement]) -> Option<Progress> {
         let (done, all) = self.fingerprints;
         if fingerprint(source, statements.iter()) == all {
@@ -141,21 +141,23 @@ fn fingerprint<'a>(source: &str, statements: impl Iterator<Item = &'a Statement>
     hasher.finish()
 }
 
-/// Rows in which the tables differ from what a first run would find.
-struct Dirt {
+/// An earlier attempt wrote these rows, so they differ from what a first run would find.
+struct EarlierWrite {
     region: Region,
     how: How,
     statement: usize,
 }
 
 impl Analysis {
-    /// The indexes of the statements that an attempt sends: the settings so far, and the rest.
+    /// Returns the indexes of the statements that an attempt sends: the settings so far, and the
+    /// rest.
     pub fn statements_from(&self, progress: Progress) -> Vec<usize> {
         let is_sent = |&index: &usize| index >= progress.next || self.steps[index].is_setting;
         (0..self.steps.len()).filter(is_sent).collect()
     }
 
-    /// The progress after an attempt that went on from `before`. Outcomes of checks may follow.
+    /// Returns the progress after an attempt that went on from `before`. Outcomes of checks may
+    /// follow.
     pub fn progress(
         &self,
         before: Progress,
@@ -178,7 +180,7 @@ impl Analysis {
         progress
     }
 
-    /// `None` if starting from the top is the same as a first run.
+    /// Returns `None` if starting from the top is the same as a first run.
     pub fn leftover(
         &self,
         moment: Moment,
@@ -229,9 +231,10 @@ impl Analysis {
         }
     }
 
-    /// The number of the first statement after whose failure no retry can follow, and why.
+    /// Returns the number of the first statement after whose failure no retry can follow, and why.
     pub fn withheld_retry(&self, moment: Moment) -> Option<(usize, Hazard)> {
-        // Any other script can go on from a statement that the engine has refused.
+        // A script without a doubt or a temporary table can go on from any statement that the
+        // engine has refused.
         let is_in_the_way =
             |step: &Step| step.is_opaque() || step.writes.iter().any(|write| !write.access.lasts());
         let first = self.steps.iter().position(is_in_the_way)?;
@@ -249,8 +252,9 @@ impl Analysis {
     /// Plays the script from `from` on the tables as `progress` left them. Whatever the earlier
     /// attempts wrote must be replaced or cleared before anything reads it, and before the end.
     fn hazard(&self, moment: Moment, from: usize, progress: Progress) -> Option<Hazard> {
-        let mut dirt: Vec<Dirt> = Vec::new();
-        // Whether each table that was created or dropped exists. `None` if that is in doubt.
+        let mut earlier: Vec<EarlierWrite> = Vec::new();
+        // This says whether each table that was created or dropped exists, or `None` if that is in
+        // doubt.
         let mut exists: HashMap<String, Option<bool>> = HashMap::new();
         let hazard = |kind, index: usize, table: &str| {
             Some(Hazard { kind, statement: index + 1, table: table.to_owned() })
@@ -269,19 +273,20 @@ impl Analysis {
                     );
                 }
                 if !matches!(how, How::CreateIfMissing | How::Register) {
-                    dirt.push(Dirt { region, how, statement: index });
+                    earlier.push(EarlierWrite { region, how, statement: index });
                 }
             }
         }
         for (index, step) in self.steps.iter().enumerate().skip(from) {
-            let Some(first) = dirt.first() else { break };
+            let Some(first) = earlier.first() else { break };
             if step.is_opaque() {
                 return hazard(HazardKind::ReadsChanged, index, &first.region.name);
             }
             for read in step.reads.iter().map(|read| read.at(moment)) {
-                let changes_it =
-                    |dirt: &Dirt| dirt.how != How::Alter && dirt.region.may_overlap(&read);
-                if step.feeds && dirt.iter().any(changes_it) {
+                let changes_it = |earlier: &EarlierWrite| {
+                    earlier.how != How::Alter && earlier.region.may_overlap(&read)
+                };
+                if step.feeds && earlier.iter().any(changes_it) {
                     return hazard(HazardKind::ReadsChanged, index, &read.name);
                 } else if exists.get(&read.name).is_some_and(|exists| *exists != Some(true)) {
                     return hazard(HazardKind::Fails, index, &read.name);
@@ -301,25 +306,30 @@ impl Analysis {
                 if is_new || how == How::CreateIfMissing {
                     exists.remove(&region.name);
                 }
-                dirt.retain(|dirt| {
-                    let is_own =
-                        dirt.statement == index && dirt.how == how && dirt.region == region;
+                earlier.retain(|earlier| {
+                    let is_own = earlier.statement == index
+                        && earlier.how == how
+                        && earlier.region == region;
                     let is_undone =
-                        (is_new || dirt.how != How::Alter) && region.covers(&dirt.region);
+                        (is_new || earlier.how != How::Alter) && region.covers(&earlier.region);
                     !(how.resets() && (is_own || is_undone))
                 });
                 if how == How::Alter
-                    && dirt.iter().any(|dirt| (dirt.statement, dirt.how) == (index, how))
+                    && earlier
+                        .iter()
+                        .any(|earlier| (earlier.statement, earlier.how) == (index, how))
                 {
                     return hazard(HazardKind::Fails, index, &region.name);
                 }
             }
         }
-        dirt.first().and_then(|dirt| hazard(HazardKind::Doubles, dirt.statement, &dirt.region.name))
+        earlier.first().and_then(|earlier| {
+            hazard(HazardKind::Doubles, earlier.statement, &earlier.region.name)
+        })
     }
 }
 
-/// Whether what is left of a script uses a temporary table that its first part wrote.
+/// Returns whether what is left of a script uses a temporary table that its first part wrote.
 fn needs_lost_table(done: &[Step], rest: &[Step]) -> bool {
     let written = done.iter().flat_map(|step| &step.writes).map(|write| &write.access);
     let lost: HashSet<&str> = written
@@ -330,7 +340,7 @@ fn needs_lost_table(done: &[Step], rest: &[Step]) -> bool {
         let written = step.writes.iter().filter(|write| write.how != How::DropIfExists);
         let mut used = step.reads.iter().chain(written.map(|write| &write.access));
         step.doubt.is_some()
-            || used.any(|it| it.kind == Kind::Temporary && lost.contains(&*it.table))
+            || used.any(|access| access.kind == Kind::Temporary && lost.contains(&*access.table))
     };
     !lost.is_empty() && rest.iter().any(is_used_by)
 }

@@ -12,7 +12,7 @@ use crate::{Glance, Key, Scheduler, Slot, Span, State, Task, TaskId, Time};
 const MAX_COUNTED_DAYS: i64 = 62;
 
 impl Selection {
-    /// The slots that it names of a task, unless none of them can be in a selected state.
+    /// Returns a task's selected slots, unless none of them can be in a selected state.
     fn candidates(&self, task: &Glance) -> Option<Span> {
         let may_be_in_state =
             self.states.is_empty() || self.states.iter().any(|&state| task.may_have(state));
@@ -31,7 +31,7 @@ impl Selection {
             && (!self.stale || task.stale.contains(&slot))
     }
 
-    /// The first selected slot in a span, or the last.
+    /// Returns the first selected slot in a span, or with `last` the last.
     fn nearest(&self, task: &Task, span: Span, last: bool) -> Option<Slot> {
         fn end(mut slots: impl DoubleEndedIterator<Item = Slot>, last: bool) -> Option<Slot> {
             if last { slots.next_back() } else { slots.next() }
@@ -64,9 +64,9 @@ impl Selection {
 }
 
 impl Scheduler {
-    /// A page of instances by time and then by name, starting beyond `after`. Without dates,
-    /// it reaches back to each task's first instance, and leaves out history adopted before that.
-    /// The selection must have its tasks by name.
+    /// Returns a page of instances by time and then by name, starting beyond `after`. Without
+    /// dates, it reaches back to each task's first instance, and leaves out history adopted before
+    /// that. The selection must have its tasks by name.
     pub fn list(
         &self,
         selection: &Selection,
@@ -75,12 +75,13 @@ impl Scheduler {
         limit: usize,
     ) -> Vec<Key> {
         let rank = |slot: Slot| if newest_first { slot.unix_secs } else { -slot.unix_secs };
-        let head = |place: usize, id, span: Option<Span>| {
+        let head = |position: usize, id, span: Option<Span>| {
             let span = span?;
             let slot = selection.nearest(self.task(id), span, newest_first)?;
-            Some((rank(slot), Reverse(place), Key { task: id, slot }))
+            Some((rank(slot), Reverse(position), Key { task: id, slot }))
         };
-        // What is left of a task's span beyond an instant, which is itself left if `inclusive`.
+        // This is what is left of a task's span beyond an instant. With `inclusive`, the instant is
+        // kept.
         let beyond = |id, unix_secs: i64, inclusive: bool| {
             let task = self.glance(id);
             let (span, step) = (selection.candidates(&task)?, i64::from(!inclusive));
@@ -97,30 +98,31 @@ impl Scheduler {
             let is_passed = |&id: &_| self.task(id).spec.name.as_str() <= name;
             (time.timestamp(), selection.tasks.partition_point(is_passed))
         });
-        // The best `limit` so far, worst on top. No other task can have a place on the page.
+        // The heap holds the best `limit` so far, with the worst on top. No other task can reach
+        // the page.
         let mut best = BinaryHeap::<Reverse<(i64, Reverse<usize>, Key)>>::new();
-        for (place, &id) in selection.tasks.iter().enumerate() {
+        for (position, &id) in selection.tasks.iter().enumerate() {
             let span = match after {
-                Some((unix_secs, passed)) => beyond(id, unix_secs, place >= passed),
+                Some((unix_secs, passed)) => beyond(id, unix_secs, position >= passed),
                 None => selection.candidates(&self.glance(id)),
             };
-            let worst = best.peek().filter(|_| best.len() >= limit).map(|own| own.0.0);
+            let worst = best.peek().filter(|_| best.len() >= limit).map(|entry| entry.0.0);
             let may_beat = |span: &Span| Some(rank(span.first).max(rank(span.last))) > worst;
-            best.extend(head(place, id, span.filter(may_beat)).map(Reverse));
+            best.extend(head(position, id, span.filter(may_beat)).map(Reverse));
             if best.len() > limit {
                 best.pop();
             }
         }
-        let mut heads: BinaryHeap<_> = best.into_iter().map(|own| own.0).collect();
+        let mut heads: BinaryHeap<_> = best.into_iter().map(|entry| entry.0).collect();
         let next = || {
-            let (_, Reverse(place), key) = heads.pop()?;
-            heads.extend(head(place, key.task, beyond(key.task, key.slot.unix_secs, false)));
+            let (_, Reverse(position), key) = heads.pop()?;
+            heads.extend(head(position, key.task, beyond(key.task, key.slot.unix_secs, false)));
             Some(key)
         };
         std::iter::from_fn(next).take(limit).collect()
     }
 
-    /// The selected instances that have not succeeded.
+    /// Returns the selected instances that have not succeeded.
     pub fn open_keys(&self, selection: &Selection) -> impl Iterator<Item = Key> {
         let tasks = selection.tasks.iter();
         let spans = tasks.filter_map(|&id| Some((id, selection.candidates(&self.glance(id))?)));
@@ -133,8 +135,8 @@ impl Scheduler {
         })
     }
 
-    /// The instances of a selection's tasks and dates in each state, and how many are stale.
-    /// Successes are counted only for a range of about two months or less.
+    /// Counts the instances of a selection's tasks and dates in each state, and those that are
+    /// stale. Successes are counted only for a range of about two months or less.
     pub fn count(&self, selection: &Selection) -> (BTreeMap<State, usize>, usize) {
         let counts_successes = match selection.when {
             When::Any => false,
@@ -150,10 +152,10 @@ impl Scheduler {
         (by_state(counts), self.count_stale(selection))
     }
 
-    /// Whatever states are selected.
+    /// The count ignores the selection's states.
     pub fn count_stale(&self, selection: &Selection) -> usize {
         let stale = selection.tasks.iter().filter_map(|&id| {
-            let glance = Some(self.glance(id)).filter(|own| own.has_stale)?;
+            let glance = Some(self.glance(id)).filter(|glance| glance.has_stale)?;
             Some(self.task(id).stale_within(selection.span(&glance)?))
         });
         stale.sum()
@@ -176,7 +178,7 @@ impl Scheduler {
             None => {
                 let task = self.task(id);
                 let all = task.pending.range(span.range()).chain(task.stopped.range(span.range()));
-                all.map(|(_, own)| own.instance.state).for_each(count);
+                all.map(|(_, entry)| entry.instance.state).for_each(count);
             }
         }
         if with_successes {
@@ -188,7 +190,7 @@ impl Scheduler {
     }
 }
 
-/// By `State as usize`.
+/// The index is `State as usize`.
 type Counts = [usize; State::VARIANTS.len()];
 
 pub(crate) fn by_state(counts: Counts) -> BTreeMap<State, usize> {

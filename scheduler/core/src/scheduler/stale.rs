@@ -13,7 +13,7 @@ impl Scheduler {
         while let Some((task, span)) = readers.pop() {
             for key in self.keys(task, span).collect::<Vec<_>>() {
                 self.spoil(key);
-                // A running reader passes it on when it ends.
+                // A running reader passes its staleness on when it ends.
                 if self.flag(key) && self.state(key) == Some(State::Success) {
                     readers.extend(self.readers(key));
                 }
@@ -23,14 +23,16 @@ impl Scheduler {
 
     /// Makes an instance stale, and says whether it had read anything and was fresh.
     pub(super) fn flag(&mut self, key: Key) -> bool {
-        if let Some(mut stopped) = self.instance(key).filter(|it| it.state != State::Running)
+        if let Some(mut stopped) =
+            self.instance(key).filter(|instance| instance.state != State::Running)
             && let Some(left) = stopped.leftover.as_mut().filter(|left| !left.is_stale)
         {
             left.is_stale = true;
             self.put(key, Some(stopped));
         }
-        let has_read =
-            |own: &Instance| !own.stale && matches!(own.state, State::Success | State::Running);
+        let has_read = |instance: &Instance| {
+            !instance.stale && matches!(instance.state, State::Success | State::Running)
+        };
         let Some(fresh) = self.instance(key).filter(has_read) else { return false };
         self.put(key, Some(Instance { stale: true, ..fresh }));
         true

@@ -13,6 +13,8 @@ mod lexer;
 mod lookalikes;
 mod marked;
 mod param;
+mod param_error;
+mod param_name;
 mod placeholders;
 mod plain;
 mod raw_text;
@@ -24,20 +26,22 @@ mod tests;
 mod variables;
 
 pub use date_expression::Moment;
-pub use error::{DateError, ParamError, ScriptError, ScriptFault};
+pub use error::{ScriptError, ScriptFault};
 pub use kind::StatementKind;
 pub use lexer::Syntax;
-pub(crate) use marked::{Dates, MarkedStatement};
+pub(crate) use marked::{DateMarks, MarkedStatement};
 pub(crate) use param::Part;
-pub use param::{Param, built_in_names, is_param_name};
+pub use param::{Param, built_in_names};
+pub use param_error::{DateError, ParamError};
+pub use param_name::is_param_name;
 pub use plain::{expand_fragment, expand_plain};
 pub use sample::Sample;
 pub use script::Script;
 pub use split::{Statement, split};
 
-/// Holds both before and after parameters are filled in.
+/// The limit holds both before and after parameters are filled in.
 pub const MAX_SCRIPT_BYTES: usize = 4 << 20;
-/// The most that Trino takes by default.
+/// This is the most that Trino takes by default.
 pub const MAX_STATEMENT_CHARS: usize = 1_000_000;
 pub const MAX_STATEMENTS: usize = 10_000;
 pub const MAX_PARAM_BYTES: usize = 64 << 10;

@@ -2,21 +2,21 @@
 
 use super::expand::Expansion;
 use super::kind::StatementKind;
-use super::split::Span;
+use super::split::StatementSpan;
 
 pub struct Sample<'a> {
     pub(super) expansion: Expansion<'a>,
-    pub(super) spans: &'a [Span],
+    pub(super) spans: &'a [StatementSpan],
 }
 
 impl Sample<'_> {
-    /// Each with the offset at which it starts.
+    /// Each statement comes with the offset at which it starts.
     pub fn statements(&self) -> impl Iterator<Item = (usize, &str, StatementKind)> {
         let text = &self.expansion.text;
         self.spans.iter().map(|span| (span.bytes.start, &text[span.bytes.clone()], span.kind))
     }
 
-    /// Where an offset of the sample lies in the script as written.
+    /// Returns where an offset of the sample lies in the script as written.
     pub fn written_offset(&self, offset: usize) -> usize {
         self.expansion.written_offset(offset)
     }

@@ -11,12 +11,12 @@ use super::{MAX_SCRIPT_BYTES, MAX_STATEMENT_CHARS, MAX_STATEMENTS};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Statement {
-    /// As written, with its comments and without its `;`.
+    /// The SQL is as written, with its comments and without its `;`.
     pub sql: String,
     pub kind: StatementKind,
 }
 
-/// The statements of ad-hoc SQL. It has no parameters, so `${` is left alone.
+/// Returns the statements of ad-hoc SQL. It has no parameters, so `${` is left alone.
 pub fn split(script: &str, syntax: Syntax) -> Result<Vec<Statement>, ScriptError> {
     let spans = || {
         if script.len() > MAX_SCRIPT_BYTES {
@@ -31,18 +31,18 @@ pub fn split(script: &str, syntax: Syntax) -> Result<Vec<Statement>, ScriptError
 
 /// Where a statement lies in its script.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Span {
+pub(super) struct StatementSpan {
     pub bytes: Range<usize>,
     pub kind: StatementKind,
 }
 
-impl Span {
+impl StatementSpan {
     pub fn cut(&self, script: &str) -> Statement {
         Statement { sql: script[self.bytes.clone()].to_owned(), kind: self.kind }
     }
 }
 
-/// The indexes of the `;` tokens that end a statement: all but those in a routine's body.
+/// Returns the indexes of the `;` tokens that end a statement: all but those in a routine's body.
 pub(super) fn separators(tokens: &[Token]) -> Result<Vec<usize>, Located> {
     let mut separators = Vec::new();
     let mut in_routine = false;
@@ -94,7 +94,7 @@ pub(super) fn spans(
     separators: &[usize],
     syntax: Syntax,
     refuses_lookalikes: bool,
-) -> Result<Vec<Span>, Located> {
+) -> Result<Vec<StatementSpan>, Located> {
     let mut spans = Vec::new();
     let mut open_transaction = None;
     let (mut next_token, mut next_byte) = (0, 0);
@@ -116,7 +116,7 @@ pub(super) fn spans(
         if refuses_lookalikes {
             lookalikes::check(script, start..start + sql.len(), words, syntax)?;
         }
-        // In SQLite it would begin a transaction that no statement's kind shows.
+        // In SQLite a lone SAVEPOINT would begin a transaction that no statement's kind shows.
         if first.is("savepoint") && open_transaction.is_none() {
             return Err((first.offset, ScriptFault::LoneSavepoint));
         }
@@ -131,7 +131,7 @@ pub(super) fn spans(
             StatementKind::Commit | StatementKind::Rollback => open_transaction = None,
             _ => {}
         }
-        spans.push(Span { bytes: start..start + sql.len(), kind });
+        spans.push(StatementSpan { bytes: start..start + sql.len(), kind });
     }
     match open_transaction {
         Some(offset) => Err((offset, ScriptFault::OpenTransaction)),

@@ -4,7 +4,7 @@ use rota_core::sql::Syntax::{Hive, Postgres, Standard};
 
 use super::*;
 
-/// Its last statement ends so, and all before it succeed.
+/// The script's last statement ends with the given outcome, and all before it succeed.
 fn left(text: &str, syntax: Syntax, last: Outcome) -> Option<Leftover> {
     let (analysis, statements) = (analyse(text, syntax), script(text, syntax).render(moment()));
     let outcomes = std::iter::repeat_n(Outcome::Done, statements.len() - 1).chain([last]);
@@ -228,8 +228,10 @@ fn a_retry_that_could_not_follow_some_failure_is_found() {
 
 #[test]
 fn postgres_sessions_are_followed_or_not_resumed() {
-    let restart =
-        |text| left(text, Postgres, Outcome::Rejected).map(|it| (it.restart, it.progress.next));
+    let restart = |text| {
+        left(text, Postgres, Outcome::Rejected)
+            .map(|leftover| (leftover.restart, leftover.progress.next))
+    };
     let chain =
         "begin; insert into t values (1); commit and chain; insert into t values (2); commit";
     assert_eq!(restart(chain), Some((Restart::InDoubt, 3)));

@@ -39,7 +39,7 @@ impl Form {
         }
     }
 
-    /// The same days at another time. `None` for a finer grain.
+    /// Returns the same days at another time, or `None` for a finer grain.
     pub fn moved_to(&self, at: u32) -> Option<Self> {
         match self.clone() {
             Self::Daily(_) => Some(Self::Daily(at)),
@@ -50,7 +50,9 @@ impl Form {
     }
 
     fn times_on(&self, date: NaiveDate, clock: &[Reading]) -> Vec<Reading> {
-        let once = |at: u32| clock.iter().copied().filter(|own| own.minute >= at).take(1).collect();
+        let once = |at: u32| {
+            clock.iter().copied().filter(|reading| reading.minute >= at).take(1).collect()
+        };
         let is_day = |&day: &u32| day.min(date.num_days_in_month().into()) == date.day();
         match self {
             Self::Manual => once(0),
@@ -58,7 +60,9 @@ impl Form {
             Self::Weekly(days, at) if days.contains(&date.weekday()) => once(*at),
             Self::Monthly(days, at) if days.iter().any(is_day) => once(*at),
             Self::Interval { every, offset, until } => {
-                let is_due = |own: &Reading| own.minute % every == *offset && own.minute <= *until;
+                let is_due = |reading: &Reading| {
+                    reading.minute % every == *offset && reading.minute <= *until
+                };
                 clock.iter().copied().filter(is_due).collect()
             }
             _ => Vec::new(),
@@ -72,7 +76,7 @@ struct Reading {
     minute: u32,
 }
 
-/// What a zone's clock shows at each tick of a local date.
+/// Returns what a zone's clock shows at each tick of a local date.
 fn readings(zone: Tz, date: NaiveDate) -> Vec<Reading> {
     let noon = date.and_hms_opt(12, 0, 0).unwrap().and_local_timezone(zone).unwrap();
     let tick = |count: i64| noon + TimeDelta::minutes(count * i64::from(TICK));
