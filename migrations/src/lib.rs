@@ -5,6 +5,7 @@
 
 mod environments;
 mod initial;
+mod messages;
 
 pub use sea_orm_migration::MigratorTrait;
 use sea_orm_migration::prelude::*;
@@ -13,6 +14,10 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(initial::Migration), Box::new(environments::Migration)]
+        vec![
+            Box::new(initial::Migration),
+            Box::new(environments::Migration),
+            Box::new(messages::Migration),
+        ]
     }
 }

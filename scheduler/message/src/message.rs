@@ -22,11 +22,16 @@ pub enum Wording {
 ///
 /// It displays and serializes as its plain English. [`StoredMessage`] keeps all of it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Message(Arc<StoredMessage>);
+pub struct Message(Arc<Parts>);
 
 /// A whole message as a document. It holds its words, so it reads the same in later releases.
+/// A plain string, as earlier formats have, reads as a verbatim message.
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredMessage(pub Message);
+
+/// This is a stored format.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct StoredMessage {
+struct Parts {
     plain: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     console: Option<String>,
@@ -57,14 +62,14 @@ impl Message {
         let plain = word(Wording::Plain);
         let if_other = |wording| Some(word(wording)).filter(|text| *text != plain);
         let (console, chinese) = (if_other(Wording::Console), if_other(Wording::Chinese));
-        Self(Arc::new(StoredMessage { plain, console, chinese, code, arguments }))
+        Self(Arc::new(Parts { plain, console, chinese, code, arguments }))
     }
 
     /// For words that are not Rota's, such as an engine's error or a user's name for something.
     pub fn verbatim(text: impl fmt::Display) -> Self {
         let (plain, code) = (text.to_string(), "verbatim".into());
         let arguments = BTreeMap::new();
-        Self(Arc::new(StoredMessage { plain, console: None, chinese: None, code, arguments }))
+        Self(Arc::new(Parts { plain, console: None, chinese: None, code, arguments }))
     }
 
     /// Several messages as one, with a separator for each language. It has the first one's code.
@@ -104,10 +109,6 @@ impl Message {
         let arguments = self.0.arguments.iter().map(|(name, value)| (name.clone(), change(value)));
         Self::new(self.0.code.clone(), arguments.collect(), &|wording| change(self.worded(wording)))
     }
-
-    pub fn stored(&self) -> &StoredMessage {
-        &self.0
-    }
 }
 
 /// It says nothing, and so stands for a part that a message leaves out.
@@ -117,9 +118,24 @@ impl Default for Message {
     }
 }
 
-impl From<StoredMessage> for Message {
-    fn from(stored: StoredMessage) -> Self {
-        Self(Arc::new(stored))
+impl Serialize for StoredMessage {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.0.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for StoredMessage {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Form {
+            Text(String),
+            Whole(Parts),
+        }
+        Ok(Self(match Form::deserialize(deserializer)? {
+            Form::Text(text) => Message::verbatim(text),
+            Form::Whole(parts) => Message(Arc::new(parts)),
+        }))
     }
 }
 

@@ -41,8 +41,10 @@ fn a_users_text_is_neither_translated_nor_read_as_a_placeholder() {
 #[test]
 fn a_stored_message_comes_back_whole_and_one_in_an_answer_is_its_english() {
     let message = slots_missing(1, "load", &add_upstream());
-    let stored = serde_json::to_string(message.stored()).unwrap();
-    assert_eq!(Message::from(serde_json::from_str::<StoredMessage>(&stored).unwrap()), message);
+    let stored = serde_json::to_string(&StoredMessage(message.clone())).unwrap();
+    let read = |text| serde_json::from_str::<StoredMessage>(text).unwrap().0;
+    assert_eq!(read(&stored), message);
+    assert_eq!(read(r#""as text""#), Message::verbatim("as text"));
     assert_eq!(serde_json::to_value(&message).unwrap(), "load lacks 1 slot: add --upstream");
 }
 

@@ -1,7 +1,7 @@
 //! Entries of the audit log.
 
 use rota_protocol::time;
-use rota_store::rows;
+use rota_store::{Json, rows};
 use serde_json::Value;
 
 /// To be stored in the same transaction as what it records.
@@ -19,6 +19,6 @@ pub fn audit_entry(
         tenant: tenant.map(str::to_owned),
         action: action.to_owned(),
         subject: subject.to_owned(),
-        detail: detail.to_string(),
+        detail: Json::of(detail),
     }
 }

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 
-use rota_engines::{EngineKind, Settings};
+use rota_engines::EngineKind;
 use rota_store::{Candidate, DatabaseUrl, Error, Location, Store, copy_sqlite};
 
 use crate::data_dir::{
@@ -27,8 +27,7 @@ pub async fn back_up(installation: &Installation, to: &Path) -> Result<()> {
     }
     let store = existing(&installation.location()?).await?;
     let has_embedded = store.snapshot().await?.sources.iter().any(|source| {
-        serde_json::from_str(&source.settings)
-            .is_ok_and(|settings: Settings| settings.engine == EngineKind::Embedded)
+        source.settings.read().is_ok_and(|settings| settings.engine == EngineKind::Embedded)
     });
     if has_embedded && !installation.folder.join(SOURCES).exists() {
         return Err(StartError::Refused(format!(

@@ -31,8 +31,6 @@ pub use self::lineage::{
 pub use self::metrics::{METRICS_TYPE, standby_metrics};
 pub use self::parallel::in_parallel;
 pub use self::row_key::row_key;
-pub use self::state::{CheckedPublication, Daemon, SourceChange, restated_by};
+pub use self::state::{CheckedPublication, Daemon, SourceChange};
 pub use self::vault::{Vault, random_hex, sha256_hex};
-pub use self::view::{
-    IncidentMember, Published, Side, Source, StoredChannel, Tables, View, Writer, seal, unseal,
-};
+pub use self::view::{Published, Side, Source, StoredChannel, Tables, View, Writer, seal, unseal};

@@ -1,16 +1,15 @@
 //! Channels, incidents and the outbox.
 
-use std::collections::BTreeMap;
-
+use crate::rows::{self, channel, delivery, incident};
+use crate::writes::{active, insert, upsert};
+use crate::{Incident, Json};
+use crate::{Result, Store};
 use sea_orm::sea_query::Expr;
 use sea_orm::{
     ColumnTrait, DatabaseTransaction, EntityTrait, NotSet, QueryFilter, QueryOrder, QuerySelect,
     QueryTrait,
 };
-
-use crate::rows::{self, channel, delivery, incident};
-use crate::writes::{active, insert, upsert, without_nul};
-use crate::{Result, Store};
+use std::collections::BTreeMap;
 
 /// A batch's part that concerns alerts.
 #[derive(Debug, Default, PartialEq)]
@@ -18,7 +17,7 @@ pub struct AlertWrites {
     pub channels: Vec<rows::Channel>,
     removed_channels: Vec<String>,
     /// The key is the cause and the alert. `None` removes the incident.
-    pub incidents: BTreeMap<(String, String), Option<String>>,
+    pub incidents: BTreeMap<(String, String), Option<Json<Incident>>>,
     pub deliveries: Vec<rows::Delivery>,
 }
 
@@ -70,7 +69,7 @@ impl Store {
             .col_expr(delivery::Column::Tries, Expr::value(row.tries))
             .col_expr(delivery::Column::DueAt, Expr::value(row.due_at))
             .col_expr(delivery::Column::DeliveredAt, Expr::value(row.delivered_at))
-            .col_expr(delivery::Column::Error, Expr::value(row.error.as_deref().map(without_nul)))
+            .col_expr(delivery::Column::Error, Expr::value(row.error.clone()))
             .filter(delivery::Column::Id.eq(row.id))
             .exec(&db)
             .await?;

@@ -1,13 +1,14 @@
 //! Reading tenants, projects and definitions.
 
+use crate::Named;
+use crate::rows::{self, definition, project, tenant};
+use crate::{Result, Store};
+use rota_protocol::Kind;
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
     Select, TransactionTrait,
 };
-
-use crate::rows::{self, definition, project, tenant};
-use crate::{Result, Store};
 
 impl Store {
     pub async fn tenants(&self) -> Result<Vec<rows::Tenant>> {
@@ -24,13 +25,13 @@ impl Store {
     }
 
     /// Returns the projects of every tenant that have a definition of this kind, by name.
-    pub async fn projects_with(&self, kind: &str) -> Result<Vec<rows::Project>> {
+    pub async fn projects_with(&self, kind: Kind) -> Result<Vec<rows::Project>> {
         let of_kind = definition::Entity::find()
             .filter(
                 Expr::col((definition::Entity, definition::Column::Project))
                     .equals((project::Entity, project::Column::Name)),
             )
-            .filter(definition::Column::Kind.eq(kind))
+            .filter(definition::Column::Kind.eq(Named(kind)))
             .filter(definition::Column::Latest.eq(true))
             .filter(definition::Column::Document.is_not_null());
         let projects = project::Entity::find().filter(Expr::exists(of_kind.into_query()));
@@ -61,12 +62,12 @@ impl Store {
     pub async fn definitions(
         &self,
         project: &str,
-        kind: &str,
+        kind: Kind,
         after: &str,
         limit: u64,
     ) -> Result<Vec<rows::Definition>> {
         let current = of_project(project)
-            .filter(definition::Column::Kind.eq(kind))
+            .filter(definition::Column::Kind.eq(Named(kind)))
             .filter(definition::Column::Name.gt(after))
             .filter(definition::Column::Latest.eq(true))
             .filter(definition::Column::Document.is_not_null());
@@ -77,13 +78,13 @@ impl Store {
     pub async fn versions(
         &self,
         project: &str,
-        kind: &str,
+        kind: Kind,
         name: &str,
         newest: i32,
         limit: u64,
     ) -> Result<Vec<rows::Definition>> {
         let versions = of_project(project)
-            .filter(definition::Column::Kind.eq(kind))
+            .filter(definition::Column::Kind.eq(Named(kind)))
             .filter(definition::Column::Name.eq(name))
             .filter(definition::Column::Version.lte(newest));
         Ok(versions

@@ -1,10 +1,12 @@
 //! Users' unpublished edits.
 
-use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect};
-
 use crate::rows::{self, draft};
 use crate::writes::replacing;
+use crate::{Json, Named};
 use crate::{Result, Store};
+use rota_protocol::Kind;
+use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect};
+use serde_json::Value;
 
 impl Store {
     pub async fn drafts(&self, user: &str, project: &str) -> Result<Vec<rows::Draft>> {
@@ -13,7 +15,7 @@ impl Store {
     }
 
     /// Returns the project, kind and name of each of a user's drafts.
-    pub async fn draft_names(&self, user: &str) -> Result<Vec<(String, String, String)>> {
+    pub async fn draft_names(&self, user: &str) -> Result<Vec<(String, Named<Kind>, String)>> {
         let drafts = draft::Entity::find().filter(draft::Column::UserName.eq(user)).select_only();
         let names =
             drafts.columns([draft::Column::Project, draft::Column::Kind, draft::Column::Name]);
@@ -31,17 +33,17 @@ impl Store {
     pub async fn remove_draft(
         &self,
         user: &str,
-        (project, kind, name): (&str, &str, &str),
-        document: Option<&str>,
+        (project, kind, name): (&str, Kind, &str),
+        document: Option<&Value>,
     ) -> Result<()> {
         let db = self.writer.begin().await?;
         let mut delete = draft::Entity::delete_many()
             .filter(draft::Column::UserName.eq(user))
             .filter(draft::Column::Project.eq(project))
-            .filter(draft::Column::Kind.eq(kind))
+            .filter(draft::Column::Kind.eq(Named(kind)))
             .filter(draft::Column::Name.eq(name));
         if let Some(document) = document {
-            delete = delete.filter(draft::Column::Document.eq(document));
+            delete = delete.filter(draft::Column::Document.eq(Json::of(document)));
         }
         delete.exec(&db).await?;
         Ok(db.commit().await?)

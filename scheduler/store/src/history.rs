@@ -1,11 +1,11 @@
 //! Reading attempts, logs, operations and the audit log.
 
-use std::collections::{BTreeSet, HashSet};
-
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
-
+use crate::Named;
 use crate::rows::{self, attempt, audit_entry, log_line, operation, statement};
 use crate::{Result, Store};
+use rota_protocol::ActionKind;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
+use std::collections::{BTreeSet, HashSet};
 
 /// A look-up tries each of its tasks with each of its slots, so it is kept small.
 const INSTANCES_A_LOOKUP: usize = 100;
@@ -77,12 +77,14 @@ impl Store {
     /// The latest come first.
     pub async fn operations(
         &self,
-        action: Option<&str>,
+        action: Option<ActionKind>,
         before_id: i64,
         limit: u64,
     ) -> Result<Vec<rows::Operation>> {
         let operations = operation::Entity::find()
-            .apply_if(action, |query, action| query.filter(operation::Column::Action.eq(action)))
+            .apply_if(action, |query, action| {
+                query.filter(operation::Column::Action.eq(Named(action)))
+            })
             .filter(operation::Column::Id.lt(before_id));
         Ok(operations.order_by_desc(operation::Column::Id).limit(limit).all(&self.readers).await?)
     }

@@ -62,7 +62,7 @@ impl Store {
             condition: format!(
                 "at < {before_ms} AND id < (SELECT max(id) FROM operations) \
                  AND NOT EXISTS (SELECT 1 FROM instances i WHERE i.open IS NOT NULL \
-                     AND i.open LIKE '%\"operation\":' || operations.id || ',%')"
+                     AND i.operation = operations.id)"
             ),
             deletes: &[("operations", "id")],
         };

@@ -1,4 +1,16 @@
-//! The entities. Times are Unix milliseconds, slots Unix seconds, and documents JSON text.
+//! The entities. Times are Unix milliseconds and slots Unix seconds.
+
+use chrono::NaiveDate;
+use rota_core::sql::StatementKind;
+use rota_core::{Span, State, TaskId};
+use rota_definitions::{Declaration, Environment};
+use rota_engines::Settings;
+use rota_message::{Message, StoredMessage};
+use rota_protocol::{ActionKind, Alert, AttemptOutcome, Kind, Origin, Role};
+use serde_json::Value as Document;
+
+use crate::columns::{Json, Named};
+use crate::documents::{self, Restatement, StatementEnd};
 
 macro_rules! entity {
     ($(#[$doc:meta])* $row:ident in $module:ident = $table:literal { $($fields:tt)* }) => {
@@ -6,6 +18,10 @@ macro_rules! entity {
 
         pub(crate) mod $module {
             use sea_orm::entity::prelude::*;
+
+            // A `Json` that is imported by name hides the prelude's.
+            #[allow(unused_imports, reason = "each entity has only some of these types")]
+            use super::{Json, *};
 
             $(#[$doc])*
             #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
@@ -30,7 +46,7 @@ entity!(Source in source = "sources" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub name: String,
     pub tenant: String,
-    pub settings: String,
+    pub settings: Json<Settings>,
     /// It is encrypted.
     pub credential: Option<Vec<u8>>,
     pub concurrency: i32,
@@ -43,10 +59,10 @@ entity!(Project in project = "projects" {
     /// This counts the publications that changed anything.
     pub revision: i32,
     /// Its declarations of tables, with which other projects' must agree.
-    pub tables: String,
+    pub tables: Json<Vec<Declaration>>,
     /// Its files were last applied with this environment, as JSON. It is `None` until they have
     /// been.
-    pub environment: Option<String>,
+    pub environment: Option<Json<Option<Environment>>>,
 });
 
 entity!(
@@ -55,17 +71,17 @@ entity!(
     #[sea_orm(primary_key, auto_increment = false)]
     pub project: String,
     #[sea_orm(primary_key, auto_increment = false)]
-    pub kind: String,
+    pub kind: Named<Kind>,
     #[sea_orm(primary_key, auto_increment = false)]
     pub name: String,
     #[sea_orm(primary_key, auto_increment = false)]
     pub version: i32,
     pub latest: bool,
     /// `None` records the definition's removal.
-    pub document: Option<String>,
+    pub document: Option<Json<Document>>,
     /// The project's revision that brought it.
     pub revision: i32,
-    pub origin: String,
+    pub origin: Named<Origin>,
     pub author: String,
     pub created_at: i64,
 });
@@ -78,12 +94,12 @@ entity!(
     #[sea_orm(primary_key, auto_increment = false)]
     pub project: String,
     #[sea_orm(primary_key, auto_increment = false)]
-    pub kind: String,
+    pub kind: Named<Kind>,
     #[sea_orm(primary_key, auto_increment = false)]
     pub name: String,
-    pub document: String,
+    pub document: Json<Document>,
     /// The published text that it began from.
-    pub base: Option<String>,
+    pub base: Option<Json<Document>>,
     pub saved_at: i64,
 });
 
@@ -94,13 +110,13 @@ entity!(
     pub id: i32,
     pub name: String,
     pub version: i32,
-    pub compiled: String,
+    pub compiled: Json<rota_definitions::Task>,
 });
 
 entity!(Ledger in ledger = "ledgers" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub task_id: i32,
-    pub ledger: String,
+    pub ledger: Json<rota_core::Ledger>,
 });
 
 entity!(Instance in instance = "instances" {
@@ -108,12 +124,14 @@ entity!(Instance in instance = "instances" {
     pub task_id: i32,
     #[sea_orm(primary_key, auto_increment = false)]
     pub slot: i64,
-    pub bizdate: String,
-    pub state: String,
+    pub bizdate: Named<NaiveDate>,
+    pub state: Named<State>,
     /// A write is refused unless it finds this state.
-    pub previous_state: Option<String>,
+    pub previous_state: Option<Named<State>>,
     /// The scheduler keeps this in memory. It is `None` for a success that is not stale.
-    pub open: Option<String>,
+    pub open: Option<Json<rota_core::Instance>>,
+    /// The action that opened it, which is not pruned while it is open.
+    pub operation: Option<i64>,
 });
 
 entity!(Attempt in attempt = "attempts" {
@@ -125,13 +143,13 @@ entity!(Attempt in attempt = "attempts" {
     pub source: Option<String>,
     pub started_at: i64,
     pub finished_at: Option<i64>,
-    pub outcome: Option<String>,
-    pub error: Option<String>,
+    pub outcome: Option<Named<AttemptOutcome>>,
+    pub error: Option<Json<StoredMessage>>,
     /// The other slots' days that it rewrote, with the reasons.
-    pub restated: Option<String>,
+    pub restated: Option<Json<Vec<Restatement>>>,
     /// If a publish replaces the task during a live attempt, this keeps the task as it was compiled
     /// at the start.
-    pub pinned: Option<String>,
+    pub pinned: Option<Json<rota_definitions::Task>>,
     /// A live attempt keeps a hash of the address that its source had when it began.
     pub address: Option<String>,
 });
@@ -144,12 +162,12 @@ entity!(
     #[sea_orm(primary_key, auto_increment = false)]
     pub position: i32,
     pub sql: String,
-    pub kind: String,
+    pub kind: Named<StatementKind>,
     pub handle: Option<String>,
     pub query_id: Option<String>,
     pub link: Option<String>,
     /// Its outcome and result, once they are known.
-    pub ended: Option<String>,
+    pub ended: Option<Json<StatementEnd>>,
 });
 
 entity!(LogLine in log_line = "log_lines" {
@@ -168,8 +186,8 @@ entity!(
     pub id: i64,
     pub at: i64,
     pub actor: String,
-    pub action: String,
-    pub targets: String,
+    pub action: Named<ActionKind>,
+    pub targets: Json<Vec<(TaskId, Span)>>,
 });
 
 entity!(
@@ -209,7 +227,7 @@ entity!(Grant in grant = "grants" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub scope: String,
     pub tenant: String,
-    pub role: String,
+    pub role: Named<Role>,
 });
 
 entity!(Token in token = "tokens" {
@@ -254,14 +272,14 @@ entity!(AuditEntry in audit_entry = "audit" {
     pub tenant: Option<String>,
     pub action: String,
     pub subject: String,
-    pub detail: String,
+    pub detail: Json<Document>,
 });
 
 entity!(Channel in channel = "channels" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub name: String,
     pub tenant: String,
-    pub settings: String,
+    pub settings: Json<rota_protocol::Channel>,
     /// Its URL and its secret, encrypted.
     pub sealed: Vec<u8>,
 });
@@ -273,7 +291,7 @@ entity!(
     pub cause: String,
     #[sea_orm(primary_key, auto_increment = false)]
     pub alert_id: String,
-    pub incident: String,
+    pub incident: Json<documents::Incident>,
 });
 
 entity!(
@@ -284,11 +302,31 @@ entity!(
     pub id: i64,
     pub channel: String,
     pub tenant: String,
-    pub alert: String,
+    pub alert: Json<Alert>,
     pub created_at: i64,
     pub tries: i32,
     /// It is `None` once the alert is delivered or given up.
     pub due_at: Option<i64>,
     pub delivered_at: Option<i64>,
-    pub error: Option<String>,
+    pub error: Option<Json<StoredMessage>>,
 });
+
+impl Attempt {
+    pub fn outcome(&self) -> Option<AttemptOutcome> {
+        self.outcome.map(|Named(outcome)| outcome)
+    }
+
+    pub fn error(&self) -> Option<Message> {
+        Some(self.error.as_ref()?.read().ok()?.0)
+    }
+
+    pub fn restatements(&self) -> Vec<Restatement> {
+        self.restated.as_ref().and_then(|stored| stored.read().ok()).unwrap_or_default()
+    }
+}
+
+impl Statement {
+    pub fn end(&self) -> Option<StatementEnd> {
+        self.ended.as_ref()?.read().ok()
+    }
+}

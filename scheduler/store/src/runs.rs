@@ -1,14 +1,14 @@
 //! When attempts ran. Each query reads one stretch of the index for each task, so the length of
 //! history does not matter.
 
-use std::ops::Range;
-
+use crate::Named;
+use crate::rows::{self, attempt, operation};
+use crate::{Result, Store};
+use rota_protocol::AttemptOutcome;
 use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Statement,
 };
-
-use crate::rows::{self, attempt, operation};
-use crate::{Result, Store};
+use std::ops::Range;
 
 const TASKS_A_QUERY: usize = 5000;
 
@@ -19,7 +19,7 @@ pub struct Run {
     pub slot: i64,
     pub started_at: i64,
     pub finished_at: Option<i64>,
-    pub outcome: Option<String>,
+    pub outcome: Option<Named<AttemptOutcome>>,
 }
 
 /// How many instances of one day first succeeded within one step of time.

@@ -20,7 +20,7 @@ where
 }
 
 /// PostgreSQL's text cannot hold a NUL, and an engine's message with one must not stop every commit.
-pub(crate) fn without_nul(text: &str) -> String {
+fn without_nul(text: &str) -> String {
     text.replace('\0', "\u{fffd}")
 }
 

@@ -2,12 +2,11 @@
 
 use rota_core::Stop;
 use rota_core::runner::Ending;
-use rota_message::Message;
-use rota_store::Store;
+use rota_message::{Message, StoredMessage};
+use rota_store::{StatementEnd, Store};
 
 use super::messages;
 use super::outside::NoObserver;
-use super::step::StatementEnd;
 use super::stored::{PAUSE, StoredAttempt};
 use crate::state::{AttemptEnd, Daemon, Job, Unsettled, Work};
 
@@ -31,16 +30,16 @@ pub(super) async fn abandon(job: &Job, daemon: &Daemon, store: &Store, starts_ov
     }
     let (report, number) =
         (journal.abandoned(starts_over), job.statement_number(last.position as usize).await);
-    let error = match (report.ending, StatementEnd::of(last)) {
+    let error = match (report.ending, last.end()) {
         (Ending::Restarted, _) => Some(messages::daemon_stopped_first()),
         (Ending::Interrupted, None) => Some(messages::daemon_stopped_during(&number)),
         (Ending::Interrupted, Some(StatementEnd { error: None, .. })) => {
             Some(messages::daemon_stopped_after(&number))
         }
-        (Ending::Interrupted, Some(StatementEnd { error: Some(error), .. })) => {
+        (Ending::Interrupted, Some(StatementEnd { error: Some(StoredMessage(error)), .. })) => {
             Some(messages::daemon_stopped_meanwhile(&error))
         }
-        (_, ended) => ended.and_then(|ended| ended.error),
+        (_, ended) => ended.and_then(|ended| Some(ended.error?.0)),
     };
     job.end(daemon, job.ran(&journal, report, error).await).await;
 }

@@ -3,13 +3,12 @@
 use rota_core::runner::{self, Ending, Journal, Outcome};
 use rota_core::sql::Statement;
 use rota_engines::{Engine, Failure, Output, Session};
-use rota_message::Message;
-use rota_protocol::json;
-use rota_store::rows;
+use rota_message::{Message, StoredMessage};
+use rota_store::{Json, StatementEnd, rows};
 use tokio_util::sync::CancellationToken;
 
 use super::messages;
-use super::step::{StatementEnd, StatementRecord, Step};
+use super::step::{StatementRecord, Step};
 use super::stored::StoredAttempt;
 use crate::state::{AttemptEnd, Daemon, Job};
 
@@ -84,8 +83,7 @@ impl<'a> Conversation<'a> {
             }
             runner::Step::Replay => {
                 self.journal.record(statement, Outcome::Done);
-                let output =
-                    StatementEnd::of(&self.stored[position]).and_then(|ended| ended.output);
+                let output = self.stored[position].end().and_then(|ended| ended.output);
                 self.is_abandoned = output.is_none();
                 return output;
             }
@@ -135,8 +133,11 @@ impl<'a> Conversation<'a> {
             messages::statement_failed(&step.title, &Message::from(message.to_string()))
         });
         self.is_abandoned = step.is_adrift || outcome == Outcome::Interrupted;
-        step.record.row.ended =
-            Some(json(&StatementEnd { outcome, output: None, error: self.error.clone() }));
+        step.record.row.ended = Some(Json::of(&StatementEnd {
+            outcome,
+            output: None,
+            error: self.error.clone().map(StoredMessage),
+        }));
         step.record.is_resumable = false;
         step.save().await;
         self.journal.record(statement, outcome);
@@ -151,7 +152,7 @@ impl<'a> Conversation<'a> {
             false => Output { columns: Vec::new(), column_types: Vec::new(), ..output.clone() },
         });
         record.row.ended =
-            Some(json(&StatementEnd { outcome: Outcome::Done, output, error: None }));
+            Some(Json::of(&StatementEnd { outcome: Outcome::Done, output, error: None }));
         let session = self.session.handle();
         record.is_resumable = is_replayed && session.is_some();
         record.row.handle = session.or(record.row.handle);

@@ -3,12 +3,10 @@
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use rota_core::runner::Outcome;
 use rota_core::sql::{Statement, StatementKind};
 use rota_engines::{Accepted, Failure, Observer, Output, Session};
 use rota_message::Message;
-use rota_store::rows;
-use serde::{Deserialize, Serialize};
+use rota_store::{Named, rows};
 use tokio_util::sync::CancellationToken;
 
 use super::messages;
@@ -17,14 +15,6 @@ use crate::state::{Daemon, Job, LiveState};
 /// How long a script that has begun waits for a source that it has lost.
 const PATIENCE: Duration = Duration::from_secs(300);
 const RECONNECT_PAUSE: Duration = Duration::from_secs(5);
-
-/// This is a stored format.
-#[derive(Serialize, Deserialize)]
-pub(super) struct StatementEnd {
-    pub outcome: Outcome,
-    pub output: Option<Output>,
-    pub error: Option<Message>,
-}
 
 /// A statement's row, as it is to be saved.
 #[derive(Clone)]
@@ -39,7 +29,7 @@ impl StatementRecord {
             attempt_id: job.attempt_id,
             position: position as i32,
             sql: statement.sql.clone(),
-            kind: statement.kind.to_string(),
+            kind: Named(statement.kind),
             handle: None,
             query_id: None,
             link: None,
@@ -168,11 +158,5 @@ fn rows_of(output: &Output) -> String {
         Some(count) => format!(", and changed {}", rows(count)),
         None if output.row_count > 0 => format!(", and returned {}", rows(output.row_count)),
         None => String::new(),
-    }
-}
-
-impl StatementEnd {
-    pub fn of(row: &rows::Statement) -> Option<Self> {
-        serde_json::from_str(row.ended.as_deref()?).ok()
     }
 }

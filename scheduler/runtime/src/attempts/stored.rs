@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use rota_core::runner::{Entry, Journal};
-use rota_core::sql::{Statement, StatementKind};
+use rota_core::sql::Statement;
 use rota_engines::Session;
 use rota_store::{Store, rows};
 
-use super::step::StatementEnd;
 use crate::state::Job;
 
 pub(super) const PAUSE: Duration = Duration::from_secs(3);
@@ -29,11 +28,8 @@ impl StoredAttempt {
             }
         };
         let entry = |row: &rows::Statement| Entry {
-            statement: Statement {
-                sql: row.sql.clone(),
-                kind: row.kind.parse().unwrap_or(StatementKind::Write),
-            },
-            outcome: StatementEnd::of(row).map(|ended| ended.outcome),
+            statement: Statement { sql: row.sql.clone(), kind: row.kind.0 },
+            outcome: row.end().map(|ended| ended.outcome),
         };
         let session = job.restore(rows.last().and_then(|row| row.handle.as_deref()));
         let journal = Journal::restore(rows.iter().map(entry).collect(), session.is_some());

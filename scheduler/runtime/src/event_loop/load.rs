@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Display;
 
 use imbl::{OrdMap, Vector};
-use rota_core::{Instance, Key, Scheduler, Slot, SourceName, State, TaskId};
+use rota_core::{Key, Scheduler, Slot, SourceName, State, TaskId};
 use rota_definitions::Task;
 use rota_protocol::{Pause, time};
 use rota_store::{Batch, Snapshot, rows};
@@ -21,7 +21,7 @@ pub(super) fn corrupt(cause: impl Display) -> StartError {
 }
 
 fn read_task(row: &rows::Task) -> serde_json::Result<Task> {
-    let mut task: Task = serde_json::from_str(&row.compiled)?;
+    let mut task = row.compiled.read()?;
     // A copy has no spare capacity.
     task.derived = task.derived.as_deref().cloned().map(Into::into);
     Ok(task)
@@ -36,7 +36,7 @@ pub(super) fn live_state(
     let mut sources = OrdMap::new();
     for row in stored.sources {
         let name: SourceName = row.name.parse().map_err(corrupt)?;
-        let settings = serde_json::from_str(&row.settings).map_err(corrupt)?;
+        let settings = row.settings.read().map_err(corrupt)?;
         let source = Source::stored(&name, row, settings, vault, data);
         sources.insert(name, source);
     }
@@ -53,7 +53,7 @@ pub(super) fn live_state(
         let task = task.map_err(corrupt)?;
         specs.push((
             task.spec_with(task.derived.as_deref()),
-            serde_json::from_str(&ledger.ledger).map_err(corrupt)?,
+            ledger.ledger.read().map_err(corrupt)?,
         ));
         tasks.push_back(Published::new(task, row.version));
     }
@@ -62,10 +62,10 @@ pub(super) fn live_state(
         stored.live_attempts.into_iter().map(|row| ((row.task_id, row.slot), row)).collect();
     let (mut instances, mut attempts) = (Vec::new(), HashMap::new());
     for row in stored.instances {
-        let slot = Slot::new(row.slot, row.bizdate.parse().map_err(corrupt)?);
+        let slot = Slot::new(row.slot, row.bizdate.0);
         let key = Key { task: TaskId(row.task_id as u32), slot };
-        let instance: Instance =
-            serde_json::from_str(&row.open.unwrap_or_default()).map_err(corrupt)?;
+        let Some(open) = row.open else { continue };
+        let instance = open.read().map_err(corrupt)?;
         if instance.state == State::Running {
             let attempt = live_attempts.remove(&row_key(key));
             attempts

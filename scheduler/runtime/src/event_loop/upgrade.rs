@@ -137,10 +137,7 @@ async fn stored_documents(store: &Store, project: &ProjectName) -> Result<Docume
     let mut documents = Documents::new();
     for row in store.project(project.as_str()).await?.into_iter().flat_map(|(_, rows)| rows) {
         if let Some(document) = &row.document {
-            documents.insert(
-                (row.kind.parse().map_err(Error::internal)?, row.name),
-                serde_json::from_str(document)?,
-            );
+            documents.insert((row.kind.0, row.name), document.read()?);
         }
     }
     Ok(documents)

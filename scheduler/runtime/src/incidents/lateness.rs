@@ -1,11 +1,11 @@
 //! Telling of deadlines that are in trouble.
 
 use rota_protocol::{Alert, Result};
+use rota_store::IncidentMember;
 
 use super::raise::QUIET;
 use crate::state::{Daemon, LiveState};
 use crate::vault::sha256_hex;
-use crate::view::IncidentMember;
 
 /// Deadlines of one tenant that are in trouble for one cause.
 pub struct Lateness {

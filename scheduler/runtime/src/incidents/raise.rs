@@ -7,12 +7,11 @@ use rota_core::{Change, Command, Effects, Instance, Key, Root, SourceName, Span,
 use rota_protocol::{
     Alert, AlertKind, AttemptOutcome, Blocks, Remedy, advice_after_failure, counted,
 };
-use rota_store::rows;
+use rota_store::{Incident, IncidentMember, rows};
 
 use super::new_alert::{alert_about, new_alert};
 use crate::row_key::row_key;
 use crate::state::LiveState;
-use crate::view::{Incident, IncidentMember};
 
 /// More failures of a task on its schedule join the first one's alert for this long.
 pub(super) const QUIET: TimeDelta = TimeDelta::hours(1);
@@ -41,7 +40,7 @@ impl LiveState {
         let failure = |Change { key, before, after }: &Change| {
             let after = after.as_ref().filter(|instance| Some(instance.state) != *before)?;
             let attempt = ended.get(&row_key(*key));
-            let outcome = attempt.and_then(|row| row.outcome.as_ref()?.parse().ok());
+            let outcome = attempt.and_then(|row| row.outcome());
             let kind = match (after.state, outcome) {
                 // After a kill, too, somebody has to look at the table.
                 (State::Failed | State::Cancelled, Some(AttemptOutcome::Unknown)) => {
@@ -51,7 +50,12 @@ impl LiveState {
                 (State::Failed, _) => AlertKind::Failed,
                 _ => return None,
             };
-            Some((*key, after.clone(), kind, attempt.and_then(|row| row.error.clone())))
+            Some((
+                *key,
+                after.clone(),
+                kind,
+                attempt.and_then(|row| row.error()).map(|error| error.to_string()),
+            ))
         };
         for (key, instance, kind, error) in changes.iter().filter_map(failure).collect::<Vec<_>>() {
             if !self.alerts.is_heard(self.scheduler.task(key.task).spec().name.tenant()) {
@@ -198,8 +202,11 @@ impl LiveState {
         let has_sent = |id: i64| self.batch.statements.range((id, 0)..(id + 1, 0)).next().is_some();
         let senders = self.attempts.values().filter(|row| has_sent(row.id));
         // A statement that ends within the engine's first reply is never recorded.
-        let ended =
-            self.batch.attempts.values().filter(|row| row.outcome.as_deref() == Some("success"));
+        let ended = self
+            .batch
+            .attempts
+            .values()
+            .filter(|row| row.outcome() == Some(AttemptOutcome::Success));
         let is_up = |name: &String| {
             name.parse::<SourceName>()
                 .is_ok_and(|source| self.scheduler.source_down(&source).is_none())

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use rota_core::SourceName;
+use rota_protocol::AttemptOutcome;
 use rota_store::Batch;
 
 use super::figures::{Figures, Metric};
@@ -19,23 +20,19 @@ pub(crate) struct EventCounts {
 
 impl EventCounts {
     /// The source and the outcome of each attempt that a batch ends.
-    pub fn ended_in(batch: &Batch) -> Vec<(String, String)> {
-        batch
-            .attempts
-            .values()
-            .filter_map(|row| row.source.clone().zip(row.outcome.clone()))
-            .collect()
+    pub fn ended_in(batch: &Batch) -> Vec<(String, AttemptOutcome)> {
+        batch.attempts.values().filter_map(|row| row.source.clone().zip(row.outcome())).collect()
     }
 
     pub(crate) fn events(&self) -> std::sync::MutexGuard<'_, Figures> {
         self.events.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn count(&self, ended: Vec<(String, String)>) {
+    pub fn count(&self, ended: Vec<(String, AttemptOutcome)>) {
         for (source, outcome) in ended {
-            let is_error = matches!(outcome.as_str(), "failed" | "unknown");
+            let is_error = matches!(outcome, AttemptOutcome::Failed | AttemptOutcome::Unknown);
             let mut events = self.events();
-            events.add(Metric::Attempts, &source, Some(("outcome", &outcome)), 1);
+            events.add(Metric::Attempts, &source, Some(("outcome", &outcome.to_string())), 1);
             events.add(Metric::EngineErrors, &source, None, is_error.into());
         }
     }

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use rota_core::{Instance, Key, SourceName, TaskId};
 use rota_engines::Engine;
 use rota_message::Message;
-use rota_protocol::json;
-use rota_store::rows;
+use rota_store::{Json, rows};
 
 use super::job::Job;
 use super::live::{Handover, LiveState};
@@ -19,7 +18,7 @@ impl LiveState {
         let Instance { running_on: source, leftover, .. } =
             self.scheduler.instance(key).unwrap_or_default();
         // If it cannot be read, the journal still refuses any statement that differs.
-        let pinned = row.pinned.as_deref().and_then(|task| serde_json::from_str(task).ok());
+        let pinned = row.pinned.as_ref().and_then(|task| task.read().ok());
         let pinned = pinned.map(|task| Published::new(task, row.version));
         let calendar = self.scheduler.task(key.task).calendar();
         Job {
@@ -65,7 +64,7 @@ impl LiveState {
             self.attempts.iter().filter(|(key, row)| key.task == task && row.pinned.is_none());
         let unpinned: Vec<_> = unpinned.map(|(&key, row)| (key, row.clone())).collect();
         for (key, row) in unpinned {
-            let pinned = Some(json(&self.published(task).task));
+            let pinned = Some(Json::of(&self.published(task).task));
             self.save_attempt(key, rows::Attempt { pinned, ..row });
         }
     }

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::{Deref, DerefMut};
 
 use rota_core::{Change, Command, Instance, Key, SourceName};
-use rota_protocol::{Pause, json};
-use rota_store::{Batch, rows};
+use rota_protocol::Pause;
+use rota_store::{Batch, Json, Named, rows};
 
 use super::job::Job;
 use crate::row_key::row_key;
@@ -59,7 +59,7 @@ impl LiveState {
         let effects = self.scheduler.flush();
         self.raise_alerts(&effects);
         for id in effects.ledgers {
-            let ledger = json(self.scheduler.task(id).ledger());
+            let ledger = Json::of(self.scheduler.task(id).ledger());
             self.batch.ledgers.push(rows::Ledger { task_id: id.0 as i32, ledger });
         }
         for Change { key, before, after } in effects.instances {
@@ -71,10 +71,11 @@ impl LiveState {
             self.batch.instances.push(rows::Instance {
                 task_id,
                 slot,
-                bizdate: key.slot.bizdate().to_string(),
-                state: after.state.to_string(),
-                previous_state: before.map(|state| state.to_string()),
-                open: (after != Instance::success(false)).then(|| json(&after)),
+                bizdate: Named(key.slot.bizdate()),
+                state: Named(after.state),
+                previous_state: before.map(Named),
+                operation: after.operation,
+                open: (after != Instance::success(false)).then(|| Json::of(&after)),
             });
         }
         for command in effects.commands {

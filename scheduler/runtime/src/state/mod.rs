@@ -22,6 +22,5 @@ pub(crate) use self::daemon::{LoopRequest, RELOAD_PAUSE, Reply};
 pub(crate) use self::job::{AttemptEnd, Job, Work};
 pub(crate) use self::live::{AfterCommit, LiveState};
 pub use self::publishing::CheckedPublication;
-pub use self::record::restated_by;
 pub use self::settings::SourceChange;
 pub(crate) use self::table_locks::{HeldLocks, Unsettled};

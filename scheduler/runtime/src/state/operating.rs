@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::NaiveDate;
 use rota_core::{ActionPlan, Key, Scheduler, State};
-use rota_protocol::{ActionKind, BackfillChange, Result, json, time};
-use rota_store::rows;
+use rota_protocol::{ActionKind, BackfillChange, Result, time};
+use rota_store::{Json, Named, rows};
 use serde_json::json;
 
 use super::daemon::Daemon;
@@ -92,8 +92,8 @@ fn carry_out(live: &mut LiveState, actor: &str, action: ActionKind, mut plan: Ac
         // The attempts that it starts at once have this time too, and must not seem earlier.
         at: scheduler.now().timestamp_millis(),
         actor: actor.to_owned(),
-        action: action.to_string(),
-        targets: json(&scheduler.targets(&plan)),
+        action: Named(action),
+        targets: Json::of(&scheduler.targets(&plan)),
     });
 
     // One entry for each project, so that a tenant's admins read of their own tasks alone.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use rota_core::{Publication, Refusal};
 use rota_definitions::{Problem, Project, Task};
-use rota_protocol::{Error, Result, json};
-use rota_store::rows;
+use rota_protocol::{Error, Result};
+use rota_store::{Json, rows};
 
 use super::daemon::Daemon;
 use super::live::LiveState;
@@ -59,7 +59,7 @@ impl LiveState {
 
     fn store_task(&mut self, task: Task, version: i32) {
         let Some(id) = self.scheduler.find(&task.spec.name) else { return };
-        let (name, compiled) = (task.spec.name.to_string(), json(&task));
+        let (name, compiled) = (task.spec.name.to_string(), Json::of(&task));
         self.batch.tasks.push(rows::Task { id: id.0 as i32, name, version, compiled });
         self.pin_attempts(id);
         let published = Published::new(task, version);

@@ -2,9 +2,9 @@
 
 use rota_core::runner::{Ending, Report};
 use rota_core::{Key, State, Stop};
-use rota_message::Message;
-use rota_protocol::{AttemptOutcome, Restated, advice_after_failure, json, time};
-use rota_store::rows;
+use rota_message::{Message, StoredMessage};
+use rota_protocol::{AttemptOutcome, advice_after_failure, time};
+use rota_store::{Json, Named, Restatement, rows};
 use rota_warehouse::{Record, TableName};
 
 use super::job::{AttemptEnd, Job};
@@ -133,7 +133,7 @@ impl LiveState {
 
     /// Gives each instance whose day an attempt restated an attempt that says so.
     fn count_as_runs(&mut self, key: Key, attempt: &rows::Attempt, covered: Vec<Key>) {
-        let restated = restated_by(attempt);
+        let restated = attempt.restatements();
         for other in covered {
             let Some(cause) =
                 restated.iter().find(|cause| cause.days.contains(other.slot.bizdate()))
@@ -141,7 +141,7 @@ impl LiveState {
                 continue;
             };
             let row = rows::Attempt { version: attempt.version, ..self.new_attempt(other) };
-            let line = format!("Restated by the run for {}: {}", key.slot.bizdate(), cause.why);
+            let line = format!("Restated by the run for {}: {}", key.slot.bizdate(), cause.why.0);
             self.append_log(row.id, row.started_at, line);
             self.finish(row, AttemptOutcome::Success, None);
         }
@@ -159,19 +159,22 @@ impl LiveState {
         {
             self.record_restated(
                 key,
-                Restated { days: days.clone(), why: Message::from(why.to_string()) },
+                Restatement {
+                    days: days.clone(),
+                    why: StoredMessage(Message::from(why.to_string())),
+                },
             );
         }
         record.apply(&mut self.scheduler, key);
     }
 
-    fn record_restated(&mut self, key: Key, restated: Restated) {
+    fn record_restated(&mut self, key: Key, restated: Restatement) {
         let Some(row) = self.attempts.get_mut(&key) else { return };
         let (mut all, line) =
-            (restated_by(row), format!("Restating {}: {}", restated.days, restated.why));
+            (row.restatements(), format!("Restating {}: {}", restated.days, restated.why.0));
         if !all.contains(&restated) {
             all.push(restated);
-            row.restated = Some(json(&all));
+            row.restated = Some(Json::of(&all));
             let row = row.clone();
             self.append_log(row.id, time::now_ms(), line);
             self.batch.attempts.insert(row.id, row);
@@ -180,8 +183,8 @@ impl LiveState {
 
     fn finish(&mut self, row: rows::Attempt, outcome: AttemptOutcome, error: Option<Message>) {
         let finished_at = Some(self.scheduler.now().timestamp_millis());
-        let (outcome, error) =
-            (Some(outcome.to_string()), error.map(|error| shortened(error.to_string())));
+        let error = error.map(|error| StoredMessage(error.map_text(|text| shortened(text.into()))));
+        let (outcome, error) = (Some(Named(outcome)), error.as_ref().map(Json::of));
         let row = rows::Attempt { finished_at, outcome, error, pinned: None, address: None, ..row };
         self.batch.attempts.insert(row.id, row);
     }
@@ -255,8 +258,4 @@ fn shortened(mut text: String) -> String {
         text.push('…');
     }
     text
-}
-
-pub fn restated_by(row: &rows::Attempt) -> Vec<Restated> {
-    row.restated.as_deref().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
 }

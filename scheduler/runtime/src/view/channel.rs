@@ -1,7 +1,7 @@
 //! A channel as the loop keeps it.
 
-use rota_protocol::{Channel, json};
-use rota_store::rows;
+use rota_protocol::Channel;
+use rota_store::{Json, rows};
 
 /// A channel as the loop keeps it.
 #[derive(Clone)]
@@ -12,14 +12,14 @@ pub struct StoredChannel {
 
 impl StoredChannel {
     pub fn read(row: rows::Channel) -> serde_json::Result<Self> {
-        Ok(Self { channel: serde_json::from_str(&row.settings)?, sealed: row.sealed })
+        Ok(Self { channel: row.settings.read()?, sealed: row.sealed })
     }
 
     pub fn row(&self) -> rows::Channel {
         rows::Channel {
             name: self.channel.name.clone(),
             tenant: self.channel.tenant().to_owned(),
-            settings: json(&self.channel),
+            settings: Json::of(&self.channel),
             sealed: self.sealed.clone(),
         }
     }

@@ -2,10 +2,9 @@
 
 use chrono::TimeDelta;
 use imbl::OrdMap;
-use rota_core::{Key, Span, TaskId, Time};
-use rota_protocol::{Alert, AlertKind, Channel, json};
-use rota_store::{AlertWrites, rows};
-use serde::{Deserialize, Serialize};
+use rota_core::Time;
+use rota_protocol::{Alert, Channel};
+use rota_store::{AlertWrites, Incident, IncidentMember, Json, rows};
 
 use super::channel::StoredChannel;
 
@@ -19,46 +18,6 @@ pub struct Incidents {
     pub incidents: OrdMap<(String, String), Incident>,
 }
 
-/// This is a stored format.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Incident {
-    pub kind: AlertKind,
-    pub at: Time,
-    pub tenant: String,
-    pub projects: Vec<String>,
-    /// It is over when all of these have succeeded. Empty for a source.
-    pub members: Vec<IncidentMember>,
-    pub source: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct IncidentMember {
-    pub task: TaskId,
-    pub span: Span,
-    /// The deadline that it was about.
-    pub due: Option<Time>,
-}
-
-impl IncidentMember {
-    pub fn new(key: Key, due: Option<Time>) -> Self {
-        Self { task: key.task, span: Span::one(key.slot), due }
-    }
-}
-
-impl Incident {
-    fn add(&mut self, members: impl IntoIterator<Item = IncidentMember>) {
-        self.members.extend(members);
-        self.members.sort_by_key(|member| (member.task, member.due, member.span.first));
-        self.members.dedup_by(|later, kept| {
-            let is_alike = (later.task, later.due) == (kept.task, kept.due);
-            if is_alike {
-                kept.span.last = kept.span.last.max(later.span.last);
-            }
-            is_alike
-        });
-    }
-}
-
 impl Incidents {
     pub(crate) fn restore(
         channels: Vec<rows::Channel>,
@@ -69,9 +28,7 @@ impl Incidents {
             alerts.channels.insert(row.name.clone(), StoredChannel::read(row)?);
         }
         for row in incidents {
-            alerts
-                .incidents
-                .insert((row.cause, row.alert_id), serde_json::from_str(&row.incident)?);
+            alerts.incidents.insert((row.cause, row.alert_id), row.incident.read()?);
         }
         Ok(alerts)
     }
@@ -103,7 +60,7 @@ impl Incidents {
         if !members.is_empty() {
             let (id, mut incident) = (id.clone(), incident.clone());
             incident.add(members.iter().copied());
-            writes.incidents.insert(id.clone(), Some(json(&incident)));
+            writes.incidents.insert(id.clone(), Some(Json::of(&incident)));
             self.incidents.insert(id, incident);
         }
         true
@@ -128,7 +85,7 @@ impl Incidents {
         };
         incident.add(members.iter().copied());
         let id = (cause, alert.id.clone());
-        writes.incidents.insert(id.clone(), Some(json(&incident)));
+        writes.incidents.insert(id.clone(), Some(Json::of(&incident)));
         self.incidents.insert(id, incident);
         self.post(alert, writes);
     }
@@ -156,7 +113,7 @@ impl Incidents {
                 id: 0,
                 channel: channel.name.clone(),
                 tenant: alert.tenant.clone(),
-                alert: json(alert),
+                alert: Json::of(alert),
                 created_at: at,
                 tries: 0,
                 due_at: Some(at),

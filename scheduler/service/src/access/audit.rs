@@ -32,7 +32,7 @@ impl Service {
                 tenant,
                 action,
                 subject,
-                detail: serde_json::from_str(&detail)?,
+                detail: detail.read()?,
             })
         };
         page.cut(rows.into_iter().map(view).collect::<Result<_>>()?, |entry| entry.id)

@@ -61,13 +61,7 @@ impl Service {
     /// Roles are read afresh for each request, so a change takes effect at once.
     async fn caller(&self, user: &str, expires_at: Option<i64>) -> Result<Option<Caller>> {
         let Some(user) = self.store.user(user).await? else { return Ok(None) };
-        let grants = self
-            .store
-            .grants_of(&user.name)
-            .await?
-            .into_iter()
-            .map(grant_of)
-            .collect::<Result<_>>()?;
+        let grants = self.store.grants_of(&user.name).await?.into_iter().map(grant_of).collect();
         Ok(Some(Caller {
             name: user.name,
             is_admin: user.is_admin,

@@ -4,19 +4,15 @@ use rota_core::check_name;
 use rota_message::Message;
 use rota_protocol::{Error, Grant, Page, PageRequest, Result, Role};
 use rota_runtime::audit_entry;
-use rota_store::{AccessChange, rows};
+use rota_store::{AccessChange, Named, rows};
 use serde_json::json;
 
 use super::caller::Caller;
 use super::messages;
 use crate::service::Service;
 
-pub(super) fn grant_of(row: rows::Grant) -> Result<Grant> {
-    Ok(Grant {
-        user: row.user_name,
-        scope: row.scope,
-        role: row.role.parse().map_err(Error::internal)?,
-    })
+pub(super) fn grant_of(row: rows::Grant) -> Grant {
+    Grant { user: row.user_name, scope: row.scope, role: row.role.0 }
 }
 
 impl Service {
@@ -36,7 +32,7 @@ impl Service {
             user_name: user.to_owned(),
             scope,
             tenant: tenant.to_owned(),
-            role: role.to_string(),
+            role: Named(role),
         };
         let entry = audit_entry(&caller.name, Some(tenant), "grant", user, &json!(grant));
         self.store.change_access(AccessChange::Grant(row), vec![entry]).await?;
@@ -78,9 +74,7 @@ impl Service {
             .await?
             .into_iter()
             .filter(|row| caller.has(Role::Admin, &row.scope));
-        page.pick(rows.map(grant_of).collect::<Result<Vec<_>>>()?, |grant| {
-            (grant.scope.clone(), grant.user.clone())
-        })
+        page.pick(rows.map(grant_of), |grant| (grant.scope.clone(), grant.user.clone()))
     }
 
     async fn require_admin_of(

@@ -56,13 +56,7 @@ impl Service {
     }
 
     async fn describe_user(&self, row: rows::User) -> Result<User> {
-        let grants = self
-            .store
-            .grants_of(&row.name)
-            .await?
-            .into_iter()
-            .map(grant_of)
-            .collect::<Result<_>>()?;
+        let grants = self.store.grants_of(&row.name).await?.into_iter().map(grant_of).collect();
         Ok(User {
             name: row.name,
             admin: row.is_admin,

@@ -6,7 +6,8 @@ use std::time::Duration;
 use chrono::TimeDelta;
 use rota_core::{DeadlineStanding, Key, Root, TaskId, Time, Wait};
 use rota_protocol::{AlertKind, Result};
-use rota_runtime::{IncidentMember, Lateness, View};
+use rota_runtime::{Lateness, View};
+use rota_store::IncidentMember;
 
 use super::lateness::describe_lateness;
 use crate::caches::ForecastSnapshot;

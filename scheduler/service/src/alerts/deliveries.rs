@@ -1,6 +1,5 @@
 //! Reading the outbox.
 
-use rota_message::Message;
 use rota_protocol::{Delivery, DeliveryState, Page, PageRequest, Result, time};
 use rota_store::rows;
 
@@ -20,8 +19,8 @@ fn read_delivery(row: rows::Delivery) -> Result<Delivery> {
         tries: row.tries,
         next_try: row.due_at.map(time::from_ms),
         delivered: row.delivered_at.map(time::from_ms),
-        error: row.error.map(Message::verbatim),
-        alert: serde_json::from_str(&row.alert)?,
+        error: row.error.map(|error| error.read()).transpose()?.map(|stored| stored.0),
+        alert: row.alert.read()?,
     })
 }
 

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use rota_message::StoredMessage;
 use rota_protocol::{Alert, Result, time};
 use rota_runtime::StoredChannel;
-use rota_store::rows;
+use rota_store::{Json, rows};
 use tokio::task::{Id, JoinSet};
 
 use super::channel::destination_of;
@@ -70,7 +71,7 @@ impl Service {
 
     /// A crash between the sending and its record sends it again, with the same id.
     async fn deliver(self, stored: StoredChannel, mut row: rows::Delivery) {
-        let sent = match serde_json::from_str::<Alert>(&row.alert) {
+        let sent = match row.alert.read() {
             Ok(alert) => self.send_alert(&stored, &alert).await,
             Err(error) => Err(SendFailure::lasting(messages::alert_unreadable(&error))),
         };
@@ -83,7 +84,7 @@ impl Service {
                 let backoff_ms = (500_i64 << row.tries.min(20)).min(LONGEST_BACKOFF_MS);
                 let asked = retry_after.filter(|_| now < row.created_at + TRIED_FOR_MS);
                 row.due_at = asked.map(|asked| now + backoff_ms.max(asked.as_millis() as i64));
-                row.error = Some(message.to_string());
+                row.error = Some(Json::of(&StoredMessage(message)));
             }
         }
         // Sending again for as long as the database fails would flood the channel.

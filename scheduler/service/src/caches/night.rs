@@ -5,7 +5,7 @@ use imbl::OrdMap;
 use rota_core::{Key, Need, Slot, TaskId, Time};
 use rota_protocol::{AttemptOutcome, Result, time};
 use rota_runtime::row_key;
-use rota_store::Store;
+use rota_store::{Named, Store};
 
 use super::zones::{Zones, day_opening};
 
@@ -62,12 +62,12 @@ impl Bars {
         key: (i32, i64),
         started: i64,
         finished: Option<i64>,
-        how: Option<String>,
+        outcome: Option<Named<AttemptOutcome>>,
     ) {
         let (started, finished) = (time::from_ms(started), finished.map(time::from_ms));
         let bars = self.0.entry(key).or_insert_with(|| Vec::with_capacity(1));
         let at = bars.partition_point(|bar| bar.started <= started);
-        bars.insert(at, Bar { started, finished, outcome: how.and_then(|how| how.parse().ok()) });
+        bars.insert(at, Bar { started, finished, outcome: outcome.map(|named| named.0) });
     }
 
     pub fn of(&self, key: Key) -> &[Bar] {

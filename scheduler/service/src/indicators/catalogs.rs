@@ -78,7 +78,7 @@ impl Service {
         caller: &Caller,
     ) -> Result<Vec<(ProjectName, Arc<Catalog>)>> {
         let mut found = Vec::new();
-        let mut projects = self.store.projects_with(&Kind::Indicators.to_string()).await?;
+        let mut projects = self.store.projects_with(Kind::Indicators).await?;
         projects.retain(|row| caller.has(Role::Viewer, &row.name));
         for row in projects {
             let project: ProjectName = row.name.parse().map_err(Error::internal)?;

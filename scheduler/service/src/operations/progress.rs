@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use chrono::{DateTime, Utc};
 use rota_core::{Key, Span, State, Steering, TaskId};
 use rota_protocol::{
     ActionKind, Error, Operation, Page, PageRequest, Progress, Result, Subject, time,
@@ -27,15 +28,16 @@ const LONGEST_REST: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 struct StoredOperation {
-    row: rows::Operation,
+    id: i64,
+    at: DateTime<Utc>,
+    actor: String,
     action: ActionKind,
     targets: Vec<(TaskId, Span)>,
 }
 
 impl StoredOperation {
-    fn read(mut row: rows::Operation) -> Result<Self> {
-        let targets = serde_json::from_str(&std::mem::take(&mut row.targets))?;
-        Ok(Self { action: row.action.parse().map_err(Error::internal)?, row, targets })
+    fn read(rows::Operation { id, at, actor, action, targets }: rows::Operation) -> Result<Self> {
+        Ok(Self { id, at: time::from_ms(at), actor, action: action.0, targets: targets.read()? })
     }
 
     fn keep_visible(&mut self, view: &View, caller: &Caller) {
@@ -46,7 +48,7 @@ impl StoredOperation {
     fn view(&mut self, view: &View, caller: &Caller) -> Option<Operation> {
         let scheduler = &view.scheduler;
         self.keep_visible(view, caller);
-        if self.targets.is_empty() && caller.name != self.row.actor {
+        if self.targets.is_empty() && caller.name != self.actor {
             return None;
         }
         let mut states = BTreeMap::new();
@@ -56,15 +58,15 @@ impl StoredOperation {
             *states.entry(state).or_default() += count;
         }
         Some(Operation {
-            id: self.row.id,
+            id: self.id,
             action: self.action,
-            at: time::from_ms(self.row.at),
-            actor: self.row.actor.clone(),
+            at: self.at,
+            actor: self.actor.clone(),
             from: self.targets.iter().map(|(_, span)| span.first.bizdate()).min(),
             to: self.targets.iter().map(|(_, span)| span.last.bizdate()).max(),
             total: states.values().sum(),
             states,
-            paused: scheduler.steerable(Steering::Resume, self.row.id, &self.targets).len(),
+            paused: scheduler.steerable(Steering::Resume, self.id, &self.targets).len(),
             settled: !scheduler.is_under_way(&self.targets),
         })
     }
@@ -135,11 +137,8 @@ impl Service {
         action: Option<ActionKind>,
         page: &PageRequest,
     ) -> Result<Page<Operation>> {
-        let action = action.map(|action| action.to_string());
-        let rows = self
-            .store
-            .operations(action.as_deref(), page.after()?.unwrap_or(i64::MAX), page.rows()?)
-            .await?;
+        let rows =
+            self.store.operations(action, page.after()?.unwrap_or(i64::MAX), page.rows()?).await?;
         let Page { items, next } = page.cut(rows, |row| row.id)?;
         let (stored, caller) = (
             items.into_iter().map(StoredOperation::read).collect::<Result<Vec<_>>>()?,

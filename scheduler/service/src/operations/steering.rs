@@ -21,10 +21,8 @@ impl Service {
         dry_run: bool,
     ) -> Result<BackfillChange> {
         let row = self.store.operation(id).await?;
-        let row = row.filter(|row| row.action == ActionKind::Backfill.to_string());
-        let targets: Vec<(TaskId, Span)> = serde_json::from_str(
-            &row.ok_or_else(|| Error::not_found(Subject::Backfill, id))?.targets,
-        )?;
+        let row = row.filter(|row| row.action.0 == ActionKind::Backfill);
+        let targets = row.ok_or_else(|| Error::not_found(Subject::Backfill, id))?.targets.read()?;
         let (caller, actor) = (caller.clone(), caller.name.clone());
         let choose = move |scheduler: &Scheduler| {
             require_operator(scheduler, &caller, id, &targets)?;

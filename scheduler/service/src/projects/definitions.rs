@@ -41,8 +41,7 @@ impl Service {
     ) -> Result<Page<Definition>> {
         self.require_project(caller, project).await?;
         let after: String = page.after()?.unwrap_or_default();
-        let rows =
-            self.store.definitions(project.as_str(), kind.into(), &after, page.rows()?).await?;
+        let rows = self.store.definitions(project.as_str(), kind, &after, page.rows()?).await?;
         page.cut(rows.into_iter().map(read_definition).collect::<Result<_>>()?, |definition| {
             definition.name.clone()
         })
@@ -103,10 +102,8 @@ impl Service {
     ) -> Result<Vec<Definition>> {
         self.require_project(caller, &address.project).await?;
         let (kind, name) = address.id()?;
-        let rows = self
-            .store
-            .versions(address.project.as_str(), kind.into(), &name, newest, limit)
-            .await?;
+        let rows =
+            self.store.versions(address.project.as_str(), kind, &name, newest, limit).await?;
         rows.into_iter().map(read_definition).collect()
     }
 

@@ -2,8 +2,8 @@
 
 use rota_core::ProjectName;
 use rota_definitions::Environment;
-use rota_protocol::{EnvironmentChange, Error, Result, json};
-use rota_store::rows;
+use rota_protocol::{EnvironmentChange, Error, Result};
+use rota_store::{Json, rows};
 
 use super::messages;
 
@@ -18,12 +18,12 @@ pub(crate) enum RememberedEnvironment {
 
 impl RememberedEnvironment {
     pub fn read(row: &rows::Project) -> Result<Self> {
-        let stored = row.environment.as_deref().map(serde_json::from_str).transpose()?;
+        let stored = row.environment.as_ref().map(Json::read).transpose()?;
         Ok(stored.map_or(Self::Nothing, Self::Applied))
     }
 
-    pub fn stored(&self) -> Option<String> {
-        if let Self::Applied(environment) = self { Some(json(environment)) } else { None }
+    pub fn stored(&self) -> Option<Json<Option<Environment>>> {
+        if let Self::Applied(environment) = self { Some(Json::of(environment)) } else { None }
     }
 
     pub fn environment(&self) -> Option<&Environment> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rota_core::ProjectName;
 use rota_protocol::{Definition, DefinitionId, Documents, Error, Result, time};
-use rota_store::{Store, rows};
+use rota_store::{Json, Store, rows};
 
 use super::messages;
 use super::remembered::RememberedEnvironment;
@@ -12,14 +12,14 @@ use crate::service::Service;
 
 pub(crate) fn read_definition(row: rows::Definition) -> Result<Definition> {
     Ok(Definition {
-        kind: row.kind.parse().map_err(Error::internal)?,
+        kind: row.kind.0,
         name: row.name,
         version: row.version,
         revision: row.revision,
-        origin: row.origin.parse().map_err(Error::internal)?,
+        origin: row.origin.0,
         author: row.author,
         created: time::from_ms(row.created_at),
-        definition: row.document.as_deref().map(serde_json::from_str).transpose()?,
+        definition: row.document.as_ref().map(Json::read).transpose()?,
     })
 }
 

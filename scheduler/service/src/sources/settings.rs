@@ -3,9 +3,9 @@
 use rota_core::SourceName;
 use rota_engines::{Credential, EngineKind, Secret, Settings};
 use rota_message::Message;
-use rota_protocol::{Error, Page, PageRequest, Result, SourceRequest, SourceView, Subject, json};
+use rota_protocol::{Error, Page, PageRequest, Result, SourceRequest, SourceView, Subject};
 use rota_runtime::{Source, SourceChange, View, audit_entry, seal, unseal};
-use rota_store::rows;
+use rota_store::{Json, rows};
 use serde_json::json;
 
 use super::messages;
@@ -213,7 +213,7 @@ impl Service {
         let row = rows::Source {
             name: name.to_string(),
             tenant: name.tenant().to_owned(),
-            settings: json(&settings),
+            settings: Json::of(&settings),
             credential: credential.as_ref().map(|credential| seal(name, credential, &self.vault)),
             concurrency: concurrency as i32,
         };

@@ -35,7 +35,7 @@ async fn an_instance_has_one_live_attempt_and_an_ended_one_never_changes(scratch
 
 async fn a_row_that_one_commit_writes_twice_ends_as_it_was_written_last(scratch: &Scratch) {
     let store = scratch.open().await;
-    let task = |version| rows::Task { id: 0, name: "t/p/a".into(), version, compiled: "{}".into() };
+    let task = |version| rows::Task { id: 0, name: "t/p/a".into(), version, compiled: empty() };
     store.commit(Batch { tasks: vec![task(3), task(2)], ..Batch::default() }).await.unwrap();
     assert_eq!(numbers(&store, "CAST(version AS bigint)", "tasks").await, [2]);
 }

@@ -1,18 +1,23 @@
 //! One suite, run on SQLite and on PostgreSQL.
 
-mod batches;
-mod copies;
-mod formats;
-mod leases;
-mod pruning;
-
-use std::time::Duration;
-
-use sea_orm::ConnectionTrait;
-use tempfile::TempDir;
-
 use crate::open::column;
 use crate::{Batch, Candidate, Location, Store, rows};
+use crate::{Json, Named};
+use on_both;
+use sea_orm::ConnectionTrait;
+use sea_orm::sea_query::ValueType;
+use std::time::Duration;
+use tempfile::TempDir;
+
+mod batches;
+
+mod copies;
+
+mod formats;
+
+mod leases;
+
+mod pruning;
 
 /// Makes two tests of each function, which takes an empty database.
 macro_rules! on_both {
@@ -35,7 +40,6 @@ macro_rules! on_both {
         }
     )*};
 }
-use on_both;
 
 struct Scratch {
     location: Location,
@@ -84,7 +88,7 @@ impl Scratch {
     async fn open(&self) -> Store {
         let store = Store::open_at(&self.location).await.unwrap();
         store.install("name".into(), "check".into()).await.unwrap();
-        let task = rows::Task { id: 0, name: "t/p/a".into(), version: 1, compiled: "{}".into() };
+        let task = rows::Task { id: 0, name: "t/p/a".into(), version: 1, compiled: empty() };
         store.commit(Batch { tasks: vec![task], ..Batch::default() }).await.unwrap();
         store
     }
@@ -94,15 +98,22 @@ async fn numbers(store: &Store, column_name: &str, table: &str) -> Vec<i64> {
     column(&store.readers, &format!("SELECT {column_name} FROM {table} ORDER BY 1")).await.unwrap()
 }
 
+/// The store reads no document, so any will do.
+fn empty<T>() -> Json<T> {
+    ValueType::unwrap("{}".into())
+}
+
 fn moves(slot: i64, from: Option<&str>, to: &str) -> rows::Instance {
-    let (bizdate, open) = ("2027-01-04".into(), (to != "success").then(|| "{}".into()));
+    let bizdate = Named("2027-01-04".parse().unwrap());
+    let (open, state) = ((to != "success").then(empty), |name: &str| Named(name.parse().unwrap()));
     rows::Instance {
         task_id: 0,
         slot,
         bizdate,
-        state: to.into(),
-        previous_state: from.map(Into::into),
+        state: state(to),
+        previous_state: from.map(state),
         open,
+        operation: None,
     }
 }
 

@@ -1,11 +1,14 @@
 use super::*;
 
-on_both!(only_what_belongs_to_an_old_plain_success_is_pruned);
+on_both!(
+    only_what_belongs_to_an_old_plain_success_is_pruned,
+    an_old_action_stays_while_an_open_instance_names_it
+);
 
 async fn only_what_belongs_to_an_old_plain_success_is_pruned(scratch: &Scratch) {
     const CUTOFF_MS: i64 = 1_000_000;
     let (store, old, new) = (scratch.open().await, Some(1), Some(CUTOFF_MS));
-    let stale = rows::Instance { open: Some("{}".into()), ..moves(2, None, "success") };
+    let stale = rows::Instance { open: Some(empty()), ..moves(2, None, "success") };
     let mut instances = vec![moves(1, None, "failed"), stale];
     instances.extend((3..=500).map(|slot| moves(slot, None, "success")));
     // Slot 3 was run again lately, slot 4 has the newest attempt, and slot 500 was only marked.
@@ -51,4 +54,16 @@ async fn every_table_is_pruned_or_known_to_need_no_pruning() {
     let mut tables = crate::copy::table_names(&scratch.open().await.readers).await.unwrap();
     tables.retain(|table| !known.contains(&table.as_str()));
     assert_eq!(tables, [""; 0]);
+}
+
+async fn an_old_action_stays_while_an_open_instance_names_it(scratch: &Scratch) {
+    let store = scratch.open().await;
+    let action = Named(rota_protocol::ActionKind::Backfill);
+    let operation =
+        |id| rows::Operation { id, at: 0, actor: "ann".into(), action, targets: empty() };
+    let instances = vec![rows::Instance { operation: Some(2), ..moves(1, None, "failed") }];
+    let operations = [1, 2, 3, 4].map(operation).into();
+    store.commit(Batch { instances, operations, ..Batch::default() }).await.unwrap();
+    store.prune_history(1000).await.unwrap();
+    assert_eq!(numbers(&store, "id", "operations").await, [2, 4]);
 }

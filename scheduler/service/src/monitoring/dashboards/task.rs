@@ -70,7 +70,7 @@ impl Service {
             Some(PastRun {
                 scheduled: scheduled.fixed_offset(),
                 duration: TimeDelta::milliseconds(row.finished_at? - row.started_at),
-                outcome: row.outcome?.parse().ok()?,
+                outcome: row.outcome()?,
                 version: row.version,
             })
         });

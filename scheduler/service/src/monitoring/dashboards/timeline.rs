@@ -9,7 +9,7 @@ use std::sync::Arc;
 use chrono::NaiveDate;
 use chrono_tz::Tz;
 use rota_core::{Key, Need, Span, State, TaskId, Time};
-use rota_protocol::{Error, InstanceView, Result, time};
+use rota_protocol::{ActionKind, Error, InstanceView, Result, time};
 use rota_runtime::{View, row_key};
 
 use super::slots::on_date;
@@ -151,8 +151,8 @@ impl Service {
         for row in
             self.store.operations_between(first, last.timestamp_millis(), MAX_ACTIONS).await?
         {
-            let (at, is_backfill) = (time::from_ms(row.at), row.action == "backfill");
-            for (task, span) in serde_json::from_str::<Vec<(TaskId, Span)>>(&row.targets)? {
+            let (at, is_backfill) = (time::from_ms(row.at), row.action.0 == ActionKind::Backfill);
+            for (task, span) in row.targets.read()? {
                 actions.entry(task).or_default().push(Acted { span, at, is_backfill });
             }
         }

@@ -2,14 +2,12 @@
 
 use chrono_tz::Tz;
 use rota_core::TaskName;
-use rota_message::Message;
 use rota_protocol::time::{self, LocalTime};
 use rota_protocol::{
-    Attempt, AttemptOutcome, AttemptSummary, Error, Log, LogLine, PageRequest, Result,
-    SentStatement, Subject, cursor,
+    Attempt, AttemptSummary, Error, Log, LogLine, PageRequest, Restated, Result, SentStatement,
+    Subject, cursor,
 };
-use rota_runtime::restated_by;
-use rota_store::rows;
+use rota_store::{Restatement, rows};
 
 use crate::access::Caller;
 use crate::service::Service;
@@ -26,9 +24,13 @@ pub(super) fn attempt_summary(row: &rows::Attempt, number: usize, zone: Tz) -> A
         source: row.source.clone(),
         started: in_zone(row.started_at, zone),
         finished: row.finished_at.map(|at| in_zone(at, zone)),
-        outcome: row.outcome.as_ref().map(|text| text.parse().unwrap_or(AttemptOutcome::Unknown)),
-        error: row.error.as_ref().map(Message::verbatim),
-        restated: restated_by(row),
+        outcome: row.outcome(),
+        error: row.error(),
+        restated: row
+            .restatements()
+            .into_iter()
+            .map(|Restatement { days, why }| Restated { days, why: why.0 })
+            .collect(),
     }
 }
 

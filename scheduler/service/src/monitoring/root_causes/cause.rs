@@ -1,7 +1,6 @@
 //! A root cause, as far as the caller may see it.
 
 use rota_core::{Instance, Key, Root, Scheduler, State, Wait};
-use rota_message::Message;
 use rota_protocol::{Cause, InstanceRef, Link, Reason, RootCause, time};
 use rota_store::rows;
 
@@ -66,11 +65,9 @@ pub(super) fn root_cause(scheduler: &Scheduler, caller: &Caller, root: Root) -> 
 }
 
 pub(super) fn add_last_attempt(root: &mut RootCause, last: &rows::Attempt) {
-    let ended = last.outcome.as_ref().and_then(|outcome| outcome.parse().ok());
+    let ended = last.outcome();
     match &mut root.cause {
-        Cause::Failed { outcome, error, .. } => {
-            (*outcome, *error) = (ended, last.error.as_ref().map(Message::verbatim))
-        }
+        Cause::Failed { outcome, error, .. } => (*outcome, *error) = (ended, last.error()),
         Cause::Cancelled { outcome } => *outcome = ended,
         _ => {}
     }

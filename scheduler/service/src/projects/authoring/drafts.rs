@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rota_protocol::{Address, Error, Kind, Result, Role, time};
-use rota_store::rows;
+use rota_store::{Json, Named, rows};
 use serde_json::Value;
 
 use super::merge::merge;
@@ -55,19 +55,20 @@ impl Service {
         let row = rows::Draft {
             user_name: caller.name.clone(),
             project: address.project.to_string(),
-            kind: kind.to_string(),
+            kind: Named(kind),
             name,
-            document: document.to_string(),
-            base: base.map(Value::to_string),
+            document: Json::of(document),
+            base: base.map(Json::of),
             saved_at: time::now_ms(),
         };
-        let size = row.base.iter().map(String::len).fold(row.document.len(), usize::max);
+        let size =
+            row.base.iter().map(Json::byte_count).fold(row.document.byte_count(), usize::max);
         if !document.is_object() || size > MAX_DRAFT_BYTES {
             let most = MAX_DRAFT_BYTES >> 20;
             return Err(Error::invalid("", messages::draft_invalid(&most)));
         }
         let held = self.store.draft_names(&caller.name).await?;
-        let key = (row.project.clone(), row.kind.clone(), row.name.clone());
+        let key = (row.project.clone(), row.kind, row.name.clone());
         if held.len() >= MAX_DRAFTS && !held.contains(&key) {
             let message = messages::too_many_drafts(MAX_DRAFTS);
             return Err(Error::Conflict(message));
@@ -78,7 +79,7 @@ impl Service {
     pub async fn discard_draft(&self, caller: &Caller, address: &Address) -> Result<()> {
         self.require_developer(caller, &address.project).await?;
         let (kind, name) = address.id()?;
-        let key = (address.project.as_str(), kind.into(), name.as_str());
+        let key = (address.project.as_str(), kind, name.as_str());
         Ok(self.store.remove_draft(&caller.name, key, None).await?)
     }
 

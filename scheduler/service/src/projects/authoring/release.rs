@@ -64,9 +64,9 @@ impl Service {
         let options = PublishOptions { expected, ..PublishOptions::default() };
         let plan = self.release(caller, release, options).await?;
         for (kind, name) in drafts {
-            let key = (workspace.project.as_str(), (*kind).into(), name.as_str());
-            let document = workspace.document(*kind, name).to_string();
-            self.store.remove_draft(&caller.name, key, Some(&document)).await?;
+            let key = (workspace.project.as_str(), *kind, name.as_str());
+            let document = workspace.document(*kind, name);
+            self.store.remove_draft(&caller.name, key, Some(document)).await?;
         }
         Ok(plan)
     }

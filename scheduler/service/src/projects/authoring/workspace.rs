@@ -6,8 +6,9 @@ use chrono::{DateTime, Utc};
 use rota_core::ProjectName;
 use rota_definitions::Bundle;
 use rota_protocol::{
-    Definition, DefinitionId, Documents, Error, Kind, Result, Role, bundle_of, diff, time,
+    Definition, DefinitionId, Documents, Kind, Result, Role, bundle_of, diff, time,
 };
+use rota_store::Json;
 use serde_json::{Value, json};
 
 use crate::access::Caller;
@@ -158,10 +159,10 @@ impl Service {
                 definitions.insert(id, Edited { published: Some(definition), draft: None });
             }
             for row in drafts {
-                let id = (row.kind.parse().map_err(Error::internal)?, row.name);
+                let id = (row.kind.0, row.name);
                 definitions.entry(id).or_default().draft = Some(Draft {
-                    document: serde_json::from_str(&row.document)?,
-                    base: row.base.as_deref().map(serde_json::from_str).transpose()?,
+                    document: row.document.read()?,
+                    base: row.base.as_ref().map(Json::read).transpose()?,
                     saved: time::from_ms(row.saved_at),
                 });
             }

@@ -9,7 +9,7 @@ use rota_protocol::{
     ChangeKind, DefinitionChange, DefinitionId, Documents, Error, Expected, Kind, Origin, Result,
     bundle_of, diff, documents_of, time,
 };
-use rota_store::rows;
+use rota_store::{Json, Named, rows};
 use serde_json::{Value, json};
 
 use crate::access::Caller;
@@ -138,13 +138,13 @@ impl Changes {
             let writer = before.filter(|_| change == ChangeKind::Affected);
             rows.push(rows::Definition {
                 project: project.to_string(),
-                kind: kind.to_string(),
+                kind: Named(*kind),
                 name: name.clone(),
                 version,
                 latest: true,
-                document: new.map(Value::to_string),
+                document: new.map(Json::of),
                 revision: stored.revision + 1,
-                origin: writer.map_or(origin, |definition| definition.origin).to_string(),
+                origin: Named(writer.map_or(origin, |definition| definition.origin)),
                 author: writer.map_or(author, |definition| &definition.author).to_owned(),
                 created_at: time::now_ms(),
             });

@@ -3,13 +3,11 @@
 use rota_core::{ProjectName, Publication};
 use rota_definitions::{Bundle, Task};
 use rota_message::Message;
-use rota_protocol::{
-    Expected, Kind, Origin, Plan, PublishOptions, Result, Role, Warning, json, located,
-};
+use rota_protocol::{Expected, Kind, Origin, Plan, PublishOptions, Result, Role, Warning, located};
 use rota_runtime::{
     CheckedPublication, Derivation, DerivedChanges, EditedEnvironment, Rehearsed, View, audit_entry,
 };
-use rota_store::rows;
+use rota_store::{Json, rows};
 use serde_json::json;
 
 use super::changes::{Changes, Edit};
@@ -190,7 +188,7 @@ fn checked(
     derived: DerivedChanges,
 ) -> CheckedPublication {
     let project = &changes.project;
-    let describe = |row: &rows::Definition| json!({ "kind": row.kind, "name": row.name, "version": row.version, "removed": row.document.is_none() });
+    let describe = |row: &rows::Definition| json!({ "kind": row.kind.0, "name": row.name, "version": row.version, "removed": row.document.is_none() });
     let versions: Vec<_> = changes.rows.iter().map(describe).collect();
     let detail = json!({ "revision": changes.revision, "adopt": publication.adopt, "environment": changes.environment.name(), "definitions": versions });
     CheckedPublication {
@@ -209,7 +207,7 @@ fn checked(
             name: project.to_string(),
             tenant: project.tenant().to_owned(),
             revision: changes.revision,
-            tables: json(&changes.compiled.tables),
+            tables: Json::of(&changes.compiled.tables),
             environment: changes.environment.stored(),
         },
         publication,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use rota_core::{SourceName, TaskKind};
-use rota_definitions::{Declaration, Problem, Task};
+use rota_definitions::{Problem, Task};
 use rota_message::Message;
 use rota_protocol::{Result, Role};
 use rota_runtime::View;
@@ -64,7 +64,7 @@ fn declared_otherwise(
         .iter()
         .filter(|row| !declared_here.is_empty() && row.name != changes.project.as_str())
     {
-        for theirs in serde_json::from_str::<Vec<Declaration>>(&project.tables)? {
+        for theirs in project.tables.read()? {
             let mut places =
                 theirs.sources.iter().map(|source| place(now, source, &theirs.table.name));
             let Some(ours) = places.find_map(|place| declared_here.get(&place)) else { continue };

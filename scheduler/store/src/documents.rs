@@ -1,0 +1,63 @@
+//! The stored documents that no other crate defines. Each is a stored format.
+
+use rota_core::runner::Outcome;
+use rota_core::{DaySet, Key, Span, TaskId, Time};
+use rota_engines::Output;
+use rota_message::StoredMessage;
+use rota_protocol::AlertKind;
+use serde::{Deserialize, Serialize};
+
+/// Other slots' days that an attempt rewrote, with the reason.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Restatement {
+    pub days: DaySet,
+    pub why: StoredMessage,
+}
+
+/// How a statement has ended.
+#[derive(Serialize, Deserialize)]
+pub struct StatementEnd {
+    pub outcome: Outcome,
+    pub output: Option<Output>,
+    pub error: Option<StoredMessage>,
+}
+
+/// What an alert has told of, until it is over.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Incident {
+    pub kind: AlertKind,
+    pub at: Time,
+    pub tenant: String,
+    pub projects: Vec<String>,
+    /// It is over when all of these have succeeded. Empty for a source.
+    pub members: Vec<IncidentMember>,
+    pub source: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct IncidentMember {
+    pub task: TaskId,
+    pub span: Span,
+    /// The deadline that it was about.
+    pub due: Option<Time>,
+}
+
+impl IncidentMember {
+    pub fn new(key: Key, due: Option<Time>) -> Self {
+        Self { task: key.task, span: Span::one(key.slot), due }
+    }
+}
+
+impl Incident {
+    pub fn add(&mut self, members: impl IntoIterator<Item = IncidentMember>) {
+        self.members.extend(members);
+        self.members.sort_by_key(|member| (member.task, member.due, member.span.first));
+        self.members.dedup_by(|later, kept| {
+            let is_alike = (later.task, later.due) == (kept.task, kept.due);
+            if is_alike {
+                kept.span.last = kept.span.last.max(later.span.last);
+            }
+            is_alike
+        });
+    }
+}
