@@ -283,9 +283,8 @@ impl Analysis {
                 return hazard(HazardKind::ReadsChanged, index, &first.region.name);
             }
             for read in step.reads.iter().map(|read| read.at(moment)) {
-                let changes_it = |earlier: &EarlierWrite| {
-                    earlier.how != How::Alter && earlier.region.may_overlap(&read)
-                };
+                let changes_it =
+                    |old: &EarlierWrite| old.how != How::Alter && old.region.may_overlap(&read);
                 if step.feeds && earlier.iter().any(changes_it) {
                     return hazard(HazardKind::ReadsChanged, index, &read.name);
                 } else if exists.get(&read.name).is_some_and(|exists| *exists != Some(true)) {
@@ -306,26 +305,19 @@ impl Analysis {
                 if is_new || how == How::CreateIfMissing {
                     exists.remove(&region.name);
                 }
-                earlier.retain(|earlier| {
-                    let is_own = earlier.statement == index
-                        && earlier.how == how
-                        && earlier.region == region;
-                    let is_undone =
-                        (is_new || earlier.how != How::Alter) && region.covers(&earlier.region);
+                earlier.retain(|old| {
+                    let is_own = old.statement == index && old.how == how && old.region == region;
+                    let is_undone = (is_new || old.how != How::Alter) && region.covers(&old.region);
                     !(how.resets() && (is_own || is_undone))
                 });
                 if how == How::Alter
-                    && earlier
-                        .iter()
-                        .any(|earlier| (earlier.statement, earlier.how) == (index, how))
+                    && earlier.iter().any(|old| (old.statement, old.how) == (index, how))
                 {
                     return hazard(HazardKind::Fails, index, &region.name);
                 }
             }
         }
-        earlier.first().and_then(|earlier| {
-            hazard(HazardKind::Doubles, earlier.statement, &earlier.region.name)
-        })
+        earlier.first().and_then(|old| hazard(HazardKind::Doubles, old.statement, &old.region.name))
     }
 }
 

@@ -114,9 +114,10 @@ impl Scheduler {
     pub fn wrong_input(&self, key: Key) -> Option<(Arc<str>, Key)> {
         let handovers = self.task(key.task).spec.handovers.iter();
         handovers.filter(|handover| handover.holds_one_date).find_map(|handover| {
-            let is_its = |need: &Need| self.task(need.task).spec.name == handover.upstream;
+            let is_from_upstream =
+                |need: &Need| self.task(need.task).spec.name == handover.upstream;
             let needs: Vec<Need> =
-                self.upstream_needs(key).map(|(_, need)| need).filter(is_its).collect();
+                self.upstream_needs(key).map(|(_, need)| need).filter(is_from_upstream).collect();
             let task = needs.first()?.task;
             let slot = self.task(task).ledger.last_run?;
             let is_awaited = needs.iter().any(|need| need.span.range().contains(&slot));

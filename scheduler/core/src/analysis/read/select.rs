@@ -177,11 +177,11 @@ impl FromClause {
         for (filter, limited) in &each {
             for factor in &mut self.factors[limited.clone()] {
                 for condition in filter.rows_of(&factor.alias).conditions {
-                    let is_its = |(column, _): &(ColumnRef, _)| {
+                    let belongs = |(column, _): &(ColumnRef, _)| {
                         column.name == condition.column
                             && column.table.as_ref() == Some(&factor.alias)
                     };
-                    factor.is_ambiguous |= !is_alone && !filter.limits.iter().any(is_its);
+                    factor.is_ambiguous |= !is_alone && !filter.limits.iter().any(belongs);
                     factor.rows.narrow(condition);
                 }
             }
@@ -209,9 +209,9 @@ impl FromClause {
         let mut limits = filter.limits.iter().filter(|(limited, _)| limited.name == column.name);
         let limit = limits.find(|(limited, _)| is_alone || limited.table == column.table);
         limit.map(|(_, ranges)| ranges.clone()).or_else(|| {
-            let is_its =
+            let belongs =
                 |factor: &&Factor| is_alone || column.table.as_ref() == Some(&factor.alias);
-            self.factors.iter().find(is_its).filter(|_| !self.has_outer_join)?.values(&column.name)
+            self.factors.iter().find(belongs).filter(|_| !self.has_outer_join)?.values(&column.name)
         })
     }
 }

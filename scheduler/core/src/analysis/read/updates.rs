@@ -129,8 +129,8 @@ impl Reader<'_> {
     fn change(&mut self, matched: Access, assignments: Cursor) {
         let mut changed = matched.clone().inexact();
         let is_named = |column: &str| {
-            let is_it = |token: &Token| matches!(token, Token::Word(word) if word.value.to_lowercase() == column);
-            assignments.0.iter().any(is_it)
+            let is_column = |token: &Token| matches!(token, Token::Word(word) if word.value.to_lowercase() == column);
+            assignments.0.iter().any(is_column)
         };
         changed.rows.conditions.retain(|condition| !is_named(&condition.column));
         self.step.reads.push(matched.as_target());
