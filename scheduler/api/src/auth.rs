@@ -1,12 +1,13 @@
 //! Bearer tokens. Cookies count for nothing here, so no other site can make a request.
 
-use crate::messages;
-use crate::problem::Result;
 use axum::extract::{Request, State};
 use axum::http::header::AUTHORIZATION;
 use axum::middleware::Next;
 use axum::response::Response;
 use rota_service::{Error, Service};
+
+use crate::messages;
+use crate::problem::Result;
 
 /// Leaves the `Caller` in the request's extensions. No body is read before this passes.
 pub async fn require_token(

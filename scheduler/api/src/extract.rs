@@ -1,8 +1,8 @@
 //! Reading requests, with a problem document for each way that it can fail.
 
-use crate::messages;
-use crate::problem::{ApiError, Result};
-use crate::unique_keys::UniqueKeys;
+use std::str::FromStr;
+use std::time::Duration;
+
 use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
@@ -14,8 +14,10 @@ use rota_message::Message;
 use rota_service::{Caller, Error, Expected, Service};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use std::str::FromStr;
-use std::time::Duration;
+
+use crate::messages;
+use crate::problem::{ApiError, Result};
+use crate::unique_keys::UniqueKeys;
 
 pub const SMALL_BODY: usize = 1 << 20;
 /// Holds the largest script, even when JSON doubles it.

@@ -1,8 +1,5 @@
 //! The `Idempotency-Key` header, on every POST.
 
-use crate::extract::{Auth, SCRIPT_BODY, read};
-use crate::messages;
-use crate::problem::Result;
 use axum::Extension;
 use axum::body::Body;
 use axum::extract::{Request, State};
@@ -11,6 +8,10 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use rota_service::{Claim, Error, Service, Ticket};
 use serde::{Deserialize, Serialize};
+
+use crate::extract::{Auth, SCRIPT_BODY, read};
+use crate::messages;
+use crate::problem::Result;
 
 pub const HEADER: &str = "Idempotency-Key";
 

@@ -1,16 +1,17 @@
 //! The OpenAPI document: what the handlers declare, and what they all have in common.
 
-use crate::idempotency;
-use crate::problem::{MEDIA_TYPE, ProblemDocument};
-use crate::routes;
-use crate::routing::{PREFIX, Routes};
+use std::sync::LazyLock;
+
 use axum::Json;
 use rota_service::{ActionKind, StateName};
-use std::sync::LazyLock;
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, Required, ResponseBuilder};
 use utoipa::{OpenApi, PartialSchema};
+
+use crate::problem::{MEDIA_TYPE, ProblemDocument};
+use crate::routing::{PREFIX, Routes};
+use crate::{idempotency, routes};
 
 #[derive(OpenApi)]
 #[openapi(

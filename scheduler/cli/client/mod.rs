@@ -1,21 +1,23 @@
 //! The connection to the daemon's API.
 
-use crate::address::variable;
+mod logins;
+mod request;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
 use anyhow::{Context, Result, bail};
-pub use logins::{Logins, SavedLogin};
-pub use request::{Refusal, Request};
 use reqwest::{Certificate, Method, redirect};
 use rota_core::{ProjectName, SourceName};
 use rota_service::{Page, Secret};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
 use url::{Host, Url};
 
-mod logins;
+use crate::address::variable;
 
-mod request;
+pub use logins::{Logins, SavedLogin};
+pub use request::{Refusal, Request};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 const MAX_PAGE: usize = 1000;

@@ -1,9 +1,12 @@
 //! A publication's plan, in words.
 
-use crate::output::{count, note};
 use rota_core::Gap;
-use rota_service::{ChangeKind, DefinitionChange, EdgeChange, Kind, Origin, Plan, Reached};
-use rota_service::{MissingSlots, WayToSupply};
+use rota_service::{
+    ChangeKind, DefinitionChange, EdgeChange, Kind, MissingSlots, Origin, Plan, Reached,
+    WayToSupply,
+};
+
+use crate::output::{count, note};
 
 const MAX_WARNINGS: usize = 50;
 const MAX_LINES: usize = 1000;

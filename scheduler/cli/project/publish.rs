@@ -1,16 +1,18 @@
 //! `rota plan` and `rota apply`.
 
-use super::check::{refuse, remark};
-use super::plan::{changes_anything, describe, undone_in_console, warn};
-use crate::client::{Client, Refusal, project_path};
-use crate::input::Confirm;
-use crate::output::{Format, note};
+use std::path::PathBuf;
+
 use anyhow::{Result, anyhow, ensure};
 use reqwest::{Method, StatusCode};
 use rota_definitions::{Folder, Level, Problem};
 use rota_message::Message;
 use rota_service::{Plan, check_offline};
-use std::path::PathBuf;
+
+use super::check::{refuse, remark};
+use super::plan::{changes_anything, describe, undone_in_console, warn};
+use crate::client::{Client, Refusal, project_path};
+use crate::input::Confirm;
+use crate::output::{Format, note};
 
 const UNPUBLISHED: &str = "; nothing was published";
 

@@ -1,13 +1,15 @@
 //! The daemon's settings, from its flags and its configuration file.
 
-use crate::address::{DEFAULT_LISTEN, server_url};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
 use anyhow::{Context, Result, anyhow, bail};
 use rota_core::Lookalike;
 use rota_service::{Installation, Retention, Secret};
 use serde::Deserialize;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+
+use crate::address::{DEFAULT_LISTEN, server_url};
 
 const DEFAULT_DATA: &str = "rota-data";
 const DEFAULT_LEASE: &str = "10s";

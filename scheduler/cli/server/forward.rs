@@ -1,7 +1,7 @@
 //! A standby's way to the leader.
 
-use super::config::Config;
-use super::messages;
+use std::time::Duration;
+
 use anyhow::{Context, Result, ensure};
 use axum::body::{Body, HttpBody};
 use axum::extract::Request;
@@ -12,7 +12,9 @@ use futures_util::StreamExt;
 use reqwest::{Certificate, redirect};
 use rota_api::ApiError;
 use rota_message::Message;
-use std::time::Duration;
+
+use super::config::Config;
+use super::messages;
 
 /// The client's address, with a proof. It also marks a request as forwarded once already.
 pub const CLIENT_HEADER: &str = "rota-client";

@@ -18,10 +18,11 @@ use tokio::task::JoinHandle;
 use tracing_subscriber::EnvFilter;
 
 use self::config::{Config, LogFormat};
-pub use self::config::{InstallationArgs, ServeArgs};
-pub use self::demo::{DemoArgs, demo};
 use self::forward::Forwarder;
 use self::listener::Listener;
+
+pub use self::config::{InstallationArgs, ServeArgs};
+pub use self::demo::{DemoArgs, demo};
 
 pub async fn serve(args: ServeArgs) -> Result<()> {
     let config = Config::resolve(args)?;

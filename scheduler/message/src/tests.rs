@@ -6,7 +6,7 @@ messages! {
         zh: "请勾选上游",
         console: "tick Upstream",
     }
-    slots_missing(count: usize, task: &str, advice: &Message) {
+    task_lacks_slots(count: usize, task: &str, advice: &Message) {
         en: ("{task} lacks {count} slot{}: {advice}", plural(*count)),
         zh: "{task} 缺少 {count} 个周期：{advice}",
     }
@@ -18,7 +18,7 @@ fn wordings(message: &Message) -> [&str; 3] {
 
 #[test]
 fn a_message_within_another_is_worded_for_the_same_front_end() {
-    let message = slots_missing(2, "load", &add_upstream());
+    let message = task_lacks_slots(2, "load", &add_upstream());
     assert_eq!(
         wordings(&message),
         [
@@ -27,20 +27,20 @@ fn a_message_within_another_is_worded_for_the_same_front_end() {
             "load 缺少 2 个周期：请勾选上游"
         ]
     );
-    assert_eq!(message.code(), "slots_missing");
+    assert_eq!(message.code(), "task_lacks_slots");
     let arguments: Vec<_> = message.arguments().collect();
     assert_eq!(arguments, [("advice", "add --upstream"), ("count", "2"), ("task", "load")]);
 }
 
 #[test]
 fn a_users_text_is_neither_translated_nor_read_as_a_placeholder() {
-    let message = slots_missing(1, "{count}", &Message::verbatim("add --upstream"));
+    let message = task_lacks_slots(1, "{count}", &Message::verbatim("add --upstream"));
     assert_eq!(message.worded(Wording::Chinese), "{count} 缺少 1 个周期：add --upstream");
 }
 
 #[test]
 fn a_stored_message_comes_back_whole_and_one_in_an_answer_is_its_english() {
-    let message = slots_missing(1, "load", &add_upstream());
+    let message = task_lacks_slots(1, "load", &add_upstream());
     let stored = serde_json::to_string(&StoredMessage(message.clone())).unwrap();
     let read = |text| serde_json::from_str::<StoredMessage>(text).unwrap().0;
     assert_eq!(read(&stored), message);
@@ -50,9 +50,9 @@ fn a_stored_message_comes_back_whole_and_one_in_an_answer_is_its_english() {
 
 #[test]
 fn a_secret_that_is_taken_out_is_in_no_wording_and_no_argument() {
-    let message = slots_missing(1, "hunter2", &add_upstream());
+    let message = task_lacks_slots(1, "hunter2", &add_upstream());
     let redacted = message.map_text(|text| text.replace("hunter2", "***"));
-    assert_eq!(redacted, slots_missing(1, "***", &add_upstream()));
+    assert_eq!(redacted, task_lacks_slots(1, "***", &add_upstream()));
 }
 
 #[test]

@@ -208,8 +208,4 @@ rota_message::messages! {
         en: "the database refuses the scheduler's changes",
         zh: "数据库拒绝了调度器的修改",
     }
-    hidden_task() {
-        en: "a task that you may not see",
-        zh: "你无权查看的任务",
-    }
 }

@@ -1,15 +1,16 @@
 //! Channels, incidents and the outbox.
 
-use crate::rows::{self, channel, delivery, incident};
-use crate::writes::{active, insert, upsert};
-use crate::{Incident, Json};
-use crate::{Result, Store};
+use std::collections::BTreeMap;
+
 use sea_orm::sea_query::Expr;
 use sea_orm::{
     ColumnTrait, DatabaseTransaction, EntityTrait, NotSet, QueryFilter, QueryOrder, QuerySelect,
     QueryTrait,
 };
-use std::collections::BTreeMap;
+
+use crate::rows::{self, channel, delivery, incident};
+use crate::writes::{active, insert, upsert};
+use crate::{Incident, Json, Result, Store};
 
 /// A batch's part that concerns alerts.
 #[derive(Debug, Default, PartialEq)]

@@ -1,14 +1,14 @@
 //! Reading tenants, projects and definitions.
 
-use crate::Named;
-use crate::rows::{self, definition, project, tenant};
-use crate::{Result, Store};
 use rota_protocol::Kind;
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
     Select, TransactionTrait,
 };
+
+use crate::rows::{self, definition, project, tenant};
+use crate::{Named, Result, Store};
 
 impl Store {
     pub async fn tenants(&self) -> Result<Vec<rows::Tenant>> {

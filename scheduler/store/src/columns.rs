@@ -122,6 +122,7 @@ macro_rules! text_column {
 }
 
 text_column!(Named where T: Display, FromStr);
+
 text_column!(Json);
 
 /// sea-orm asks this of every part of a primary key.

@@ -1,12 +1,12 @@
 //! Users' unpublished edits.
 
-use crate::rows::{self, draft};
-use crate::writes::replacing;
-use crate::{Json, Named};
-use crate::{Result, Store};
 use rota_protocol::Kind;
 use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect};
 use serde_json::Value;
+
+use crate::rows::{self, draft};
+use crate::writes::replacing;
+use crate::{Json, Named, Result, Store};
 
 impl Store {
     pub async fn drafts(&self, user: &str, project: &str) -> Result<Vec<rows::Draft>> {

@@ -1,11 +1,12 @@
 //! Reading attempts, logs, operations and the audit log.
 
-use crate::Named;
-use crate::rows::{self, attempt, audit_entry, log_line, operation, statement};
-use crate::{Result, Store};
+use std::collections::{BTreeSet, HashSet};
+
 use rota_protocol::ActionKind;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
-use std::collections::{BTreeSet, HashSet};
+
+use crate::rows::{self, attempt, audit_entry, log_line, operation, statement};
+use crate::{Named, Result, Store};
 
 /// A look-up tries each of its tasks with each of its slots, so it is kept small.
 const INSTANCES_A_LOOKUP: usize = 100;

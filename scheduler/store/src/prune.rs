@@ -10,7 +10,6 @@ use crate::{Result, Store};
 
 /// Each commit is small, since the scheduler's commits wait meanwhile.
 const ROWS_A_COMMIT: usize = 200;
-
 const IS_CLOSED: &str = "NOT EXISTS (SELECT 1 FROM instances i WHERE i.task_id = attempts.task_id \
      AND i.slot = attempts.slot AND i.open IS NOT NULL)";
 

@@ -1,14 +1,15 @@
 //! When attempts ran. Each query reads one stretch of the index for each task, so the length of
 //! history does not matter.
 
-use crate::Named;
-use crate::rows::{self, attempt, operation};
-use crate::{Result, Store};
+use std::ops::Range;
+
 use rota_protocol::AttemptOutcome;
 use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Statement,
 };
-use std::ops::Range;
+
+use crate::rows::{self, attempt, operation};
+use crate::{Named, Result, Store};
 
 const TASKS_A_QUERY: usize = 5000;
 

@@ -132,7 +132,8 @@ impl LiveState {
             command: Some(format!("rota source test {source}")),
             ..new_alert(AlertKind::SourceDown, source.tenant(), title)
         };
-        let alert = alert.with_error(self.scheduler.source_down(source));
+        let alert = alert
+            .with_error(self.scheduler.source_down(source).map(ToString::to_string).as_deref());
         self.view.alerts.open(cause, &alert, &[], &mut self.batch.alerts);
     }
 

@@ -66,4 +66,8 @@ rota_message::messages! {
              there, and from the top {hazard}. If the script is safe to repeat, set `idempotent: true`",
         zh: "第 {number} 条语句失败后无法自动重试：既不能从该处继续，从头运行时{hazard}。如果脚本可以安全地重复运行，请设置 idempotent: true",
     }
+    hidden_writer() {
+        en: "a task that you may not see",
+        zh: "你无权查看的任务",
+    }
 }

@@ -77,11 +77,7 @@ impl Derivation<'_> {
     ) -> Vec<Message> {
         let spec = &task.spec;
         let named = |name: &TaskName| {
-            if may_name(name) {
-                Message::verbatim(name)
-            } else {
-                rota_protocol::messages::hidden_task()
-            }
+            if may_name(name) { Message::verbatim(name) } else { messages::hidden_writer() }
         };
         let closes_cycle = |DerivedEdge { edge, table }: &DerivedEdge| {
             messages::derived_edge_left_out(&table, &named(&edge.upstream))

@@ -97,7 +97,7 @@ impl LiveState {
                     tracing::warn!(source, "the source cannot be reached: {reason}");
                 }
                 self.batch.discard_attempt(attempt_id);
-                self.scheduler.attempt_not_sent(key, down.map(String::from));
+                self.scheduler.attempt_not_sent(key, down);
             }
             AttemptEnd::Ran { report, error, leftover } => {
                 self.scheduler.attempt_left(key, leftover.map(|left| *left));

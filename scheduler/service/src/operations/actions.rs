@@ -125,7 +125,7 @@ fn explain(
     may_operate: &dyn Fn(&TaskName) -> bool,
 ) -> Error {
     let ActionRefusal::MissingUpstream(gaps) = refusal else {
-        return Error::invalid("", messages::action_too_large(MAX_ACTION_INSTANCES));
+        return Error::invalid("", refusal);
     };
     let problems = gaps.into_iter().take(MAX_LISTED).map(|(id, span, gap)| {
         let task = scheduler.task(id);

@@ -18,10 +18,6 @@ rota_message::messages! {
              before its time: check the dates",
         zh: "业务日期 {bizdate} 在 {days} 天之后，而补数据不会在定时时间之前运行，请检查日期",
     }
-    action_too_large(most: impl Display) {
-        en: "one action takes at most {most} instances; choose fewer tasks or dates",
-        zh: "一次操作最多涉及 {most} 个实例，请减少任务或日期",
-    }
     backfill_lacks_upstream(missing: &Message, way_out: &Message) {
         en: "the backfill needs {missing}. {way_out}",
         zh: "补数据依赖 {missing}。{way_out}",

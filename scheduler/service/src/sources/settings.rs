@@ -17,7 +17,7 @@ const MAX_CONCURRENCY: u32 = 10_000;
 
 fn source_view(view: &View, caller: &Caller, name: &SourceName) -> Result<SourceView> {
     let source = view.sources.get(name).ok_or_else(|| Error::not_found(Subject::Source, name))?;
-    let down = view.scheduler.source_down(name).map(|why| Message::from(why.to_string()));
+    let down = view.scheduler.source_down(name).cloned();
     Ok(SourceView { down, ..describe(name, source, caller.is_admin) })
 }
 
@@ -126,13 +126,7 @@ impl Service {
             (view.context(Some(&changed)) != before).then(|| view.rederive(&changed)).transpose()
         };
         let rederived = self.daemon.read(rederive).await?;
-        let down = self
-            .daemon
-            .view()
-            .await?
-            .scheduler
-            .source_down(&name)
-            .map(|why| Message::from(why.to_string()));
+        let down = self.daemon.view().await?.scheduler.source_down(&name).cloned();
         // A tenant's admins read the audit log, and are not shown the address.
         let public = SourceView { down, ..describe(&name, &source, false) };
         let action = if is_new { "source.add" } else { "source.update" };

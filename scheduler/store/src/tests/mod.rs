@@ -1,23 +1,19 @@
 //! One suite, run on SQLite and on PostgreSQL.
 
-use crate::open::column;
-use crate::{Batch, Candidate, Location, Store, rows};
-use crate::{Json, Named};
-use on_both;
+mod batches;
+mod copies;
+mod formats;
+mod leases;
+mod pruning;
+
+use std::time::Duration;
+
 use sea_orm::ConnectionTrait;
 use sea_orm::sea_query::ValueType;
-use std::time::Duration;
 use tempfile::TempDir;
 
-mod batches;
-
-mod copies;
-
-mod formats;
-
-mod leases;
-
-mod pruning;
+use crate::open::column;
+use crate::{Batch, Candidate, Json, Location, Named, Store, rows};
 
 /// Makes two tests of each function, which takes an empty database.
 macro_rules! on_both {
@@ -40,6 +36,7 @@ macro_rules! on_both {
         }
     )*};
 }
+use on_both;
 
 struct Scratch {
     location: Location,

@@ -40,10 +40,7 @@ impl Service {
                     concurrency: source.row.concurrency as u32,
                     running,
                     queued,
-                    down: view
-                        .scheduler
-                        .source_down(name)
-                        .map(|why| Message::from(why.to_string())),
+                    down: view.scheduler.source_down(name).cloned(),
                 }
             });
             Ok(loads.collect())
