@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Checks that no files of a crate import each other in a ring, and that no two messages share a code.
+"""Checks that no modules import each other in a ring, and that no two messages share a code.
 
+It looks at files, and then at the folders and files that stand side by side, each taken whole.
 A name that comes through a re-export counts as imported from the file that defines it. A
 declaration of a module and a re-export are no imports, unless the file uses the name itself.
 """
 
 import graphlib
+import itertools
 import re
 import subprocess
 import sys
@@ -17,16 +19,21 @@ from pathlib import Path
 Name = tuple[str, ...]
 # The names that are being looked up, each in its file.
 Seen = frozenset[tuple[Path, str]]
+# For each module, the modules that it imports from, each with one of the names.
+Graph = dict[Path, dict[Path, str]]
 
 ROOT = Path(__file__).resolve().parent.parent
 TEXT_AND_COMMENTS = re.compile(
     r'//[^\n]*|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])\'', re.DOTALL
 )
-INLINE_TESTS = re.compile(r"^#\[cfg\(test\)\]\nmod \w+ \{.*?^\}", re.DOTALL | re.MULTILINE)
+INLINE_TESTS = re.compile(
+    r"^#\[cfg\(test\)\]\nmod \w+ \{.*?^\}", re.DOTALL | re.MULTILINE
+)
 USE = re.compile(r"(\bpub(?:\([^)]*\))? )?\buse ([^;]+);")
 MODULE = re.compile(r"\bmod (\w+);")
 ITEM = re.compile(
-    r"^(?:pub\S* )?(?:async |const )*(?:struct|enum|fn|trait|type|const|static) (\w+)", re.MULTILINE
+    r"^(?:pub\S* )?(?:async |const )*(?:struct|enum|fn|trait|type|const|static|macro_rules!) (\w+)",
+    re.MULTILINE,
 )
 PATH = re.compile(r"(?<![\w.])(?<!::)\w+(?:::\w+)*")
 MESSAGE = re.compile(r"^    (\w+)\([^{]*\) \{\s+en:", re.MULTILINE)
@@ -67,7 +74,9 @@ def use_tree(text: str) -> Iterator[tuple[Name, str]]:
 def read_module(file: Path, parent: Module | None) -> Module:
     module = Module(file, parent)
     code = INLINE_TESTS.sub("", TEXT_AND_COMMENTS.sub("", file.read_text()))
-    folder = file.parent if file.stem in ("lib", "main", "mod") else file.with_suffix("")
+    folder = (
+        file.parent if file.stem in ("lib", "main", "mod") else file.with_suffix("")
+    )
     for name in MODULE.findall(code):
         for child in (folder / f"{name}.rs", folder / name / "mod.rs"):
             if child.exists():
@@ -95,7 +104,11 @@ def resolve(module: Module, path: Name, seen: Seen) -> Module | None:
         return module
     first, rest = path[0], path[1:]
     if first == "crate":
-        return resolve(module.parent, path, seen) if module.parent else inside(module, rest, seen)
+        return (
+            resolve(module.parent, path, seen)
+            if module.parent
+            else inside(module, rest, seen)
+        )
     if first in ("self", "super"):
         start = module if first == "self" else module.parent
         return inside(start, rest, seen) if start else None
@@ -121,9 +134,8 @@ def inside(module: Module, path: Name, seen: Seen) -> Module | None:
     return found or (None if path[0] in module.aliases or module.globs else module)
 
 
-def imports(crate: Module) -> dict[Path, dict[Path, str]]:
-    """For each file, the files that it imports from, each with one of the names."""
-    graph: dict[Path, dict[Path, str]] = {}
+def imports(crate: Module) -> Graph:
+    graph: Graph = {}
     for module in crate.tree():
         sources = graph.setdefault(module.file, {})
         for path in sorted(module.used):
@@ -132,36 +144,78 @@ def imports(crate: Module) -> dict[Path, dict[Path, str]]:
                 source.file.stem,
                 source.file.parent.name if source.file.stem == "mod" else "",
             )
-            is_item = source is not None and (not names_a_module or path[-1] in source.items)
+            is_item = source is not None and (
+                not names_a_module or path[-1] in source.items
+            )
             if source and source is not module and is_item:
                 sources.setdefault(source.file, "::".join(path))
     return graph
 
 
-def rings(graph: dict[Path, dict[Path, str]]) -> Iterator[str]:
+def among_children(parent: Module, files: Graph) -> Graph:
+    child_of = {
+        inner.file: child.file
+        for child in parent.children.values()
+        for inner in child.tree()
+    }
+    graph: Graph = {}
+    for file, child in child_of.items():
+        for source, name in files[file].items():
+            if child_of.get(source, child) != child:
+                graph.setdefault(child, {}).setdefault(
+                    child_of[source], f"{name} in {file.name}"
+                )
+    return graph
+
+
+def rings(graph: Graph) -> Iterator[str]:
     while True:
         try:
             graphlib.TopologicalSorter(graph).prepare()
             return
         except graphlib.CycleError as error:
             ring: list[Path] = error.args[1][::-1]
-        steps = list(zip(ring, ring[1:], strict=False))
+        steps = itertools.pairwise(ring)
         yield "a ring:" + "".join(
-            f"\n  {user.relative_to(ROOT)} uses {graph[user][source]}" for user, source in steps
+            f"\n  {user.relative_to(ROOT)} uses {graph[user][source]}"
+            for user, source in steps
         )
         del graph[ring[-2]][ring[-1]]
 
 
 def faults(folders: list[str]) -> Iterator[str]:
-    listed = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "--", *folders]
+    listed = [
+        "git",
+        "ls-files",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+        "--",
+        *folders,
+    ]
     names = subprocess.check_output(listed, cwd=ROOT, text=True).splitlines()
-    files = [ROOT / name for name in names if name.endswith(".rs") and (ROOT / name).exists()]
+    files = [
+        ROOT / name for name in names if name.endswith(".rs") and (ROOT / name).exists()
+    ]
     for file in files:
         # A released migration is never edited, so it keeps the layout that it has.
-        if file.name in ("lib.rs", "main.rs") and ROOT / "migrations" not in file.parents:
-            yield from rings(imports(read_module(file, None)))
-    codes = Counter(code for file in files for code in MESSAGE.findall(file.read_text()))
-    yield from (f"two messages have the code {code}" for code, count in codes.items() if count > 1)
+        if (
+            file.name in ("lib.rs", "main.rs")
+            and ROOT / "migrations" not in file.parents
+        ):
+            crate = read_module(file, None)
+            graph = imports(crate)
+            yield from rings(graph)
+            for module in crate.tree():
+                yield from rings(among_children(module, graph))
+    codes = Counter(
+        code for file in files for code in MESSAGE.findall(file.read_text())
+    )
+    yield from (
+        f"two messages have the code {code}"
+        for code, count in codes.items()
+        if count > 1
+    )
 
 
 if __name__ == "__main__":

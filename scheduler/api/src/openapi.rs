@@ -10,7 +10,7 @@ use utoipa::openapi::{Content, Ref, Required, ResponseBuilder};
 use utoipa::{OpenApi, PartialSchema};
 
 use crate::problem::{MEDIA_TYPE, ProblemDocument};
-use crate::routing::{PREFIX, Routes};
+use crate::routing::{PREFIX, Routes, operations};
 use crate::{idempotency, routes};
 
 #[derive(OpenApi)]
@@ -59,15 +59,6 @@ fn answer_with_problems(operation: &mut Operation) {
         let response = ResponseBuilder::new().description(description).content(MEDIA_TYPE, problem);
         operation.responses.responses.insert(status.into(), response.into());
     }
-}
-
-fn operations(document: &mut utoipa::openapi::OpenApi) -> impl Iterator<Item = &mut Operation> {
-    let paths = document.paths.paths.values_mut();
-    paths
-        .flat_map(|path| {
-            [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete]
-        })
-        .flatten()
 }
 
 /// Read this document

@@ -7,6 +7,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::Leftover;
+use crate::stored::is_default;
 use crate::{DaySet, Slot, SourceName, Time};
 
 /// A task's position in its scheduler, and its id in the store.
@@ -159,10 +160,6 @@ pub struct Lock {
     pub table: Arc<str>,
     /// With a date, the lock covers only the table, or the part of it, for that business date.
     pub date: Option<NaiveDate>,
-}
-
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 /// What a live attempt has begun to write in a table that Rota builds.

@@ -23,6 +23,8 @@ mod slot;
 mod slot_set;
 mod spec;
 pub mod sql;
+mod state_counts;
+mod stored;
 mod task;
 mod upkeep;
 
@@ -46,6 +48,6 @@ pub use scheduler::{
 pub use shift::{Shift, ShiftError};
 pub use simulate::{SimulatedInstance, Simulation, TooLarge};
 pub use slot::{Slot, Span, Time, YEARS};
-pub use spec::{CrossCycle, Edge, Handover, Matching, Retry, TaskKind, TaskSpec};
+pub use spec::{CrossCycle, Edge, Handover, Matching, Retry, TaskKind, TaskSpec, Turn};
 pub use task::{Gap, Ledger, Task};
 pub use upkeep::{Marks, Upkeep};

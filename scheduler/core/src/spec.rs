@@ -6,8 +6,7 @@ use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::Turn;
-use crate::instance::is_default;
+use crate::stored::is_default;
 use crate::{Computes, Period, Reads, Schedule, SourceName, TaskName};
 
 /// A task's run settings, with defaults resolved. This is a stored format.
@@ -219,4 +218,17 @@ impl Retry {
         let longest = Self::MAX_INTERVAL_SECS.max(self.interval_secs);
         TimeDelta::milliseconds((secs.min(longest.into()) * 1000.0) as i64)
     }
+}
+
+/// A table that one instance at a time may use. This is a stored format.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    /// It is empty for the unknown tables of a statement that cannot be read.
+    pub table: Arc<str>,
+    /// Only instances of the same business date would collide.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_per_date: bool,
+    /// Each run replaces the whole table, and leaves it for other tasks to read.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_output: bool,
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use crate::instance::is_default;
+use crate::stored::is_default;
 use crate::{DaySet, TaskName};
 
 /// This is a stored format.

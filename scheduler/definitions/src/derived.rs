@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use rota_core::analysis::{Analysis, Context, Declared, Doubt, Hazard, Turn, Usage};
+use rota_core::analysis::{Analysis, Context, Declared, Doubt, Hazard, Usage};
 use rota_core::sql::Syntax;
-use rota_core::{CrossCycle, Edge, Handover, SourceName, TaskName, TaskSpec};
+use rota_core::{CrossCycle, Edge, Handover, SourceName, TaskName, TaskSpec, Turn};
 use serde::{Deserialize, Serialize};
 
 use crate::Task;

@@ -12,7 +12,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::database::{Connection, Error, Table};
-use crate::{Shared, guard, login};
+use crate::shared::Shared;
+use crate::{guard, login};
 
 const MAX_SQL_CHARS: usize = 16_384;
 const DEFAULT_ROWS: usize = 200;

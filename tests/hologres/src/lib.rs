@@ -8,8 +8,8 @@ mod database;
 mod execute;
 mod guard;
 mod login;
+mod shared;
 
-use std::collections::HashSet;
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -21,12 +21,10 @@ use tokio::sync::oneshot;
 use url::Url;
 
 use self::database::Connection;
+use self::shared::Shared;
 
-pub const KEY_ID: &str = "test-key";
-/// Needs [`SECURITY_TOKEN`] as well as the secret.
-pub const TEMPORARY_KEY_ID: &str = "STS.test-key";
-pub const SECRET: &str = "test-secret";
-pub const SECURITY_TOKEN: &str = "test+token/==";
+pub use self::shared::{KEY_ID, SECRET, SECURITY_TOKEN, TEMPORARY_KEY_ID};
+
 const INSTANCE: &str = "/api/v1/instances/i-1";
 
 pub struct Gateway {
@@ -38,14 +36,6 @@ pub struct Gateway {
     server: Url,
     shared: Arc<Shared>,
     _stop: oneshot::Sender<()>,
-}
-
-struct Shared {
-    database: Url,
-    nonces: Mutex<HashSet<String>>,
-    time_limit: Mutex<Duration>,
-    requests: Mutex<Vec<String>>,
-    violations: Mutex<Vec<String>>,
 }
 
 impl Gateway {

@@ -4,7 +4,7 @@ use aws_lc_rs::{digest, hmac};
 use axum::http::request::Parts;
 use chrono::{DateTime, TimeDelta, Utc};
 
-use crate::{KEY_ID, SECRET, SECURITY_TOKEN, Shared, TEMPORARY_KEY_ID};
+use crate::shared::{KEY_ID, SECRET, SECURITY_TOKEN, Shared, TEMPORARY_KEY_ID};
 
 /// On a refusal, the gateway's error code.
 pub fn check(request: &Parts, body: &[u8], shared: &Shared) -> Result<(), &'static str> {

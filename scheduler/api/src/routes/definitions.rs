@@ -15,11 +15,11 @@ use utoipa::{IntoParams, PartialSchema, ToSchema};
 use utoipa_axum::routes;
 
 use super::projects::ProjectPath;
-use super::{Routes, operations};
 use crate::extract::{
     App, Auth, Body, NoQuery, Path, Precondition, Query, SCRIPT_BODY, etag, name,
 };
 use crate::problem::Result;
+use crate::routing::{Routes, operations};
 
 pub fn routes() -> Routes {
     let one = || {

@@ -25,7 +25,7 @@ pub use self::dated_writes::{Age, DateIn, DatedWrite};
 pub use self::dates::{Dates, Probes};
 pub use self::edges::{is_covered, matchings};
 pub use self::effects::{StatementEffect, Touch};
-pub use self::other_runs::Turn;
+
 pub use self::reach::Reach;
 pub use self::restart::{Hazard, HazardKind, Leftover, Progress, Restart};
 pub use self::steps::{Analysis, Doubt, MAX_PARSED_DEPTH, MAX_PARSED_TOKENS};

@@ -10,25 +10,14 @@ use super::dates::{Probe, Probes};
 use super::rows::{Condition, Range};
 use super::steps::{Analysis, Step};
 use super::value::Term;
+use crate::Turn;
 use crate::sql::Moment;
 
 /// Beyond this many uses of one table, each further use is taken to touch any of its rows.
 const MAX_COMPARED: usize = 32;
 
-/// A table that one instance at a time may use. This is a stored format.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Turn {
-    /// It is empty for the unknown tables of a statement that cannot be read.
-    pub table: Arc<str>,
-    /// Only instances of the same business date would collide.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_per_date: bool,
-    /// Each run replaces the whole table, and leaves it for other tasks to read.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_output: bool,
-}
-
 type Earlier = fn(&Probe) -> Moment;
+
 const PREVIOUS: Earlier = |probe| probe.previous;
 const PREVIOUS_DATE: Earlier = |probe| probe.previous_date;
 

@@ -6,7 +6,7 @@ use chrono::{Datelike, NaiveDate, NaiveTime, Timelike, Weekday};
 use serde::{Deserialize, Serialize};
 
 use super::ScheduleError;
-use crate::instance::is_default;
+use crate::stored::is_default;
 
 const MINUTES_A_DAY: u16 = 24 * 60;
 

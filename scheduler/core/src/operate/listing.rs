@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use strum::VariantArray;
 
 use super::{Selection, When};
+use crate::state_counts::{Counts, by_state};
 use crate::{Glance, Key, Scheduler, Slot, Span, State, Task, TaskId, Time};
 
 /// Counting successes walks the calendar, so it is done for short ranges only.
@@ -188,11 +189,4 @@ impl Scheduler {
             counts[State::Success as usize] += existing - open;
         }
     }
-}
-
-/// The index is `State as usize`.
-type Counts = [usize; State::VARIANTS.len()];
-
-pub(crate) fn by_state(counts: Counts) -> BTreeMap<State, usize> {
-    State::VARIANTS.iter().copied().zip(counts).filter(|&(_, count)| count > 0).collect()
 }

@@ -11,7 +11,6 @@ mod steer;
 pub use self::action::{
     Action, ActionPlan, ActionRefusal, Effect, MAX_ACTION_INSTANCES, Start, Step,
 };
-pub(crate) use self::listing::by_state;
 pub use self::restart::Caution;
 pub use self::select::{Selection, When};
 pub use self::steer::Steering;

@@ -6,7 +6,7 @@ use rota_message::Message;
 
 use super::{Need, NeedKind, Scheduler};
 use crate::instance::Phase;
-use crate::operate::by_state;
+use crate::state_counts::by_state;
 use crate::{Gap, Key, Slot, SourceName, Span, State, TaskId, TaskKind, Time};
 
 #[derive(Debug, Clone, PartialEq)]

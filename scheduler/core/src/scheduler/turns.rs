@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Need, NeedKind, Scheduler};
-use crate::analysis::{Leftover, Restart, Turn};
+use crate::analysis::{Leftover, Restart};
 use crate::instance::Phase;
-use crate::{Grain, Instance, Key, Lock, Slot, Span, State, TaskId};
+use crate::{Grain, Instance, Key, Lock, Slot, Span, State, TaskId, Turn};
 
 impl Instance {
     /// Returns whether nothing else may use its tables: it is using them, will go on with them, or

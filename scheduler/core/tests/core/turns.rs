@@ -1,7 +1,7 @@
 //! Instances that take turns at a table, and scripts that stopped halfway in one.
 
-use rota_core::analysis::{Hazard, HazardKind, Leftover, Progress, Restart, Turn};
-use rota_core::{Handover, Outlook, Refusal, Start, Timings};
+use rota_core::analysis::{Hazard, HazardKind, Leftover, Progress, Restart};
+use rota_core::{Handover, Outlook, Refusal, Start, Timings, Turn};
 
 use crate::harness::*;
 

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use rota_core::analysis::{
-    Analysis, Context, Dates, Declared, Probes, Role, TableRead, TableWrite, Turn, Usage,
+    Analysis, Context, Dates, Declared, Probes, Role, TableRead, TableWrite, Usage,
 };
-use rota_core::{Schedule, TaskKind, TaskName};
+use rota_core::{Schedule, TaskKind, TaskName, Turn};
 use rota_definitions::{Derived, Task};
 use rota_warehouse::{Build, Producer, Table};
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::route::Who::{Anyone, Member, Nobody, Project, Server, ServerInTenant, Tenant, User};
 use super::route::{Route, api, console, root};
-use super::world::{DAY, PASSWORD};
+use super::world::{DAY, PASSWORD, settings};
 use crate::support::Inbox;
 
 const T: &str = "/tenants/{tenant}";
@@ -164,10 +164,6 @@ pub fn routes() -> Vec<Route> {
         named("summaries", json!({ "indicators": ["all_rows"], "title": "SECRET" })),
     ];
     routes.into_iter().chain(kinds.into_iter().flatten()).collect()
-}
-
-pub fn settings() -> Value {
-    json!({ "description": "SECRET", "defaults": { "source": "db", "schedule": "manual" } })
 }
 
 /// The routes that each kind of definition has, tried on `example`.

@@ -7,7 +7,6 @@ use rota_service::Role;
 use serde_json::{Value, json};
 
 use super::route::{Route, Standing};
-use super::table::settings;
 pub use crate::support::DAY;
 use crate::support::{Daemon, Reply, Visitor};
 
@@ -156,4 +155,8 @@ impl Request {
         let body = self.body.as_ref().map(|body| body.replace(from, to));
         Self { path: self.path.replace(from, to), body }
     }
+}
+
+pub fn settings() -> Value {
+    json!({ "description": "SECRET", "defaults": { "source": "db", "schedule": "manual" } })
 }

@@ -1,7 +1,7 @@
 //! One task's tables, and what Rota has derived from them.
 
-use rota_core::analysis::{TableWrite, Turn};
-use rota_core::{Edge, TaskName};
+use rota_core::analysis::TableWrite;
+use rota_core::{Edge, TaskName, Turn};
 use rota_definitions::{Derived, DerivedEdge, Task};
 use rota_protocol::{Result, TableId, TaskEdge, TaskLineage, TaskTable, TaskTurn, UnreadStatement};
 use rota_runtime::{View, describe_edge};
