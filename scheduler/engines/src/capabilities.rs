@@ -16,7 +16,7 @@ pub struct Capabilities {
     pub exact_decimals: bool,
     /// An INSERT always says how many rows it wrote.
     pub update_counts: bool,
-    /// A limit of the protocol. A server may be configured with one of its own.
+    /// This is the protocol's limit. A server may be configured with a lower one.
     pub max_sql_chars: Option<usize>,
     pub max_result_rows: Option<usize>,
 }

@@ -1,16 +1,12 @@
 //! Which step of reaching a source failed.
 
-use std::time::Duration;
+use std::fmt;
 
-use async_trait::async_trait;
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 use strum::Display;
-use tokio::time::timeout;
-use tokio_util::sync::CancellationToken;
 
-use crate::{Accepted, Observer, Session};
-
-const QUERY_PATIENCE: Duration = Duration::from_secs(60);
+use crate::messages;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "lowercase")]
@@ -24,36 +20,33 @@ pub enum Step {
     Query,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{step}: {message}")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TestFailure {
     pub step: Step,
-    pub message: String,
+    pub message: Message,
 }
 
-/// The last step of a test. Closing the session ends a query that is still waiting.
-pub(crate) async fn test_query(mut session: Box<dyn Session>) -> Result<(), TestFailure> {
-    let never = CancellationToken::new();
-    let result =
-        timeout(QUERY_PATIENCE, session.execute("SELECT 1", Some(1), &mut Unseen, &never)).await;
-    session.close().await;
-    let message = match result {
-        Ok(Ok(output)) if output.row_count == 1 => return Ok(()),
-        Ok(Ok(_)) => "SELECT 1 returned no row".into(),
-        Ok(Err(failure)) => failure.to_string(),
-        Err(_) => format!("SELECT 1 did not end within {} s", QUERY_PATIENCE.as_secs()),
-    };
-    Err(TestFailure { step: Step::Query, message })
-}
-
-/// Observes Rota's own statements, which need no record.
-pub(crate) struct Unseen;
-
-#[async_trait]
-impl Observer for Unseen {
-    async fn accepted(&mut self, _query: Accepted) -> Result<(), String> {
-        Ok(())
+impl From<Step> for Message {
+    fn from(step: Step) -> Self {
+        match step {
+            Step::Address => messages::source_test_step_address(),
+            Step::Tls => messages::source_test_step_tls(),
+            Step::Login => messages::source_test_step_login(),
+            Step::Query => messages::source_test_step_query(),
+        }
     }
-
-    fn note(&mut self, _line: String) {}
 }
+
+impl From<TestFailure> for Message {
+    fn from(TestFailure { step, message }: TestFailure) -> Self {
+        messages::source_test_step_failed(&step.into(), &message)
+    }
+}
+
+impl fmt::Display for TestFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Message::from(self.clone()).fmt(f)
+    }
+}
+
+impl std::error::Error for TestFailure {}

@@ -1,6 +1,7 @@
 //! What every engine offers, and what it asks of its caller.
 
 use async_trait::async_trait;
+use rota_message::Message;
 use tokio_util::sync::CancellationToken;
 
 use crate::{Capabilities, Failure, Output, TestFailure};
@@ -10,31 +11,33 @@ pub trait Engine: Send + Sync {
     /// Opens a session, which runs one script. It does no I/O until its first statement.
     fn session(&self, options: SessionOptions) -> Box<dyn Session>;
 
-    /// The session behind a saved handle, as another process left it. It does no I/O.
+    /// Rebuilds a session from the handle that another process saved. It does no I/O.
     ///
-    /// `None` if the session or its statement could not outlive that process, or cannot be found.
+    /// It returns `None` if the session or its statement could not outlive that process, or cannot
+    /// be found.
     fn restore(&self, _handle: &str, _options: SessionOptions) -> Option<Box<dyn Session>> {
         None
     }
 
-    /// The same as [`Settings::capabilities`](crate::Settings::capabilities).
+    /// This equals [`Settings::capabilities`](crate::Settings::capabilities).
     fn capabilities(&self) -> Capabilities;
 
-    /// Connects, logs in and runs a trivial query. Bounded in time.
+    /// Connects, logs in and runs a trivial query, within a time limit.
     async fn test(&self) -> Result<(), TestFailure>;
 
-    /// `Ok` when a source that was unreachable is worth trying again. Bounded in time.
-    async fn probe(&self) -> Result<(), String>;
+    /// Returns `Ok`, within a time limit, if a source that was unreachable is worth trying again.
+    async fn probe(&self) -> Result<(), Message>;
 
     /// Ends the query and the session behind a saved handle.
     ///
-    /// `Ok` only once the query is known to be gone, also if it was gone already. Bounded in time.
-    async fn cancel(&self, handle: &str) -> Result<(), String>;
+    /// It returns `Ok` only once the query is known to be gone, even if it was gone already. It
+    /// gives up after a time limit.
+    async fn cancel(&self, handle: &str) -> Result<(), Message>;
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct SessionOptions {
-    /// An IANA name. Without it, the engine's own zone applies.
+    /// This is an IANA name. Without it, the engine's own zone applies.
     pub time_zone: Option<String>,
     /// Who is asking, such as a task and its slot. The engine shows it beside the query.
     pub label: String,
@@ -76,29 +79,32 @@ pub trait Session: Send {
         None
     }
 
-    /// Rolls back any open transaction. Best effort, and bounded in time.
+    /// Tries to roll back any open transaction, and gives up after a time limit.
     async fn close(self: Box<Self>);
 }
 
 #[async_trait]
 pub trait Observer: Send {
-    /// Awaited once before the statement can take effect, so that the caller can make that durable.
+    /// The engine awaits this once before the statement can take effect, so that the caller can
+    /// record the start durably.
     ///
     /// On `Err` the statement does not run, and ends as [`Failure::Rejected`]. A statement that
     /// fails before the engine accepts it is never announced.
-    async fn accepted(&mut self, query: Accepted) -> Result<(), String>;
+    async fn accepted(&mut self, query: Accepted) -> Result<(), Message>;
 
-    /// Awaited before a request that makes the last handle useless. This one takes its place.
-    async fn advanced(&mut self, _handle: String) -> Result<(), String> {
+    /// The engine awaits this before a request that makes the last handle useless, so that the
+    /// caller can save the new one.
+    async fn advanced(&mut self, _handle: String) -> Result<(), Message> {
         Ok(())
     }
 
-    /// The statement is given up, and could not be ended, so it may still be running.
-    fn adrift(&mut self, why: String) {
+    /// The engine calls this when it gives up a statement that it could not end, and that may
+    /// therefore still be running.
+    fn adrift(&mut self, why: Message) {
         self.note(format!("could not end the statement: {why}"));
     }
 
-    /// A line for the attempt's log: progress, a warning or a retry.
+    /// Adds a line to the attempt's log, such as progress, a warning or a retry.
     fn note(&mut self, line: String);
 }
 
@@ -122,9 +128,22 @@ pub(crate) async fn announce(
 /// A statement that the engine has taken but not started.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Accepted {
-    /// For [`Engine::restore`] and [`Engine::cancel`]. Absent if the query cannot outlive this process.
+    /// [`Engine::restore`] and [`Engine::cancel`] take this. It is absent if the query cannot
+    /// outlive this process.
     pub handle: Option<String>,
     pub query_id: Option<String>,
-    /// The query's page on the engine. Always http or https.
+    /// This leads to the query's page on the engine, and is always http or https.
     pub link: Option<String>,
+}
+
+/// Observes Rota's own statements, which need no record.
+pub(crate) struct SilentObserver;
+
+#[async_trait]
+impl Observer for SilentObserver {
+    async fn accepted(&mut self, _query: Accepted) -> Result<(), Message> {
+        Ok(())
+    }
+
+    fn note(&mut self, _line: String) {}
 }

@@ -11,6 +11,7 @@ mod hive;
 mod hologres;
 mod http;
 mod log;
+mod messages;
 mod network;
 mod outcome;
 mod postgres;
@@ -18,10 +19,11 @@ mod redactor;
 mod rows;
 mod secret;
 mod settings;
+mod test_query;
 mod timing;
 mod trino;
 
-// Inside the crate, so that tests can shorten five minutes of patience, and link once.
+// The tests are inside the crate so that they can shorten its time limits, and link only once.
 #[cfg(test)]
 #[path = "../tests/mod.rs"]
 mod tests;

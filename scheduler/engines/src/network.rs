@@ -1,8 +1,9 @@
-//! What every remote engine's connection shares: whom to trust, and which host is this one.
+//! The TLS settings and the checks of a host that all remote engines share.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use rota_message::Message;
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
 use tokio_rustls::rustls::pki_types::CertificateDer;
@@ -10,12 +11,12 @@ use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::{self, ClientConfig, RootCertStore};
 use url::Url;
 
-use crate::SettingsError;
+use crate::{SettingsError, messages};
 
 /// Always verifies the server's chain and name: against `ca_pem`, or else the system's roots.
 pub(crate) fn tls_config(ca_pem: Option<&str>) -> Result<ClientConfig, SettingsError> {
     let unusable = |error: rustls::Error| {
-        SettingsError::new("ca_pem", format!("cannot set up TLS ({error}); give a valid CA"))
+        SettingsError::new("ca_pem", messages::source_tls_setup_failed(error))
     };
     let builder = ClientConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
         .with_safe_default_protocol_versions()
@@ -31,22 +32,25 @@ pub(crate) fn tls_config(ca_pem: Option<&str>) -> Result<ClientConfig, SettingsE
 }
 
 fn certificates(pem: &str) -> Result<Vec<CertificateDer<'static>>, SettingsError> {
-    let refuse =
-        |why| SettingsError::new("ca_pem", format!("{why}; give certificates in PEM form"));
+    let refuse = |message| SettingsError::new("ca_pem", message);
     // Settings are stored in the clear.
     if pem.contains("PRIVATE KEY-----") {
-        return Err(refuse("the CA file holds a private key"));
+        return Err(refuse(messages::source_ca_has_private_key()));
     }
     CertificateDer::pem_slice_iter(pem.as_bytes())
         .collect::<Result<Vec<_>, _>>()
         .ok()
         .filter(|certificates| !certificates.is_empty())
-        .ok_or_else(|| refuse("the CA file holds no readable certificate"))
+        .ok_or_else(|| refuse(messages::source_ca_unreadable()))
 }
 
-/// The way out of a failed handshake, if its cause suggests one.
-pub(crate) fn tls_hint(cause: &str) -> &'static str {
-    if cause.contains("UnknownIssuer") { "; give the source its CA" } else { "" }
+/// Adds advice to `failure` if the TLS library's `cause` says that the server's CA is unknown.
+pub(crate) fn with_tls_advice(failure: Message, cause: &str) -> Message {
+    if cause.contains("UnknownIssuer") {
+        messages::with_advice(failure, messages::source_needs_ca())
+    } else {
+        failure
+    }
 }
 
 /// An IPv6 address comes without its brackets.

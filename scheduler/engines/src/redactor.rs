@@ -1,6 +1,7 @@
 //! Keeps secrets out of whatever a server says back.
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use rota_message::Message;
 
 use crate::Secret;
 
@@ -32,7 +33,7 @@ impl Redactor {
 
     /// Makes a server's words fit for a log: no secret, one line, and at most `max_chars`.
     pub fn quote(&self, text: &str, max_chars: usize) -> String {
-        // Before cutting, or the first half of a secret would survive.
+        // Secrets go before the text is cut, or the first half of one could survive.
         let mut text = text.to_owned();
         for echo in &self.echoes {
             text = text.replace(echo.expose(), "[redacted]");
@@ -41,5 +42,10 @@ impl Redactor {
         let mut line: String = chars.by_ref().take(max_chars).collect();
         line.extend(chars.next().map(|_| '…'));
         line
+    }
+
+    /// Does what [`quote`](Self::quote) does to every wording and every argument of a message.
+    pub fn quote_message(&self, message: &Message, max_chars: usize) -> Message {
+        message.map_text(|text| self.quote(text, max_chars))
     }
 }

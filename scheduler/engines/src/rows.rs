@@ -1,9 +1,10 @@
 //! Gathers a result within its limits, in the JSON forms that Trino uses.
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use rota_message::Message;
 use serde_json::{Number, Value};
 
-use crate::Output;
+use crate::{Output, messages};
 
 const MAX_KEPT_BYTES: usize = 64 << 20;
 
@@ -21,20 +22,17 @@ impl Collector {
     /// Counts a row, and decodes it only if rows are kept.
     pub fn push(
         &mut self,
-        decode: impl FnOnce() -> Result<Vec<Value>, String>,
-    ) -> Result<(), String> {
+        decode: impl FnOnce() -> Result<Vec<Value>, Message>,
+    ) -> Result<(), Message> {
         self.output.row_count += 1;
         let Some(limit) = self.keep_rows else { return Ok(()) };
         if self.output.rows.len() == limit {
-            return Err(format!("the result has more than {limit} rows; add a LIMIT or a filter"));
+            return Err(messages::query_result_too_many_rows(limit));
         }
         let row = decode()?;
         self.kept_bytes += row.iter().map(size_in_memory).sum::<usize>();
         if self.kept_bytes > MAX_KEPT_BYTES {
-            return Err(format!(
-                "the result is larger than {} MiB; select fewer rows or columns",
-                MAX_KEPT_BYTES >> 20
-            ));
+            return Err(messages::query_result_too_large(MAX_KEPT_BYTES >> 20));
         }
         self.output.rows.push(row);
         Ok(())

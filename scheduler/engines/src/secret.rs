@@ -29,7 +29,7 @@ impl fmt::Debug for Secret {
 
 #[derive(Clone, Debug)]
 pub enum Credential {
-    /// On the Hologres API, an access key's secret.
+    /// On the Hologres API, the password is an access key's secret.
     Password(Secret),
     Bearer(Secret),
     /// A temporary access key, for the Hologres API. Its id is the source's user.

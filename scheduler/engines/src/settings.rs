@@ -1,8 +1,13 @@
 //! A source's connection settings, without its secret.
 
+use std::fmt;
+
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 use url::Url;
+
+use crate::messages;
 
 pub(crate) const DEFAULT_USER: &str = "rota";
 
@@ -27,7 +32,7 @@ pub enum EngineKind {
     Hive,
     /// Spark's Thrift server.
     Spark,
-    /// Over its HTTP API or the PostgreSQL protocol, as the URL says.
+    /// Rota reaches it over its HTTP API or the PostgreSQL protocol, as the URL says.
     Hologres,
     Postgres,
 }
@@ -50,7 +55,7 @@ impl Settings {
         Self { engine, url: None, user: None, catalog: None, schema: None, ca_pem: None }
     }
 
-    /// The same for two sources that have the same tables, however their URLs are spelt.
+    /// Two sources that have the same tables give the same text, however their URLs are spelt.
     pub fn place(&self) -> Option<String> {
         let url = Url::parse(self.url.as_deref()?).ok()?;
         let host = url.host_str()?.to_lowercase();
@@ -69,24 +74,37 @@ impl Settings {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{field}: {message}")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SettingsError {
     /// A field of [`Settings`], or `credential`.
     pub field: &'static str,
-    pub message: String,
+    pub message: Message,
 }
 
 impl SettingsError {
-    pub(crate) fn new(field: &'static str, message: impl Into<String>) -> Self {
-        Self { field, message: message.into() }
+    pub(crate) fn new(field: &'static str, message: Message) -> Self {
+        Self { field, message }
     }
 }
+
+impl From<SettingsError> for Message {
+    fn from(SettingsError { field, message }: SettingsError) -> Self {
+        messages::source_setting_refused(field, &message)
+    }
+}
+
+impl fmt::Display for SettingsError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Message::from(self.clone()).fmt(f)
+    }
+}
+
+impl std::error::Error for SettingsError {}
 
 /// Refuses a name that no engine could mean.
 pub(crate) fn require_name(field: &'static str, name: &str) -> Result<(), SettingsError> {
     if name.trim().is_empty() || name.chars().any(char::is_control) {
-        return Err(SettingsError::new(field, "it is blank or has a control character; change it"));
+        return Err(SettingsError::new(field, messages::source_setting_blank()));
     }
     Ok(())
 }

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Timing {
-    /// One exchange. An engine answers a poll within seconds, however slow the query.
+    /// How long one request may take. An engine answers a poll within seconds, however slow the
+    /// query.
     pub request: Duration,
     /// How long a busy or restarting coordinator may turn a statement away.
     pub submit: Duration,
     /// How long a running query may be out of reach, or take to confirm a cancel. It is Trino's
     /// default `query.client.timeout`, after which it drops a query that nobody polls.
     pub lost_contact: Duration,
-    /// A probe, a cancel, or the tidying at the end of a session.
+    /// How long a probe, a cancel or the closing of a session may take.
     pub control: Duration,
     pub first_retry: Duration,
     /// A query shorter than this logs no progress.

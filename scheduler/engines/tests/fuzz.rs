@@ -13,7 +13,7 @@ use super::postgres_faults::message;
 use super::thrift;
 use crate::hive::results;
 use crate::hive::thrift::{Reply, read_reply};
-use crate::hologres::{self, unit::Unit};
+use crate::hologres::{self, batch::Batch};
 use crate::postgres::{answer::Answer, wire::Wire};
 use crate::redactor::Redactor;
 use crate::rows::Collector;
@@ -107,7 +107,8 @@ fn postgres_answers() {
                 other => answer.absorb(other).ok()?,
             }
         }
-        let (error, output) = (answer.error.map(|it| it.describe("中\nx")), answer.result.output);
+        let (error, output) =
+            (answer.error.map(|report| report.describe("中\nx")), answer.result.output);
         answer.unwanted.is_none().then(|| json!([error, output.rows, output.update_count]))
     });
 }
@@ -117,10 +118,10 @@ fn hologres_replies() {
     let good = r#"{"success":"true","data":{"success":true,"results":[{"success":true,"count":2,
         "truncated":false,"columnMetadata":[{"name":"n","type":"int8"},{"name":"s","type":"_text"}],
         "records":[["7","\\N"],[null,"{中}"]]}]}}"#;
-    let unit = Unit::check("SELECT 1").unwrap();
+    let batch = Batch::check("SELECT 1").unwrap();
     fuzz_reply(good.as_bytes(), &json!([[7, null], [null, "{中}"]]), |bytes| {
         let reply: hologres::reply::Reply = serde_json::from_slice(bytes).ok()?;
-        Some(json!(reply.into_output(&unit, Some(9), false, &Redactor::default()).ok()?.rows))
+        Some(json!(reply.into_output(&batch, Some(9), false, &Redactor::default()).ok()?.rows))
     });
 }
 
@@ -128,6 +129,6 @@ fn hologres_replies() {
 fn sql_on_its_way_to_hologres() {
     let good = r#"SET a = E'\'中'; BEGIN; /* /* */ */ DROP TABLE "t;"; DO $x$ ; $x$; COMMIT -- ;"#;
     fuzz(good.as_bytes(), &json!(true), |bytes| {
-        Some(json!(Unit::check(&String::from_utf8_lossy(bytes)).ok()?.is_atomic))
+        Some(json!(Batch::check(&String::from_utf8_lossy(bytes)).ok()?.is_atomic))
     });
 }

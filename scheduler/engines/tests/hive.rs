@@ -91,15 +91,16 @@ async fn a_failure_is_rejected_only_if_the_tables_are_as_they_were() {
     assert!(error.contains("boom") && !error.contains(".scala:"), "{error}");
     assert_eq!(count(&mut script, &table).await, 1);
 
-    let own = format!("{table}_own");
-    script.run(&format!("CREATE TABLE {own} (n bigint) USING parquet")).await;
-    let both = format!("FROM {table} INSERT INTO {own} SELECT n INSERT INTO {table} SELECT {boom}");
+    let second = format!("{table}_own");
+    script.run(&format!("CREATE TABLE {second} (n bigint) USING parquet")).await;
+    let both =
+        format!("FROM {table} INSERT INTO {second} SELECT n INSERT INTO {table} SELECT {boom}");
     assert_fails!(script.try_run(&both).await, Unknown, "boom");
-    assert_eq!(count(&mut script, &own).await, 1);
+    assert_eq!(count(&mut script, &second).await, 1);
 
-    let overwrite = format!("INSERT OVERWRITE {own} SELECT {boom}");
+    let overwrite = format!("INSERT OVERWRITE {second} SELECT {boom}");
     assert_fails!(script.try_run(&overwrite).await, Unknown, "deleted the old rows");
-    assert_eq!(count(&mut script, &own).await, 0);
+    assert_eq!(count(&mut script, &second).await, 0);
 }
 
 #[tokio::test]

@@ -95,14 +95,14 @@ async fn a_unit_is_one_request_and_its_failure_says_what_is_left() {
     let source = Source::hologres_api();
     let mut script = Script::on(&*source);
     let t = script.new_table().await;
-    let unit = |n| {
+    let batch = |n| {
         format!(
             "{DML_TRANSACTIONS}; BEGIN; DELETE FROM {t}; INSERT INTO {t} VALUES (6 / {n}); COMMIT"
         )
     };
-    script.run(&unit(2)).await;
-    assert_has(&script.rejected(&unit(0)).await, "division by zero");
-    assert_eq!(source.gateway.as_ref().unwrap().requests()[2..], [unit(2), unit(0)]);
+    script.run(&batch(2)).await;
+    assert_has(&script.rejected(&batch(0)).await, "division by zero");
+    assert_eq!(source.gateway.as_ref().unwrap().requests()[2..], [batch(2), batch(0)]);
     let bare = format!("INSERT INTO {t} VALUES (4); SELECT 1 / 0");
     assert_fails!(script.try_run(&bare).await, Unknown, "division by zero");
     assert_eq!(script.rows(&format!("SELECT n FROM {t} ORDER BY n")).await, json!([[3], [4]]));

@@ -12,6 +12,7 @@ mod hive_faults;
 mod hologres;
 mod hologres_faults;
 mod hologres_guard;
+mod messages;
 mod postgres;
 mod postgres_faults;
 mod postgres_login;

@@ -24,13 +24,13 @@ async fn values(table: &str) -> serde_json::Value {
 async fn a_failed_unit_is_undone_and_leaves_the_session_usable() {
     let mut script = Script::on(&*Source::postgres());
     let t = script.new_table().await;
-    let unit = |n| format!("BEGIN; DELETE FROM {t}; INSERT INTO {t} VALUES (6 / {n}); COMMIT");
+    let batch = |n| format!("BEGIN; DELETE FROM {t}; INSERT INTO {t} VALUES (6 / {n}); COMMIT");
     script.run("CREATE TEMP TABLE kept (n int)").await;
-    script.run(&unit(2)).await;
-    assert_has(&script.rejected(&unit(0)).await, "division by zero (SQLSTATE 22012)");
+    script.run(&batch(2)).await;
+    assert_has(&script.rejected(&batch(0)).await, "division by zero (SQLSTATE 22012)");
     script.rejected(&format!("DELETE FROM {t}; SELECT 1 / 0")).await;
     assert_eq!(values(&t).await, json!([[3]]));
-    script.run(&unit(3)).await;
+    script.run(&batch(3)).await;
     assert_eq!(
         script.rows(&format!("SELECT 'first'; TABLE {t} UNION TABLE kept")).await,
         json!([[2]])

@@ -1,6 +1,7 @@
 //! Going on from a saved handle, in a session that shares nothing else with the first.
 
 use async_trait::async_trait;
+use rota_message::Message;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
@@ -17,11 +18,11 @@ struct Disk {
 
 #[async_trait]
 impl Observer for Disk {
-    async fn accepted(&mut self, query: Accepted) -> Result<(), String> {
+    async fn accepted(&mut self, query: Accepted) -> Result<(), Message> {
         self.advanced(query.handle.unwrap()).await
     }
 
-    async fn advanced(&mut self, handle: String) -> Result<(), String> {
+    async fn advanced(&mut self, handle: String) -> Result<(), Message> {
         if self.saves > 0 || self.keeps_last {
             self.handle = Some(handle);
         }

@@ -109,7 +109,7 @@ fn a_setting_that_another_engine_cannot_use_is_named() {
         let error = check(settings, password("x")).unwrap_err();
         assert_eq!(error.field, field, "{url}");
         assert_has(&error.message, why);
-        assert!(!error.message.contains("hunter2"));
+        assert!(!error.message.to_string().contains("hunter2"));
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use async_trait::async_trait;
+use rota_message::Message;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
@@ -46,10 +47,10 @@ impl Watcher {
 
 #[async_trait]
 impl Observer for Watcher {
-    async fn accepted(&mut self, query: Accepted) -> Result<(), String> {
+    async fn accepted(&mut self, query: Accepted) -> Result<(), Message> {
         self.accepted.push(query);
         self.on_accepted.cancel();
-        if self.refuse { Err("the disk is full".into()) } else { Ok(()) }
+        if self.refuse { Err(Message::verbatim("the disk is full")) } else { Ok(()) }
     }
 
     fn note(&mut self, line: String) {
@@ -115,7 +116,7 @@ impl Script {
 
     pub async fn rejected(&mut self, sql: &str) -> String {
         match self.try_run(sql).await {
-            Err(Failure::Rejected(message)) => message,
+            Err(Failure::Rejected(message)) => message.to_string(),
             other => panic!("{sql}: {other:?}"),
         }
     }
@@ -138,7 +139,8 @@ pub async fn assert_step(engine: &dyn Engine, step: crate::Step, part: &str) {
 }
 
 #[track_caller]
-pub fn assert_has(text: &str, part: &str) {
+pub fn assert_has(text: &(impl ToString + ?Sized), part: &str) {
+    let text = text.to_string();
     assert!(text.contains(part), "{part:?} is not in {text:?}");
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use rota_message::Message;
 use serde_json::json;
 use tokio::net::TcpSocket;
 
@@ -156,7 +157,10 @@ async fn errors_that_can_follow_a_commit_are_unknown() {
         (finishing, "NOT_FOUND", "USER_ERROR"),
     ] {
         let fake = Fake::replying([queued(), before, failed(name, kind, "why")]).await;
-        assert_eq!(run(&fake).await, Err(Failure::Unknown(format!("{name}: why"))));
+        assert_eq!(
+            run(&fake).await,
+            Err(Failure::Unknown(Message::verbatim(format!("{name}: why"))))
+        );
     }
 }
 

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::thread::sleep;
 use std::time::Duration;
 
+use rota_message::Message;
 use rusqlite::{Connection, OpenFlags};
 use tokio_util::sync::CancellationToken;
 
 use super::errors::Error;
 use super::schemas::Schemas;
 use super::statement::{Kind, Statement};
-use super::{functions, sandbox, values};
+use super::{failure, functions, messages, sandbox, values};
 use crate::rows::Collector;
 use crate::{Failure, Output};
 
@@ -24,13 +25,12 @@ pub(super) struct Database {
 
 impl Database {
     pub fn open(folder: PathBuf) -> Result<Self, Failure> {
-        Self::try_open(folder).map_err(|error| {
-            Failure::Rejected(format!("cannot open the embedded source's files: {error}"))
-        })
+        Self::try_open(folder)
+            .map_err(|error| Failure::Rejected(messages::embedded_files_unopenable(&error.into())))
     }
 
     fn try_open(folder: PathBuf) -> Result<Self, Error> {
-        std::fs::create_dir_all(&folder).map_err(|error| error.to_string())?;
+        std::fs::create_dir_all(&folder).map_err(Message::verbatim)?;
         let schemas = Schemas::new(folder);
         let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI;
         // A commit across files is atomic only if the main database is a file too.
@@ -65,7 +65,7 @@ impl Database {
                 Ok(output) => return Ok(output),
                 Err(error) if !has_turn && error.is_busy() => sleep(LOCK_RETRY),
                 Err(Error::Sqlite(_)) if cancel.is_cancelled() => break,
-                Err(error) => return Err(error.into_failure(statement, &self.schemas)),
+                Err(error) => return Err(failure::classify(error, statement, &self.schemas)),
             }
         }
         Err(Failure::Cancelled { may_have_written: false })
@@ -78,9 +78,9 @@ impl Database {
         Ok(())
     }
 
-    fn list_schemas(&self, keep_rows: Option<usize>) -> Result<Output, String> {
+    fn list_schemas(&self, keep_rows: Option<usize>) -> Result<Output, Message> {
         let mut rows = Collector::new(keep_rows);
-        for name in self.schemas.all().map_err(|error| error.to_string())? {
+        for name in self.schemas.all().map_err(Message::verbatim)? {
             rows.push(|| Ok(vec![name.into()]))?;
         }
         Ok(Output {

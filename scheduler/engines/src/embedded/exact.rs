@@ -3,12 +3,16 @@
 //! SQLite stores 0.10 as the nearest double. A double that a decimal of up to 15 digits turns into
 //! is taken for that decimal, and a result goes back as the double nearest to it.
 
+use rota_message::Message;
 use rusqlite::types::{Value, ValueRef};
+
+use super::messages;
 
 const MAX_DIGITS: u32 = 15;
 /// With more places than this a number is a measurement or a share, and may be approximate.
 const MONEY_PLACES: u32 = 4;
-/// On either side of the point. No decimal has more, and its powers of ten fit an `i128`.
+/// The limit holds on either side of the point. No decimal has more places, and its powers of ten
+/// fit an `i128`.
 const MAX_ROUNDED_PLACES: i32 = 22;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -20,8 +24,9 @@ pub(super) enum Number {
 impl Number {
     pub const ZERO: Self = Self::Decimal { digits: 0, places: 0 };
 
-    /// `None` for NULL. SQLite itself would take any text for the number that it begins with.
-    pub fn read(value: ValueRef<'_>) -> Result<Option<Self>, String> {
+    /// Returns `None` for NULL. Text that is no number is refused, though SQLite itself would
+    /// take any text for the number that it begins with.
+    pub fn read(value: ValueRef<'_>) -> Result<Option<Self>, Message> {
         let text = match value {
             ValueRef::Null => return Ok(None),
             ValueRef::Integer(integer) => return Ok(Some(integer.into())),
@@ -29,10 +34,7 @@ impl Number {
             ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes),
         };
         Self::parse(&text).map(Some).ok_or_else(|| {
-            format!(
-                "the text '{}' is not a number. Clean it first, as in replace(x, ',', '') or nullif(x, '')",
-                &text[..text.floor_char_boundary(100)]
-            )
+            messages::embedded_text_not_number(&text[..text.floor_char_boundary(100)])
         })
     }
 
@@ -83,14 +85,14 @@ impl Number {
         }
     }
 
-    /// It has this number's sign. `None` for a zero divisor.
+    /// The result has this number's sign, and is `None` for a zero divisor.
     pub fn remainder(self, divisor: Self) -> Option<Self> {
-        let (own, divisor) = (self.shortened(), divisor.shortened());
-        let places = own.places().max(divisor.places());
-        match own.scaled(places).zip(divisor.scaled(places)) {
+        let (dividend, divisor) = (self.shortened(), divisor.shortened());
+        let places = dividend.places().max(divisor.places());
+        match dividend.scaled(places).zip(divisor.scaled(places)) {
             _ if divisor.to_f64() == 0.0 => None,
             Some((left, right)) => Some(Self::Decimal { digits: left % right, places }),
-            None => Some(Self::Float(own.to_f64() % divisor.to_f64())),
+            None => Some(Self::Float(dividend.to_f64() % divisor.to_f64())),
         }
     }
 
@@ -104,7 +106,7 @@ impl Number {
         format!("{real:.14e}").parse().map_or(self, |real: f64| real.into())
     }
 
-    /// Without its fraction.
+    /// Drops the fraction.
     pub fn whole(self) -> Self {
         match self.shortened() {
             Self::Decimal { digits, places } => {
@@ -135,19 +137,21 @@ impl Number {
     }
 
     /// Fails where SQLite would give an integer or a sum of money approximately.
-    pub fn stored(self) -> Result<Value, String> {
+    pub fn stored(self) -> Result<Value, Message> {
         let Self::Decimal { mut digits, mut places } = self else {
             let real = Some(self.to_f64()).filter(|real| real.is_finite());
-            return real.map(Value::Real).ok_or_else(|| "a number overflows".into());
+            return real.map(Value::Real).ok_or_else(messages::embedded_number_overflow);
         };
         while places > 0 && digits % 10 == 0 {
             (digits, places) = (digits / 10, places - 1);
         }
         match places {
-            0 => i64::try_from(digits).map(Value::Integer).map_err(|_| "integer overflow".into()),
-            ..=MONEY_PLACES if digits.unsigned_abs() >= 10u128.pow(MAX_DIGITS) => Err(format!(
-                "a decimal overflows the {MAX_DIGITS} digits that the embedded engine keeps. Keep money as whole cents"
-            )),
+            0 => i64::try_from(digits)
+                .map(Value::Integer)
+                .map_err(|_| messages::embedded_integer_overflow()),
+            ..=MONEY_PLACES if digits.unsigned_abs() >= 10u128.pow(MAX_DIGITS) => {
+                Err(messages::embedded_decimal_overflow(MAX_DIGITS))
+            }
             _ => Ok(Value::Real(self.to_f64())),
         }
     }

@@ -1,14 +1,17 @@
 //! Functions for generated SQL, where SQLite's own would give a wrong value and no error.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
 use chrono::{NaiveDate, NaiveTime};
+use rota_message::Message;
 use rusqlite::functions::{Aggregate, Context, FunctionFlags};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Error, Result};
 
 use super::exact::Number;
+use super::messages;
 
 const FLAGS: FunctionFlags = FunctionFlags::SQLITE_UTF8.union(FunctionFlags::SQLITE_DETERMINISTIC);
 
@@ -44,7 +47,7 @@ pub(super) fn register(sqlite: &Connection) -> Result<()> {
             stored(number(call, 0)?.map(function))
         })?;
     }
-    // SQLite's own know only the letters of ASCII.
+    // SQLite's `lower` and `upper` know only the letters of ASCII.
     let of_texts: [(&str, OfText); 2] =
         [("rota_lower", str::to_lowercase), ("rota_upper", str::to_uppercase)];
     for (name, function) in of_texts {
@@ -63,8 +66,24 @@ pub(super) fn register(sqlite: &Connection) -> Result<()> {
     sqlite.create_aggregate_function("rota_digest", -1, FLAGS, Digest)
 }
 
-fn failure(message: String) -> Error {
-    Error::UserFunctionError(message.into())
+thread_local! {
+    /// SQLite passes on only the English of a function's error, so the whole message waits here.
+    static LAST_FAILURE: Cell<Option<Message>> = const { Cell::new(None) };
+}
+
+fn failure(message: Message) -> Error {
+    LAST_FAILURE.set(Some(message.clone()));
+    Error::UserFunctionError(Box::new(message))
+}
+
+/// The message of the function that failed on this thread, if that is the error SQLite reported.
+pub(super) fn take_failure(reported: &str) -> Option<Message> {
+    LAST_FAILURE.take().filter(|message| message.to_string() == reported)
+}
+
+/// An error shows only the start of a value, which can be of any length.
+fn excerpt(text: &str) -> String {
+    text.chars().take(100).collect()
 }
 
 fn number(call: &Context<'_>, position: usize) -> Result<Option<Number>> {
@@ -92,7 +111,7 @@ fn glob(call: &Context<'_>) -> Result<Option<String>> {
         is_escaped = escapes;
     }
     match is_escaped || escape.chars().count() > 1 {
-        true => Err(failure("an ESCAPE is one character, which cannot end its pattern".into())),
+        true => Err(failure(messages::embedded_like_escape())),
         false => Ok(Some(glob)),
     }
 }
@@ -106,9 +125,7 @@ fn timestamp(call: &Context<'_>) -> Result<Option<String>> {
         .or(rest.is_empty().then_some(NaiveTime::MIN))
     {
         Some(time) => Ok(Some(day.and_time(time).to_string())),
-        None => Err(failure(format!(
-            "the text '{day}{rest:.100}' is not a time such as 2027-01-04 09:30:00"
-        ))),
+        None => Err(failure(messages::embedded_text_not_time(day, &excerpt(&rest)))),
     }
 }
 
@@ -118,16 +135,14 @@ fn date(call: &Context<'_>) -> Result<Option<(NaiveDate, String)>> {
         ValueRef::Null => return Ok(None),
         ValueRef::Text(bytes) => String::from_utf8_lossy(bytes).into_owned(),
         _ => {
-            return Err(failure(
-                "a number is not a date. For Unix time use date(x, 'unixepoch')".into(),
-            ));
+            return Err(failure(messages::embedded_number_not_date()));
         }
     };
     match NaiveDate::parse_and_remainder(text.trim(), "%Y-%m-%d") {
         Ok((day, rest)) if rest.is_empty() || rest.starts_with([' ', 'T']) => {
             Ok(Some((day, rest.to_owned())))
         }
-        _ => Err(failure(format!("the text '{text:.100}' is not a date such as 2027-01-04"))),
+        _ => Err(failure(messages::embedded_text_not_date(&excerpt(&text)))),
     }
 }
 
@@ -197,9 +212,7 @@ impl Aggregate<Best, Value> for Extreme {
         let best = best.unwrap_or_default();
         let Some(text) = best.text else { return stored(best.number) };
         match best.number.is_some() || (!best.has_words && best.spelled != spelled(&text)) {
-            true => Err(failure(format!(
-                "numbers that are kept as text, such as '{text:.100}', sort as text. Cast them to a number"
-            ))),
+            true => Err(failure(messages::embedded_numbers_as_text(&excerpt(&text)))),
             false => Ok(Value::Text(text)),
         }
     }

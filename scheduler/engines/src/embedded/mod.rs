@@ -7,7 +7,9 @@
 mod database;
 mod errors;
 mod exact;
+mod failure;
 mod functions;
+mod messages;
 mod sandbox;
 mod schemas;
 mod statement;
@@ -17,13 +19,14 @@ mod values;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
+use rota_message::Message;
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
 use self::database::Database;
 use self::statement::Statement;
-use self::turn::{Turn, Turns};
-use crate::diagnosis::test_query;
+use self::turn::{WriteQueue, WriteTurn};
+use crate::test_query::test_query;
 use crate::{
     Accepted, Capabilities, Credential, Engine, Failure, Observer, Output, Session, SessionOptions,
     Settings, SettingsError, TestFailure,
@@ -32,7 +35,7 @@ use crate::{
 #[derive(Clone)]
 pub(crate) struct Embedded {
     folder: PathBuf,
-    turns: Turns,
+    writers: WriteQueue,
 }
 
 impl Embedded {
@@ -42,30 +45,29 @@ impl Embedded {
         folder: &Path,
     ) -> Result<Self, SettingsError> {
         let Settings { engine: _, url, user, catalog, schema, ca_pem } = settings;
-        let unusable = [
-            ("url", url.is_some(), "runs inside Rota and has no URL"),
-            ("user", user.is_some(), "has no users"),
-            ("catalog", catalog.is_some(), "has no catalogs"),
-            ("schema", schema.is_some(), "has no default schema, so tables are named schema.table"),
-            ("ca_pem", ca_pem.is_some(), "makes no TLS connection"),
-            ("credential", credential.is_some(), "needs no password or token"),
+        let unusable: [(_, _, fn() -> Message); 6] = [
+            ("url", url.is_some(), messages::embedded_takes_no_url),
+            ("user", user.is_some(), messages::embedded_takes_no_user),
+            ("catalog", catalog.is_some(), messages::embedded_takes_no_catalog),
+            ("schema", schema.is_some(), messages::embedded_takes_no_schema),
+            ("ca_pem", ca_pem.is_some(), messages::embedded_takes_no_ca),
+            ("credential", credential.is_some(), messages::embedded_takes_no_credential),
         ];
         if let Some((field, _, why)) = unusable.into_iter().find(|(_, given, _)| *given) {
-            let message = format!("the embedded engine {why}; leave this setting out");
-            return Err(SettingsError::new(field, message));
+            return Err(SettingsError::new(field, why()));
         }
         // SQLite would read a relative path that starts with `file:` as a URI.
         let folder = std::path::absolute(folder).map_err(|error| {
-            SettingsError::new("engine", format!("the source has no usable folder: {error}"))
+            SettingsError::new("engine", messages::embedded_folder_unusable(error))
         })?;
-        Ok(Self { turns: Turns::of(&folder), folder })
+        Ok(Self { writers: WriteQueue::of(&folder), folder })
     }
 }
 
 #[async_trait]
 impl Engine for Embedded {
     fn session(&self, _options: SessionOptions) -> Box<dyn Session> {
-        Box::new(EmbeddedSession { source: self.clone(), held: Held::default() })
+        Box::new(EmbeddedSession { source: self.clone(), state: SessionState::default() })
     }
 
     fn capabilities(&self) -> Capabilities {
@@ -76,11 +78,11 @@ impl Engine for Embedded {
         test_query(self.session(SessionOptions::default())).await
     }
 
-    async fn probe(&self) -> Result<(), String> {
+    async fn probe(&self) -> Result<(), Message> {
         Ok(())
     }
 
-    async fn cancel(&self, _handle: &str) -> Result<(), String> {
+    async fn cancel(&self, _handle: &str) -> Result<(), Message> {
         // A query ends with the process that ran it.
         Ok(())
     }
@@ -88,15 +90,15 @@ impl Engine for Embedded {
 
 struct EmbeddedSession {
     source: Embedded,
-    held: Held,
+    state: SessionState,
 }
 
 /// What a session holds between statements. It moves to a blocking thread for each one.
 #[derive(Default)]
-struct Held {
-    // Declared first, so that dropping rolls back before the next writer gets its turn.
+struct SessionState {
+    // This field is dropped first, so the rollback comes before the next writer gets its turn.
     database: Option<Database>,
-    turn: Option<Turn>,
+    turn: Option<WriteTurn>,
 }
 
 impl EmbeddedSession {
@@ -113,10 +115,10 @@ impl EmbeddedSession {
         let sql = sql.to_owned();
         let statement = spawn_blocking(|| Statement::read(sql))
             .await
-            .map_err(|error| Failure::Rejected(format!("cannot read the statement: {error}")))??;
-        if statement.needs_turn() && self.held.turn.is_none() {
-            let turn = cancel.run_until_cancelled(self.source.turns.wait(observer)).await;
-            self.held.turn = Some(turn.ok_or(Failure::NEVER_STARTED)?);
+            .map_err(|error| Failure::Rejected(messages::embedded_statement_unreadable(error)))??;
+        if statement.needs_turn() && self.state.turn.is_none() {
+            let turn = cancel.run_until_cancelled(self.source.writers.wait(observer)).await;
+            self.state.turn = Some(turn.ok_or(Failure::NEVER_STARTED)?);
         }
         observer.accepted(Accepted::default()).await.map_err(Failure::not_recorded)?;
 
@@ -124,14 +126,14 @@ impl EmbeddedSession {
         let cancel = cancel.child_token();
         let _stop_when_dropped = cancel.clone().drop_guard();
         let folder = self.source.folder.clone();
-        self.on_blocking_thread(move |held| {
-            let database = match &mut held.database {
+        self.on_blocking_thread(move |state| {
+            let database = match &mut state.database {
                 Some(database) => database,
                 unopened => unopened.insert(Database::open(folder)?),
             };
-            let output = database.run(&statement, keep_rows, held.turn.is_some(), &cancel)?;
+            let output = database.run(&statement, keep_rows, state.turn.is_some(), &cancel)?;
             if !database.in_transaction() {
-                held.turn = None;
+                state.turn = None;
             }
             Ok(output)
         })
@@ -141,22 +143,22 @@ impl EmbeddedSession {
     async fn roll_back(&mut self) {
         // If the thread fails, the connection is dropped with it, which rolls back too.
         let _ = self
-            .on_blocking_thread(|held| {
-                held.database.take_if(|database| database.roll_back().is_err());
-                held.turn = None;
+            .on_blocking_thread(|state| {
+                state.database.take_if(|database| database.roll_back().is_err());
+                state.turn = None;
             })
             .await;
     }
 
     async fn on_blocking_thread<T: Send + 'static>(
         &mut self,
-        work: impl FnOnce(&mut Held) -> T + Send + 'static,
+        work: impl FnOnce(&mut SessionState) -> T + Send + 'static,
     ) -> Result<T, Failure> {
-        let mut held = std::mem::take(&mut self.held);
-        let (result, held) = spawn_blocking(move || (work(&mut held), held))
+        let mut state = std::mem::take(&mut self.state);
+        let (result, state) = spawn_blocking(move || (work(&mut state), state))
             .await
-            .map_err(|error| Failure::Unknown(format!("the embedded engine stopped: {error}")))?;
-        self.held = held;
+            .map_err(|error| Failure::Unknown(messages::embedded_engine_stopped(error)))?;
+        self.state = state;
         Ok(result)
     }
 }
@@ -179,6 +181,6 @@ impl Session for EmbeddedSession {
     }
 
     async fn close(mut self: Box<Self>) {
-        let _ = self.on_blocking_thread(|held| *held = Held::default()).await;
+        let _ = self.on_blocking_thread(|state| *state = SessionState::default()).await;
     }
 }

@@ -46,7 +46,7 @@ fn authorize(context: AuthContext<'_>) -> Authorization {
     let allowed = match context.action {
         // VACUUM INTO attaches its target, so this stops it too.
         AuthAction::Attach { .. } | AuthAction::Detach { .. } => false,
-        // How the two arrive when their argument is an expression.
+        // ATTACH and DETACH arrive in this form when their argument is an expression.
         AuthAction::Unknown { code: ffi::SQLITE_ATTACH | ffi::SQLITE_DETACH, .. } => false,
         AuthAction::Pragma { pragma_name, .. } => {
             REPORTING_PRAGMAS.iter().any(|name| name.eq_ignore_ascii_case(pragma_name))

@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use rota_message::Message;
 use rusqlite::Connection;
 
 use super::errors::Error;
+use super::messages;
 use super::statement::{Kind, Statement};
 
 /// SQLite's default `SQLITE_MAX_ATTACHED`, which cannot be raised at run time.
 const MAX_ATTACHED: usize = 10;
-/// Leaves room for SQLite's suffixes in a file name of 255 bytes.
+/// This leaves room for SQLite's suffixes in a file name of 255 bytes.
 const MAX_NAME_BYTES: usize = 200;
 
 pub(super) struct Schemas {
@@ -25,7 +27,7 @@ impl Schemas {
     }
 
     /// The name never leaves the folder, as it has no separator or dot.
-    pub fn file(&self, schema: &str) -> Result<PathBuf, String> {
+    pub fn file(&self, schema: &str) -> Result<PathBuf, Message> {
         let mut stem = String::new();
         for c in schema.chars() {
             match c {
@@ -59,12 +61,10 @@ impl Schemas {
     }
 
     /// Whether a CREATE SCHEMA has work to do.
-    pub fn is_to_be_created(&self, schema: &str, if_not_exists: bool) -> Result<bool, String> {
+    pub fn is_to_be_created(&self, schema: &str, if_not_exists: bool) -> Result<bool, Message> {
         match self.exists(schema) {
-            _ if schema == "temp" => {
-                Err("SQLite keeps the schema temp for temporary tables; choose another name".into())
-            }
-            true if !if_not_exists => Err(format!("the schema {schema} already exists")),
+            _ if schema == "temp" => Err(messages::embedded_schema_temp()),
+            true if !if_not_exists => Err(messages::embedded_schema_exists(schema)),
             exists => Ok(!exists),
         }
     }
@@ -91,7 +91,7 @@ impl Schemas {
         self.used_by_temporary_code.extend(statement.qualifiers.iter().cloned());
     }
 
-    /// Only possible outside a transaction.
+    /// SQLite allows this only outside a transaction.
     pub fn detach_all(&mut self, sqlite: &Connection) -> rusqlite::Result<()> {
         while let Some(schema) = self.attached.last() {
             sqlite.execute("DETACH ?1", [schema])?;
@@ -102,13 +102,10 @@ impl Schemas {
 
     fn attach(&mut self, sqlite: &Connection, schema: String) -> Result<(), Error> {
         if self.attached.len() == MAX_ATTACHED {
-            return Err(Error::Refused(format!(
-                "on the embedded engine one statement or transaction can use at most \
-                 {MAX_ATTACHED} schemas; split it up"
-            )));
+            return Err(Error::Refused(messages::embedded_too_many_schemas(MAX_ATTACHED)));
         }
         let file = self.file(&schema)?;
-        let file = file.to_str().ok_or_else(|| "the source's folder is not UTF-8".to_owned())?;
+        let file = file.to_str().ok_or_else(messages::embedded_folder_not_utf8)?;
         sqlite.execute("ATTACH ?1 AS ?2", [file, &schema])?;
         self.attached.insert(schema);
         Ok(())
@@ -128,9 +125,7 @@ fn is_built_in(schema: &str) -> bool {
     matches!(schema, "main" | "temp")
 }
 
-fn bad_name(schema: &str) -> String {
+fn bad_name(schema: &str) -> Message {
     let shown: String = schema.chars().take(64).collect();
-    format!(
-        "{shown:?} cannot name a schema; use letters, digits, _ and -, up to {MAX_NAME_BYTES} bytes"
-    )
+    messages::embedded_schema_name_invalid(&shown, MAX_NAME_BYTES)
 }

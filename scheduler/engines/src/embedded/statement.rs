@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use sqlparser::dialect::SQLiteDialect;
 use sqlparser::tokenizer::{Token, Tokenizer, Whitespace};
 
+use super::messages;
 use crate::Failure;
 
 pub(super) struct Statement {
@@ -41,22 +42,19 @@ impl Statement {
     pub fn read(mut sql: String) -> Result<Self, Failure> {
         // SQLite stops reading at a NUL, and would run a DELETE without its WHERE.
         if sql.contains('\0') {
-            return Err(Failure::Rejected("the statement has a NUL character; remove it".into()));
+            return Err(Failure::Rejected(crate::messages::statement_has_nul()));
         }
         if hides_a_line(&sql) {
-            let message = "a `--` comment ends in a lone carriage return, so SQLite would take the next line for more of it; end lines with LF or CRLF";
-            return Err(Failure::Rejected(message.into()));
+            let message = messages::embedded_comment_lone_carriage_return();
+            return Err(Failure::Rejected(message));
         }
         let tokens = tokenize(&sql);
         let keywords: Vec<String> = tokens.iter().map(keyword).collect();
         let keywords: Vec<&str> = keywords.iter().map(String::as_str).collect();
         let kind = match keywords[..] {
-            [] => return Err(Failure::Rejected("the statement is empty".into())),
+            [] => return Err(Failure::Rejected(messages::embedded_statement_empty())),
             [word @ ("ATTACH" | "DETACH" | "VACUUM"), ..] => {
-                return Err(Failure::Rejected(format!(
-                    "{word} is not allowed: the embedded engine manages its own files, and \
-                     schema.table names work without it"
-                )));
+                return Err(Failure::Rejected(messages::embedded_statement_not_allowed(word)));
             }
             ["START", "TRANSACTION"] | ["START", "TRANSACTION", "READ", "WRITE"] => {
                 sql = "BEGIN".into();
@@ -106,7 +104,7 @@ fn tokenize(sql: &str) -> Vec<Token> {
         .collect();
     while tokens.pop_if(|token| *token == Token::SemiColon).is_some() {}
     if !complete {
-        // Stands for the unreadable rest, which is left for SQLite to judge.
+        // This token stands for the unreadable rest, which is left for SQLite to judge.
         tokens.push(Token::EOF);
     }
     tokens
@@ -145,9 +143,5 @@ fn create_schema(rest: &[Token], if_not_exists: bool) -> Result<Kind, Failure> {
     {
         return Ok(Kind::CreateSchema { name, if_not_exists });
     }
-    Err(Failure::Rejected(
-        "the embedded engine takes CREATE SCHEMA [IF NOT EXISTS] name, with no catalog, owner or \
-         properties"
-            .into(),
-    ))
+    Err(Failure::Rejected(messages::embedded_create_schema_form()))
 }

@@ -13,15 +13,16 @@ use crate::Observer;
 
 const QUIET_WAIT: Duration = Duration::from_secs(1);
 
-/// By folder, because a source's old engine may still be running when a new one is built.
+/// The queues are kept by folder, since a source's old engine may still be running when a new one
+/// is built.
 static QUEUES: Mutex<BTreeMap<PathBuf, Weak<Queue<()>>>> = Mutex::new(BTreeMap::new());
 
-pub(super) type Turn = OwnedMutexGuard<()>;
+pub(super) type WriteTurn = OwnedMutexGuard<()>;
 
 #[derive(Clone)]
-pub(super) struct Turns(Arc<Queue<()>>);
+pub(super) struct WriteQueue(Arc<Queue<()>>);
 
-impl Turns {
+impl WriteQueue {
     pub fn of(folder: &Path) -> Self {
         let mut queues = QUEUES.lock().unwrap_or_else(PoisonError::into_inner);
         queues.retain(|_, queue| queue.strong_count() > 0);
@@ -30,7 +31,7 @@ impl Turns {
         Self(queue)
     }
 
-    pub async fn wait(&self, observer: &mut dyn Observer) -> Turn {
+    pub async fn wait(&self, observer: &mut dyn Observer) -> WriteTurn {
         let mut turn = pin!(self.0.clone().lock_owned());
         if let Ok(turn) = timeout(QUIET_WAIT, &mut turn).await {
             return turn;

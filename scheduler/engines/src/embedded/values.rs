@@ -1,5 +1,6 @@
 //! Runs a prepared statement, and gives its values in the JSON forms that Trino uses.
 
+use rota_message::Message;
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 use serde_json::Value;
@@ -19,12 +20,12 @@ pub(super) fn query(
     while let Some(row) = rows.next()? {
         collector.push(|| {
             (0..row.as_ref().column_count())
-                .map(|column| row.get_ref(column).map(to_json).map_err(|error| error.to_string()))
+                .map(|column| row.get_ref(column).map(to_json).map_err(Message::verbatim))
                 .collect()
         })?;
     }
     drop(rows);
-    // Read last, since SQLite prepares the statement again if a table changed meanwhile.
+    // The columns are read last, since SQLite prepares the statement again if a table has changed.
     let columns = prepared.column_names().map(String::from).collect();
     let column_types =
         prepared.columns().map(|column| column.decl_type().unwrap_or_default().into()).collect();

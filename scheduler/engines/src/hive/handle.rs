@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::rpc::Operation;
-use super::server::Open;
+use super::server::OpenSession;
 use crate::{Failure, Output};
 
 /// This is a stored format.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Handle {
-    pub session: Open,
+    pub session: OpenSession,
     pub stage: Stage,
 }
 
@@ -25,7 +25,7 @@ pub(super) enum Stage {
 }
 
 impl Handle {
-    pub fn write(session: &Open, stage: Stage) -> String {
+    pub fn write(session: &OpenSession, stage: Stage) -> String {
         crate::engine::handle(&Self { session: session.clone(), stage })
     }
 

@@ -6,6 +6,7 @@
 
 mod errors;
 mod handle;
+mod messages;
 mod query;
 pub(crate) mod results;
 mod rpc;
@@ -16,14 +17,16 @@ pub(crate) mod thrift;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use rota_message::Message;
 
 use self::handle::{Handle, Stage};
 use self::rpc::{Error, Rpc};
 use self::server::{Product, Server};
 use self::session::HiveSession;
-use crate::diagnosis::{Unseen, test_query};
+use crate::engine::SilentObserver;
 use crate::http::{Address, Client, Login};
 use crate::settings::{DEFAULT_USER, require_name};
+use crate::test_query::test_query;
 use crate::timing::Timing;
 use crate::{
     Capabilities, Credential, Engine, EngineKind, Session, SessionOptions, Settings, SettingsError,
@@ -40,18 +43,19 @@ impl Hive {
         credential: Option<Credential>,
         timing: Timing,
     ) -> Result<Self, SettingsError> {
-        let address = Address::parse(settings.url.as_deref(), EXAMPLE, |path| {
-            path.is_empty().then_some("the URL needs the server's HTTP path")
+        let example = crate::messages::source_url_example(EXAMPLE);
+        let address = Address::parse(settings.url.as_deref(), example, |path| {
+            path.is_empty().then(messages::hive_url_without_path)
         })?;
         if settings.catalog.is_some() {
-            let message = "this engine takes no default catalog; give its database as the schema";
+            let message = messages::hive_no_default_catalog();
             return Err(SettingsError::new("catalog", message));
         }
         let database = settings.schema.clone();
         // Spark puts the name into a USE statement as it is.
         let is_plain = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if database.as_deref().is_some_and(|name| name.is_empty() || !is_plain(name)) {
-            let message = "a database's name has only ASCII letters, digits and _";
+            let message = messages::hive_database_name_invalid();
             return Err(SettingsError::new("schema", message));
         }
         let user = settings.user.as_deref().unwrap_or(DEFAULT_USER);
@@ -75,7 +79,8 @@ impl Engine for Hive {
     }
 
     fn restore(&self, handle: &str, _: SessionOptions) -> Option<Box<dyn Session>> {
-        let handle = Handle::parse(handle).filter(|own| !matches!(own.stage, Stage::Sending))?;
+        let handle =
+            Handle::parse(handle).filter(|saved| !matches!(saved.stage, Stage::Sending))?;
         Some(Box::new(HiveSession::restore(self.0.clone(), handle)))
     }
 
@@ -84,27 +89,28 @@ impl Engine for Hive {
     }
 
     async fn test(&self) -> Result<(), TestFailure> {
-        // With a zone, as a task has: a server may forbid setting it.
-        let open = self.0.open(Some("UTC"), &mut Unseen).await.map_err(|error| match error {
-            Error::Http(problem) => problem.into(),
-            Error::Refused(message) => TestFailure { step: Step::Query, message },
-        })?;
+        // The test sets a zone as a task does, since a server may forbid that.
+        let open =
+            self.0.open(Some("UTC"), &mut SilentObserver).await.map_err(|error| match error {
+                Error::Http(problem) => problem.into(),
+                Error::Refused(message) => TestFailure { step: Step::Query, message },
+            })?;
         let session =
             HiveSession::restore(self.0.clone(), Handle { session: open, stage: Stage::Idle });
         test_query(Box::new(session)).await
     }
 
-    async fn probe(&self) -> Result<(), String> {
+    async fn probe(&self) -> Result<(), Message> {
         match self.0.rpc.open_session(&self.0.user, &[]).await {
             Ok(id) => self.0.rpc.close_session(&id).await.map_err(Error::into_message),
             Err(Error::Http(problem)) if problem.is_transient() => Err(problem.message),
-            // Any other answer is for a statement to run into, and to explain.
+            // Any other answer shows that the server is up, and a statement will report it.
             Err(_) => Ok(()),
         }
     }
 
-    async fn cancel(&self, handle: &str) -> Result<(), String> {
-        let handle = Handle::parse(handle).ok_or("that is no HiveServer2 session's handle")?;
+    async fn cancel(&self, handle: &str) -> Result<(), Message> {
+        let handle = Handle::parse(handle).ok_or_else(messages::hive_handle_invalid)?;
         self.0.rpc.close_session(&handle.session.id).await.map_err(Error::into_message)
     }
 }

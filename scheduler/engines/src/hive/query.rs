@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use rota_message::Message;
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::handle::{Handle, Stage};
 use super::rpc::{Error, Operation, Rpc, State, Stream};
-use super::server::Open;
-use super::{errors, results};
+use super::server::OpenSession;
+use super::{errors, messages, results};
 use crate::http::Retries;
 use crate::log::ServerLog;
 use crate::rows::Collector;
@@ -16,18 +17,18 @@ use crate::{Failure, Observer, Output};
 
 /// A cancel can land while the files are being moved into place.
 const CANCELLED: Failure = Failure::Cancelled { may_have_written: true };
-/// For a server that answers a status call at once instead of holding it.
+/// This paces the polling of a server that answers a status call at once instead of holding it.
 const MAX_POLL_PAUSE: Duration = Duration::from_secs(1);
 
 pub(super) enum End {
-    Settled(Failure),
+    Finished(Failure),
     /// The statement may still be running, and only closing its session can end it.
-    Adrift(Failure),
+    MayBeRunning(Failure),
 }
 
 pub(super) struct Query<'a> {
     pub rpc: &'a Rpc,
-    pub session: &'a Open,
+    pub session: &'a OpenSession,
     pub sql: &'a str,
     pub observer: &'a mut dyn Observer,
     pub cancel: &'a CancellationToken,
@@ -49,22 +50,22 @@ impl Query<'_> {
     ) -> Result<Output, End> {
         let result = match self.wait(&mut operation).await {
             Ok(update_count) => self.collect(&operation, rows, keep_rows, update_count).await,
-            Err(End::Adrift(failure)) => return Err(End::Adrift(failure)),
-            Err(End::Settled(failure)) => Err(failure),
+            Err(End::MayBeRunning(failure)) => return Err(End::MayBeRunning(failure)),
+            Err(End::Finished(failure)) => Err(failure),
         };
         let saved = result.as_ref().map(Output::without_rows).map_err(Failure::clone);
         self.save(Stage::Ended(saved)).await?;
         // If this fails, the operation is closed with its session.
         let _ = self.rpc.close(&operation).await;
-        result.map_err(End::Settled)
+        result.map_err(End::Finished)
     }
 
     async fn save(&mut self, stage: Stage) -> Result<(), End> {
         let saved = self.observer.advanced(Handle::write(self.session, stage)).await;
-        saved.map_err(|reason| End::Adrift(Failure::not_followed(reason)))
+        saved.map_err(|reason| End::MayBeRunning(Failure::not_followed(reason)))
     }
 
-    /// Sent once, whatever becomes of the reply.
+    /// The statement is sent only once, since it may run even if the reply is lost.
     async fn submit(&mut self) -> Result<Operation, End> {
         let impatience = async {
             self.cancel.cancelled().await;
@@ -75,10 +76,10 @@ impl Query<'_> {
             () = impatience => return Err(unconfirmed()),
         };
         reply.map_err(|error| match error {
-            Error::Refused(why) => End::Settled(Failure::Rejected(why)),
+            Error::Refused(why) => End::Finished(Failure::Rejected(why)),
             Error::Http(problem) => match problem.into_failure() {
-                failure @ Failure::Unknown(_) => End::Adrift(failure),
-                failure => End::Settled(failure),
+                failure @ Failure::Unknown(_) => End::MayBeRunning(failure),
+                failure => End::Finished(failure),
             },
         })
     }
@@ -94,19 +95,17 @@ impl Query<'_> {
                 state.map_err(|_| unconfirmed())??
             }
         };
-        Err(End::Settled(match state {
+        Err(End::Finished(match state {
             State::Finished { has_result, modified_rows } => {
                 operation.has_result = has_result.unwrap_or(operation.has_result);
                 return Ok(modified_rows);
             }
             State::Failed { sql_state, trace } => {
-                errors::judge(self.sql, &sql_state, &trace, &self.rpc.0.redactor)
+                errors::classify(self.sql, &sql_state, &trace, &self.rpc.0.redactor)
             }
             State::Cancelled if cancel.is_cancelled() => CANCELLED,
-            State::Cancelled => {
-                Failure::Unknown("the statement was cancelled on the server".into())
-            }
-            State::Ended(how) => Failure::Unknown(format!("the statement {how}")),
+            State::Cancelled => Failure::Unknown(messages::hive_cancelled_on_server()),
+            State::Ended(how) => Failure::Unknown(how),
         }))
     }
 
@@ -146,7 +145,7 @@ impl Query<'_> {
         }
     }
 
-    /// A server may have its operation log turned off, so a failure here is none of the query's.
+    /// A server may have its operation log turned off, so a failure here does not fail the query.
     async fn pass_on_log(&mut self, operation: &Operation) {
         if self.log.is_full() {
             return;
@@ -171,9 +170,8 @@ impl Query<'_> {
         if !operation.has_result {
             return Ok(result.output);
         }
-        let unread = |error: Error| {
-            Failure::Unknown(format!("the statement's rows were lost: {}", error.into_message()))
-        };
+        let unread =
+            |error: Error| Failure::Unknown(messages::hive_rows_lost(&error.into_message()));
         (result.output.columns, result.output.column_types) =
             self.rpc.schema(operation, results::columns).await.map_err(unread)?;
         // `hasMoreRows` is false even when rows remain.
@@ -194,9 +192,9 @@ impl Query<'_> {
 }
 
 fn unconfirmed() -> End {
-    End::Adrift(Failure::Unknown("the server did not confirm the statement's cancel".into()))
+    End::MayBeRunning(Failure::Unknown(messages::hive_cancel_unconfirmed()))
 }
 
-fn lost(why: String) -> End {
-    End::Adrift(Failure::Unknown(format!("lost contact with the statement: {why}")))
+fn lost(why: Message) -> End {
+    End::MayBeRunning(Failure::Unknown(crate::messages::statement_contact_lost(&why)))
 }

@@ -1,11 +1,12 @@
 //! Column types, and pages of rows that arrive by column.
 
+use rota_message::Message;
 use serde_json::Value as Json;
 
 use super::thrift::Value;
 use crate::rows::{self, Collector};
 
-/// By `TTypeId`. The protocol leaves out what is inside an array, map, struct or union.
+/// The index is a `TTypeId`. The protocol leaves out what is inside an array, map, struct or union.
 const TYPE_NAMES: [&str; 20] = [
     "boolean",
     "tinyint",
@@ -51,7 +52,7 @@ fn type_name(column: Value) -> Option<String> {
 }
 
 /// Adds a `TRowSet` to the result, and gives its number of rows or the limit that it passed.
-pub(crate) fn absorb(page: Value, result: &mut Collector) -> Option<Result<usize, String>> {
+pub(crate) fn absorb(page: Value, result: &mut Collector) -> Option<Result<usize, Message>> {
     // Rows in the form of Hive 0.12 must not pass for an empty page.
     if page.field(2).and_then(Value::list).is_some_and(|(rows, _)| rows > 0) {
         return None;
@@ -67,7 +68,7 @@ pub(crate) fn absorb(page: Value, result: &mut Collector) -> Option<Result<usize
     let [height] = heights[..] else { return None };
     let mut next_row = || {
         let row = columns.iter_mut().map(|column| column.next().flatten());
-        row.collect::<Option<_>>().ok_or_else(|| "the server sent an unreadable row".to_owned())
+        row.collect::<Option<_>>().ok_or_else(crate::messages::engine_row_unreadable)
     };
     Some((0..height).try_for_each(|_| result.push(&mut next_row)).map(|()| height))
 }

@@ -4,14 +4,16 @@ use std::time::Duration;
 
 use reqwest::Method;
 use reqwest::header::CONTENT_TYPE;
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 
 use super::errors::summary;
+use super::messages;
 use super::thrift::{self, Fault, Fields, Reply, Value};
 use crate::http::{Client, Problem};
 use crate::redactor::MAX_ERROR_CHARS;
 
-/// V8, of Hive 1.2: results come by column, and never as a serialized blob.
+/// This is V8, of Hive 1.2, in which results come by column and never as a serialized blob.
 const PROTOCOL_VERSION: i32 = 7;
 const DBMS_NAME: i32 = 17;
 const FETCH_NEXT: i32 = 0;
@@ -21,11 +23,16 @@ const PAGE_ROWS: i64 = 1000;
 pub(super) enum Error {
     Http(Problem),
     /// The server took the call, and said no.
-    Refused(String),
+    Refused(Message),
 }
 
 impl Error {
-    pub fn into_message(self) -> String {
+    /// Whether the server refused with these words of its own, which a refusal holds verbatim.
+    pub fn is_refusal_with(&self, words: &str) -> bool {
+        matches!(self, Self::Refused(reason) if reason.to_string().contains(words))
+    }
+
+    pub fn into_message(self) -> Message {
         match self {
             Self::Http(Problem { message, .. }) | Self::Refused(message) => message,
         }
@@ -77,8 +84,8 @@ pub(super) enum State {
         trace: String,
     },
     Cancelled,
-    /// Closed by someone else, timed out, or unknown to the server itself.
-    Ended(&'static str),
+    /// It was closed by someone else, timed out, or is unknown to the server itself.
+    Ended(Message),
 }
 
 impl State {
@@ -94,13 +101,13 @@ impl State {
                     .filter(|rows| *rows > 0),
             },
             3 => Self::Cancelled,
-            4 => Self::Ended("was closed on the server"),
+            4 => Self::Ended(messages::hive_closed_on_server()),
             5 => Self::Failed {
                 sql_state: text(3).unwrap_or_default().into(),
                 trace: text(5).unwrap_or_default().into(),
             },
-            6 => Self::Ended("is in a state that the server does not know"),
-            8 => Self::Ended("ran into the server's time limit"),
+            6 => Self::Ended(messages::hive_state_unknown()),
+            8 => Self::Ended(messages::hive_time_limit()),
             _ => return None,
         })
     }
@@ -109,7 +116,7 @@ impl State {
 #[derive(Clone, Copy)]
 pub(super) enum Stream {
     Rows,
-    /// The first page again, which another process may have taken.
+    /// This starts again at the first page, which another process may have taken.
     RowsFromStart,
     Log,
 }
@@ -128,11 +135,12 @@ impl Rpc {
         self.call("GetInfo", session.in_request().i32(2, DBMS_NAME), read).await
     }
 
-    /// Also ends its operations. A session that the server does not know needs no closing.
+    /// This also ends the session's operations. A session that the server does not know needs no
+    /// closing.
     pub async fn close_session(&self, session: &Id) -> Result<(), Error> {
         let gone = ["Session does not exist", "Invalid SessionHandle"];
         match self.control("CloseSession", session.in_request()).await {
-            Err(Error::Refused(why)) if gone.iter().any(|words| why.contains(words)) => Ok(()),
+            Err(error) if gone.iter().any(|words| error.is_refusal_with(words)) => Ok(()),
             other => other,
         }
     }
@@ -147,7 +155,7 @@ impl Rpc {
         .await
     }
 
-    /// `None` while it runs.
+    /// Returns `None` while the operation runs.
     pub async fn state(&self, operation: &Operation) -> Result<Option<State>, Error> {
         let read = |reply: Value| Some(State::read(reply.field(2)?.integer()?, reply));
         self.call("GetOperationStatus", operation.in_request(), read).await
@@ -227,7 +235,9 @@ impl Rpc {
         let client = &self.0;
         let quote = |message: Option<Value>| {
             let message = message.and_then(Value::binary).unwrap_or_default();
-            client.redactor.quote(&summary(&String::from_utf8_lossy(message)), MAX_ERROR_CHARS)
+            client
+                .redactor
+                .quote_message(&summary(&String::from_utf8_lossy(message)), MAX_ERROR_CHARS)
         };
         let problem = match thrift::read_reply(method, body) {
             Ok(Reply::Returned(reply)) => {
@@ -235,11 +245,11 @@ impl Rpc {
                 match status(1).and_then(Value::integer) {
                     Some(0..=2) if let Some(value) = read(reply) => return Ok(value),
                     Some(3 | 4) => return Err(Error::Refused(quote(status(5)))),
-                    _ => client.foreign(&format!("an unusable answer to {method}")),
+                    _ => client.foreign(messages::hive_reply_unusable(method)),
                 }
             }
             Ok(Reply::Threw(error)) => {
-                client.foreign(&format!("a Thrift error ({})", quote(error.field(1))))
+                client.foreign(messages::hive_reply_thrift_error(&quote(error.field(1))))
             }
             Err(Fault::Truncated) => client.cut_short(),
             Err(Fault::Malformed) => client.unreadable(body),

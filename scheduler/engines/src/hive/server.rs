@@ -23,7 +23,7 @@ pub(super) struct Server {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Open {
+pub(super) struct OpenSession {
     pub id: Id,
     pub is_spark: bool,
 }
@@ -33,17 +33,17 @@ impl Server {
         &self,
         zone: Option<&str>,
         observer: &mut dyn Observer,
-    ) -> Result<Open, Error> {
+    ) -> Result<OpenSession, Error> {
         let mut product = self.product;
         let id = match self.open_as(product, zone).await {
-            Err(Error::Refused(why)) if why.contains(&format!("{HIVE_ZONE} does not exist")) => {
+            Err(error) if error.is_refusal_with(&format!("{HIVE_ZONE} does not exist")) => {
                 product = Product::HiveWithoutZones;
                 self.open_as(product, zone).await?
             }
             other => other?,
         };
         if product == Product::Spark {
-            return Ok(Open { id, is_spark: true });
+            return Ok(OpenSession { id, is_spark: true });
         }
         // Spark takes Hive's settings and ignores them, and then turns `${x}` into nothing.
         let is_spark = self.rpc.is_spark(&id).await;
@@ -51,17 +51,17 @@ impl Server {
             if product == Product::HiveWithoutZones {
                 observer.note("this Hive has no session time zone, so its own applies".into());
             }
-            return Ok(Open { id, is_spark: false });
+            return Ok(OpenSession { id, is_spark: false });
         }
         let _ = self.rpc.close_session(&id).await;
-        Ok(Open { is_spark: is_spark?, id: self.open_as(Product::Spark, zone).await? })
+        Ok(OpenSession { is_spark: is_spark?, id: self.open_as(Product::Spark, zone).await? })
     }
 
     async fn open_as(&self, product: Product, zone: Option<&str>) -> Result<Id, Error> {
         let mut settings = vec![("set:hiveconf:hive.variable.substitute", "false")];
         settings.push(match product {
             Product::Spark => ("set:hiveconf:spark.sql.variable.substitute", "false"),
-            // Or a column of `SELECT *` is named `table.column`.
+            // Without this, a column of `SELECT *` is named `table.column`.
             _ => ("set:hiveconf:hive.resultset.use.unique.column.names", "false"),
         });
         settings.extend(zone.and_then(|zone| match product {

@@ -8,16 +8,15 @@ use tokio_util::sync::CancellationToken;
 use super::handle::{Handle, Stage};
 use super::query::{End, Query};
 use super::rpc::{Error, Stream};
-use super::server::{Open, Server};
-use crate::diagnosis::Unseen;
-use crate::engine::announce;
+use super::server::{OpenSession, Server};
+use crate::engine::{SilentObserver, announce};
 use crate::log::ServerLog;
 use crate::{Failure, Observer, Output, Session};
 
 pub(super) struct HiveSession {
     server: Arc<Server>,
     time_zone: Option<String>,
-    open: Option<Open>,
+    open: Option<OpenSession>,
     is_lost: bool,
     /// Where another process left its statement.
     inherited: Stage,
@@ -32,8 +31,8 @@ impl HiveSession {
         Self { open: Some(session), inherited: stage, ..Self::new(server, None) }
     }
 
-    /// Not open to a cancel, which would leave a session on the server that nobody knows.
-    async fn open(&mut self, observer: &mut dyn Observer) -> Result<Open, Failure> {
+    /// A cancel does not interrupt this, since it would leave an unknown session on the server.
+    async fn open(&mut self, observer: &mut dyn Observer) -> Result<OpenSession, Failure> {
         if self.is_lost {
             return Err(Failure::session_lost());
         }
@@ -53,7 +52,7 @@ impl HiveSession {
     /// `timestamp`. Spark can tell without running the query.
     async fn describe(
         &self,
-        open: &Open,
+        open: &OpenSession,
         sql: &str,
         output: &mut Output,
         cancel: &CancellationToken,
@@ -64,7 +63,7 @@ impl HiveSession {
         }
         let (rpc, sql) = (&self.server.rpc, &format!("DESCRIBE QUERY {sql}"));
         let log = ServerLog::default();
-        let query = Query { rpc, session: open, sql, observer: &mut Unseen, cancel, log };
+        let query = Query { rpc, session: open, sql, observer: &mut SilentObserver, cancel, log };
         if let Ok(described) = query.run(Some(types.len())).await
             && described.rows.len() == types.len()
         {
@@ -78,7 +77,7 @@ impl HiveSession {
 
     async fn ended(
         &mut self,
-        open: &Open,
+        open: &OpenSession,
         sql: &str,
         result: Result<Output, End>,
         observer: &mut dyn Observer,
@@ -91,8 +90,8 @@ impl HiveSession {
                 }
                 Ok(output)
             }
-            Err(End::Settled(failure)) => Err(failure),
-            Err(End::Adrift(failure)) => {
+            Err(End::Finished(failure)) => Err(failure),
+            Err(End::MayBeRunning(failure)) => {
                 self.is_lost = true;
                 match self.server.rpc.close_session(&open.id).await {
                     Ok(()) => self.open = None,
@@ -133,7 +132,7 @@ impl Session for HiveSession {
         let open = self.open.clone().ok_or_else(Failure::nothing_to_resume)?;
         let result = match std::mem::replace(&mut self.inherited, Stage::Idle) {
             Stage::Idle | Stage::Sending => return Err(Failure::nothing_to_resume()),
-            Stage::Ended(result) => result.map_err(End::Settled),
+            Stage::Ended(result) => result.map_err(End::Finished),
             Stage::Running(operation) => {
                 let (rpc, log) = (&self.server.rpc, ServerLog::default());
                 let query = Query { rpc, session: &open, sql, observer, cancel, log };

@@ -4,17 +4,18 @@ use chrono::{SecondsFormat, Utc};
 use reqwest::Method;
 use serde_json::json;
 
+use super::limits::{MAX_ROWS, TIME_LIMIT};
+use super::messages;
 use super::reply::Reply;
 use super::signature::{Request, Signer};
-use super::{MAX_ROWS, TIME_LIMIT};
 use crate::http::{Address, Client, Login, Problem};
 use crate::redactor::Redactor;
 use crate::settings::require_name;
 use crate::timing::Timing;
 use crate::{Credential, Secret, Settings, SettingsError};
 
-const EXAMPLE: &str = "https://hologram.cn-hangzhou.aliyuncs.com/api/v1/instances/INSTANCE-ID, or \
-                       postgres://HOST:PORT/DATABASE";
+const API_EXAMPLE: &str = "https://hologram.cn-hangzhou.aliyuncs.com/api/v1/instances/INSTANCE-ID";
+const POSTGRES_EXAMPLE: &str = "postgres://HOST:PORT/DATABASE";
 
 pub(super) struct Api {
     pub client: Client,
@@ -28,18 +29,20 @@ impl Api {
         credential: Option<Credential>,
         timing: Timing,
     ) -> Result<Self, SettingsError> {
-        let address = Address::parse(settings.url.as_deref(), EXAMPLE, |path| {
+        let example = messages::hologres_url_examples(API_EXAMPLE, POSTGRES_EXAMPLE);
+        let address = Address::parse(settings.url.as_deref(), example, |path| {
             let id = path.strip_prefix("/api/v1/instances/").unwrap_or_default();
             let is_plain = id.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-' || b == b'_');
-            (id.is_empty() || !is_plain).then_some("the URL must end with the instance's id")
+            (id.is_empty() || !is_plain).then(messages::hologres_url_without_instance)
         })?;
         address.require_fit_for_secrets()?;
-        let database = settings.catalog.clone().ok_or_else(|| {
-            SettingsError::new("catalog", "the Hologres API needs the database, as the catalog")
-        })?;
+        let database = settings
+            .catalog
+            .clone()
+            .ok_or_else(|| SettingsError::new("catalog", messages::hologres_database_missing()))?;
         require_name("catalog", &database)?;
         if settings.schema.is_some() {
-            let message = "the Hologres API has no default schema; name tables schema.table";
+            let message = messages::hologres_no_default_schema();
             return Err(SettingsError::new("schema", message));
         }
         let signer = signer(settings, credential)?;
@@ -75,9 +78,8 @@ impl Api {
 fn signer(settings: &Settings, credential: Option<Credential>) -> Result<Signer, SettingsError> {
     let is_word = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_graphic());
     let key_id = settings.user.clone().filter(|id| is_word(id) && !id.contains(','));
-    let key_id = key_id.ok_or_else(|| {
-        SettingsError::new("user", "the Hologres API needs an access key's id, as the user")
-    })?;
+    let key_id =
+        key_id.ok_or_else(|| SettingsError::new("user", messages::hologres_key_id_missing()))?;
     match credential {
         Some(Credential::Password(secret)) if is_word(secret.expose()) => {
             Ok(Signer { key_id, secret, security_token: None })
@@ -87,10 +89,6 @@ fn signer(settings: &Settings, credential: Option<Credential>) -> Result<Signer,
         {
             Ok(Signer { key_id, secret, security_token: Some(security_token) })
         }
-        _ => Err(SettingsError::new(
-            "credential",
-            "the Hologres API needs the access key's secret as the password, and with it any \
-             security token as the token; both are ASCII without spaces",
-        )),
+        _ => Err(SettingsError::new("credential", messages::hologres_key_secret_missing())),
     }
 }

@@ -1,26 +1,26 @@
-//! What stands in for a session: a script's settings go with each later request, and a transaction
-//! goes whole with its COMMIT.
+//! The API has no sessions, so a script's settings are sent again with each later request, and a
+//! transaction is held back and sent whole with its COMMIT.
 
 use serde::{Deserialize, Serialize};
 
-use super::WAY_OUT;
+use super::messages;
 use crate::Failure;
 use crate::postgres::Outline;
 
-/// On a line of its own, since a statement can end in a comment.
+/// The `;` goes on a new line, since a statement can end in a comment.
 const SEPARATOR: &str = "\n;";
 
 /// This is a stored format: the handle of a session between two statements.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Held {
+pub(super) struct HeldStatements {
     settings: Vec<String>,
-    /// From its BEGIN on, or empty.
+    /// This holds the open transaction from its BEGIN on, and is empty if none is open.
     transaction: Vec<String>,
 }
 
 pub(super) enum Action {
     Send(String),
-    /// With a line for the log.
+    /// The text is a line for the attempt's log.
     Hold(&'static str),
 }
 
@@ -34,15 +34,13 @@ enum Role {
     Other,
 }
 
-impl Held {
-    /// Changes nothing, so a statement that could not be sent can be tried again.
+impl HeldStatements {
+    /// This changes nothing, so a statement that could not be sent can be tried again.
     pub fn plan(&self, sql: &str, wants_rows: bool) -> Result<Action, Failure> {
         let is_open = !self.transaction.is_empty();
         Ok(match role(sql) {
             Role::Query if is_open && wants_rows => {
-                return Err(Failure::Rejected(format!(
-                    "the Hologres API gives no rows from inside a transaction; {WAY_OUT}"
-                )));
+                return Err(Failure::Rejected(messages::hologres_rows_in_transaction()));
             }
             Role::Rollback if is_open => Action::Hold("the transaction is dropped unsent"),
             role if role == Role::Begin || (is_open && role != Role::Commit) => {

@@ -2,44 +2,44 @@
 //! or cancel. A request that may have arrived is never sent again.
 
 mod api;
+pub(crate) mod batch;
 mod held;
+mod limits;
+mod messages;
 pub(crate) mod reply;
 pub(crate) mod signature;
-pub(crate) mod unit;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_trait::async_trait;
+use rota_message::Message;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use self::api::Api;
-use self::held::{Action, Held};
-use self::unit::Unit;
-use crate::diagnosis::test_query;
+use self::batch::Batch;
+use self::held::{Action, HeldStatements};
+use self::limits::TIME_LIMIT;
+pub(crate) use self::limits::{MAX_ROWS, MAX_SQL_CHARS};
 use crate::engine::announce;
 use crate::http::{Cause, Problem};
 use crate::redactor::MAX_NOTE_CHARS;
+use crate::test_query::test_query;
 use crate::timing::Timing;
 use crate::{
     Capabilities, Credential, Engine, Failure, Observer, Output, Session, SessionOptions, Settings,
     SettingsError, Step, TestFailure,
 };
 
-pub(crate) const MAX_SQL_CHARS: usize = 16_384;
-pub(crate) const MAX_ROWS: usize = 1000;
-const TIME_LIMIT: Duration = Duration::from_secs(30);
-const WAY_OUT: &str = "give the source its postgres:// URL";
-/// A query outlives the daemon, but has no id until it ends.
+/// Every running query has this handle: it outlives the daemon, but has no id until it ends.
 const HANDLE: &str = "hologres-api";
 /// The gateway sends these codes with 400 or 404.
 const LOGIN_CODES: [&str; 5] = [
-    "(InvalidAccessKeyId",
-    "(InvalidSecurityToken",
-    "(MissingSecurityToken",
-    "(SignatureDoesNotMatch",
-    "(InvalidTimeStamp",
+    "InvalidAccessKeyId",
+    "InvalidSecurityToken",
+    "MissingSecurityToken",
+    "SignatureDoesNotMatch",
+    "InvalidTimeStamp",
 ];
 
 pub(crate) struct HologresApi(Arc<Api>);
@@ -57,7 +57,7 @@ impl HologresApi {
 #[async_trait]
 impl Engine for HologresApi {
     fn session(&self, SessionOptions { time_zone, .. }: SessionOptions) -> Box<dyn Session> {
-        Box::new(ApiSession { api: self.0.clone(), time_zone, held: Held::default() })
+        Box::new(ApiSession { api: self.0.clone(), time_zone, held: HeldStatements::default() })
     }
 
     fn restore(&self, handle: &str, _: SessionOptions) -> Option<Box<dyn Session>> {
@@ -72,28 +72,28 @@ impl Engine for HologresApi {
     async fn test(&self) -> Result<(), TestFailure> {
         match self.0.execute("SELECT 1").await {
             Ok(_) => test_query(self.session(SessionOptions::default())).await,
-            Err(Problem { message, .. }) if LOGIN_CODES.iter().any(|c| message.contains(c)) => {
-                Err(TestFailure { step: Step::Login, message })
+            Err(problem) if LOGIN_CODES.iter().any(|code| problem.has_error_code(code)) => {
+                Err(TestFailure { step: Step::Login, message: problem.message })
             }
             Err(problem) => Err(problem.into()),
         }
     }
 
-    async fn probe(&self) -> Result<(), String> {
+    async fn probe(&self) -> Result<(), Message> {
         match self.0.execute("SELECT 1").await {
             Err(problem) if problem.is_transient() || is_throttled(&problem) => {
                 Err(problem.message)
             }
-            // Any other answer is for a statement to run into, and to explain.
+            // Any other answer shows that the server is up, and a statement will report it.
             _ => Ok(()),
         }
     }
 
-    /// Nothing can end the query but its time limit, which is well within that of a request.
-    async fn cancel(&self, handle: &str) -> Result<(), String> {
+    /// Only its time limit can end a query, so this waits for longer than that limit.
+    async fn cancel(&self, handle: &str) -> Result<(), Message> {
         if handle != HANDLE {
-            let idle = serde_json::from_str::<Held>(handle);
-            return idle.map(drop).map_err(|_| "that is no handle of the Hologres API".into());
+            let idle = serde_json::from_str::<HeldStatements>(handle);
+            return idle.map(drop).map_err(|_| messages::hologres_handle_invalid());
         }
         sleep(self.0.client.timing.request).await;
         Ok(())
@@ -102,9 +102,9 @@ impl Engine for HologresApi {
 
 struct ApiSession {
     api: Arc<Api>,
-    /// Until the log has said that it cannot be applied.
+    /// The API cannot apply a zone. This is kept until the log has said so.
     time_zone: Option<String>,
-    held: Held,
+    held: HeldStatements,
 }
 
 #[async_trait]
@@ -118,7 +118,8 @@ impl Session for ApiSession {
     ) -> Result<Output, Failure> {
         let result = match self.held.plan(sql, keep_rows.is_some()) {
             Ok(Action::Send(request)) => self.send(&request, keep_rows, observer, cancel).await,
-            // Announced too, or after a crash its COMMIT would seem to have had nothing to commit.
+            // A statement that is held back is announced too, or after a crash its COMMIT would
+            // seem to have had nothing to commit.
             Ok(Action::Hold(why)) => announce(HANDLE.into(), observer, cancel).await.map(|()| {
                 observer.note(why.into());
                 Output::default()
@@ -148,7 +149,7 @@ impl ApiSession {
         observer: &mut dyn Observer,
         cancel: &CancellationToken,
     ) -> Result<Output, Failure> {
-        let unit = Unit::check(sql)?;
+        let batch = Batch::check(sql)?;
         announce(HANDLE.into(), observer, cancel).await?;
         if let Some(zone) = self.time_zone.take() {
             observer
@@ -161,7 +162,7 @@ impl ApiSession {
         let reply = reply.map_err(|problem| match problem {
             _ if is_throttled(&problem) => Failure::Unreachable(problem.message),
             _ if is_late && !problem.is_unsent() => {
-                Failure::Unknown(format!("{}; {}", problem.message, reply::time_limit()))
+                Failure::Unknown(reply::with_time_limit(problem.message))
             }
             _ => problem.into_failure(),
         })?;
@@ -169,11 +170,11 @@ impl ApiSession {
         if let Some(id) = reply.query_id() {
             observer.note(format!("Hologres query {}", redactor.quote(id, MAX_NOTE_CHARS)));
         }
-        reply.into_output(&unit, keep_rows, is_late, redactor)
+        reply.into_output(&batch, keep_rows, is_late, redactor)
     }
 }
 
 fn is_throttled(problem: &Problem) -> bool {
     matches!(problem.cause, Cause::Status { status, .. } if status.is_client_error())
-        && problem.message.contains("(Throttling")
+        && problem.has_error_code("Throttling")
 }

@@ -1,11 +1,13 @@
 //! ExecuteStatement's reply, which can report a failure at each of its three levels.
 
+use rota_message::Message;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::unit::Unit;
-use super::{MAX_ROWS, TIME_LIMIT, WAY_OUT};
-use crate::postgres::Form;
+use super::batch::Batch;
+use super::limits::{MAX_ROWS, TIME_LIMIT};
+use super::messages;
+use crate::postgres::ValueKind;
 use crate::redactor::{MAX_ERROR_CHARS, Redactor};
 use crate::rows::Collector;
 use crate::{Failure, Output};
@@ -16,7 +18,7 @@ const TIME_OUT_SIGNS: [&str; 4] =
 /// The gateway lost its own connection, so it does not know the statement's fate either.
 const BREAKDOWN_SIGNS: [&str; 4] = ["internal", "connection", "i/o error", "unavailable"];
 
-/// Typed as a string at the top level, and as a boolean below.
+/// The API sends this as a string at the top level, and as a boolean below.
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Success {
@@ -79,10 +81,10 @@ impl Reply {
         self.results().last()?.query_id.as_deref()
     }
 
-    /// `is_late`: the reply took as long as the API lets a query run.
+    /// `is_late` says that the reply took as long as the API lets a query run.
     pub fn into_output(
         self,
-        unit: &Unit,
+        batch: &Batch,
         keep_rows: Option<usize>,
         is_late: bool,
         redactor: &Redactor,
@@ -93,18 +95,23 @@ impl Reply {
             let has_timed_out = is_late
                 || shows(&TIME_OUT_SIGNS)
                 || lower.split(':').next().is_some_and(|code| code.contains("timeout"));
-            let error = redactor.quote(&error, MAX_ERROR_CHARS);
+            let error = if error.is_empty() {
+                messages::hologres_no_reason()
+            } else {
+                Message::verbatim(error)
+            };
+            let error = redactor.quote_message(&error, MAX_ERROR_CHARS);
             return Err(if has_timed_out {
-                Failure::Unknown(format!("{error}; {}", time_limit()))
-            } else if unit.is_atomic && is_from_database && !shows(&BREAKDOWN_SIGNS) {
+                Failure::Unknown(with_time_limit(error))
+            } else if batch.is_atomic && is_from_database && !shows(&BREAKDOWN_SIGNS) {
                 Failure::Rejected(error)
             } else {
                 Failure::Unknown(error)
             });
         }
         let rows = self.data.and_then(|data| data.results?.pop());
-        let rows = rows.ok_or("Hologres reported success, but sent no result".to_owned());
-        let failure = if unit.only_reads { Failure::Rejected } else { Failure::Unknown };
+        let rows = rows.ok_or_else(messages::hologres_no_result);
+        let failure = if batch.only_reads { Failure::Rejected } else { Failure::Unknown };
         rows.and_then(|rows| rows.into_output(keep_rows)).map_err(failure)
     }
 
@@ -112,7 +119,8 @@ impl Reply {
         self.data.as_ref().and_then(|data| data.results.as_deref()).unwrap_or_default()
     }
 
-    /// The innermost error that has words, and whether the database itself reported one.
+    /// Gives the innermost error that has words, and whether the database itself reported one. The
+    /// text is empty if none has words.
     fn error(&self) -> Option<(String, bool)> {
         let inner: Vec<String> = (self.results().iter())
             .filter_map(|rows| rows.success.error(&rows.error_code, &rows.error_message))
@@ -127,21 +135,18 @@ impl Reply {
             return None;
         }
         let error = inner.into_iter().chain(outer).find(|error| !error.is_empty());
-        Some((error.unwrap_or("Hologres gave no reason".into()), is_from_database))
+        Some((error.unwrap_or_default(), is_from_database))
     }
 }
 
 impl Rows {
-    fn into_output(self, keep_rows: Option<usize>) -> Result<Output, String> {
+    fn into_output(self, keep_rows: Option<usize>) -> Result<Output, Message> {
         let records = self.records.unwrap_or_default();
         if self.truncated.unwrap_or(records.len() >= MAX_ROWS)
             || (self.update_count.is_none_or(|count| count < 0)
                 && self.count.is_some_and(|count| count > records.len() as i64))
         {
-            return Err(format!(
-                "the Hologres API cut the result short, as it gives at most {MAX_ROWS} rows and \
-                 10 MB; select less, or {WAY_OUT}"
-            ));
+            return Err(messages::hologres_result_truncated(MAX_ROWS));
         }
         let columns = self.column_metadata.unwrap_or_default();
         let types: Vec<String> =
@@ -149,11 +154,11 @@ impl Rows {
         let mut result = Collector::new(keep_rows);
         for record in records {
             if record.len() != types.len() {
-                return Err("Hologres sent a row that does not match its columns".into());
+                return Err(messages::hologres_row_mismatch());
             }
             let cell = |(text, name): (&Option<String>, &String)| match text.as_deref() {
                 None | Some(NULL) => Ok(Value::Null),
-                Some(text) => Form::of_name(name).read(text),
+                Some(text) => ValueKind::of_name(name).read(text),
             };
             result.push(|| record.iter().zip(&types).map(cell).collect())?;
         }
@@ -177,7 +182,6 @@ fn type_in_ddl(name: &str) -> String {
     }
 }
 
-pub(super) fn time_limit() -> String {
-    let seconds = TIME_LIMIT.as_secs();
-    format!("the Hologres API stops every query at {seconds} seconds, so for longer work {WAY_OUT}")
+pub(super) fn with_time_limit(failure: Message) -> Message {
+    crate::messages::with_advice(failure, messages::hologres_time_limit(TIME_LIMIT.as_secs()))
 }

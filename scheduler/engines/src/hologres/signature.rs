@@ -18,7 +18,7 @@ pub(crate) struct Request<'a> {
     pub host: &'a str,
     pub path: &'a str,
     pub body: &'a str,
-    /// In UTC, to the second.
+    /// The time is in UTC, to the second.
     pub date: &'a str,
     pub nonce: &'a str,
 }

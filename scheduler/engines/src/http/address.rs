@@ -1,7 +1,9 @@
 //! A server's address. Every request is built from it, so none can go elsewhere.
 
+use rota_message::Message;
 use url::Url;
 
+use super::messages;
 use crate::{SettingsError, network};
 
 pub(crate) struct Address(Url);
@@ -11,21 +13,22 @@ impl Address {
     /// which may hold a password.
     pub fn parse(
         text: Option<&str>,
-        example: &str,
-        path_fault: impl FnOnce(&str) -> Option<&'static str>,
+        example: Message,
+        path_fault: impl FnOnce(&str) -> Option<Message>,
     ) -> Result<Self, SettingsError> {
         let refuse =
-            |why: &str| SettingsError::new("url", format!("{why}; write it like {example}"));
-        let text = text.ok_or_else(|| refuse("the source needs its server's URL"))?;
+            |why| SettingsError::new("url", crate::messages::with_advice(why, example.clone()));
+        let text = text.ok_or_else(|| refuse(crate::messages::source_url_missing()))?;
         if text.contains('@') {
-            return Err(refuse("the URL has a login in it, which must be given separately"));
+            return Err(refuse(messages::source_url_has_login()));
         }
-        let url = Url::parse(text).map_err(|error| refuse(&format!("not a URL ({error})")))?;
+        let url = Url::parse(text)
+            .map_err(|error| refuse(crate::messages::source_url_malformed(error)))?;
         if !is_web(&url) {
-            return Err(refuse("the URL must start with http:// or https://"));
+            return Err(refuse(messages::source_url_not_http()));
         }
         if url.query().is_some() || url.fragment().is_some() {
-            return Err(refuse("the URL cannot have a ? or # part"));
+            return Err(refuse(messages::source_url_has_query()));
         }
         match path_fault(url.path().trim_end_matches('/')) {
             Some(why) => Err(refuse(why)),
@@ -45,7 +48,7 @@ impl Address {
         if self.is_tls() || self.is_loopback() {
             return Ok(());
         }
-        let message = "a password or token would cross the network unencrypted; use https://";
+        let message = messages::source_secret_unencrypted();
         Err(SettingsError::new("url", message))
     }
 

@@ -7,18 +7,19 @@ use std::time::Duration;
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 use reqwest::redirect::Policy;
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
+use rota_message::Message;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio_rustls::rustls;
 use url::Url;
 
-use super::{Address, Cause, Login, Problem};
+use super::{Address, Cause, Login, Problem, messages};
 use crate::redactor::Redactor;
 use crate::timing::Timing;
 use crate::{SettingsError, network};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// Several times the size that an engine aims at for a page of results.
+/// This is several times the size that an engine aims at for a page of results.
 const MAX_REPLY_BYTES: usize = 64 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 const MAX_QUOTED_CHARS: usize = 200;
@@ -53,14 +54,14 @@ impl Client {
         builder = match (ca_pem, address.is_tls()) {
             (_, true) => builder.tls_backend_preconfigured(network::tls_config(ca_pem)?),
             (Some(_), false) => {
-                let message = "a CA has no use with http://; use https://, or leave the CA out";
+                let message = messages::source_ca_without_https();
                 return Err(SettingsError::new("ca_pem", message));
             }
-            // Spares reading the system's certificates.
+            // Plain HTTP needs no certificates, so the system's are not read.
             (None, false) => builder.tls_certs_only([]),
         };
         let http = builder.build().map_err(|error| {
-            SettingsError::new("url", format!("cannot set up HTTP: {}", root_cause(&error)))
+            SettingsError::new("url", messages::source_http_setup_failed(&root_cause(&error)))
         })?;
         Ok(Self { http, product, address, redactor: login.redactor, timing })
     }
@@ -93,28 +94,37 @@ impl Client {
     }
 
     pub fn silence(&self) -> Problem {
-        self.problem(Cause::LostReply, "did not answer in time")
+        Problem {
+            cause: Cause::LostReply,
+            message: crate::messages::engine_no_answer(&self.address.origin()),
+        }
     }
 
     pub fn cut_short(&self) -> Problem {
-        self.problem(Cause::LostReply, "cut its reply short")
+        Problem {
+            cause: Cause::LostReply,
+            message: messages::engine_reply_cut_short(&self.address.origin()),
+        }
     }
 
     pub fn unreadable(&self, body: &[u8]) -> Problem {
         let is_html = body.trim_ascii_start().starts_with(b"<");
-        self.foreign(if is_html { "an HTML page" } else { "something else" })
+        self.foreign(if is_html {
+            messages::engine_reply_html_page()
+        } else {
+            messages::engine_reply_something_else()
+        })
     }
 
-    pub fn foreign(&self, what: &str) -> Problem {
-        let product = self.product;
-        let what = format!("sent {what} instead of {product}'s reply; check the URL and any proxy");
-        self.problem(Cause::Foreign, &what)
+    pub fn foreign(&self, what: Message) -> Problem {
+        let message = messages::engine_reply_foreign(&self.address.origin(), &what, self.product);
+        Problem { cause: Cause::Foreign, message }
     }
 
     async fn read(&self, response: &mut Response, max_bytes: usize) -> Result<Vec<u8>, Problem> {
         let too_large = || {
-            let what = format!("sent a reply of more than {} MiB", max_bytes >> 20);
-            self.problem(Cause::Foreign, &what)
+            let message = messages::engine_reply_too_large(&self.address.origin(), max_bytes >> 20);
+            Problem { cause: Cause::Foreign, message }
         };
         if response.content_length().is_some_and(|length| length > max_bytes as u64) {
             return Err(too_large());
@@ -139,48 +149,52 @@ impl Client {
             .and_then(|value| value.to_str().ok()?.parse().ok())
             .map(Duration::from_secs);
         let body = self.read(&mut response, MAX_ERROR_BYTES).await.unwrap_or_default();
-        let detail = match self.redactor.quote(&gist(&body), MAX_QUOTED_CHARS) {
-            text if text.is_empty() => text,
-            text if text.starts_with('<') => " with an HTML page".into(),
-            text => format!(" ({text})"),
+        let mut reason = self.redactor.quote(&server_reason(&body), MAX_QUOTED_CHARS);
+        let server = &self.address.origin();
+        let answer = if reason.is_empty() {
+            messages::engine_http_status(server, status)
+        } else if reason.starts_with('<') {
+            reason.clear();
+            messages::engine_http_status_with_page(server, status)
+        } else {
+            messages::engine_http_status_with_reason(server, status, &reason)
         };
-        let hint = match status {
-            _ if status.is_redirection() => {
-                "; Rota follows no redirects, so give the source the final URL"
-            }
+        let advice = match status {
+            _ if status.is_redirection() => Some(messages::source_needs_final_url()),
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
-                "; check the source's user, and its password or token"
+                Some(messages::source_check_login())
             }
-            StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED if !detail.starts_with(" (") => {
-                "; check the URL's path"
+            StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED if reason.is_empty() => {
+                Some(messages::source_check_url_path())
             }
-            _ => "",
+            _ => None,
         };
-        self.problem(
-            Cause::Status { status, retry_after },
-            &format!("answered {status}{detail}{hint}"),
-        )
+        let message = advice.into_iter().fold(answer, crate::messages::with_advice);
+        Problem { cause: Cause::Status { status, retry_after, reason }, message }
     }
 
     fn broken(&self, error: &reqwest::Error) -> Problem {
         let why = self.redactor.quote(&root_cause(error), MAX_QUOTED_CHARS);
         if error.is_connect() {
             let cause = if is_tls_fault(error) { Cause::NoTls } else { Cause::NoConnection };
-            self.problem(cause, &format!("cannot be reached: {why}{}", network::tls_hint(&why)))
+            let message = crate::messages::engine_unreachable(&self.address.origin(), &why);
+            Problem { cause, message: network::with_tls_advice(message, &why) }
         } else if error.is_timeout() {
             self.silence()
         } else {
-            self.problem(Cause::LostReply, &format!("gave no reply: {why}"))
+            Problem {
+                cause: Cause::LostReply,
+                message: crate::messages::engine_no_reply(
+                    &self.address.origin(),
+                    &Message::verbatim(why),
+                ),
+            }
         }
-    }
-
-    fn problem(&self, cause: Cause, what: &str) -> Problem {
-        Problem { cause, message: format!("{} {what}", self.address.origin()) }
     }
 }
 
 /// A cloud gateway's JSON puts its reason after a long request id and host name.
-fn gist(body: &[u8]) -> String {
+fn server_reason(body: &[u8]) -> String {
     #[derive(Deserialize)]
     struct Reason {
         #[serde(alias = "Code", alias = "errorCode")]

@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 
-use super::Address;
+use super::{Address, messages};
 use crate::redactor::Redactor;
 use crate::{Credential, SettingsError};
 
@@ -26,10 +26,10 @@ impl Login {
         let (secret, scheme, sent) = match &credential {
             Credential::Password(secret) => (secret, "Basic", basic(user, secret.expose())?),
             Credential::Bearer(secret) => (secret, "Bearer", secret.expose().to_owned()),
-            Credential::AccessKey { .. } => return refuse("give a password or a token, not both"),
+            Credential::AccessKey { .. } => return refuse(messages::source_password_and_token()),
         };
         if secret.expose().is_empty() {
-            return refuse("the password or token is empty; give one, or leave it out");
+            return refuse(messages::source_credential_empty());
         }
         let redactor = Redactor::of([secret.expose(), sent.trim_end_matches('=')]);
         Ok(Self { headers: authorization(scheme, &sent)?, redactor })
@@ -43,7 +43,7 @@ impl Login {
 
 fn basic(user: &str, password: &str) -> Result<String, SettingsError> {
     if user.contains(':') {
-        return Err(SettingsError::new("user", "a password login allows no : in the name"));
+        return Err(SettingsError::new("user", messages::source_user_has_colon()));
     }
     Ok(BASE64_STANDARD.encode(format!("{user}:{password}")))
 }
@@ -53,7 +53,7 @@ fn authorization(scheme: &str, sent: &str) -> Result<HeaderMap, SettingsError> {
         .ok()
         .filter(|_| sent.bytes().all(|byte| byte.is_ascii_graphic()))
         .ok_or_else(|| {
-            let message = "a token is ASCII without spaces; give the token alone";
+            let message = messages::source_token_malformed();
             SettingsError::new("credential", message)
         })?;
     value.set_sensitive(true);

@@ -3,6 +3,7 @@
 mod address;
 mod client;
 mod login;
+mod messages;
 mod problem;
 mod retry;
 

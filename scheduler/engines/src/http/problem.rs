@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use reqwest::StatusCode;
+use rota_message::Message;
 
+use super::messages;
 use crate::{Failure, Step, TestFailure};
 
 /// A failed exchange. Its message holds no secret.
 pub(crate) struct Problem {
     pub cause: Cause,
-    pub message: String,
+    pub message: Message,
 }
 
 #[derive(PartialEq)]
@@ -20,6 +22,8 @@ pub(crate) enum Cause {
     Status {
         status: StatusCode,
         retry_after: Option<Duration>,
+        /// The server's own words, without secrets. They are empty for an HTML page.
+        reason: String,
     },
     /// A reply that is not this engine's.
     Foreign,
@@ -28,6 +32,12 @@ pub(crate) enum Cause {
 impl Problem {
     pub fn is(&self, wanted: StatusCode) -> bool {
         matches!(self.cause, Cause::Status { status, .. } if status == wanted)
+    }
+
+    /// Whether the server's reason begins with this error code, or gives it in parentheses.
+    pub fn has_error_code(&self, code: &str) -> bool {
+        let Cause::Status { reason, .. } = &self.cause else { return false };
+        reason.starts_with(code) || reason.contains(&format!("({code}"))
     }
 
     pub fn is_gone(&self) -> bool {
@@ -46,7 +56,8 @@ impl Problem {
         }
     }
 
-    /// The fate of a statement that starts on arrival. A proxy can answer 503 after passing it on.
+    /// Says what became of a statement that starts as soon as it arrives. Its outcome is unknown
+    /// after a 503, since a proxy can answer that after passing the statement on.
     pub fn into_failure(self) -> Failure {
         match self.cause {
             Cause::NoConnection | Cause::NoTls => Failure::Unreachable(self.message),
@@ -54,7 +65,7 @@ impl Problem {
             Cause::Status { status, .. } if matches!(status.as_u16(), 300..=407 | 409..=498) => {
                 Failure::Rejected(self.message)
             }
-            _ => Failure::Unknown(format!("the statement may have run: {}", self.message)),
+            _ => Failure::Unknown(messages::statement_may_have_run(&self.message)),
         }
     }
 }

@@ -3,11 +3,13 @@
 use std::io;
 
 use fallible_iterator::FallibleIterator;
-use postgres_protocol::message::backend::{DataRowBody, Message};
+use postgres_protocol::message::backend::{DataRowBody, Message as BackendMessage};
+use rota_message::Message;
 use serde_json::Value;
 
+use super::messages;
 use super::report::Report;
-use super::values::Form;
+use super::values::ValueKind;
 use super::wire::out_of_turn;
 use crate::rows::Collector;
 
@@ -20,7 +22,7 @@ pub(crate) struct Answer {
     is_reading_rows: bool,
     pub error: Option<Report>,
     /// Why Rota cannot take the result, and wants the statement stopped.
-    pub unwanted: Option<String>,
+    pub unwanted: Option<Message>,
     /// A statement of the request has committed.
     pub has_committed: bool,
 }
@@ -38,9 +40,9 @@ impl Answer {
         }
     }
 
-    pub fn absorb(&mut self, message: Message) -> io::Result<()> {
+    pub fn absorb(&mut self, message: BackendMessage) -> io::Result<()> {
         match message {
-            Message::RowDescription(body) => {
+            BackendMessage::RowDescription(body) => {
                 self.start_result();
                 self.is_reading_rows = true;
                 body.fields().for_each(|field| {
@@ -49,12 +51,12 @@ impl Answer {
                     Ok(())
                 })?;
             }
-            Message::DataRow(body) if self.is_reading_rows => {
+            BackendMessage::DataRow(body) if self.is_reading_rows => {
                 if self.unwanted.is_none() {
                     self.unwanted = self.result.push(|| row(&body, &self.types)).err();
                 }
             }
-            Message::CommandComplete(body) => {
+            BackendMessage::CommandComplete(body) => {
                 let had_rows = std::mem::take(&mut self.is_reading_rows);
                 if !had_rows {
                     self.start_result();
@@ -63,15 +65,15 @@ impl Answer {
                 self.has_committed |= tag == "COMMIT";
                 self.result.output.update_count = update_count(tag, had_rows);
             }
-            Message::ErrorResponse(body) => self.error = Some(Report::read(body.fields())?),
-            Message::CopyOutResponse(_) => {
-                self.unwanted = Some("COPY TO STDOUT is not supported; use SELECT".into());
+            BackendMessage::ErrorResponse(body) => self.error = Some(Report::read(body.fields())?),
+            BackendMessage::CopyOutResponse(_) => {
+                self.unwanted = Some(messages::postgres_copy_unsupported());
             }
-            Message::CopyData(_)
-            | Message::CopyDone
-            | Message::EmptyQueryResponse
-            | Message::NotificationResponse(_)
-            | Message::ParameterStatus(_) => {}
+            BackendMessage::CopyData(_)
+            | BackendMessage::CopyDone
+            | BackendMessage::EmptyQueryResponse
+            | BackendMessage::NotificationResponse(_)
+            | BackendMessage::ParameterStatus(_) => {}
             _ => return Err(out_of_turn()),
         }
         Ok(())
@@ -91,15 +93,15 @@ fn update_count(tag: &str, had_rows: bool) -> Option<u64> {
     count.parse().ok().filter(|_| writes)
 }
 
-fn row(body: &DataRowBody, types: &[(u32, i32)]) -> Result<Vec<Value>, String> {
+fn row(body: &DataRowBody, types: &[(u32, i32)]) -> Result<Vec<Value>, Message> {
     let cells: Vec<_> = (body.ranges().collect().ok())
         .filter(|cells: &Vec<_>| cells.len() == types.len())
-        .ok_or("the server sent an unreadable row")?;
+        .ok_or_else(crate::messages::engine_row_unreadable)?;
     let cell = |(range, (oid, _)): (Option<_>, &(u32, i32))| match range {
         None => Ok(Value::Null),
-        Some(range) => Form::of_oid(*oid).read(
+        Some(range) => ValueKind::of_oid(*oid).read(
             str::from_utf8(&body.buffer()[range])
-                .map_err(|_| "a value is not UTF-8; leave client_encoding as it is")?,
+                .map_err(|_| messages::postgres_value_not_utf8())?,
         ),
     };
     cells.into_iter().zip(types).map(cell).collect()

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use postgres_protocol::message::backend::Message;
+use postgres_protocol::message::backend::Message as BackendMessage;
 use postgres_protocol::message::frontend;
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until, timeout};
@@ -12,10 +12,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::answer::Answer;
 use super::login::{CancelKey, Refusal, log_in};
+use super::messages;
 use super::report::Report;
 use super::target::Target;
-use super::wire::Wire;
-use crate::diagnosis::Unseen;
+use super::wire::{Wire, describe};
+use crate::engine::SilentObserver;
 use crate::log::ServerLog;
 use crate::redactor::MAX_ERROR_CHARS;
 use crate::{Failure, Observer, SessionOptions, Step, TestFailure};
@@ -39,7 +40,10 @@ impl Connection {
             Ok(Self { target: target.clone(), wire, key, in_transaction: false })
         };
         timeout(target.timing.control, open).await.unwrap_or_else(|_| {
-            Err(Refusal::transient(Step::Address, target.says("did not answer in time")))
+            Err(Refusal::transient(
+                Step::Address,
+                crate::messages::engine_no_answer(&target.address()),
+            ))
         })
     }
 
@@ -51,7 +55,7 @@ impl Connection {
                 message = self.wire.receive() => message,
                 () = std::future::ready(()) => return false,
             };
-            if matches!(arrived, Err(_) | Ok(Message::ErrorResponse(_))) {
+            if matches!(arrived, Err(_) | Ok(BackendMessage::ErrorResponse(_))) {
                 return true;
             }
         }
@@ -72,9 +76,9 @@ impl Connection {
             if cancel.is_cancelled() || answer.unwanted.is_some() {
                 let now = Instant::now();
                 if now > *stop_by.get_or_insert(now + timing.lost_contact) {
-                    return Err(io::Error::other("the server did not confirm the cancel"));
+                    return Err(io::Error::other(messages::postgres_cancel_unconfirmed()));
                 }
-                // Awaited here, so that no cancel is still on its way when the next request is.
+                // The cancel is awaited, so that it cannot arrive late and stop the next request.
                 if now >= next_cancel {
                     let _ = timeout(timing.control, request_cancel(&self.target, self.key)).await;
                     next_cancel = Instant::now() + CANCEL_INTERVAL;
@@ -87,16 +91,16 @@ impl Connection {
                 () = sleep_until(next_cancel), if stop_by.is_some() => continue,
             };
             match message {
-                Message::ReadyForQuery(body) => {
+                BackendMessage::ReadyForQuery(body) => {
                     self.in_transaction = body.status() != b'I';
                     return Ok(());
                 }
-                Message::NoticeResponse(body) => {
+                BackendMessage::NoticeResponse(body) => {
                     let Report { severity, message, .. } = Report::read(body.fields())?;
                     let line = format!("{}: {message}", severity.to_lowercase());
                     log.pass(&line, &self.target.redactor, observer);
                 }
-                Message::CopyInResponse(_) => {
+                BackendMessage::CopyInResponse(_) => {
                     let why = "Rota has no data to send";
                     self.wire.send(|out| frontend::copy_fail(why, out)).await?;
                 }
@@ -109,17 +113,18 @@ impl Connection {
     pub async fn ask(&mut self, sql: &str) -> Result<Option<Vec<Value>>, Failure> {
         let (mut answer, never) = (Answer::new(Some(1)), CancellationToken::new());
         let patience = self.target.timing.control;
-        let ended = timeout(patience, self.exchange(sql, &mut answer, &mut Unseen, &never)).await;
+        let ended =
+            timeout(patience, self.exchange(sql, &mut answer, &mut SilentObserver, &never)).await;
         let ended = ended.unwrap_or_else(|late| Err(late.into()));
         let failure = if ended.is_ok() { Failure::Rejected } else { Failure::Unreachable };
         let why = match (answer.error, ended) {
             (Some(report), _) => report.describe(sql),
-            (None, Err(error)) => error.to_string(),
+            (None, Err(error)) => describe(&error),
             (None, Ok(())) if let Some(why) = answer.unwanted => why,
             (None, Ok(())) => return Ok(answer.result.output.rows.pop()),
         };
-        let why = self.target.redactor.quote(&why, MAX_ERROR_CHARS);
-        Err(failure(self.target.says(format_args!("failed a query of Rota's own: {why}"))))
+        let why = self.target.redactor.quote_message(&why, MAX_ERROR_CHARS);
+        Err(failure(messages::postgres_internal_query_failed(&self.target.address(), &why)))
     }
 
     /// The server rolls back before it hangs up.

@@ -4,12 +4,14 @@ use std::io;
 
 use postgres_protocol::authentication::md5_hash;
 use postgres_protocol::authentication::sasl::{ChannelBinding, SCRAM_SHA_256, ScramSha256};
-use postgres_protocol::message::backend::Message;
+use postgres_protocol::message::backend::Message as BackendMessage;
 use postgres_protocol::message::frontend;
+use rota_message::Message;
 
+use super::messages;
 use super::report::Report;
 use super::target::Target;
-use super::wire::{Wire, out_of_turn};
+use super::wire::{Wire, describe, out_of_turn};
 use crate::redactor::MAX_ERROR_CHARS;
 use crate::{Failure, SessionOptions, Step, TestFailure};
 
@@ -21,30 +23,31 @@ pub(super) struct Refusal {
 }
 
 impl Refusal {
-    pub fn transient(step: Step, message: String) -> Self {
+    pub fn transient(step: Step, message: Message) -> Self {
         Self { failure: TestFailure { step, message }, is_transient: true }
     }
 
     pub fn broken(target: &Target, error: &io::Error) -> Self {
         let is_foreign =
             matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput);
+        let (server, cause) = (&target.address(), &describe(error));
         let message = match is_foreign {
-            true => target.says(format_args!("sent an unusable reply ({error}); check the URL")),
-            false => target.says(format_args!("gave no reply: {error}")),
+            true => messages::postgres_reply_unusable(server, cause),
+            false => crate::messages::engine_no_reply(server, cause),
         };
         Self { failure: TestFailure { step: Step::Address, message }, is_transient: !is_foreign }
     }
 
-    fn of_login(message: String) -> Self {
+    fn of_login(message: Message) -> Self {
         Self { failure: TestFailure { step: Step::Login, message }, is_transient: false }
     }
 
     pub fn by_server(target: &Target, report: &Report) -> Self {
-        let why = target.redactor.quote(&report.describe(""), MAX_ERROR_CHARS);
-        let message = target.says(format_args!("refused the connection: {why}"));
+        let why = target.redactor.quote_message(&report.describe(""), MAX_ERROR_CHARS);
+        let message = messages::postgres_connection_refused(&target.address(), &why);
         match report.code.get(..2) {
             Some("28") => Self::of_login(message),
-            // Out of connections, starting or stopping.
+            // The server is out of connections, or is starting or stopping.
             Some("08" | "53" | "57") => Self::transient(Step::Login, message),
             _ => Self { failure: TestFailure { step: Step::Query, message }, is_transient: false },
         }
@@ -61,7 +64,7 @@ impl From<Refusal> for Failure {
     }
 }
 
-/// What a cancel request must show.
+/// The server takes a cancel request only with this key.
 #[derive(Clone, Copy)]
 pub(super) struct CancelKey {
     pub process: i32,
@@ -75,47 +78,49 @@ pub(super) async fn log_in(
 ) -> Result<CancelKey, Refusal> {
     let broken = |error| Refusal::broken(target, &error);
     let password = || {
-        let missing = || Refusal::of_login(target.says("asks for a password; give the source one"));
+        let missing = || Refusal::of_login(messages::postgres_password_needed(&target.address()));
         target.password.as_ref().map(|secret| secret.expose().as_bytes()).ok_or_else(missing)
     };
     start(wire, target, options).await.map_err(broken)?;
     let (mut scram, mut key) = (None, None);
     loop {
         let sent = match wire.receive().await.map_err(broken)? {
-            Message::AuthenticationCleartextPassword => {
+            BackendMessage::AuthenticationCleartextPassword => {
                 let password = password()?;
                 wire.send(|out| frontend::password_message(password, out)).await
             }
-            Message::AuthenticationMd5Password(body) => {
+            BackendMessage::AuthenticationMd5Password(body) => {
                 let hash = md5_hash(target.user.as_bytes(), password()?, body.salt());
                 wire.send(|out| frontend::password_message(hash.as_bytes(), out)).await
             }
-            Message::AuthenticationSasl(_) => {
+            BackendMessage::AuthenticationSasl(_) => {
                 let first = ScramSha256::new(password()?, ChannelBinding::unsupported());
                 let first = scram.insert(first).message();
                 wire.send(|out| frontend::sasl_initial_response(SCRAM_SHA_256, first, out)).await
             }
-            Message::AuthenticationSaslContinue(body) if let Some(scram) = &mut scram => {
+            BackendMessage::AuthenticationSaslContinue(body) if let Some(scram) = &mut scram => {
                 scram.update(body.data()).map_err(broken)?;
                 wire.send(|out| frontend::sasl_response(scram.message(), out)).await
             }
-            Message::AuthenticationSaslFinal(body) if let Some(mut scram) = scram.take() => {
+            BackendMessage::AuthenticationSaslFinal(body) if let Some(mut scram) = scram.take() => {
                 scram.finish(body.data())
             }
-            Message::AuthenticationGss | Message::AuthenticationSspi => {
-                let why = "asks for a Kerberos login, which Rota lacks; allow a password";
-                return Err(Refusal::of_login(target.says(why)));
+            BackendMessage::AuthenticationGss | BackendMessage::AuthenticationSspi => {
+                let why = messages::postgres_kerberos_unsupported(&target.address());
+                return Err(Refusal::of_login(why));
             }
-            Message::BackendKeyData(body) => {
+            BackendMessage::BackendKeyData(body) => {
                 key = Some(CancelKey { process: body.process_id(), secret: body.secret_key() });
                 Ok(())
             }
-            Message::AuthenticationOk
-            | Message::ParameterStatus(_)
-            | Message::NoticeResponse(_) => Ok(()),
+            BackendMessage::AuthenticationOk
+            | BackendMessage::ParameterStatus(_)
+            | BackendMessage::NoticeResponse(_) => Ok(()),
             // A server that began SCRAM must have proved that it knows the password.
-            Message::ReadyForQuery(_) if let (Some(key), None) = (key, &scram) => return Ok(key),
-            Message::ErrorResponse(body) => {
+            BackendMessage::ReadyForQuery(_) if let (Some(key), None) = (key, &scram) => {
+                return Ok(key);
+            }
+            BackendMessage::ErrorResponse(body) => {
                 let report = Report::read(body.fields()).map_err(broken)?;
                 return Err(Refusal::by_server(target, &report));
             }

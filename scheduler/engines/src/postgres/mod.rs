@@ -8,6 +8,7 @@ pub(crate) mod answer;
 mod backend;
 mod connection;
 mod login;
+mod messages;
 mod outline;
 mod report;
 mod session;
@@ -18,13 +19,14 @@ pub(crate) mod wire;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use rota_message::Message;
 
 use self::connection::Connection;
 pub(crate) use self::outline::Outline;
 use self::session::PostgresSession;
 use self::target::Target;
-pub(crate) use self::values::Form;
-use crate::diagnosis::test_query;
+pub(crate) use self::values::ValueKind;
+use crate::test_query::test_query;
 use crate::timing::Timing;
 use crate::{
     Capabilities, Credential, Engine, Session, SessionOptions, Settings, SettingsError, TestFailure,
@@ -41,7 +43,7 @@ impl Postgres {
         Ok(Self(Arc::new(Target::new(settings, credential, timing)?)))
     }
 
-    async fn knock(&self) -> Result<(), login::Refusal> {
+    async fn try_login(&self) -> Result<(), login::Refusal> {
         Connection::open(&self.0, &SessionOptions::default()).await?.close().await;
         Ok(())
     }
@@ -58,19 +60,19 @@ impl Engine for Postgres {
     }
 
     async fn test(&self) -> Result<(), TestFailure> {
-        self.knock().await.map_err(|refusal| refusal.failure)?;
+        self.try_login().await.map_err(|refusal| refusal.failure)?;
         test_query(self.session(SessionOptions::default())).await
     }
 
-    async fn probe(&self) -> Result<(), String> {
-        match self.knock().await {
+    async fn probe(&self) -> Result<(), Message> {
+        match self.try_login().await {
             Err(refusal) if refusal.is_transient => Err(refusal.failure.message),
-            // Any other answer is for a statement to run into, and to explain.
+            // Any other answer shows that the server is up, and a statement will report it.
             _ => Ok(()),
         }
     }
 
-    async fn cancel(&self, handle: &str) -> Result<(), String> {
+    async fn cancel(&self, handle: &str) -> Result<(), Message> {
         backend::end(&self.0, handle).await
     }
 }

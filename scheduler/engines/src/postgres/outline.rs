@@ -8,7 +8,7 @@ const WRITING_WORDS: [&str; 4] = ["INTO", "UPDATE", "DELETE", "MERGE"];
 pub(crate) struct Outline {
     /// Each statement's unquoted words, in upper case.
     pub statements: Vec<Vec<String>>,
-    /// False if the end of the text could not be read, and is left for the server to judge.
+    /// This is false if the end of the text could not be read, and is left for the server to judge.
     pub is_complete: bool,
     body_may_commit: bool,
 }
@@ -45,7 +45,8 @@ impl Outline {
             || self.has("CONCURRENTLY")
     }
 
-    /// Hologres promises to undo a finished write only under this setting.
+    /// Hologres promises to undo a finished write only if `hg_experimental_enable_transaction` is
+    /// on.
     pub fn hologres_may_keep_a_write(&self) -> bool {
         let mut earlier = self.verbs().take(self.statements.len().saturating_sub(1));
         earlier.any(|verb| ["INSERT", "UPDATE", "DELETE", "WITH"].contains(&verb))

@@ -4,6 +4,7 @@ use std::io;
 
 use fallible_iterator::FallibleIterator;
 use postgres_protocol::message::backend::ErrorFields;
+use rota_message::Message;
 
 #[derive(Default)]
 pub(crate) struct Report {
@@ -13,7 +14,7 @@ pub(crate) struct Report {
     pub message: String,
     detail: Option<String>,
     hint: Option<String>,
-    /// In characters, from 1.
+    /// The position counts characters, from 1.
     position: Option<usize>,
 }
 
@@ -36,24 +37,26 @@ impl Report {
         Ok(report)
     }
 
-    /// A broken link behind the server, a shutdown, or "statement completion unknown".
+    /// The outcome is in doubt after a broken link behind the server, a shutdown, or "statement
+    /// completion unknown".
     pub fn leaves_doubt(&self) -> bool {
         ["08", "57P", "40003"].iter().any(|class| self.code.starts_with(class))
     }
 
-    pub fn describe(&self, sql: &str) -> String {
-        let place = self.position.map(|position| place(sql, position)).unwrap_or_default();
-        let mut text = format!("{place}{} (SQLSTATE {})", self.message, self.code);
+    pub fn describe(&self, sql: &str) -> Message {
+        let mut text = format!("{} (SQLSTATE {})", self.message, self.code);
         for more in [&self.detail, &self.hint].into_iter().flatten() {
             text = format!("{text} {more}");
         }
-        text
+        let error = Message::verbatim(text);
+        let Some(position) = self.position else { return error };
+        let (line, column) = line_and_column(sql, position);
+        crate::messages::engine_error_at(line, column, &error)
     }
 }
 
-fn place(sql: &str, position: usize) -> String {
+fn line_and_column(sql: &str, position: usize) -> (usize, usize) {
     let before = sql.chars().take(position.saturating_sub(1));
     let step = |(line, column), c| if c == '\n' { (line + 1, 1) } else { (line, column + 1) };
-    let (line, column) = before.fold((1_usize, 1_usize), step);
-    format!("line {line}:{column}: ")
+    before.fold((1, 1), step)
 }

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use rota_message::Message;
 use tokio_util::sync::CancellationToken;
 
 use super::answer::Answer;
-use super::backend;
 use super::connection::Connection;
 use super::outline::Outline;
 use super::target::Target;
+use super::wire::describe;
+use super::{backend, messages};
 use crate::engine::announce;
 use crate::redactor::MAX_ERROR_CHARS;
 use crate::{Failure, Observer, Output, Session, SessionOptions};
@@ -52,7 +54,7 @@ impl PostgresSession {
 
     fn check(&mut self, sql: &str) -> Result<(), Failure> {
         if sql.contains('\0') {
-            return Err(Failure::Rejected("the statement has a NUL character; remove it".into()));
+            return Err(Failure::Rejected(crate::messages::statement_has_nul()));
         }
         if self.is_aborted {
             let outline = Outline::of(sql);
@@ -60,14 +62,14 @@ impl PostgresSession {
             let verb = outline.verbs().find(|verb| ends.contains(verb));
             self.is_aborted = verb.is_none();
             if let Some("COMMIT" | "END") = verb {
-                let why = "nothing was committed: a failure had rolled the transaction back";
-                return Err(Failure::Rejected(why.into()));
+                let why = messages::postgres_transaction_aborted();
+                return Err(Failure::Rejected(why));
             }
         }
         Ok(())
     }
 
-    fn judge(
+    fn classify(
         &self,
         sql: &str,
         answer: &Answer,
@@ -82,7 +84,7 @@ impl PostgresSession {
                 !report.leaves_doubt() && (in_transaction || !Outline::of(sql).may_commit_unseen()),
             ),
         };
-        let why = self.target.redactor.quote(&why, MAX_ERROR_CHARS);
+        let why = self.target.redactor.quote_message(&why, MAX_ERROR_CHARS);
         let is_cancel = answer.error.as_ref().is_some_and(|report| report.code == QUERY_CANCELED);
         let may_have_written = answer.has_committed
             || !is_undone
@@ -98,12 +100,17 @@ impl PostgresSession {
     }
 
     /// The backend notices a lost client only when it next writes to it.
-    async fn give_up(&mut self, handle: &str, why: &str, observer: &mut dyn Observer) -> Failure {
+    async fn give_up(
+        &mut self,
+        handle: &str,
+        why: &Message,
+        observer: &mut dyn Observer,
+    ) -> Failure {
         if let Err(why) = backend::end(&self.target, handle).await {
             observer.adrift(why);
         }
-        let why = self.target.redactor.quote(why, MAX_ERROR_CHARS);
-        Failure::Unknown(format!("lost contact with the statement: {why}"))
+        let why = self.target.redactor.quote_message(why, MAX_ERROR_CHARS);
+        Failure::Unknown(crate::messages::statement_contact_lost(&why))
     }
 }
 
@@ -130,10 +137,11 @@ impl Session for PostgresSession {
         if failure.is_none() {
             if let Err(error) = connection.exchange(sql, &mut answer, observer, cancel).await {
                 drop(connection);
-                let why = answer.error.map_or(error.to_string(), |report| report.describe(sql));
+                let why =
+                    answer.error.map_or_else(|| describe(&error), |report| report.describe(sql));
                 return Err(self.give_up(&handle, &why, observer).await);
             }
-            failure = self.judge(sql, &answer, connection.in_transaction, cancel);
+            failure = self.classify(sql, &answer, connection.in_transaction, cancel);
         }
         let mut output = answer.result.output;
         let is_usable = if failure.is_none() {

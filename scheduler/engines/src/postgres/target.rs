@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
+use rota_message::Message;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::pki_types::ServerName;
 use url::Url;
 
+use super::messages;
 use crate::redactor::Redactor;
 use crate::settings::{DEFAULT_USER, require_name};
 use crate::timing::Timing;
@@ -34,7 +36,7 @@ impl Target {
         let url = parse_url(settings)?;
         let user = either("user", url.username(), &settings.user)?;
         let database = either("catalog", url.path().trim_start_matches('/'), &settings.catalog)?
-            .ok_or_else(|| bad_url("the source needs a database, in the URL or as its catalog"))?;
+            .ok_or_else(|| bad_url(messages::postgres_database_missing()))?;
         settings.schema.iter().try_for_each(|schema| require_name("schema", schema))?;
         let password = match credential {
             None => None,
@@ -44,7 +46,7 @@ impl Target {
                 Some(secret)
             }
             Some(_) => {
-                let message = "the PostgreSQL protocol takes a password, and no token";
+                let message = messages::postgres_takes_no_token();
                 return Err(SettingsError::new("credential", message));
             }
         };
@@ -62,34 +64,35 @@ impl Target {
         })
     }
 
-    /// A sentence about the server.
-    pub fn says(&self, what: impl std::fmt::Display) -> String {
-        format!("{}:{} {what}", self.host, self.port)
+    pub fn address(&self) -> String {
+        format!("{}:{}", self.host, self.port)
     }
 }
 
 /// No message repeats the URL, which may hold a password.
-fn bad_url(why: &str) -> SettingsError {
-    SettingsError::new("url", format!("{why}; write it like postgres://db.example.com:5432/dw"))
+fn bad_url(why: Message) -> SettingsError {
+    let example = crate::messages::source_url_example("postgres://db.example.com:5432/dw");
+    SettingsError::new("url", crate::messages::with_advice(why, example))
 }
 
 fn parse_url(settings: &Settings) -> Result<Url, SettingsError> {
     let text =
-        settings.url.as_deref().ok_or_else(|| bad_url("the source needs its server's URL"))?;
-    let url = Url::parse(text).map_err(|error| bad_url(&format!("not a URL ({error})")))?;
+        settings.url.as_deref().ok_or_else(|| bad_url(crate::messages::source_url_missing()))?;
+    let url =
+        Url::parse(text).map_err(|error| bad_url(crate::messages::source_url_malformed(error)))?;
     if !settings.has_postgres_url() {
-        return Err(bad_url("the URL must start with postgres:// or postgresql://"));
+        return Err(bad_url(messages::postgres_url_scheme()));
     }
     // A password with / ? or # in it pushes its @ into a later part.
     let later_parts = &url[url::Position::BeforePath..];
     if url.password().is_some() || later_parts.contains('@') || later_parts.contains("password=") {
-        return Err(bad_url("the URL has a password in it, which must be given separately"));
+        return Err(bad_url(messages::postgres_url_has_password()));
     }
     if url.fragment().is_some() || url.query_pairs().any(|(name, _)| name != "sslmode") {
-        return Err(bad_url("the URL takes no option but sslmode"));
+        return Err(bad_url(messages::postgres_url_option()));
     }
     if network::host(&url).is_empty() || network::host(&url).contains([',', '%']) {
-        return Err(bad_url("the URL must name one host"));
+        return Err(bad_url(messages::postgres_url_host()));
     }
     Ok(url)
 }
@@ -100,12 +103,16 @@ fn either(
     in_url: &str,
     setting: &Option<String>,
 ) -> Result<Option<String>, SettingsError> {
-    let in_url = percent_decode_str(in_url).decode_utf8().map_err(|_| bad_url("not UTF-8"))?;
+    let in_url = percent_decode_str(in_url)
+        .decode_utf8()
+        .map_err(|_| bad_url(messages::postgres_url_not_utf8()))?;
     let name = match setting {
         None if in_url.is_empty() => return Ok(None),
         None => in_url.into_owned(),
         Some(name) if in_url.is_empty() || *name == in_url => name.clone(),
-        Some(_) => return Err(SettingsError::new(field, "the URL names another; give only one")),
+        Some(_) => {
+            return Err(SettingsError::new(field, messages::postgres_setting_conflicts_with_url()));
+        }
     };
     require_name(field, &name)?;
     Ok(Some(name))
@@ -120,15 +127,15 @@ fn tls(
         Some("require" | "verify-ca" | "verify-full") => true,
         Some("disable") if ca_pem.is_none() => false,
         Some("disable") => {
-            let message = "a CA has no use with sslmode=disable; leave one of them out";
+            let message = messages::postgres_ca_without_tls();
             return Err(SettingsError::new("ca_pem", message));
         }
-        Some(_) => return Err(bad_url("sslmode must be verify-full or disable")),
+        Some(_) => return Err(bad_url(messages::postgres_url_sslmode())),
     };
     if !wanted {
         return Ok(None);
     }
     let name = ServerName::try_from(network::host(url).to_owned())
-        .map_err(|_| bad_url("the host's name cannot be in a certificate"))?;
+        .map_err(|_| bad_url(messages::postgres_host_not_certifiable()))?;
     Ok(Some((Arc::new(network::tls_config(ca_pem)?).into(), name)))
 }

@@ -1,12 +1,14 @@
 //! Values in PostgreSQL's text form.
 
+use rota_message::Message;
 use serde_json::Value;
 
+use super::messages;
 use crate::rows;
 
 /// The types that are not strings in JSON. A numeric is one, so it stays exact.
 #[derive(Clone, Copy)]
-pub(crate) enum Form {
+pub(crate) enum ValueKind {
     Boolean,
     Integer,
     Float,
@@ -14,7 +16,7 @@ pub(crate) enum Form {
     Text,
 }
 
-impl Form {
+impl ValueKind {
     /// The OIDs of built-in types are fixed.
     pub fn of_oid(oid: u32) -> Self {
         match oid {
@@ -36,7 +38,7 @@ impl Form {
         }
     }
 
-    pub fn read(self, text: &str) -> Result<Value, String> {
+    pub fn read(self, text: &str) -> Result<Value, Message> {
         let value = match (self, text) {
             (Self::Boolean, "t" | "true") => Some(true.into()),
             (Self::Boolean, "f" | "false") => Some(false.into()),
@@ -47,6 +49,6 @@ impl Form {
                 .map(|bytes| rows::binary(&bytes)),
             (Self::Text, _) => Some(text.into()),
         };
-        value.ok_or_else(|| "a value does not fit its column's type; cast it to text".into())
+        value.ok_or_else(messages::postgres_value_mismatch)
     }
 }

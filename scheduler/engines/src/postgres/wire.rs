@@ -4,12 +4,14 @@ use std::io;
 use std::time::Duration;
 
 use bytes::BytesMut;
-use postgres_protocol::message::backend::{Header, Message};
+use postgres_protocol::message::backend::{Header, Message as BackendMessage};
 use postgres_protocol::message::frontend;
+use rota_message::Message;
 use socket2::{SockRef, TcpKeepalive};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 
+use super::messages;
 use super::target::Target;
 use crate::{Step, TestFailure, network};
 
@@ -30,8 +32,11 @@ pub(crate) struct Wire {
 
 impl Wire {
     pub(super) async fn open(target: &Target) -> Result<Self, TestFailure> {
-        let fail = |step, what: String| TestFailure { step, message: target.says(what) };
-        let unreachable = |error| fail(Step::Address, format!("cannot be reached: {error}"));
+        let server = &target.address();
+        let fail = |step, message| TestFailure { step, message };
+        let unreachable = |error: io::Error| {
+            fail(Step::Address, crate::messages::engine_unreachable(server, error))
+        };
         let mut tcp =
             TcpStream::connect((&*target.host, target.port)).await.map_err(unreachable)?;
         tcp.set_nodelay(true).map_err(unreachable)?;
@@ -41,17 +46,15 @@ impl Wire {
         let mut request = BytesMut::new();
         frontend::ssl_request(&mut request);
         tcp.write_all(&request).await.map_err(unreachable)?;
-        // One byte and no more: whatever follows it must have passed through TLS.
+        // Only one byte is read, since whatever follows it must have passed through TLS.
         match tcp.read_u8().await.map_err(unreachable)? {
             b'S' => connector.connect(name.clone(), tcp).await.map(Self::over).map_err(|error| {
                 let why = error.to_string();
-                fail(Step::Tls, format!("cannot be trusted: {why}{}", network::tls_hint(&why)))
+                let message = messages::postgres_server_untrusted(server, &why);
+                fail(Step::Tls, network::with_tls_advice(message, &why))
             }),
-            b'N' => Err(fail(
-                Step::Tls,
-                "offers no TLS; turn it on, or end the URL with ?sslmode=disable".into(),
-            )),
-            _ => Err(fail(Step::Address, "does not speak PostgreSQL's protocol".into())),
+            b'N' => Err(fail(Step::Tls, messages::postgres_tls_not_offered(server))),
+            _ => Err(fail(Step::Address, messages::postgres_other_protocol(server))),
         }
     }
 
@@ -69,30 +72,36 @@ impl Wire {
         self.stream.flush().await
     }
 
-    /// Loses nothing if it is dropped.
-    pub async fn receive(&mut self) -> io::Result<Message> {
+    /// Dropping the future loses no data.
+    pub async fn receive(&mut self) -> io::Result<BackendMessage> {
         loop {
-            // `Message::parse` would reserve whatever the length field asks for.
+            // `BackendMessage::parse` would reserve whatever the length field asks for.
             if let Some(header) = Header::parse(&self.received)? {
                 if header.len() > MAX_MESSAGE_BYTES {
-                    let why = format!(
-                        "a message of more than {} MiB, or another protocol than PostgreSQL's",
-                        MAX_MESSAGE_BYTES >> 20
-                    );
+                    let why = messages::postgres_message_too_large(MAX_MESSAGE_BYTES >> 20);
                     return Err(io::Error::new(io::ErrorKind::InvalidData, why));
                 }
-                if let Some(message) = Message::parse(&mut self.received)? {
+                if let Some(message) = BackendMessage::parse(&mut self.received)? {
                     return Ok(message);
                 }
             }
             self.received.reserve(READ_BYTES);
             if self.stream.read_buf(&mut self.received).await? == 0 {
-                return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the connection closed"));
+                return Err(io::Error::new(
+                    io::ErrorKind::UnexpectedEof,
+                    messages::postgres_connection_closed(),
+                ));
             }
         }
     }
 }
 
 pub(super) fn out_of_turn() -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, "a message out of turn")
+    io::Error::new(io::ErrorKind::InvalidData, messages::postgres_message_out_of_turn())
+}
+
+/// An I/O error that Rota made carries its message. Any other has the words of a library.
+pub(super) fn describe(error: &io::Error) -> Message {
+    let carried = error.get_ref().and_then(|inner| inner.downcast_ref::<Message>());
+    carried.cloned().unwrap_or_else(|| Message::verbatim(error))
 }

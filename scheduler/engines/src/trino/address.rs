@@ -2,16 +2,17 @@
 
 use url::Url;
 
+use super::messages;
 use crate::SettingsError;
 use crate::http::{Address, is_web};
 
 const STATEMENTS: &str = "/v1/statement/";
 
 pub(super) fn parse(text: Option<&str>) -> Result<Address, SettingsError> {
-    Address::parse(text, "https://trino.example.com:8443", |path| {
+    let example = crate::messages::source_url_example("https://trino.example.com:8443");
+    Address::parse(text, example, |path| {
         let path = format!("{path}/");
-        (path.contains("/ui/") || path.contains(STATEMENTS))
-            .then_some("the URL must end before /ui or /v1/statement")
+        (path.contains("/ui/") || path.contains(STATEMENTS)).then(messages::trino_url_path)
     })
 }
 

@@ -8,17 +8,17 @@ use super::state::SessionState;
 /// This is a stored format.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Handle {
-    /// As [`SessionState::save`] gives it.
+    /// These are the headers that [`SessionState::save`] gives.
     #[serde(default)]
     session: Vec<(String, String)>,
-    /// Absent between statements.
-    pub query: Option<Place>,
+    /// There is none between statements.
+    pub query: Option<QueryPosition>,
 }
 
 /// How far a query has been followed, and what its pages have told so far.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Place {
+pub(super) struct QueryPosition {
     pub id: String,
     /// The next `nextUri`. Unlike the id, it also reaches a query that has not started.
     pub path: String,
@@ -28,7 +28,7 @@ pub(super) struct Place {
     pub was_finishing: bool,
 }
 
-impl Place {
+impl QueryPosition {
     pub fn is_usable(&self) -> bool {
         let plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
         let has_id = (1..=100).contains(&self.id.len()) && self.id.bytes().all(plain);
@@ -45,13 +45,13 @@ impl Place {
 }
 
 impl Handle {
-    pub fn write(session: &SessionState, query: Option<&Place>) -> String {
+    pub fn write(session: &SessionState, query: Option<&QueryPosition>) -> String {
         crate::engine::handle(&Self { session: session.save(), query: query.cloned() })
     }
 
-    pub fn parse(text: &str) -> Option<(SessionState, Option<Place>)> {
+    pub fn parse(text: &str) -> Option<(SessionState, Option<QueryPosition>)> {
         let Self { session, query } = serde_json::from_str(text).ok()?;
         let session = SessionState::restore(&session)?;
-        query.as_ref().is_none_or(Place::is_usable).then_some((session, query))
+        query.as_ref().is_none_or(QueryPosition::is_usable).then_some((session, query))
     }
 }

@@ -5,11 +5,12 @@
 //! `nextUri` is saved before it is followed, so another process can always go on from the last one.
 
 mod address;
-mod contact;
 mod handle;
+mod messages;
 mod page;
 mod progress;
 mod query;
+mod query_client;
 mod session;
 mod state;
 mod verdict;
@@ -18,17 +19,18 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use reqwest::{Method, StatusCode};
+use rota_message::Message;
 use serde::Deserialize;
 use tokio::time::{sleep, timeout};
 
-use self::contact::delete;
-use self::handle::{Handle, Place};
+use self::handle::{Handle, QueryPosition};
 use self::page::Page;
+use self::query_client::delete;
 use self::session::TrinoSession;
 use self::state::{SessionState, setting_header};
-use crate::diagnosis::test_query;
 use crate::http::{Client, Login, Problem};
 use crate::settings::DEFAULT_USER;
+use crate::test_query::test_query;
 use crate::timing::Timing;
 use crate::{
     Capabilities, Credential, Engine, Session, SessionOptions, Settings, SettingsError, TestFailure,
@@ -54,7 +56,10 @@ impl Trino {
         Ok(Self { client: Arc::new(client), defaults: SessionState::new(settings)? })
     }
 
-    async fn end_query(&self, Place { id, path, .. }: &Place) -> Result<(), Problem> {
+    async fn end_query(
+        &self,
+        QueryPosition { id, path, .. }: &QueryPosition,
+    ) -> Result<(), Problem> {
         #[derive(Deserialize)]
         struct QueryInfo {
             state: String,
@@ -102,7 +107,7 @@ impl Engine for Trino {
         test_query(self.session(SessionOptions::default())).await
     }
 
-    async fn probe(&self) -> Result<(), String> {
+    async fn probe(&self) -> Result<(), Message> {
         #[derive(Deserialize)]
         struct ServerInfo {
             starting: bool,
@@ -112,19 +117,19 @@ impl Engine for Trino {
         let info = client.json::<ServerInfo>(client.request(Method::GET, url));
         match timeout(client.timing.control, info).await {
             Err(_) => Err(client.silence().message),
-            Ok(Ok((ServerInfo { starting: true }, _))) => Err("Trino is still starting".into()),
+            Ok(Ok((ServerInfo { starting: true }, _))) => Err(messages::trino_starting()),
             Ok(Err(problem)) if problem.is_transient() => Err(problem.message),
-            // Any other answer is for a statement to run into, and to explain.
+            // Any other answer shows that the server is up, and a statement will report it.
             Ok(_) => Ok(()),
         }
     }
 
-    async fn cancel(&self, handle: &str) -> Result<(), String> {
-        let (state, query) = Handle::parse(handle).ok_or("that is no Trino query's handle")?;
+    async fn cancel(&self, handle: &str) -> Result<(), Message> {
+        let (state, query) = Handle::parse(handle).ok_or_else(messages::trino_handle_invalid)?;
         if let Some(query) = query {
             timeout(self.client.timing.control, self.end_query(&query))
                 .await
-                .map_err(|_| format!("Trino has not confirmed the end of query {}", query.id))?
+                .map_err(|_| messages::trino_end_unconfirmed(&query.id))?
                 .map_err(|problem| problem.message)?;
         }
         let session = TrinoSession::new(self.client.clone(), state, SessionOptions::default());

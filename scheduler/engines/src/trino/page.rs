@@ -10,7 +10,7 @@ pub(super) struct Page {
     pub info_uri: Option<String>,
     pub next_uri: Option<String>,
     pub columns: Option<Vec<Column>>,
-    /// Left as text, since most rows are only counted.
+    /// The rows stay as text, since most are only counted.
     pub data: Option<Vec<Box<RawValue>>>,
     pub stats: Stats,
     pub error: Option<QueryError>,
@@ -29,7 +29,7 @@ pub(super) struct Column {
 impl Column {
     pub fn type_in_ddl(&self) -> String {
         match self.r#type.as_str() {
-            // The type of a bare NULL.
+            // Trino gives this type to a bare NULL.
             "unknown" => String::new(),
             decimal if decimal.starts_with("decimal(") => decimal.replace(' ', ""),
             other => other.to_owned(),

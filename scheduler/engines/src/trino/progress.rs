@@ -22,7 +22,7 @@ impl Progress {
         Self { quiet, next_line_at: quiet, states: HashSet::new(), warnings: HashSet::new() }
     }
 
-    /// A line for a new state, and otherwise each time the query's age has doubled.
+    /// Gives a line for a new state, and otherwise each time the query's age has doubled.
     pub fn line(&mut self, stats: &Stats, age: Duration) -> Option<String> {
         if age < self.quiet || page::is_done(&stats.state) {
             return None;

@@ -7,11 +7,11 @@ use reqwest::header::HeaderValue;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::contact::Contact;
-use super::handle::{Handle, Place};
+use super::handle::{Handle, QueryPosition};
 use super::query::Query;
+use super::query_client::QueryClient;
 use super::state::SessionState;
-use crate::diagnosis::Unseen;
+use crate::engine::SilentObserver;
 use crate::http::Client;
 use crate::{Failure, Observer, Output, Session, SessionOptions};
 
@@ -22,7 +22,7 @@ pub(super) struct TrinoSession {
     /// Transactions in which a statement failed. Trino holds them until they are rolled back.
     abandoned: Vec<HeaderValue>,
     /// The query that another process left.
-    pub inherited: Option<Place>,
+    pub inherited: Option<QueryPosition>,
 }
 
 impl TrinoSession {
@@ -48,8 +48,8 @@ impl Session for TrinoSession {
         cancel: &CancellationToken,
     ) -> Result<Output, Failure> {
         let headers = self.state.headers(&self.options)?;
-        let contact = Contact::new(&self.client, &mut self.state, observer, cancel);
-        let result = Query::new(contact, keep_rows).run(sql, headers).await;
+        let query_client = QueryClient::new(&self.client, &mut self.state, observer, cancel);
+        let result = Query::new(query_client, keep_rows).run(sql, headers).await;
         self.ended(result)
     }
 
@@ -60,9 +60,9 @@ impl Session for TrinoSession {
         observer: &mut dyn Observer,
         cancel: &CancellationToken,
     ) -> Result<Output, Failure> {
-        let place = self.inherited.take().ok_or_else(Failure::nothing_to_resume)?;
-        let contact = Contact::new(&self.client, &mut self.state, observer, cancel);
-        let result = Query::new(contact, keep_rows).resume(place).await;
+        let position = self.inherited.take().ok_or_else(Failure::nothing_to_resume)?;
+        let query_client = QueryClient::new(&self.client, &mut self.state, observer, cancel);
+        let result = Query::new(query_client, keep_rows).resume(position).await;
         self.ended(result)
     }
 
@@ -77,8 +77,9 @@ impl Session for TrinoSession {
         let roll_back = async {
             for transaction in open {
                 self.state.transaction = Some(transaction);
-                let _ =
-                    self.execute("ROLLBACK", None, &mut Unseen, &CancellationToken::new()).await;
+                let _ = self
+                    .execute("ROLLBACK", None, &mut SilentObserver, &CancellationToken::new())
+                    .await;
             }
         };
         // Trino ends an idle transaction by itself, so giving up loses nothing.

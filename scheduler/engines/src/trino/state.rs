@@ -7,9 +7,10 @@ use percent_encoding::{
 };
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 
+use super::messages;
 use crate::{Failure, SessionOptions, Settings, SettingsError};
 
-/// Nine bytes for each Chinese character must fit beside the other headers in Trino's 8 KiB.
+/// A Chinese character takes nine bytes here, and all headers must fit in Trino's 8 KiB.
 const MAX_LABEL_CHARS: usize = 200;
 const ESCAPES: &AsciiSet = &CONTROLS.add(b'%');
 const MAX_SETTING_BYTES: usize = 256;
@@ -33,7 +34,7 @@ pub(super) struct SessionState {
 impl SessionState {
     pub fn new(settings: &Settings) -> Result<Self, SettingsError> {
         if settings.schema.is_some() && settings.catalog.is_none() {
-            let message = "Trino takes a default schema only with a catalog; give that too";
+            let message = messages::trino_schema_without_catalog();
             return Err(SettingsError::new("schema", message));
         }
         let header = |field, text: &Option<String>| {
@@ -50,7 +51,7 @@ impl SessionState {
         let fixed = HeaderValue::from_static;
         let text = |text: &str| {
             HeaderValue::from_str(text)
-                .map_err(|_| Failure::Rejected(format!("{text:?} cannot be sent to Trino")))
+                .map_err(|_| Failure::Rejected(messages::trino_header_unsendable(text)))
         };
         let label: String = options.label.chars().take(MAX_LABEL_CHARS).collect();
         let label = utf8_percent_encode(&label, ESCAPES).to_string();
@@ -92,7 +93,9 @@ impl SessionState {
         ];
         let text = |value: &HeaderValue| percent_encode(value.as_bytes(), ESCAPES).to_string();
         all.into_iter()
-            .flat_map(|(name, values)| values.into_iter().map(move |own| (name.into(), text(own))))
+            .flat_map(|(name, values)| {
+                values.into_iter().map(move |value| (name.into(), text(value)))
+            })
             .collect()
     }
 
@@ -150,10 +153,7 @@ pub(super) fn setting_header(
 ) -> Result<HeaderValue, SettingsError> {
     let fits = text.is_ascii() && !text.trim().is_empty() && text.len() <= MAX_SETTING_BYTES;
     HeaderValue::from_str(text).ok().filter(|_| fits).ok_or_else(|| {
-        let message = format!(
-            "Trino takes 1 to {MAX_SETTING_BYTES} printable ASCII characters here; change the \
-             {field}, or leave it out"
-        );
+        let message = messages::trino_setting_not_ascii(MAX_SETTING_BYTES, field);
         SettingsError::new(field, message)
     })
 }

@@ -3,6 +3,9 @@
 //! FAILED does not mean "wrote nothing", and the error's type does not tell. A write is in doubt if
 //! it was ended from outside, which can happen at any moment, or if it failed while committing.
 
+use rota_message::Message;
+
+use super::messages;
 use super::page::QueryError;
 use crate::Failure;
 use crate::redactor::{MAX_ERROR_CHARS, Redactor};
@@ -34,9 +37,9 @@ const ENDED_FROM_OUTSIDE: [&str; 18] = [
 const COMMIT_FRAMES: [&str; 5] =
     [".commit", ".asyncCommit", ".TableFinishOperator.", ".executeDelete(", ".executeUpdate("];
 
-/// `was_finishing`: an earlier page showed the query committing.
-pub(super) fn judge(error: &QueryError, was_finishing: bool, redactor: &Redactor) -> Failure {
-    let message = redactor.quote(&describe(error), MAX_ERROR_CHARS);
+/// `was_finishing` says that an earlier page showed the query committing.
+pub(super) fn classify(error: &QueryError, was_finishing: bool, redactor: &Redactor) -> Failure {
+    let message = redactor.quote_message(&describe(error), MAX_ERROR_CHARS);
     let name = error.error_name.as_str();
     if name == "SERVER_STARTING_UP" {
         Failure::Unreachable(message)
@@ -58,14 +61,14 @@ fn failed_in_commit(error: &QueryError) -> bool {
         || frames.any(|frame| COMMIT_FRAMES.iter().any(|part| frame.contains(part)))
 }
 
-fn describe(error: &QueryError) -> String {
-    let message = error.message.as_deref().unwrap_or("no message");
-    let place = match &error.error_location {
-        // Most messages that have a place start with it.
-        Some(at) if !message.starts_with("line ") => {
-            format!("line {}:{}: ", at.line_number, at.column_number)
-        }
-        _ => String::new(),
-    };
-    format!("{}: {place}{message}", error.error_name)
+fn describe(error: &QueryError) -> Message {
+    let words = error.message.as_deref();
+    let mut detail = words.map_or_else(messages::trino_error_without_message, Message::verbatim);
+    // Most of Trino's errors that have a location already begin with it.
+    if let Some(at) = &error.error_location
+        && !words.is_some_and(|words| words.starts_with("line "))
+    {
+        detail = crate::messages::engine_error_at(at.line_number, at.column_number, &detail);
+    }
+    Message::join([Message::verbatim(&error.error_name), detail], ": ", ": ")
 }

@@ -1,6 +1,7 @@
 //! What one request may hold. Nothing is kept from one request to the next.
 
-use super::{MAX_SQL_CHARS, WAY_OUT};
+use super::limits::MAX_SQL_CHARS;
+use super::messages;
 use crate::Failure;
 use crate::postgres::Outline;
 
@@ -20,24 +21,22 @@ const SESSION_VERBS: [&str; 12] = [
 ];
 
 /// One statement, or several joined by `;`.
-pub(crate) struct Unit {
+pub(crate) struct Batch {
     pub only_reads: bool,
     /// A failure undoes all of it. Whether bare statements share a transaction is not documented.
     pub is_atomic: bool,
 }
 
-impl Unit {
+impl Batch {
     pub fn check(sql: &str) -> Result<Self, Failure> {
-        let refuse = |why: &str| Err(Failure::Rejected(format!("{why}; {WAY_OUT}")));
+        let refuse = |message| Err(Failure::Rejected(message));
         // The server may count a character beyond U+FFFF as two, as Java does.
         let length = sql.encode_utf16().count();
         if length > MAX_SQL_CHARS {
-            return refuse(&format!(
-                "the statement has {length} characters, and the Hologres API takes {MAX_SQL_CHARS}"
-            ));
+            return refuse(messages::hologres_statement_too_long(length, MAX_SQL_CHARS));
         }
         if sql.contains('\0') {
-            return Err(Failure::Rejected("the statement has a NUL character; remove it".into()));
+            return Err(Failure::Rejected(crate::messages::statement_has_nul()));
         }
         let outline = Outline::of(sql);
         let (mut is_open, mut is_stray, mut commits, mut last) = (false, false, 0, None);
@@ -57,13 +56,11 @@ impl Unit {
             }
         }
         if is_stray || (is_open && outline.is_complete) {
-            return refuse("on the Hologres API, a transaction must begin and end in one request");
+            return refuse(messages::hologres_transaction_split());
         }
         if let Some(words) = last.filter(|words| needs_session(words)) {
             let verb = &words[0];
-            return refuse(&format!(
-                "this {verb} would have no effect, as the Hologres API keeps no session"
-            ));
+            return refuse(messages::hologres_needs_session(verb));
         }
         let verbs: Vec<&str> = outline.verbs().collect();
         let settings = verbs.iter().take_while(|verb| ["SET", "RESET"].contains(verb)).count();

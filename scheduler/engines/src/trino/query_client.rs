@@ -1,4 +1,4 @@
-//! Staying in touch with one query: the retry rules, and delivering a cancel.
+//! The requests for one query: when they are retried, and how a cancel is delivered.
 
 use reqwest::Method;
 use reqwest::header::HeaderMap;
@@ -6,6 +6,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use super::messages;
 use super::page::Page;
 use super::state::SessionState;
 use crate::http::{Client, Problem, Retries};
@@ -17,18 +18,18 @@ const MAX_RETRY_NOTES: u32 = 20;
 /// A cancel that lands while the query commits is reported like any other, with the rows in place.
 pub(super) const CANCELLED: Failure = Failure::Cancelled { may_have_written: true };
 
-pub(super) struct Contact<'a> {
+pub(super) struct QueryClient<'a> {
     pub client: &'a Client,
     pub observer: &'a mut dyn Observer,
     pub cancel: &'a CancellationToken,
     pub state: &'a mut SessionState,
     retry_notes: u32,
-    /// Set when the cancel is noticed: the time by which Trino must confirm the end.
+    /// Trino must confirm the end by this time, which is set when the cancel is noticed.
     stop_by: Option<Instant>,
     cancel_delivered: bool,
 }
 
-impl<'a> Contact<'a> {
+impl<'a> QueryClient<'a> {
     pub fn new(
         client: &'a Client,
         state: &'a mut SessionState,
@@ -63,7 +64,7 @@ impl<'a> Contact<'a> {
                 Err(problem) if problem.is_transient() => problem,
                 Err(problem) => return Err(Failure::Rejected(problem.message)),
             };
-            // With nobody there at all, the scheduler's probes do the waiting.
+            // A server that cannot be reached is not retried here, since the scheduler probes it.
             match retries.next_pause(&problem).filter(|_| !problem.is_unsent()) {
                 Some(pause) => {
                     self.note_retry(&problem, &mut noted);
@@ -85,12 +86,13 @@ impl<'a> Contact<'a> {
             self.stop_by = Some(Instant::now() + patience);
         }
         let stop_by = self.stop_by.filter(|stop_by| Instant::now() < *stop_by);
-        let unconfirmed = || Failure::Unknown("Trino did not confirm the query's cancel".into());
+        let unconfirmed = || Failure::Unknown(messages::trino_cancel_unconfirmed());
         let confirmation = timeout_at(stop_by.ok_or_else(unconfirmed)?, self.fetch(url));
         confirmation.await.map_err(|_| unconfirmed())?
     }
 
-    /// Asks until Trino answers or must have dropped the query. It serves the same page again.
+    /// Asks until Trino answers or must have dropped the query. Asking again is safe, since Trino
+    /// serves the same page.
     async fn fetch(&mut self, url: &Url) -> Result<Page, Failure> {
         let client = self.client;
         let mut retries = Retries::new(client.timing.first_retry, client.timing.lost_contact);
@@ -112,14 +114,14 @@ impl<'a> Contact<'a> {
                     continue;
                 }
                 _ if problem.is_gone() && self.cancel_delivered => return Err(CANCELLED),
-                _ if problem.is_gone() => "Trino no longer knows the query, as after a restart",
-                _ => "lost contact with the query",
+                _ if problem.is_gone() => messages::trino_query_forgotten(&problem.message),
+                _ => messages::trino_query_lost(&problem.message),
             };
-            return Err(Failure::Unknown(format!("{why}: {}", problem.message)));
+            return Err(Failure::Unknown(why));
         }
     }
 
-    /// Leaves no query running unseen.
+    /// Cancels the query, or tells the observer that it may still be running.
     pub async fn give_up(&mut self, url: Url, failure: Failure) -> Failure {
         if let Err(problem) = delete(self.client, url).await {
             self.observer.adrift(problem.message);
@@ -132,7 +134,7 @@ impl<'a> Contact<'a> {
         page
     }
 
-    /// One line for each spell of trouble.
+    /// Logs only the first retry of a request, so that an outage takes one line.
     fn note_retry(&mut self, problem: &Problem, noted: &mut bool) {
         if !std::mem::replace(noted, true) && self.retry_notes < MAX_RETRY_NOTES {
             self.retry_notes += 1;
