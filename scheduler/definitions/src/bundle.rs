@@ -13,7 +13,7 @@ type Definitions = BTreeMap<String, Value>;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Bundle {
-    /// `rota.yaml`, less its environments and its maps of definitions.
+    /// This is `rota.yaml` without its environments and its maps of definitions.
     pub settings: Value,
     #[serde(default)]
     pub tasks: Definitions,
@@ -25,7 +25,7 @@ pub struct Bundle {
     pub indicators: Definitions,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub summaries: Definitions,
-    /// The one that has been applied.
+    /// This is the environment that has been applied, if one was chosen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub environment: Option<Environment>,
 }
@@ -35,7 +35,8 @@ pub struct Bundle {
 #[serde(deny_unknown_fields)]
 pub struct Environment {
     pub name: String,
-    /// The project that the same files give with no environment, if that is another.
+    /// The same files give this project with no environment. It is absent if that is the same
+    /// project.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub original: Option<ProjectName>,
 }

@@ -16,7 +16,7 @@ pub type PartId = (Section, String);
 pub struct Catalog {
     pub zone: Tz,
     pub library: Library,
-    /// Tables, models, indicators and summaries.
+    /// This holds every table, model, indicator and summary.
     pub parts: BTreeMap<PartId, Part>,
 }
 
@@ -33,15 +33,15 @@ pub struct Part {
     pub task: Option<TaskName>,
     /// The tasks that load a table, or a logical model's fact.
     pub loaders: Vec<TaskName>,
-    /// For an indicator or a summary.
+    /// Only an indicator or a summary has one.
     pub meaning: Option<Meaning>,
     /// The dimensions of its result table.
     pub by: Vec<String>,
-    /// A model's.
+    /// Only a model has fields.
     pub fields: BTreeMap<Name, Column>,
 }
 
-/// Expressions are as they were written.
+/// What an indicator computes. Its expressions are kept as they were written.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Meaning {
     Atomic(Measure),

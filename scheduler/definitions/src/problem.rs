@@ -3,14 +3,15 @@
 use std::cell::{Cell, RefCell};
 use std::fmt;
 
-use rota_message::Message;
+use rota_message::{Message, messages};
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{MAX_PROBLEMS, MAX_SHORT_TEXT_BYTES};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Problem {
-    /// Into the bundle, such as `["tasks", "load", "depends_on", "0"]`. Empty for a whole file.
+    /// The path leads into the bundle, as `["tasks", "load", "depends_on", "0"]` does. It is empty
+    /// for a problem with a whole file.
     pub path: Vec<String>,
     pub message: Message,
     pub place: Option<Place>,
@@ -18,11 +19,11 @@ pub struct Problem {
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
-    /// Begins with the project's folder as the user named it, so an editor can open it.
+    /// The path begins with the project's folder as the user named it, so an editor can open it.
     pub file: String,
-    /// From 1.
+    /// Lines count from 1.
     pub line: usize,
-    /// From 1, in characters.
+    /// Columns count characters, from 1.
     pub column: usize,
 }
 
@@ -43,15 +44,23 @@ impl Problem {
     }
 }
 
+/// The problem in one line, which begins with its place and its path.
+impl From<&Problem> for Message {
+    fn from(problem: &Problem) -> Self {
+        let mut message = problem.message.clone();
+        if !problem.path.is_empty() {
+            message = definition_problem_at(&problem.path.join("."), &message);
+        }
+        match &problem.place {
+            Some(place) => definition_problem_at(&place.to_string(), &message),
+            None => message,
+        }
+    }
+}
+
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = &self.place {
-            write!(f, "{place}: ")?;
-        }
-        if !self.path.is_empty() {
-            write!(f, "{}: ", self.path.join("."))?;
-        }
-        write!(f, "{}", self.message)
+        write!(f, "{}", Message::from(self))
     }
 }
 
@@ -61,7 +70,7 @@ impl fmt::Display for Place {
     }
 }
 
-/// A problem before it is worded for a folder or for the API.
+/// A problem that has not yet been given its place in a file, or its line for the API.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Finding {
     pub problem: Problem,
@@ -113,14 +122,25 @@ impl Problems {
         self.overflowed.get()
     }
 
-    /// In order of place; those with none stay as they were found.
-    pub fn finish(self, word: impl FnMut(Finding) -> Problem) -> Vec<Problem> {
-        let mut problems: Vec<Problem> = self.found.into_inner().into_iter().map(word).collect();
+    /// Gives the problems in order of place. Those without one stay in the order in which they were
+    /// found.
+    pub fn finish(self, locate: impl FnMut(Finding) -> Problem) -> Vec<Problem> {
+        let mut problems: Vec<Problem> = self.found.into_inner().into_iter().map(locate).collect();
         problems.sort_by(|a, b| a.place.cmp(&b.place));
         if self.overflowed.get() {
-            let more = format!("there are over {MAX_PROBLEMS} problems: fix these to see the rest");
-            problems.push(Problem::at(None, more));
+            problems.push(Problem::at(None, project_too_many_problems(MAX_PROBLEMS)));
         }
         problems
+    }
+}
+
+messages! {
+    definition_problem_at(location: &str, problem: &Message) {
+        en: "{location}: {problem}",
+        zh: "{location}：{problem}",
+    }
+    project_too_many_problems(limit: usize) {
+        en: "there are over {limit} problems: fix these to see the rest",
+        zh: "问题超过 {limit} 个：请先修复这些，再查看其余的",
     }
 }

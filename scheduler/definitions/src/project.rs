@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use chrono_tz::Tz;
-use rota_core::sql::{Script, StatementKind};
-use rota_core::{ProjectName, SourceName, TaskName, TaskSpec};
+use rota_core::analysis::{Analysis, Context};
+use rota_core::sql::{Script, StatementKind, Syntax};
+use rota_core::{CrossCycle, ProjectName, SourceName, TaskKind, TaskName, TaskSpec};
+use rota_message::{Message, messages};
 use rota_warehouse::{Build, Model, Table};
 use serde::{Deserialize, Serialize};
 
@@ -14,11 +16,11 @@ use crate::{Derived, Hints, PartId, Problem, Remark, Section};
 #[derive(Debug, Clone, PartialEq)]
 pub struct Project {
     pub name: ProjectName,
-    /// Sorted by name, generated ones among the others.
+    /// The tasks are sorted by name, and include the generated ones.
     pub tasks: Vec<Task>,
     pub tables: Vec<Declaration>,
     pub zone: Tz,
-    /// Logical ones too, each with the source that it is read from.
+    /// Each model, logical ones included, comes with the source that it is read from.
     pub models: BTreeMap<String, (Model, Option<SourceName>)>,
     /// What the table standards say, if they are on.
     pub remarks: Vec<Remark>,
@@ -34,12 +36,12 @@ pub struct Project {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Task {
     pub spec: TaskSpec,
-    /// Where it is defined, under its own name.
+    /// The task is defined in this section, under its own name.
     pub section: Section,
     pub script: Option<Script>,
-    /// For a generated task, or an external one whose table Rota reads.
+    /// A generated task has one, and so has an external task whose table Rota reads.
     pub build: Option<Box<Build>>,
-    /// By name. They run after the script or the build.
+    /// The checks are sorted by name, and run after the script or the build.
     pub checks: Vec<Check>,
     #[serde(default, skip_serializing_if = "Hints::is_empty")]
     pub hints: Hints,
@@ -49,6 +51,81 @@ pub struct Task {
     pub title: Option<String>,
     pub description: Option<String>,
     pub owner: Option<String>,
+}
+
+impl Task {
+    /// Whether both come from equal definitions, whatever has been derived for either.
+    pub fn is_defined_as(&self, other: &Self) -> bool {
+        let Self {
+            spec,
+            section,
+            script,
+            build,
+            checks,
+            hints,
+            title,
+            description,
+            owner,
+            derived: _,
+        } = self;
+        (spec, section, script, build) == (&other.spec, &other.section, &other.script, &other.build)
+            && (checks, hints) == (&other.checks, &other.hints)
+            && (title, description, owner) == (&other.title, &other.description, &other.owner)
+    }
+
+    /// Gives the source that has its tables, or `None` if an external task does not say.
+    pub fn source_of_tables(&self) -> Option<&SourceName> {
+        self.spec.source.as_ref().or(self.hints.source.as_ref())
+    }
+
+    /// A missing source, on either side, matches any source.
+    pub fn may_have_tables_on(&self, source: Option<&SourceName>) -> bool {
+        source.zip(self.source_of_tables()).is_none_or(|(theirs, ours)| theirs == ours)
+    }
+
+    /// A task that states a cross-cycle mode has none derived from its SQL.
+    pub fn states_a_mode(&self) -> bool {
+        self.hints.states_no_cross_cycle || self.spec.cross_cycle != CrossCycle::None
+    }
+
+    pub fn has_written_edge_to(&self, upstream: &TaskName) -> bool {
+        self.spec.edges.iter().any(|edge| edge.upstream == *upstream)
+    }
+
+    /// A generated task derives its edges unless it opts out. A script must opt in.
+    pub fn derives_edges(&self) -> bool {
+        self.spec.kind != TaskKind::External
+            && self.hints.derive_edges.unwrap_or(self.spec.kind.is_generated())
+    }
+
+    /// Parses its script. One that its engine could not split has no statements.
+    pub fn analyse(&self, context: &Context) -> Analysis {
+        let script = self.script.as_ref().and_then(|script| context.split(script));
+        Analysis::new(script.as_deref(), &self.hints.declared, context)
+    }
+
+    /// The context in which its script runs on an engine with this syntax.
+    pub fn context(&self, syntax: Syntax) -> Context {
+        let known = self.derived.as_ref().map(|derived| derived.context.clone());
+        Context { syntax: Some(syntax), ..known.unwrap_or_default() }
+    }
+
+    /// What the scheduler is given: the definition's own settings, and what was derived.
+    pub fn spec_with(&self, derived: Option<&Derived>) -> TaskSpec {
+        let mut spec = self.spec.clone();
+        let Some(derived) = derived else { return spec };
+        spec.edges.extend(derived.edges.iter().map(|derived| derived.edge.clone()));
+        spec.derived_edges = derived.edges.len();
+        (spec.turns, spec.rerun_drops) = (derived.turns.clone(), derived.rerun_drops.clone());
+        if derived.reads_itself.is_some() {
+            spec.cross_cycle = CrossCycle::SelfSuccess;
+        } else if derived.emptied_downstream.is_some() {
+            spec.cross_cycle = CrossCycle::DownstreamSuccess;
+        }
+        spec.handovers.clone_from(&derived.handovers);
+        spec.wide_loaders.clone_from(&derived.wide_loaders);
+        spec
+    }
 }
 
 /// A query that must return no rows. This is a stored format.
@@ -63,6 +140,11 @@ pub struct Check {
 impl Check {
     pub const NOT_ONE_QUERY: &str =
         "a check may not write: make it one query, which returns the bad rows";
+
+    /// The refusal of a script that is not one query.
+    pub fn not_one_query() -> Message {
+        check_not_one_query()
+    }
 
     pub fn is_one_query(script: &Script) -> bool {
         script.kinds().eq([StatementKind::Read])
@@ -103,5 +185,12 @@ impl Project {
             None => problem.path[0] = task.section.to_string(),
         }
         problem
+    }
+}
+
+messages! {
+    check_not_one_query() {
+        en: ("{}", Check::NOT_ONE_QUERY),
+        zh: "校验规则不能写入数据：请写成一条查询，返回有问题的行",
     }
 }

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use rota_message::Message;
 use strum::VariantNames;
 
 use super::files::Files;
+use super::messages;
 use super::node::{Entries, Mark, Node, YamlFile};
 use super::walk::YamlFiles;
-use super::yaml::{self, Weight, insert_once, refusal};
+use super::yaml::{self, ExpandedSize, insert_once, refusal};
 use crate::Section;
 use crate::compile::SETTINGS_KEYS;
 use crate::limits::MAX_YAML_FILE_BYTES;
@@ -19,7 +21,7 @@ use crate::read::closest;
 pub(super) type Sections = BTreeMap<Section, Entries>;
 
 pub(super) struct Documents {
-    /// With its environments. `None` if `rota.yaml` could not be read.
+    /// The settings include their environments, and are `None` if `rota.yaml` could not be read.
     pub settings: Option<Node>,
     pub sections: Sections,
 }
@@ -27,7 +29,7 @@ pub(super) struct Documents {
 impl Documents {
     pub fn read(paths: &YamlFiles, files: &mut Files, problems: &Problems) -> Self {
         let mut reader =
-            Reader { files, problems, weight: Weight::default(), sections: Sections::new() };
+            Reader { files, problems, size: ExpandedSize::default(), sections: Sections::new() };
         let settings = reader.read_file(&paths.settings).map(|(start, rest)| {
             let mut settings = Entries::new();
             for (key, node) in rest {
@@ -35,35 +37,26 @@ impl Documents {
                 match closest(&key, sections().chain(["environments"]))
                     .filter(|meant| *meant != key)
                 {
-                    Some(meant) => report(
-                        problems,
-                        &key,
-                        &node,
-                        format!("unknown key: did you mean `{meant}`?"),
-                    ),
+                    Some(meant) => {
+                        report(problems, &key, &node, messages::project_file_key_mistyped(meant))
+                    }
                     None => insert_once(&mut settings, &key, node, problems),
                 }
             }
             Node::map(start, settings)
         });
         for path in &paths.others {
-            if reader.files.is_exhausted() || reader.weight.is_excessive() || problems.is_full() {
+            if reader.files.is_exhausted() || reader.size.is_excessive() || problems.is_full() {
                 break;
             }
             for (key, node) in reader.read_file(path).into_iter().flat_map(|(_, rest)| rest) {
                 if key == "environments" || SETTINGS_KEYS.contains(&key.as_str()) {
-                    report(
-                        problems,
-                        &key,
-                        &node,
-                        format!("`{key}` is a setting: move it to rota.yaml"),
-                    );
+                    report(problems, &key, &node, messages::project_setting_misplaced(&key));
                 } else if let Some(meant) = closest(&key, sections()) {
-                    report(problems, &key, &node, format!("unknown key: did you mean `{meant}`?"));
+                    report(problems, &key, &node, messages::project_file_key_mistyped(meant));
                 } else {
-                    let message = "unknown key: tasks go under `tasks:`, and YAML that is not \
-                                   Rota's needs a name or a folder that begins with `.`";
-                    report(problems, &key, &node, message.to_owned());
+                    let message = messages::project_file_key_unknown();
+                    report(problems, &key, &node, message);
                 }
             }
         }
@@ -71,14 +64,14 @@ impl Documents {
     }
 }
 
-fn report(problems: &Problems, key: &str, node: &Node, message: String) {
+fn report(problems: &Problems, key: &str, node: &Node, message: Message) {
     problems.add(Problem { place: Some(node.mark.place()), ..Problem::new([key], message) });
 }
 
 struct Reader<'a> {
     files: &'a mut Files,
     problems: &'a Problems,
-    weight: Weight,
+    size: ExpandedSize,
     sections: Sections,
 }
 
@@ -92,13 +85,12 @@ impl Reader<'_> {
         let text = self.files.read(path, MAX_YAML_FILE_BYTES)?;
         let file = Arc::new(YamlFile { path: path.to_owned(), text });
         let mut rest = Vec::new();
-        for document in yaml::parse(&file, &mut self.weight, self.problems)? {
-            let wrong =
-                || refusal(&document.mark, "expected a map here, with keys such as `tasks:`");
+        for document in yaml::parse(&file, &mut self.size, self.problems)? {
+            let wrong = || refusal(&document.mark, messages::project_file_not_a_map());
             for (key, node) in document.entries().ok_or_else(wrong)? {
                 match key.parse() {
                     Ok(section) => self.take(section, node),
-                    // Somewhere to put anchors.
+                    // A key that begins with `x-` is ignored, so that it can hold anchors.
                     Err(_) if key.starts_with("x-") => {}
                     Err(_) => rest.push((key.clone(), node.clone())),
                 }
@@ -110,12 +102,10 @@ impl Reader<'_> {
     fn take(&mut self, section: Section, node: &Node) {
         let Some(definitions) = node.entries() else {
             let message = match section {
-                Section::Tasks => {
-                    "expected a map from each task's name to its keys, as in `load: {file: load.sql}`"
-                }
-                _ => "expected a map from each name to its keys",
+                Section::Tasks => messages::project_tasks_not_a_map(),
+                _ => messages::project_section_not_a_map(),
             };
-            return report(self.problems, section.into(), node, message.to_owned());
+            return report(self.problems, section.into(), node, message);
         };
         for (name, definition) in definitions {
             insert_once(

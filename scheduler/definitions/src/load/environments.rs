@@ -1,5 +1,8 @@
 //! Applies the chosen environment, and checks the others.
 
+use rota_message::Message;
+
+use super::messages;
 use super::node::{Entries, Node};
 use crate::compile::Settings;
 use crate::limits::MAX_ENVIRONMENTS;
@@ -11,7 +14,7 @@ pub(super) fn apply(all: &Node, chosen: Option<&str>, problems: &Problems) -> Op
     let mut base = all.entries()?.clone();
     let listed = base.remove("environments");
     let base = Node::map(all.mark.clone(), base);
-    let report = |node: &Node, names: &[&str], message: String| {
+    let report = |node: &Node, names: &[&str], message: Message| {
         let path = ["settings", "environments"].iter().chain(names).copied();
         problems.add(Problem { place: Some(node.mark.place()), ..Problem::new(path, message) });
     };
@@ -20,11 +23,7 @@ pub(super) fn apply(all: &Node, chosen: Option<&str>, problems: &Problems) -> Op
     let environments = match &listed {
         Some(listed) => {
             listed.entries().filter(|all| all.len() <= MAX_ENVIRONMENTS).or_else(|| {
-                report(
-                    listed,
-                    &[],
-                    format!("expected a map of up to {MAX_ENVIRONMENTS} environments"),
-                );
+                report(listed, &[], messages::environments_not_a_map(MAX_ENVIRONMENTS));
                 chosen.is_none().then_some(&none)
             })?
         }
@@ -32,34 +31,30 @@ pub(super) fn apply(all: &Node, chosen: Option<&str>, problems: &Problems) -> Op
     };
     for (name, overrides) in environments {
         if overrides.entries().is_none() {
-            report(
-                overrides,
-                &[name],
-                "expected the keys to override, as in `{project: dev}`".into(),
-            );
+            report(overrides, &[name], messages::environment_not_a_map());
         } else if chosen != Some(name) {
             super::overrides::sources(name, overrides, problems);
             let prefix = ["settings", "environments", name];
-            let is_its_own = |path: &[String]| find(overrides, path).is_some();
-            check_unused(&overlay(&base, overrides), &prefix, is_its_own, problems);
+            let is_set_here = |path: &[String]| find(overrides, path).is_some();
+            check_unused(&overlay(&base, overrides), &prefix, is_set_here, problems);
         }
     }
 
     let Some(name) = chosen else { return Some(base) };
     let Some(overrides) = environments.get(name) else {
         let names: Vec<&str> = environments.keys().map(String::as_str).collect();
-        let advice = match names.as_slice() {
-            [] => "rota.yaml has none, so leave out --env".to_owned(),
-            names => format!("use one of {}", names.join(", ")),
+        let message = match names.as_slice() {
+            [] => messages::environment_none_defined(name),
+            names => messages::environment_unknown(name, &names.join(", ")),
         };
-        let message = format!("there is no environment `{name}`: {advice}");
+
         report(listed.as_ref().unwrap_or(all), &[], message);
         return None;
     };
     let applied = overrides.entries().map(|_| overlay(&base, overrides))?;
     let is_overridden = |path: &[String]| {
         let place = |settings| find(settings, path).map(|node| node.mark.place());
-        place(&base).is_some_and(|own| Some(own) != place(&applied))
+        place(&base).is_some_and(|written| Some(written) != place(&applied))
     };
     check_unused(&base, &["settings"], is_overridden, problems);
     Some(applied)
@@ -76,11 +71,11 @@ fn overlay(base: &Node, overrides: &Node) -> Node {
 }
 
 fn merge(base: &Node, overrides: &Node) -> Node {
-    let (Some(entries), Some(own)) = (base.entries(), overrides.entries()) else {
+    let (Some(entries), Some(replacements)) = (base.entries(), overrides.entries()) else {
         return overrides.clone();
     };
     let mut entries = entries.clone();
-    for (key, value) in own {
+    for (key, value) in replacements {
         let merged = match entries.get(key) {
             Some(under) if key == "params" || key == "defaults" => merge(under, value),
             _ => value.clone(),
@@ -96,7 +91,8 @@ fn find<'a>(settings: &'a Node, path: &[String]) -> Option<&'a Node> {
     path.iter().take(merged + 1).try_fold(settings, |node, key| node.get(key))
 }
 
-/// Reports, under `prefix`, those problems of settings not in use that nothing else would.
+/// Compiling sees only the settings that are in use. This checks the others, and reports the wanted
+/// problems under `prefix`.
 fn check_unused(
     settings: &Node,
     prefix: &[&str],

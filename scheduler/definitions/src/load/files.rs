@@ -4,25 +4,28 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use rota_message::Message;
+
+use super::messages;
 use crate::limits::MAX_PROJECT_BYTES;
 use crate::problem::{Place, Problem};
 
 pub(super) struct Files {
-    /// As the user named it.
+    /// The folder is spelt as the user named it.
     pub dir: PathBuf,
-    /// With links resolved.
+    /// This is the same folder with its links resolved.
     real_dir: PathBuf,
     bytes_read: usize,
 }
 
 impl Files {
     pub fn open(dir: &Path) -> Result<Self, Problem> {
-        let advice = "name the folder that holds rota.yaml";
-        let refuse =
-            |cause: String| Problem::at(None, format!("{}: {cause}: {advice}", dir.display()));
-        let real_dir = dir.canonicalize().map_err(|error| refuse(error.to_string()))?;
+        let refuse = |message: Message| Problem::at(None, message);
+        let real_dir = dir
+            .canonicalize()
+            .map_err(|error| refuse(messages::project_folder_unreadable(dir.display(), error)))?;
         if !real_dir.is_dir() {
-            return Err(refuse("this is not a folder".to_owned()));
+            return Err(refuse(messages::project_folder_is_a_file(dir.display())));
         }
         Ok(Self { dir: dir.to_owned(), real_dir, bytes_read: 0 })
     }
@@ -37,31 +40,32 @@ impl Files {
         self.bytes_read > MAX_PROJECT_BYTES
     }
 
-    /// The text, the same whichever system saved it: no byte-order mark, and LF line ends.
+    /// Drops a byte-order mark and ends lines with LF, so the text is the same whichever system
+    /// saved it.
     pub fn read(&mut self, path: &Path, max_bytes: usize) -> Result<String, Problem> {
-        let refuse = |message: String| Problem::at(Some(place_in(path, "")), message);
+        let refuse = |message: Message| Problem::at(Some(place_in(path, "")), message);
         // Opening a pipe would wait for ever.
         if !path.is_file() {
-            return Err(refuse("this is not a regular file: replace it with one".to_owned()));
+            return Err(refuse(messages::project_file_not_regular()));
         }
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| refuse(format!("cannot read this file: {error}")))?;
+            .map_err(|error| refuse(messages::project_file_unreadable(error)))?;
         self.bytes_read += bytes.len();
         if self.is_exhausted() {
             let mib = MAX_PROJECT_BYTES >> 20;
-            let advice = "divide it into several projects";
-            return Err(refuse(format!("the project's files are over {mib} MiB: {advice}")));
+
+            return Err(refuse(messages::project_files_too_large(mib)));
         }
         if bytes.len() > max_bytes {
-            return Err(refuse(format!("this file is over {} MiB: divide it", max_bytes >> 20)));
+            return Err(refuse(messages::project_file_too_large(max_bytes >> 20)));
         }
         let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
         // UTF-16 with no byte-order mark can be valid UTF-8, but for its NULs.
         let valid = valid.split('\0').next().unwrap_or_default();
         if valid.len() < bytes.len() {
-            let message = "this file is not UTF-8 text: save it as UTF-8";
+            let message = messages::project_file_not_utf8();
             return Err(Problem::at(Some(place_in(path, valid)), message));
         }
         Ok(valid

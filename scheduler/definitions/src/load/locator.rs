@@ -1,4 +1,4 @@
-//! From a path in the bundle back to a file, line and column.
+//! Finds the file, line and column of a path in the bundle.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -10,20 +10,20 @@ use super::node::Node;
 use crate::problem::{Place, Problem};
 use crate::{Bundle, Section};
 
-pub(super) struct Places {
+pub(super) struct Locator {
     pub settings: Option<Node>,
     pub sections: Sections,
-    /// By task.
+    /// The key is the name of the task that has the file.
     pub script_files: BTreeMap<String, PathBuf>,
 }
 
-impl fmt::Debug for Places {
+impl fmt::Debug for Locator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Places").finish_non_exhaustive()
+        f.debug_struct("Locator").finish_non_exhaustive()
     }
 }
 
-impl Places {
+impl Locator {
     pub fn locate(&self, mut problem: Problem) -> Problem {
         problem.place = problem.place.or_else(|| Some(self.node(&problem.path)?.mark.place()));
         problem
@@ -44,7 +44,7 @@ impl Places {
         }
     }
 
-    /// For a problem at `offset` in a task's SQL.
+    /// Locates a problem at `offset` in a task's SQL.
     pub fn locate_in_script(
         &self,
         mut problem: Problem,

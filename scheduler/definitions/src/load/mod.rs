@@ -1,11 +1,12 @@
-//! From a folder to a bundle, remembering where each value was written.
+//! Reads a folder into a bundle, and remembers where each value was written.
 
 mod documents;
 mod environments;
 mod files;
+mod locator;
+mod messages;
 mod node;
 mod overrides;
-mod places;
 mod scripts;
 mod walk;
 mod yaml;
@@ -19,32 +20,32 @@ use crate::read::Field;
 use crate::{Bundle, Environment, Project, Section, standards};
 use documents::Documents;
 use files::Files;
-use places::Places;
+use locator::Locator;
 
 /// A project as read from its files.
 #[derive(Debug)]
 pub struct Folder {
     pub bundle: Bundle,
     pub project: Project,
-    places: Places,
+    locator: Locator,
     is_partial: bool,
 }
 
 impl Folder {
-    /// Whether a task that it lacks is written down, and may only have been refused.
+    /// Whether a missing task is written in the files, and so may only have been refused.
     pub fn may_have(&self, task: &str) -> bool {
-        self.is_partial && self.places.sections.values().any(|names| names.contains_key(task))
+        self.is_partial && self.locator.sections.values().any(|names| names.contains_key(task))
     }
 
     /// Fills in `place` from `path`, by its nearest ancestor that was written down. This is for
     /// problems found later, by the checks on the graph or by the server.
     pub fn locate(&self, problem: Problem) -> Problem {
-        self.places.locate(self.project.relocate(problem))
+        self.locator.locate(self.project.relocate(problem))
     }
 
-    /// The same for a problem at this offset in a task's script.
+    /// Fills in `place` for a problem at this offset in a task's script.
     pub fn locate_in_script(&self, problem: Problem, offset: usize) -> Problem {
-        self.places.locate_in_script(problem, offset, &self.bundle)
+        self.locator.locate_in_script(problem, offset, &self.bundle)
     }
 }
 
@@ -54,8 +55,9 @@ pub fn load(dir: &Path, environment: Option<&str>) -> Result<Folder, Vec<Problem
     if problems.is_empty() { Ok(folder) } else { Err(problems) }
 }
 
-/// Also gives a project whose only problems are within its definitions, so that its edges can be
-/// checked in the same go. It lacks the tasks that could not be read, and must not be published.
+/// Unlike [`load`], this also gives a project whose only problems are within its definitions, so
+/// that its edges can be checked in the same run. It lacks the tasks that could not be read, and
+/// must not be published.
 pub fn load_partly(
     dir: &Path,
     environment: Option<&str>,
@@ -71,7 +73,9 @@ pub fn load_partly(
         ..Bundle::default()
     };
     let mut script_files = BTreeMap::new();
-    for (&section, definitions) in sections.iter().filter(|own| *own.0 != Section::Tasks) {
+    for (&section, definitions) in
+        sections.iter().filter(|(section, _)| **section != Section::Tasks)
+    {
         let bodies = definitions.iter().map(|(name, node)| (name.clone(), node.to_json()));
         bundle.section_mut(section).extend(bodies);
     }
@@ -85,9 +89,9 @@ pub fn load_partly(
     }
     let chosen = environment.zip(all.as_ref()).filter(|_| settings.is_some());
     if let Some((name, all)) = chosen
-        && let Some(own) = all.get("environments").and_then(|listed| listed.get(name))
+        && let Some(overrides) = all.get("environments").and_then(|listed| listed.get(name))
     {
-        overrides::apply(name, own, &mut bundle, all, &problems);
+        overrides::apply(name, overrides, &mut bundle, all, &problems);
     }
 
     let mut project = {
@@ -104,16 +108,16 @@ pub fn load_partly(
             original.and_then(|name| name.parse().ok()).filter(|name| *name != project.name);
         Environment { name: name.to_owned(), original }
     });
-    let places = Places { settings, sections, script_files };
-    let word = |Finding { problem, in_script }| match in_script {
-        Some(spot) => places.locate_in_script(problem, spot.offset, &bundle),
-        None => places.locate(problem),
+    let locator = Locator { settings, sections, script_files };
+    let locate = |Finding { problem, in_script }| match in_script {
+        Some(spot) => locator.locate_in_script(problem, spot.offset, &bundle),
+        None => locator.locate(problem),
     };
-    project.remarks = standards::judge(&bundle, &project, &problems, word);
-    let problems = problems.finish(word);
+    project.remarks = standards::judge(&bundle, &project, &problems, locate);
+    let problems = problems.finish(locate);
     let is_within = |problem: &Problem| matches!(&problem.path[..], [top, _, ..] if top.parse::<Section>().is_ok());
     if !problems.iter().all(is_within) {
         return Err(problems);
     }
-    Ok((Folder { bundle, project, places, is_partial: !problems.is_empty() }, problems))
+    Ok((Folder { bundle, project, locator, is_partial: !problems.is_empty() }, problems))
 }

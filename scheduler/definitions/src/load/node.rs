@@ -29,9 +29,9 @@ impl Mark {
 
 #[derive(Clone)]
 pub(super) struct Node {
-    /// For a value in a map, that of its key.
+    /// A value in a map has the mark of its key.
     pub mark: Mark,
-    /// Shared between an anchor and its aliases.
+    /// An anchor and its aliases share their content.
     pub content: Arc<Content>,
 }
 
@@ -45,9 +45,9 @@ pub(super) enum Content {
 
 pub(super) struct Scalar {
     pub text: String,
-    /// Written with no quotes, block header or `!!str`, so it may be a null, number or boolean.
+    /// It has no quotes, block header or `!!str`, so it may be a null, number or boolean.
     pub is_plain: bool,
-    /// Of a style in which YAML turns line ends into spaces.
+    /// It is written in a style in which YAML turns line ends into spaces.
     pub is_folded: bool,
     /// Where it lies in its file.
     pub bytes: Range<usize>,
@@ -83,7 +83,7 @@ impl Node {
         self.scalar().is_some_and(Scalar::is_null)
     }
 
-    /// `None` if this is not a map. An empty value is an empty one.
+    /// Returns `None` if this is not a map. An empty value counts as an empty map.
     pub fn entries(&self) -> Option<&Entries> {
         static NONE: Entries = Entries::new();
         match &*self.content {
@@ -92,7 +92,7 @@ impl Node {
         }
     }
 
-    /// By key, or by index in a list.
+    /// Finds a child by its key, or by its index in a list.
     pub fn get(&self, key: &str) -> Option<&Self> {
         match &*self.content {
             Content::Map(entries) => entries.get(key),
@@ -112,14 +112,14 @@ impl Node {
     }
 
     /// The word `null` is text where emptiness has no meaning: as a parameter, an item or a name.
-    fn to_json_under(&self, own_key: &str, null_is_text: bool) -> Value {
+    fn to_json_under(&self, parent_key: &str, null_is_text: bool) -> Value {
         match &*self.content {
             Content::Scalar(scalar) => scalar.to_json(null_is_text),
             Content::List(items) => items.iter().map(|item| item.to_json_under("", true)).collect(),
             Content::Map(entries) => {
                 let entries = entries.iter().map(|(key, node)| {
                     let is_name = matches!(key.as_str(), "task" | "tenant" | "project");
-                    (key.clone(), node.to_json_under(key, is_name || own_key == "params"))
+                    (key.clone(), node.to_json_under(key, is_name || parent_key == "params"))
                 });
                 Value::Object(entries.collect())
             }

@@ -2,18 +2,30 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rota_message::Message;
 use serde_json::Value;
 use strum::VariantArray;
 
+use super::messages;
 use super::node::Node;
 use crate::problem::{Problem, Problems};
 use crate::{Bundle, Section};
 
-/// `own` is what stands under the environment's name.
-pub(super) fn apply(name: &str, own: &Node, bundle: &mut Bundle, base: &Node, problems: &Problems) {
-    let params: Vec<&String> =
-        own.get("params").and_then(Node::entries).into_iter().flat_map(|all| all.keys()).collect();
-    let sources = sources(name, own, problems);
+/// `overrides` is what stands under the environment's name.
+pub(super) fn apply(
+    name: &str,
+    overrides: &Node,
+    bundle: &mut Bundle,
+    base: &Node,
+    problems: &Problems,
+) {
+    let params: Vec<&String> = overrides
+        .get("params")
+        .and_then(Node::entries)
+        .into_iter()
+        .flat_map(|all| all.keys())
+        .collect();
+    let sources = sources(name, overrides, problems);
     // The environment's own `defaults` may hide the only use of a source.
     let mut used: BTreeSet<String> = base
         .get("defaults")
@@ -47,30 +59,18 @@ pub(super) fn apply(name: &str, own: &Node, bundle: &mut Bundle, base: &Node, pr
     // With a mistyped name, the real source would stay in use.
     for (old, (_, node)) in sources.iter().filter(|(old, _)| !used.contains(**old)) {
         let known = used.iter().map(String::as_str).collect::<Vec<_>>().join(", ");
-        report(
-            name,
-            node,
-            format!("the project uses no source `{old}`: map one of {known}"),
-            problems,
-        );
+        report(name, node, messages::environment_source_unused(old, &known), problems);
     }
 }
 
 /// Each source that is mapped, with the one that takes its place and where that is written.
 pub(super) fn sources<'a>(
     name: &str,
-    own: &'a Node,
+    overrides: &'a Node,
     problems: &Problems,
 ) -> BTreeMap<&'a str, (&'a str, &'a Node)> {
-    let Some(map) = own.get("sources") else { return BTreeMap::new() };
-    let wrong = |node| {
-        report(
-            name,
-            node,
-            "expected a source for each source, as in `{warehouse: scratch}`".into(),
-            problems,
-        )
-    };
+    let Some(map) = overrides.get("sources") else { return BTreeMap::new() };
+    let wrong = |node| report(name, node, messages::environment_sources_not_a_map(), problems);
     let Some(entries) = map.entries() else {
         wrong(map);
         return BTreeMap::new();
@@ -88,7 +88,7 @@ fn short(source: &str) -> &str {
     source.rsplit('/').next().unwrap_or(source).trim()
 }
 
-fn report(environment: &str, node: &Node, message: String, problems: &Problems) {
+fn report(environment: &str, node: &Node, message: Message, problems: &Problems) {
     let path = ["settings", "environments", environment, "sources"];
     problems.add(Problem { place: Some(node.mark.place()), ..Problem::new(path, message) });
 }

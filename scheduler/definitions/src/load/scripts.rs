@@ -5,9 +5,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use rota_core::sql::MAX_SCRIPT_BYTES;
+use rota_message::Message;
 use serde_json::{Map, Value};
 
 use super::files::Files;
+use super::messages;
 use super::node::Node;
 use crate::problem::{Problem, Problems};
 
@@ -32,10 +34,9 @@ pub(super) fn inline(
     body.remove("file");
     let mut path = None;
     match (task.get("sql"), task.get("file")) {
-        (Some(_), Some(_)) => report("file", refusal("a task has `sql` or `file`: remove one")),
+        (Some(_), Some(_)) => report("file", refusal(messages::task_has_sql_and_file())),
         (Some(sql), None) if folds_a_comment(sql) => {
-            let message = "YAML joins these lines, so a `--` comment would swallow the next: \
-                           write `sql: |` to keep them apart";
+            let message = messages::task_sql_folds_comment();
             report("sql", refusal(message));
         }
         (None, Some(file)) => match read(file, files) {
@@ -51,7 +52,7 @@ pub(super) fn inline(
     (body.into(), path)
 }
 
-fn refusal(message: impl Into<rota_message::Message>) -> Problem {
+fn refusal(message: Message) -> Problem {
     Problem::at(None, message)
 }
 
@@ -69,15 +70,14 @@ fn folds_a_comment(sql: &Node) -> bool {
 /// Looks beside the YAML file that names it, and in the project's folder.
 fn read(file: &Node, files: &mut Files) -> Result<(PathBuf, String), Problem> {
     let named = file.scalar().filter(|name| !file.is_null() && !name.text.is_empty());
-    let named =
-        named.ok_or_else(|| refusal("expected the path of one SQL file, as in `load.sql`"))?;
+    let named = named.ok_or_else(|| refusal(messages::sql_file_not_a_path()))?;
     let named = named.text.replace('\\', "/");
     if Path::new(&named).has_root() {
-        return Err(refusal("this path is absolute: give it from the YAML file's folder"));
+        return Err(refusal(messages::sql_file_path_absolute()));
     }
     let beside = file.mark.file.path.with_file_name(&named);
     let at_root = files.dir.join(&named);
-    let outside = || refusal(format!("{named} is outside the project's folder: move it inside"));
+    let outside = || refusal(messages::sql_file_outside_project(&named));
 
     let (path, rival) = match files.resolve(&beside) {
         Ok(real) => {
@@ -88,22 +88,17 @@ fn read(file: &Node, files: &mut Files) -> Result<(PathBuf, String), Problem> {
         Err(error) if error.kind() == ErrorKind::NotFound => match files.resolve(&at_root) {
             Ok(real) => (real.map(|_| at_root).ok_or_else(outside)?, None),
             Err(_) => {
-                let looked = beside.display();
-                return Err(refusal(format!(
-                    "there is no file {looked}: create it, or correct the path"
-                )));
+                return Err(refusal(messages::sql_file_missing(beside.display())));
             }
         },
-        Err(error) => return Err(refusal(format!("cannot read {}: {error}", beside.display()))),
+        Err(error) => return Err(refusal(messages::sql_file_unreadable(beside.display(), error))),
     };
     let text = files.read(&path, MAX_SCRIPT_BYTES)?;
     if let Some(rival) = rival
         && files.read(&rival, MAX_SCRIPT_BYTES)? != text
     {
         let (path, rival) = (path.display(), rival.display());
-        return Err(refusal(format!(
-            "this is ambiguous, since {path} and {rival} differ: rename one"
-        )));
+        return Err(refusal(messages::sql_file_ambiguous(path, rival)));
     }
     Ok((path, text))
 }

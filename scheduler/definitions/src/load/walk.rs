@@ -3,29 +3,31 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use rota_message::Message;
 use walkdir::{DirEntry, WalkDir};
 
 use super::files::{Files, place_in};
+use super::messages;
 use crate::limits::{MAX_FOLDER_ENTRIES, MAX_YAML_FILES};
 use crate::problem::{Problem, Problems};
 
 pub(super) struct YamlFiles {
     pub settings: PathBuf,
-    /// In order of name.
+    /// These are sorted by name.
     pub others: Vec<PathBuf>,
 }
 
 pub(super) fn yaml_files(files: &Files, problems: &Problems) -> Result<YamlFiles, Problem> {
-    let refuse = |message: String| Problem::at(None, format!("{}: {message}", files.dir.display()));
+    let folder = &files.dir.display().to_string();
+    let refuse = |message: Message| Problem::at(None, message);
     let settings = match settings_files(&files.dir).as_slice() {
         [only] => only.clone(),
         [] => {
-            let advice = "name a project's folder, or make one with `rota init`";
-            return Err(refuse(format!("there is no rota.yaml here: {advice}")));
+            return Err(refuse(messages::project_settings_missing(folder)));
         }
         [first, second, ..] => {
             let (first, second) = (first.display(), second.display());
-            return Err(refuse(format!("both {first} and {second} hold settings: keep one")));
+            return Err(refuse(messages::project_settings_twice(folder, first, second)));
         }
     };
 
@@ -39,10 +41,8 @@ pub(super) fn yaml_files(files: &Files, problems: &Problems) -> Result<YamlFiles
         }
         match files.resolve(path) {
             Ok(Some(real)) => Ok(seen.insert(real)),
-            Ok(None) => Err("this link leads out of the project's folder: copy its target in, or \
-                             begin its name with `.` to have it skipped"
-                .to_owned()),
-            Err(error) => Err(format!("cannot read this: {error}")),
+            Ok(None) => Err(messages::project_link_leads_out()),
+            Err(error) => Err(messages::project_entry_unreadable(error)),
         }
     };
     let report =
@@ -54,9 +54,10 @@ pub(super) fn yaml_files(files: &Files, problems: &Problems) -> Result<YamlFiles
     while let Some(entry) = walk.next() {
         entries += 1;
         if entries > MAX_FOLDER_ENTRIES || others.len() >= MAX_YAML_FILES {
-            return Err(refuse(format!(
-                "a project's folder holds at most {MAX_YAML_FILES} YAML files, and \
-                 {MAX_FOLDER_ENTRIES} entries of any kind: move the rest out"
+            return Err(refuse(messages::project_folder_too_full(
+                folder,
+                MAX_YAML_FILES,
+                MAX_FOLDER_ENTRIES,
             )));
         }
         match entry {
@@ -72,11 +73,11 @@ pub(super) fn yaml_files(files: &Files, problems: &Problems) -> Result<YamlFiles
             }
             // What a link back to a parent folder leads to is being read already.
             Err(error) => {
-                if let (Some(path), Some(cause)) = (error.path(), error.io_error())
+                if let (Some(path), Some(error)) = (error.path(), error.io_error())
                     && !is_hidden(path)
                     && (is_yaml(path) || path.is_dir())
                 {
-                    report(path, format!("cannot read this: {cause}"));
+                    report(path, messages::project_entry_unreadable(error));
                 }
             }
         }
@@ -84,7 +85,7 @@ pub(super) fn yaml_files(files: &Files, problems: &Problems) -> Result<YamlFiles
     Ok(YamlFiles { settings, others })
 }
 
-/// A folder that has any is a project.
+/// A folder that has such a file is a project.
 fn settings_files(dir: &Path) -> Vec<PathBuf> {
     let paths = dir.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let is_named = |path: &Path| path.file_stem().is_some_and(|s| s.eq_ignore_ascii_case("rota"));

@@ -9,19 +9,21 @@ use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Span, StrInput};
+use rota_message::Message;
 
+use super::messages;
 use super::node::{Content, Entries, Mark, Node, Scalar, YamlFile};
 use crate::limits::{MAX_NESTING, MAX_PROJECT_BYTES, MAX_VALUES};
 use crate::problem::{Problem, Problems};
 
 /// How much has been read, counting what an alias stands for each time that it is used.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Weight {
+pub(super) struct ExpandedSize {
     values: usize,
     bytes: usize,
 }
 
-impl Weight {
+impl ExpandedSize {
     pub fn is_excessive(self) -> bool {
         self.values > MAX_VALUES || self.bytes > MAX_PROJECT_BYTES
     }
@@ -33,11 +35,11 @@ type Nested = (Node, usize);
 /// The file's documents. A problem that does not stop the reading goes to `problems`.
 pub(super) fn parse(
     file: &Arc<YamlFile>,
-    weight: &mut Weight,
+    size: &mut ExpandedSize,
     problems: &Problems,
 ) -> Result<Vec<Node>, Problem> {
     let parser = Parser::new_from_str(&file.text);
-    let mut builder = Builder { file, parser, anchors: HashMap::new(), weight, problems };
+    let mut builder = Builder { file, parser, anchors: HashMap::new(), size, problems };
     let mut documents = Vec::new();
     loop {
         match builder.next()? {
@@ -55,8 +57,8 @@ pub(super) fn parse(
 struct Builder<'a> {
     file: &'a Arc<YamlFile>,
     parser: Parser<'a, StrInput<'a>>,
-    anchors: HashMap<usize, (Nested, Weight)>,
-    weight: &'a mut Weight,
+    anchors: HashMap<usize, (Nested, ExpandedSize)>,
+    size: &'a mut ExpandedSize,
     problems: &'a Problems,
 }
 
@@ -74,14 +76,11 @@ impl<'a> Builder<'a> {
     }
 
     fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Nested, Problem> {
-        let (mark, before) = (self.mark(&span.start), *self.weight);
+        let (mark, before) = (self.mark(&span.start), *self.size);
         let anchor = event.anchor_id();
         let tag = event.tag().map(|tag| (tag.is_yaml_core_schema_tag("str"), tag.is_custom()));
         if tag.is_some_and(|(_, is_custom)| is_custom) {
-            return Err(refusal(
-                &mark,
-                "YAML tags are not supported: remove it, or quote the value",
-            ));
+            return Err(refusal(&mark, messages::yaml_tag_unsupported()));
         }
         if depth > MAX_NESTING {
             return Err(too_deep(&mark));
@@ -102,41 +101,40 @@ impl<'a> Builder<'a> {
                 if is_bare {
                     lookalikes::trim_edges(&mut scalar, self.file, self.problems);
                 }
-                self.weight.bytes += scalar.text.len();
+                self.size.bytes += scalar.text.len();
                 (Content::Scalar(scalar), 0)
             }
         };
-        self.spend(Weight { values: 1, bytes: 0 }, &mark)?;
+        self.spend(ExpandedSize { values: 1, bytes: 0 }, &mark)?;
         let nested = (Node { mark, content: Arc::new(content) }, levels + 1);
         if let Some(anchor) = anchor {
-            let Weight { values, bytes } = *self.weight;
-            let own = Weight { values: values - before.values, bytes: bytes - before.bytes };
-            self.anchors.insert(anchor, (nested.clone(), own));
+            let ExpandedSize { values, bytes } = *self.size;
+            let anchored =
+                ExpandedSize { values: values - before.values, bytes: bytes - before.bytes };
+            self.anchors.insert(anchor, (nested.clone(), anchored));
         }
         Ok(nested)
     }
 
-    /// Nothing is copied, so a bomb is refused by arithmetic alone.
+    /// An alias is counted but not copied, so a file that would expand without bound is refused
+    /// cheaply.
     fn alias(&mut self, anchor: usize, mark: Mark, depth: usize) -> Result<Nested, Problem> {
-        let Some(((node, levels), weight)) = self.anchors.get(&anchor).cloned() else {
-            return Err(refusal(&mark, "this alias is inside its own anchor: remove it"));
+        let Some(((node, levels), size)) = self.anchors.get(&anchor).cloned() else {
+            return Err(refusal(&mark, messages::yaml_alias_in_own_anchor()));
         };
         if depth - 1 + levels > MAX_NESTING {
             return Err(too_deep(&mark));
         }
-        self.spend(weight, &mark)?;
+        self.spend(size, &mark)?;
         Ok((Node { mark, content: node.content }, levels))
     }
 
-    fn spend(&mut self, more: Weight, mark: &Mark) -> Result<(), Problem> {
-        self.weight.values += more.values;
-        self.weight.bytes += more.bytes;
-        if self.weight.is_excessive() {
+    fn spend(&mut self, more: ExpandedSize, mark: &Mark) -> Result<(), Problem> {
+        self.size.values += more.values;
+        self.size.bytes += more.bytes;
+        if self.size.is_excessive() {
             let mib = MAX_PROJECT_BYTES >> 20;
-            let message = format!(
-                "with its aliases expanded, the project's YAML is over {MAX_VALUES} keys and \
-                 values or {mib} MiB: use fewer aliases, or divide the project"
-            );
+            let message = messages::yaml_too_large(MAX_VALUES, mib);
             return Err(refusal(mark, message));
         }
         Ok(())
@@ -173,7 +171,7 @@ impl<'a> Builder<'a> {
                 Some(key) if key.is_plain && key.text == "<<" => merged.push(value),
                 Some(key) => insert_once(&mut entries, &key.text, value, self.problems),
                 None => {
-                    let message = "a key must be text: put quotes around a value that has braces";
+                    let message = messages::yaml_key_not_text();
                     return Err(refusal(&key.mark, message));
                 }
             }
@@ -184,7 +182,7 @@ impl<'a> Builder<'a> {
                 _ => std::slice::from_ref(merge),
             };
             for map in maps {
-                let wrong = || refusal(&merge.mark, "`<<` takes maps: write `<<: *anchor`");
+                let wrong = || refusal(&merge.mark, messages::yaml_merge_not_a_map());
                 for (key, value) in map.entries().ok_or_else(wrong)? {
                     entries.entry(key.clone()).or_insert_with(|| value.clone());
                 }
@@ -194,38 +192,38 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// Keeps the first of two, and names both places.
+/// Keeps the first of two equal keys, and reports where both are.
 pub(super) fn insert_once(entries: &mut Entries, key: &str, node: Node, problems: &Problems) {
     match entries.entry(key.to_owned()) {
         Entry::Vacant(entry) => drop(entry.insert(node)),
         Entry::Occupied(first) => {
             let first = first.get().mark.place();
-            let message = format!("`{key}` is already defined at {first}: remove or rename one");
+            let message = messages::yaml_key_twice(key, first);
             problems.add(refusal(&node.mark, message));
         }
     }
 }
 
-pub(super) fn refusal(mark: &Mark, message: impl Into<rota_message::Message>) -> Problem {
+pub(super) fn refusal(mark: &Mark, message: Message) -> Problem {
     Problem::at(Some(mark.place()), message)
 }
 
 fn too_deep(mark: &Mark) -> Problem {
-    refusal(mark, format!("this is nested over {MAX_NESTING} levels deep: flatten it"))
+    refusal(mark, messages::yaml_too_deep(MAX_NESTING))
 }
 
-fn explain(error: &ScanError) -> String {
+fn explain(error: &ScanError) -> Message {
     let advice = match error.kind() {
         ErrorKind::TabNotAllowed
         | ErrorKind::TabInBlockIndentation
         | ErrorKind::TabInIndentation
         | ErrorKind::TabInPlainScalar
-        | ErrorKind::TabAtBlockScalarStart => "indent with spaces",
+        | ErrorKind::TabAtBlockScalarStart => messages::yaml_advice_spaces(),
         ErrorKind::UnknownAnchor | ErrorKind::MissingAnchorOrAliasName => {
-            "define the anchor earlier in this file, or quote a value that begins with `*`"
+            messages::yaml_advice_anchor()
         }
-        ErrorKind::RecursionLimitExceeded => "it is nested too deep, so flatten it",
-        _ => "check the indentation, and quote a value that has `: `, `#`, `{` or `[` in it",
+        ErrorKind::RecursionLimitExceeded => messages::yaml_advice_flatten(),
+        _ => messages::yaml_advice_quote(),
     };
-    format!("this is not valid YAML ({}): {advice}", error.info())
+    messages::yaml_invalid(error.info(), &advice)
 }

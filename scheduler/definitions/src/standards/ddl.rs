@@ -1,5 +1,6 @@
-//! What statements say about tables.
+//! Records what statements say about tables.
 
+use rota_message::Message;
 use sqlparser::ast::{
     AlterColumnOperation, AlterTableOperation, ColumnDef, ColumnOption, CommentObject, CreateTable,
     CreateTableOptions, DataType, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments,
@@ -8,11 +9,13 @@ use sqlparser::ast::{
 };
 use sqlparser::tokenizer::Location;
 
-use super::facts::{Column, Named, Origin, Relation, Said, Table};
+use super::facts::{Column, Fact, NamedTable, Origin, Table};
 use super::parse::{self, Parsed, Partitioning, folded, name_in, parts};
-use super::scripts::{Reader, relation};
+use super::reader::{Reader, relation};
+use super::relation::Relation;
+use super::rules::Rule;
 use super::types::Type;
-use super::{Rule, money, queries};
+use super::{messages, money, queries};
 
 pub(super) fn read(reader: &mut Reader, statement: &Statement, partition: &Partitioning) {
     match statement {
@@ -20,7 +23,7 @@ pub(super) fn read(reader: &mut Reader, statement: &Statement, partition: &Parti
         Statement::CreateView(view) if !view.temporary && !view.materialized => {
             reader.check_suffix(Rule::ViewName, &view.name, "_v");
             let (name, site) = (relation(&view.name), reader.site_of(&view.name));
-            reader.facts.names.push(Named { name, site, suffix: "_v", renamed_by: None });
+            reader.facts.names.push(NamedTable { name, site, suffix: "_v", renamed_by: None });
         }
         Statement::AlterTable(table) => {
             table.operations.iter().for_each(|operation| alter(reader, &table.name, operation));
@@ -31,17 +34,19 @@ pub(super) fn read(reader: &mut Reader, statement: &Statement, partition: &Parti
             let mut parts = parts(object_name);
             let column = if *object_type == CommentObject::Column { parts.pop() } else { None };
             if matches!(object_type, CommentObject::Column | CommentObject::Table) {
-                reader.facts.say(&Relation::of(parts), Said::Comment(column));
+                reader.facts.record(&Relation::of(parts), Fact::Comment(column));
             }
         }
         Statement::Drop { object_type: ObjectType::Table, names, .. } => {
             for name in names.iter().map(relation) {
-                let is_own = reader.made.iter().any(|own| own.may_be(&name));
-                reader.facts.say(&name, if is_own { Said::Staging } else { Said::Dropped });
+                let is_made_here = reader.made.iter().any(|made| made.may_be(&name));
+                reader
+                    .facts
+                    .record(&name, if is_made_here { Fact::Staging } else { Fact::Dropped });
             }
         }
         Statement::Analyze(analyze) => match &analyze.table_name {
-            Some(name) => reader.facts.say(&relation(name), Said::Analyzed),
+            Some(name) => reader.facts.record(&relation(name), Fact::Analyzed),
             None => reader.facts.analyzes_all = true,
         },
         Statement::Insert(insert) => {
@@ -56,49 +61,55 @@ pub(super) fn read(reader: &mut Reader, statement: &Statement, partition: &Parti
 
 fn create(reader: &mut Reader, table: &CreateTable, partition: &Partitioning) {
     let (name, site) = (relation(&table.name), reader.site_of(&table.name));
-    reader.facts.say(&name, Said::Made);
+    reader.facts.record(&name, Fact::Made);
     reader.made.push(name.clone());
     if let Some(parent) = &table.partition_of {
-        return reader.facts.say(&name, Said::ChildOf(relation(parent)));
+        return reader.facts.record(&name, Fact::ChildOf(relation(parent)));
     } else if table.temporary || name.table.starts_with("tmp_") {
-        reader.facts.say(&name, Said::Staging);
+        reader.facts.record(&name, Fact::Staging);
         // A staged partition ends in its date.
         let number = name.table.strip_prefix("tmp_").and_then(|rest| rest.rsplit_once('_'));
-        if number.is_none_or(|(_, own)| own.len() < 2 || own.parse::<u64>().is_err()) {
-            let fault = format!("{name} is a temporary table");
-            reader.judge.breach(Rule::TemporaryName, &site, fault, "name it `tmp_<name>_01`");
+        if number.is_none_or(|(_, last)| last.len() < 2 || last.parse::<u64>().is_err()) {
+            let fault = messages::standard_temporary_name(&name);
+            reader.judge.breach(
+                Rule::TemporaryName,
+                &site,
+                fault,
+                messages::standard_fix_temporary_name(),
+            );
         }
         return;
     }
-    let named = Named { name: name.clone(), site: site.clone(), suffix: "", renamed_by: None };
+    let named = NamedTable { name: name.clone(), site: site.clone(), suffix: "", renamed_by: None };
     reader.facts.names.push(named);
     // `(LIKE other)` can read as a column named `like`.
-    let is_like = |own: &ColumnDef| own.name.quote_style.is_none() && folded(&own.name) == "like";
+    let is_like =
+        |column: &ColumnDef| column.name.quote_style.is_none() && folded(&column.name) == "like";
     if table.like.is_some() || table.columns.iter().any(is_like) {
-        return reader
-            .judge
-            .not_judged(&site, format!("{name} copies what it has from another table"));
+        return reader.judge.not_judged(&site, messages::standard_unknown_copied_table(&name));
     } else if table.query.is_some() {
-        reader
-            .judge
-            .not_judged(&site, format!("[column_comment] a query names the columns of {name}"));
+        reader.judge.not_judged(&site, messages::standard_unknown_query_columns(&name));
     }
     if let CreateTableOptions::With(options) = &table.table_options {
         set(reader, &name, options);
     }
     let is_key = |column: &&ColumnDef| {
-        column.options.iter().any(|it| matches!(it.option, ColumnOption::PrimaryKey(_)))
+        column
+            .options
+            .iter()
+            .any(|definition| matches!(definition.option, ColumnOption::PrimaryKey(_)))
     };
-    let mut key: Vec<_> = table.columns.iter().filter(is_key).map(|it| folded(&it.name)).collect();
+    let mut key: Vec<_> =
+        table.columns.iter().filter(is_key).map(|column| folded(&column.name)).collect();
     for constraint in &table.constraints {
-        if let TableConstraint::PrimaryKey(own) = constraint {
-            key.extend(own.columns.iter().filter_map(|own| text(&own.column.expr)));
+        if let TableConstraint::PrimaryKey(primary) = constraint {
+            key.extend(primary.columns.iter().filter_map(|part| text(&part.column.expr)));
         }
     }
     key.iter().for_each(|column| reader.facts.forbid_null(&name, column.clone()));
     let columns = table.columns.iter().map(|written| define(reader, &name, written)).collect();
     if partition.is_logical {
-        reader.facts.say(&name, Said::LogicalPartitions);
+        reader.facts.record(&name, Fact::LogicalPartitions);
     }
     let partition = partition.columns.iter().map(folded).collect();
     reader.facts.add_table(Table { name, site, origin: Origin::Create, columns, key, partition });
@@ -107,17 +118,22 @@ fn create(reader: &mut Reader, table: &CreateTable, partition: &Partitioning) {
 fn define(reader: &mut Reader, table: &Relation, column: &ColumnDef) -> Column {
     let name = folded(&column.name);
     let is_serial = Type::of(&column.data_type).written().contains("serial");
-    if is_serial || column.options.iter().any(|it| matches!(it.option, ColumnOption::NotNull)) {
+    if is_serial
+        || column
+            .options
+            .iter()
+            .any(|definition| matches!(definition.option, ColumnOption::NotNull))
+    {
         reader.facts.forbid_null(table, name.clone());
     }
-    reader.facts.say(table, Said::Column(name));
+    reader.facts.record(table, Fact::Column(name));
     typed(reader, &column.name, &column.data_type)
 }
 
 /// Judges the type that a column is given.
 fn typed(reader: &Reader, name: &Ident, data_type: &DataType) -> Column {
     let (site, name, data_type) = (reader.site(name.span.start), folded(name), Type::of(data_type));
-    data_type.judge_size(&name, &site, reader.judge);
+    data_type.judge_size(&Message::verbatim(&name), &site, reader.judge);
     if money::is_named(&name, &reader.judge.options.money) {
         data_type.judge_for_money(&name, &site, reader.judge);
     }
@@ -144,10 +160,10 @@ fn alter(reader: &mut Reader, table: &ObjectName, operation: &AlterTableOperatio
         AlterTableOperation::SetOptionsParens { options } => set(reader, &name, options),
         AlterTableOperation::RenameTable { table_name } => {
             let (RenameTableNameKind::As(new) | RenameTableNameKind::To(new)) = table_name;
-            if reader.made.iter().any(|own| own.may_be(&name)) {
-                reader.facts.say(&name, Said::Staging);
+            if reader.made.iter().any(|made| made.may_be(&name)) {
+                reader.facts.record(&name, Fact::Staging);
             }
-            reader.facts.say(&relation(new), Said::Made);
+            reader.facts.record(&relation(new), Fact::Made);
         }
         _ => {}
     }
@@ -157,14 +173,14 @@ fn set(reader: &mut Reader, table: &Relation, options: &[SqlOption]) {
     for option in options {
         if let SqlOption::KeyValue { key, value } = option {
             let value = text(value).unwrap_or_else(|| value.to_string());
-            reader.facts.say(table, property(&parts(key).join("."), &value));
+            reader.facts.record(table, property(&parts(key).join("."), &value));
         }
     }
 }
 
 /// Hologres takes `auto_partitioning.enable` in a call, and `auto_partitioning_enable` in WITH.
-pub(super) fn property(key: &str, value: &str) -> Said {
-    Said::Property(key.trim().to_lowercase().replace('.', "_"), value.trim().to_owned())
+pub(super) fn property(key: &str, value: &str) -> Fact {
+    Fact::Property(key.trim().to_lowercase().replace('.', "_"), value.trim().to_owned())
 }
 
 fn text(expr: &Expr) -> Option<String> {
@@ -187,13 +203,13 @@ fn call(reader: &mut Reader, function: &Function) {
     };
     let arguments: Vec<_> =
         list.args.iter().map(literal).collect::<Option<_>>().unwrap_or_default();
-    let table = arguments.first().and_then(|(own, _)| name_in(own)).map(|own| relation(&own));
+    let table = arguments.first().and_then(|(text, _)| name_in(text)).map(|name| relation(&name));
     match (relation(&function.name).table.to_lowercase().as_str(), table, &arguments[..]) {
         ("set_table_property", Some(table), [_, (key, _), (value, _)]) => {
-            reader.facts.say(&table, property(key, value));
+            reader.facts.record(&table, property(key, value));
         }
         ("hg_create_table_like", Some(table), _) => {
-            reader.facts.say(&table, Said::Made);
+            reader.facts.record(&table, Fact::Made);
             reader.made.push(table);
         }
         (
@@ -205,10 +221,10 @@ fn call(reader: &mut Reader, function: &Function) {
             reader.pinned = Some(*inside);
             match parse::parse(query.trim_end().trim_end_matches(';')) {
                 Ok(Parsed::Statement(query, _)) => queries::read(reader, &query),
-                _ => reader.give_up("has a query that cannot be parsed"),
+                _ => reader.give_up(messages::standard_sql_query_unparsable()),
             }
             reader.pinned = None;
         }
-        _ => reader.give_up("calls a procedure whose effect is not known"),
+        _ => reader.give_up(messages::standard_sql_calls_procedure()),
     }
 }

@@ -2,9 +2,13 @@
 
 use rota_warehouse::{Build, Content, Model, Name, Value};
 
-use super::facts::{Column, Facts, Named, Origin, Relation, Said, Site, Table};
+use super::facts::{Column, Fact, Facts, NamedTable, Origin, Table};
+use super::judge::Judge;
 use super::models::ModelFields;
-use super::{Judge, Rule, ddl, lifecycle};
+use super::relation::Relation;
+use super::rules::Rule;
+use super::site::Site;
+use super::{ddl, lifecycle, messages};
 use crate::{Bundle, Task};
 
 pub(super) fn read(
@@ -15,55 +19,52 @@ pub(super) fn read(
     judge: &Judge,
 ) {
     let Some(build) = task.build.as_ref().filter(|_| task.spec.kind.is_generated()) else { return };
-    let (name, own) = (Relation::from(&build.target.name), &build.target.properties);
+    let (name, storage) = (Relation::from(&build.target.name), &build.target.properties);
     let short = task.spec.name.short();
     let site = Site::new(task.section, short, &[]);
 
     let written = bundle.section(task.section).get(short).and_then(|body| body.get("lifecycle"));
     let lifecycle = written.or(bundle.settings.pointer("/defaults/lifecycle"));
     if lifecycle.is_none_or(|value| value.is_null()) {
-        let fix = "give it a `lifecycle` in days, here or under `defaults`";
-        judge.breach(Rule::Lifecycle, &site, format!("{name} is kept for ever"), fix);
+        let fix = messages::standard_fix_generated_lifecycle();
+        judge.breach(Rule::Lifecycle, &site, messages::standard_kept_for_ever(&name), fix);
     }
     // A result without dimensions has one row a day, which nothing can spread.
     let key = build.key();
-    if own.distribution_key.is_empty()
+    if storage.distribution_key.is_empty()
         && key.is_empty()
         && matches!(build.content, Content::Model(_))
     {
-        let fix = "set `storage: {distribution_key: [..]}`, or make the fact's `key` a dimension";
+        let fix = messages::standard_fix_generated_key();
         judge.breach(
             Rule::DistributionKey,
             &site,
-            format!("{name} has no key to be spread by"),
+            messages::standard_generated_without_key(&name),
             fix,
         );
     }
 
     let texts = |names: &[Name]| names.iter().map(Name::to_string).collect::<Vec<_>>();
     let properties = [
-        ("clustering_key", texts(&own.clustering_key).join(",")),
-        ("bitmap_columns", texts(&own.bitmap_columns).join(",")),
-        ("event_time_column", texts(&own.event_time_column).join(",")),
-        ("orientation", own.orientation.clone().unwrap_or_default()),
-        ("table_group", own.table_group.clone().unwrap_or_default()),
+        ("clustering_key", texts(&storage.clustering_key).join(",")),
+        ("bitmap_columns", texts(&storage.bitmap_columns).join(",")),
+        ("event_time_column", texts(&storage.event_time_column).join(",")),
+        ("orientation", storage.orientation.clone().unwrap_or_default()),
+        ("table_group", storage.table_group.clone().unwrap_or_default()),
     ];
     for (key, value) in properties {
-        facts.say(&name, Said::Property(key.into(), value));
+        facts.record(&name, Fact::Property(key.into(), value));
     }
-    for (key, value) in &own.extra {
+    for (key, value) in &storage.extra {
         let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        facts.say(&name, ddl::property(key, &value));
+        facts.record(&name, ddl::property(key, &value));
     }
-    facts.say(&name, Said::Made);
-    facts.say(&name, Said::KeptDays(build.lifecycle.into()));
+    facts.record(&name, Fact::Made);
+    facts.record(&name, Fact::KeptDays(build.lifecycle.into()));
     // Compiling refuses a `lookback` past `lifecycle`, but knows nothing of the engine's own expiry.
     if let Some(kept) = lifecycle::days(&name, facts).filter(|&kept| kept < build.lookback.into()) {
-        let fault = format!(
-            "`lookback` rewrites {} days of {name}, whose properties keep {kept}",
-            build.lookback
-        );
-        judge.breach(Rule::ExpiredPartition, &site, fault, "shorten it, or keep more");
+        let fault = messages::standard_lookback_past_expiry(build.lookback, &name, kept);
+        judge.breach(Rule::ExpiredPartition, &site, fault, messages::standard_fix_lookback());
     }
 
     let models = models(build);
@@ -85,14 +86,15 @@ pub(super) fn read(
     // The dimensions of a result are unique, but may well be few.
     let key =
         if matches!(build.content, Content::Values { .. }) { Vec::new() } else { texts(&key) };
-    let partition = build.partition().map(|own| own.column.to_string()).into_iter().collect();
+    let partition =
+        build.partition().map(|partition| partition.column.to_string()).into_iter().collect();
     let renamed_by =
         Some(if matches!(build.content, Content::History(_)) { "name" } else { "into" });
-    facts.names.push(Named { name: name.clone(), site: site.clone(), suffix: "", renamed_by });
+    facts.names.push(NamedTable { name: name.clone(), site: site.clone(), suffix: "", renamed_by });
     facts.add_table(Table { name, site, origin: Origin::Generated, columns, key, partition });
 }
 
-/// Those that its own query reads.
+/// Gives the models that the build's query reads.
 fn models(build: &Build) -> Vec<&Model> {
     match &build.content {
         Content::Model(model) => vec![model],

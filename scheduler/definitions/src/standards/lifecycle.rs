@@ -1,6 +1,7 @@
 //! How long a table's properties keep its rows.
 
-use super::facts::{Facts, Relation};
+use super::facts::Facts;
+use super::relation::Relation;
 
 const TIME_TO_LIVE: &str = "time_to_live_in_seconds";
 const RETENTION: &str = "auto_partitioning_num_retention";
@@ -9,7 +10,7 @@ pub(super) const PROPERTIES: [&str; 3] = [TIME_TO_LIVE, RETENTION, EXPIRATION];
 
 const SECONDS_A_DAY: u64 = 86_400;
 
-/// The shortest of those that are set, in days rounded up.
+/// Gives the shortest lifetime that the properties set, in days rounded up.
 pub(super) fn days(name: &Relation, facts: &Facts) -> Option<i64> {
     let property = |key| facts.property(name, key);
     let unit = property("auto_partitioning_time_unit").unwrap_or("day");

@@ -6,7 +6,9 @@
 mod ddl;
 mod facts;
 mod generated;
+mod judge;
 mod lifecycle;
+mod messages;
 mod models;
 mod money;
 mod names;
@@ -16,60 +18,39 @@ mod parse;
 mod partitions;
 mod pattern;
 mod queries;
+mod reader;
+mod relation;
+mod remark;
 mod rules;
 mod scripts;
+mod site;
 mod tables;
 mod types;
 mod values;
 mod waivers;
+mod writes;
 
-use serde::{Deserialize, Serialize};
-
-use self::facts::{Facts, Site};
+use self::facts::Facts;
+use self::judge::Judge;
 use self::options::Options;
-use self::rules::{NOT_JUDGED, Rule};
+pub use self::remark::{Level, Remark};
 use self::waivers::Waivers;
 use crate::problem::{Finding, Problems};
 use crate::read::Field;
 use crate::{Bundle, Problem, Project};
 
-/// What the standards say of a project without stopping it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Remark {
-    pub level: Level,
-    #[serde(flatten)]
-    pub problem: Problem,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Level {
-    Warning,
-    Waived,
-    NotJudged,
-}
-
-struct Judge<'a> {
-    options: Options,
-    waivers: Waivers<'a>,
-    problems: &'a Problems,
-    /// By level.
-    remarks: [Problems; 3],
-}
-
-/// Adds each breach of a required rule to `problems`. `word` gives a finding its place.
+/// Adds each breach of a required rule to `problems`. `locate` gives a finding its place.
 pub(crate) fn judge(
     bundle: &Bundle,
     project: &Project,
     problems: &Problems,
-    word: impl Fn(Finding) -> Problem,
+    locate: impl Fn(Finding) -> Problem,
 ) -> Vec<Remark> {
     let waivers = Waivers::read(bundle, problems);
     let chosen = bundle.settings.get("standards").filter(|value| !value.is_null());
     let chosen = chosen.map(|value| Field::new(&["settings", "standards"], value, problems));
     let Some(options) = chosen.and_then(|field| Options::read(&field)) else { return Vec::new() };
-    let judge = Judge { options, waivers, problems, remarks: <_>::default() };
+    let judge = Judge::new(options, waivers, problems);
     let mut facts = Facts::default();
     project.tables.iter().for_each(|declared| facts.declare(&declared.table));
     let fields = models::read(bundle, project, &mut facts, &judge);
@@ -82,30 +63,5 @@ pub(crate) fn judge(
     nulls::judge(&facts, &judge);
     queries::judge(&facts, &judge);
     partitions::judge(&facts, &judge);
-    for (rule, what) in NOT_JUDGED {
-        let problem = Problem::new(["settings", "standards"], format!("[{rule}] {what}"));
-        judge.remarks[Level::NotJudged as usize].add(problem);
-    }
-    let levels = [Level::Warning, Level::Waived, Level::NotJudged].into_iter().zip(judge.remarks);
-    let worded = levels.flat_map(|(level, found)| {
-        found.finish(&word).into_iter().map(move |problem| Remark { level, problem })
-    });
-    worded.collect()
-}
-
-impl Judge<'_> {
-    fn breach(&self, rule: Rule, site: &Site, fault: String, fix: &str) {
-        let (list, message) = match self.waivers.reason(rule, site) {
-            Some(reason) => (&self.remarks[Level::Waived as usize], format!("{fault} ({reason})")),
-            None if rule.is_required() => {
-                (self.problems, format!("{fault}: {fix}, or `waive: {{{rule}: <reason>}}`"))
-            }
-            None => (&self.remarks[Level::Warning as usize], format!("{fault}: {fix}")),
-        };
-        list.add_finding(site.finding(format!("[{rule}] {message}")));
-    }
-
-    fn not_judged(&self, site: &Site, what: String) {
-        self.remarks[Level::NotJudged as usize].add_finding(site.finding(what));
-    }
+    judge.finish(locate)
 }

@@ -6,12 +6,17 @@ use rota_warehouse::Model;
 use serde_json::Value;
 use sqlparser::ast::Expr;
 
-use super::facts::{Facts, Relation, Site};
-use super::nulls::{self, Filter, NeverTrue};
+use super::facts::{Facts, Filter};
+use super::judge::Judge;
+use super::messages;
+use super::money;
+use super::nulls::{self, NeverTrue};
 use super::parse::{self, column, folded, qualifier};
+use super::relation::Relation;
+use super::rules::Rule;
+use super::site::Site;
 use super::types::Type;
 use super::values::{Scope, conversion};
-use super::{Judge, Rule, money};
 use crate::compile::Settings;
 use crate::limits::MAX_COMPOSITE_DEPTH;
 use crate::problem::Problems;
@@ -22,11 +27,11 @@ use crate::{Bundle, Project, Section};
 pub(super) struct ModelField {
     pub cast: Option<Type>,
     is_money: bool,
-    /// Its table and column, if it is nothing more.
+    /// A field that is just a column has that column and its table here.
     column: Option<(Relation, String)>,
 }
 
-/// By the names of the model and of the field, in lower case.
+/// The key is the name of the model and that of the field, in lower case.
 #[derive(Default)]
 pub(super) struct ModelFields(BTreeMap<(String, String), ModelField>);
 
@@ -50,9 +55,9 @@ struct Reader<'a> {
 struct Indicator<'a> {
     name: &'a str,
     body: &'a Value,
-    /// The model, for an atomic or a derived one.
+    /// Only an atomic or a derived indicator has a model.
     model: Option<&'a str>,
-    /// `of` or `expr`.
+    /// This is the expression under `of` or `expr`.
     value: Option<(Expr, Site)>,
 }
 
@@ -95,7 +100,7 @@ impl<'a> Reader<'a> {
         match parse::expression(&text) {
             Ok(expr) => Some((expr, site)),
             Err(why) => {
-                self.judge.not_judged(&site, format!("this expression {why}"));
+                self.judge.not_judged(&site, messages::standard_expression_unread(&why));
                 None
             }
         }

@@ -1,18 +1,22 @@
 //! The rules on the schemas and names of tables and views.
 
-use super::facts::{Facts, Named};
+use rota_message::Message;
+
+use super::facts::{Facts, NamedTable};
+use super::judge::Judge;
+use super::messages;
 use super::options::{LAYERS, Options};
-use super::{Judge, Rule};
+use super::rules::Rule;
 
 pub(super) fn judge(facts: &Facts, judge: &Judge) {
     let Options { domains, names, .. } = &judge.options;
-    for Named { name, site, suffix, renamed_by } in &facts.names {
+    for NamedTable { name, site, suffix, renamed_by } in &facts.names {
         let Some(schema) = name.schema.as_deref().filter(|_| !facts.is_exempt(name)) else {
             continue;
         };
         let Some(layer) = layer_of(schema) else {
-            let fix = format!("use a schema `<bu>_<layer>`, with one of {}", LAYERS.join(", "));
-            judge.breach(Rule::LayerSchema, site, format!("{name} is in no layer"), &fix);
+            let fix = messages::standard_fix_layer(&LAYERS.join(", "));
+            judge.breach(Rule::LayerSchema, site, messages::standard_table_in_no_layer(name), fix);
             continue;
         };
         let (stem, patterns) =
@@ -20,14 +24,18 @@ pub(super) fn judge(facts: &Facts, judge: &Judge) {
         if patterns.iter().any(|pattern| pattern.fits(stem, domains)) {
             continue;
         }
-        let forms: Vec<_> = patterns.iter().map(|pattern| format!("`{pattern}{suffix}`")).collect();
-        let mut fix = format!("name it {}", forms.join(" or "));
-        fix.extend(renamed_by.map(|key| format!(" with `{key}`")));
+        let forms =
+            patterns.iter().map(|pattern| Message::verbatim(format!("`{pattern}{suffix}`")));
+        let forms = Message::join(forms, " or ", " 或 ");
+        let mut fix = match renamed_by {
+            Some(key) => messages::standard_fix_table_name_with_key(&forms, key),
+            None => messages::standard_fix_table_name(&forms),
+        };
         if !domains.is_empty() && patterns.iter().any(|pattern| pattern.has_domain()) {
-            fix += &format!(", where the domain is one of {}", domains.join(", "));
+            fix = messages::standard_fix_with_domains(&fix, &domains.join(", "));
         }
-        let fault = format!("{name} is not named as the {layer} layer's tables are");
-        judge.breach(Rule::TableName, site, fault, &fix);
+        let fault = messages::standard_table_name(name, layer);
+        judge.breach(Rule::TableName, site, fault, fix);
     }
 }
 

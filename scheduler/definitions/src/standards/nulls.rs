@@ -5,36 +5,20 @@ use std::ops::ControlFlow;
 use sqlparser::ast::{BinaryOperator, Expr, InTarget, Query, UnaryOperator, Value, Visit, Visitor};
 use sqlparser::tokenizer::Location;
 
-use super::facts::{Facts, Relation, Site};
+use super::facts::{Facts, Filter, NullTest};
+use super::judge::Judge;
+use super::messages;
 use super::parse::{column, folded, qualifier, start};
-use super::{Judge, Rule};
+use super::rules::Rule;
+use super::site::Site;
 
 /// A comparison that is right only if its column holds no NULL.
-pub(super) struct Suspect {
-    pub kind: Kind,
+pub(super) struct NullSuspect {
+    pub kind: NullTest,
     pub column: String,
     /// The table or alias that the column is written with.
     pub qualifier: Option<String>,
     pub at: Location,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
-    /// `a = ''`, which misses NULL.
-    EqualsEmpty,
-    /// `a <> 'x'`, `NOT IN` or `NOT LIKE`, which drop NULL too.
-    Excludes,
-}
-
-/// A suspect, to be judged once every table's columns are known.
-pub(super) struct Filter {
-    pub kind: Kind,
-    /// The name in the condition, which for an indicator is a field of its model.
-    pub written: String,
-    pub column: String,
-    /// Those that the column may be in.
-    pub tables: Vec<Relation>,
-    pub site: Site,
 }
 
 /// An operand that is tested against values, as in `a = 1`, `a IN (1, 2)` or `a LIKE 'x%'`.
@@ -78,9 +62,9 @@ impl Comparison<'_> {
         self.values.iter().any(|value| matches!(value, Value::Number(digits, _) if digits == "0"))
     }
 
-    fn suspect(&self, kind: Kind) -> Option<Suspect> {
+    fn suspect(&self, kind: NullTest) -> Option<NullSuspect> {
         let (name, qualifier) = (column(self.operand)?, qualifier(self.operand).map(folded));
-        Some(Suspect { kind, column: folded(name), qualifier, at: name.span.start })
+        Some(NullSuspect { kind, column: folded(name), qualifier, at: name.span.start })
     }
 }
 
@@ -92,7 +76,7 @@ fn literal(expr: &Expr) -> Option<&Value> {
     }
 }
 
-/// It leaves out subqueries, which are judged with their own tables.
+/// Subqueries are left out, since they are judged with their own tables.
 fn each_part(expr: &Expr, visit: impl FnMut(&Expr)) {
     let _ = expr.visit(&mut Parts { visit, open_queries: 0 });
 }
@@ -126,16 +110,16 @@ impl<F: FnMut(&Expr)> Visitor for Parts<F> {
 /// A comparison with NULL, which no row passes.
 pub(super) struct NeverTrue {
     pub at: Location,
-    subject: String,
+    /// The column that is compared, if the operand is one.
+    column: Option<String>,
 }
 
 impl NeverTrue {
-    /// For the outermost operation alone. A literal on both sides is a filled-in parameter.
+    /// Looks at the outermost operation alone. A literal on both sides is a filled-in parameter.
     pub fn at_top(expr: &Expr) -> Option<Self> {
         let Comparison { operand, .. } = comparison(expr)
             .filter(|found| found.has_null() && literal(found.operand).is_none())?;
-        let subject = column(operand).map_or("this value".into(), |name| format!("`{name}`"));
-        Some(Self { at: start(operand), subject })
+        Some(Self { at: start(operand), column: column(operand).map(ToString::to_string) })
     }
 
     pub fn all_in(expr: &Expr) -> Vec<Self> {
@@ -146,32 +130,36 @@ impl NeverTrue {
 
     /// The standards require this of a WHERE alone, so the rule depends on the place.
     pub fn report(&self, rule: Rule, site: &Site, judge: &Judge) {
-        let fault = format!("{} is compared with NULL, which is never true", self.subject);
-        judge.breach(rule, site, fault, "use `coalesce` or `IS NULL`");
+        let fault = match &self.column {
+            Some(column) => messages::standard_column_compared_with_null(column),
+            None => messages::standard_value_compared_with_null(),
+        };
+        judge.breach(rule, site, fault, messages::standard_fix_null_comparison());
     }
 }
 
-pub(super) fn suspects(condition: &Expr) -> Vec<Suspect> {
+pub(super) fn suspects(condition: &Expr) -> Vec<NullSuspect> {
     let mut found = empty_tests(condition);
     found.extend(exclusions(condition));
     found
 }
 
-fn empty_tests(condition: &Expr) -> Vec<Suspect> {
+fn empty_tests(condition: &Expr) -> Vec<NullSuspect> {
     let (mut handled, mut found) = (Vec::new(), Vec::new());
     each_part(condition, |part| {
         if let Expr::IsNull(operand) | Expr::IsNotNull(operand) = part {
             handled.extend(column(operand).map(folded));
         }
-        let test = comparison(part).filter(|it| it.has_empty() && !it.has_null() && !it.is_negated);
-        found.extend(test.and_then(|test| test.suspect(Kind::EqualsEmpty)));
+        let test = comparison(part)
+            .filter(|test| test.has_empty() && !test.has_null() && !test.is_negated);
+        found.extend(test.and_then(|test| test.suspect(NullTest::EqualsEmpty)));
     });
     found.retain(|suspect| !handled.contains(&suspect.column));
     found
 }
 
 /// Any other test of the same column shows that its NULLs were thought of.
-fn exclusions(condition: &Expr) -> Vec<Suspect> {
+fn exclusions(condition: &Expr) -> Vec<NullSuspect> {
     let (mut handled, mut found) = (Vec::new(), Vec::new());
     let mut pending = vec![(condition, false)];
     while let Some((expr, is_under_not)) = pending.pop() {
@@ -187,7 +175,7 @@ fn exclusions(condition: &Expr) -> Vec<Suspect> {
                     test.is_negated != is_under_not
                         && !(test.has_null() || test.has_empty() || test.has_zero())
                 });
-                match test.and_then(|test| test.suspect(Kind::Excludes)) {
+                match test.and_then(|test| test.suspect(NullTest::Excludes)) {
                     Some(suspect) => found.push(suspect),
                     None => each_part(expr, |part| handled.extend(column(part).map(folded))),
                 }
@@ -205,15 +193,15 @@ pub(super) fn judge(facts: &Facts, judge: &Judge) {
         if !is_nullable.unwrap_or(column != "ds" && !facts.never_null.contains(column)) {
             continue;
         }
-        if *kind == Kind::EqualsEmpty {
-            let fault = format!("`{written} = ''` misses the rows in which it is NULL");
-            let fix = format!("write `coalesce({written}, '') = ''`");
-            judge.breach(Rule::Coalesce, site, fault, &fix);
+        if *kind == NullTest::EqualsEmpty {
+            let fault = messages::standard_empty_test_misses_null(written);
+            let fix = messages::standard_fix_empty_test(written);
+            judge.breach(Rule::Coalesce, site, fault, fix);
         } else {
             let rule = if is_nullable.is_some() { Rule::Coalesce } else { Rule::NullComparison };
-            let fault = format!("leaving out values of `{written}` also drops its NULLs");
-            let fix = format!("compare `coalesce({written}, ..)`, or add `{written} IS NOT NULL`");
-            judge.breach(rule, site, fault, &fix);
+            let fault = messages::standard_exclusion_drops_null(written);
+            let fix = messages::standard_fix_exclusion(written);
+            judge.breach(rule, site, fault, fix);
         }
     }
 }

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use rota_message::Message;
+
+use super::messages;
 use super::pattern::{Pattern, is_name};
 use crate::limits::MAX_PARAMS;
 use crate::read::{Field, Keys};
@@ -13,9 +16,9 @@ const KEYS: Keys = Keys::only(&[&["domains", "names", "money"]]);
 const LAYER_KEYS: Keys = Keys::only(&[&LAYERS]);
 
 pub(super) struct Options {
-    /// With none, any word is a domain.
+    /// If the list is empty, any word is a domain.
     pub domains: Vec<String>,
-    /// By layer. A table's name must fit one of its layer's patterns.
+    /// A table's name must fit one of its layer's patterns.
     pub names: BTreeMap<&'static str, Vec<Pattern>>,
     /// The project's own words for money, beside the usual ones.
     pub money: Vec<String>,
@@ -37,7 +40,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// `None` if the field names no standards that are known.
+    /// Returns `None` if the field names no standards that are known.
     pub fn read(field: &Field) -> Option<Self> {
         let mut options = Self::default();
         if !field.value.is_object() {
@@ -45,7 +48,7 @@ impl Options {
         }
         let chosen = field.object(&STANDARDS_KEYS)?.written("hologres");
         if field.entries()?.next().is_none() {
-            return field.expected("`hologres`, or `{hologres: {domains: [..]}}`");
+            return field.expected(messages::standard_expected_choice());
         }
         let object = chosen?.object(&KEYS)?;
         options.domains = list(object.get("domains"), word).unwrap_or_default();
@@ -62,13 +65,13 @@ impl Options {
 fn list<T>(field: Option<Field>, read: impl Fn(&Field) -> Option<T>) -> Option<Vec<T>> {
     let field = field?;
     if !(1..=MAX_PARAMS).contains(&field.items().count()) {
-        return field.refuse(format_args!("give 1 to {MAX_PARAMS} values, or leave this key out"));
+        return field.refuse(messages::standard_list_length(MAX_PARAMS));
     }
     field.list(read)
 }
 
 fn word(field: &Field) -> Option<String> {
-    field.parse("a word of letters and digits, or several joined by `_`", |text| {
+    field.parse(messages::standard_expected_word(), |text| {
         Some(text.to_lowercase()).filter(|word| is_name(word))
     })
 }
@@ -76,7 +79,7 @@ fn word(field: &Field) -> Option<String> {
 fn pattern(field: &Field) -> Option<Pattern> {
     // YAML reads `{name}` without quotes as a map.
     if field.value.is_object() {
-        return field.expected("a pattern in quotes, such as \"{domain}_{name}\"");
+        return field.expected(messages::standard_expected_pattern());
     }
-    field.check(field.short_text()?.parse())
+    field.short_text()?.parse().map_err(|message: Message| field.report(message)).ok()
 }

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use rota_message::Message;
 use sqlparser::ast::{
     Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, ObjectName, Statement,
     visit_expressions,
@@ -11,13 +12,15 @@ use sqlparser::keywords::Keyword::{ALTER, CREATE, EXISTS, FOREIGN, IF, NOT, TABL
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer};
 
+use super::messages;
+
 /// A chain of operators is a tree as deep as it is long, and dropping one takes stack.
 const MAX_TOKENS: usize = 10_000;
 /// The parser backtracks at each level.
 const MAX_DEPTH: i32 = 16;
 
 pub(super) enum Parsed {
-    /// With its partitioning, if it creates a table.
+    /// A statement that creates a table comes with its partitioning.
     Statement(Box<Statement>, Partitioning),
     ForeignTable(ObjectName),
     Attach {
@@ -35,35 +38,34 @@ pub(super) struct Partitioning {
     pub is_logical: bool,
 }
 
-/// The error says why it cannot be read.
-pub(super) fn parse(sql: &str) -> Result<Parsed, String> {
-    read(tokens(sql)?).ok_or(CANNOT_PARSE.into())
+/// The error says why the statement cannot be read.
+pub(super) fn parse(sql: &str) -> Result<Parsed, Message> {
+    read(tokens(sql)?).ok_or_else(messages::standard_sql_unparsable)
 }
 
-pub(super) fn expression(sql: &str) -> Result<Expr, String> {
+pub(super) fn expression(sql: &str) -> Result<Expr, Message> {
     let mut parser = parser(&tokens(sql)?);
     let expr = parser.parse_expr().ok().filter(|_| parser.peek_token().token == Token::EOF);
-    expr.ok_or(CANNOT_PARSE.into())
+    expr.ok_or_else(messages::standard_sql_unparsable)
 }
 
-fn tokens(sql: &str) -> Result<Vec<TokenWithSpan>, String> {
+fn tokens(sql: &str) -> Result<Vec<TokenWithSpan>, Message> {
     let tokens = Tokenizer::new(&PostgreSqlDialect {}, sql).tokenize_with_location();
-    let mut tokens = tokens.map_err(|_| CANNOT_PARSE)?;
-    tokens.retain(|own| !matches!(own.token, Token::Whitespace(_)));
-    let mut depths = tokens.iter().scan(0, |depth, own| {
-        *depth += i32::from(own.token == Token::LParen) - i32::from(own.token == Token::RParen);
+    let mut tokens = tokens.map_err(|_| messages::standard_sql_unparsable())?;
+    tokens.retain(|spanned| !matches!(spanned.token, Token::Whitespace(_)));
+    let mut depths = tokens.iter().scan(0, |depth, spanned| {
+        *depth +=
+            i32::from(spanned.token == Token::LParen) - i32::from(spanned.token == Token::RParen);
         Some(*depth)
     });
     if tokens.len() > MAX_TOKENS || depths.any(|depth| depth > MAX_DEPTH) {
-        return Err(format!("has over {MAX_TOKENS} tokens or {MAX_DEPTH} levels of parentheses"));
+        return Err(messages::standard_sql_too_complex(MAX_TOKENS, MAX_DEPTH));
     }
     Ok(tokens)
 }
 
-const CANNOT_PARSE: &str = "cannot be parsed";
-
 fn is(token: &Token, word: &str) -> bool {
-    matches!(token, Token::Word(own) if own.quote_style.is_none() && own.value.eq_ignore_ascii_case(word))
+    matches!(token, Token::Word(found) if found.quote_style.is_none() && found.value.eq_ignore_ascii_case(word))
 }
 
 fn parser(tokens: &[TokenWithSpan]) -> Parser<'static> {
@@ -95,20 +97,26 @@ fn read(mut tokens: Vec<TokenWithSpan>) -> Option<Parsed> {
 
 /// Removes `[LOGICAL] PARTITION BY LIST (..)`, which may stand on either side of `WITH`.
 fn take_partition(tokens: &mut Vec<TokenWithSpan>) -> Partitioning {
-    let begins = |own: &[TokenWithSpan]| {
-        own.iter().zip(["partition", "by", "list"]).all(|(own, word)| is(&own.token, word))
-            && own[3].token == Token::LParen
+    let begins = |window: &[TokenWithSpan]| {
+        window
+            .iter()
+            .zip(["partition", "by", "list"])
+            .all(|(spanned, word)| is(&spanned.token, word))
+            && window[3].token == Token::LParen
     };
     let Some(at) = tokens.windows(4).position(begins) else { return Partitioning::default() };
-    let Some(length) = tokens[at..].iter().position(|own| own.token == Token::RParen) else {
+    let Some(length) = tokens[at..].iter().position(|spanned| spanned.token == Token::RParen)
+    else {
         return Partitioning::default();
     };
     let is_logical = at > 0 && is(&tokens[at - 1].token, "logical");
     let clause = tokens.drain(at - usize::from(is_logical)..=at + length);
     let columns =
-        clause.skip_while(|own| own.token != Token::LParen).filter_map(|own| match own.token {
-            Token::Word(word) => Some(word.into_ident(own.span)),
-            _ => None,
+        clause.skip_while(|spanned| spanned.token != Token::LParen).filter_map(|spanned| {
+            match spanned.token {
+                Token::Word(word) => Some(word.into_ident(spanned.span)),
+                _ => None,
+            }
         });
     Partitioning { columns: columns.collect(), is_logical }
 }

@@ -3,6 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use rota_message::Message;
+
+use super::messages;
+
 pub(super) struct Pattern {
     text: String,
     parts: Vec<Part>,
@@ -25,19 +29,18 @@ fn is_plain(byte: u8) -> bool {
 }
 
 impl FromStr for Pattern {
-    type Err = &'static str;
+    type Err = Message;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const FORM: &str = "this is not a pattern: use lower-case letters, digits and `_`, with \
-            `{domain}` for a domain, `{a|b}` for a choice and any other `{name}` for any words";
         let plain = |text: &str| match !text.is_empty() && text.bytes().all(is_plain) {
             true => Ok(text.to_owned()),
-            false => Err(FORM),
+            false => Err(messages::standard_pattern_invalid()),
         };
         let (mut parts, mut rest) = (Vec::new(), text);
         while parts.is_empty() || !rest.is_empty() {
             if let Some(opened) = rest.strip_prefix('{') {
-                let (inside, after) = opened.split_once('}').ok_or(FORM)?;
+                let (inside, after) =
+                    opened.split_once('}').ok_or_else(messages::standard_pattern_invalid)?;
                 let choices = inside.split('|').map(plain).collect::<Result<Vec<_>, _>>()?;
                 parts.push(match &choices[..] {
                     [name] if name == "domain" => Part::Domain,
@@ -90,7 +93,7 @@ fn after_choice(name: &[u8], starts: &[bool], choices: &[String]) -> Vec<bool> {
     (0..starts.len()).map(|end| choices.iter().any(|choice| ends_at(end, choice))).collect()
 }
 
-/// The same for one or more words.
+/// Gives the offsets at which a run of words can end, given those at which it can start.
 fn after_words(name: &[u8], starts: &[bool]) -> Vec<bool> {
     let (mut ends, mut is_inside) = (vec![false], false);
     for (&byte, &can_start) in name.iter().zip(starts) {

@@ -10,12 +10,16 @@ use sqlparser::ast::{
 };
 use sqlparser::tokenizer::Location;
 
-use super::facts::{Facts, Relation, Said, Site};
-use super::nulls::{self, Filter, Kind, NeverTrue, Suspect};
+use super::facts::{Fact, Facts, Filter, NullTest};
+use super::judge::Judge;
+use super::nulls::{self, NeverTrue, NullSuspect};
 use super::parse::{arguments, folded, function_name, parts};
-use super::scripts::{Reader, relation};
+use super::reader::{Reader, relation};
+use super::relation::Relation;
+use super::rules::Rule;
+use super::site::Site;
 use super::values::Scope;
-use super::{Judge, Rule, money};
+use super::{messages, money};
 
 /// A table of a FROM clause.
 struct Source {
@@ -30,7 +34,7 @@ struct Walk<'a, 'b> {
     /// The names that WITH has given so far, which hide tables.
     named: Vec<String>,
     /// The queries of EXISTS, which read no column.
-    probes: Vec<*const Select>,
+    exists_queries: Vec<*const Select>,
     /// The comparisons with NULL that have been reported as part of a WHERE.
     never_true: BTreeSet<Location>,
     /// For each SELECT that is open, the different things of which it counts distinct values.
@@ -43,7 +47,7 @@ pub(super) fn read(reader: &mut Reader, statement: &Statement) {
     let _ = statement.visit(&mut Walk {
         reader,
         named: Vec::new(),
-        probes: Vec::new(),
+        exists_queries: Vec::new(),
         never_true: BTreeSet::new(),
         counted: Vec::new(),
         defines_columns: matches!(statement, Statement::CreateTable(_) | Statement::CreateView(_)),
@@ -59,11 +63,14 @@ impl Visitor for Walk<'_, '_> {
                 let (FromTable::WithFromKeyword(from) | FromTable::WithoutKeyword(from)) =
                     &delete.from;
                 let sources = self.sources(from);
-                delete.selection.iter().for_each(|it| self.condition(it, &sources, |_| true));
+                delete
+                    .selection
+                    .iter()
+                    .for_each(|condition| self.condition(condition, &sources, |_| true));
             }
             Statement::Insert(insert) => {
                 let names: Vec<String> =
-                    insert.columns.iter().filter_map(|own| parts(own).pop()).collect();
+                    insert.columns.iter().filter_map(|column| parts(column).pop()).collect();
                 insert.source.iter().for_each(|query| self.fills(&names, query));
                 if let Some(OnInsert::OnConflict(conflict)) = &insert.on
                     && let OnConflictAction::DoUpdate(update) = &conflict.action
@@ -72,15 +79,19 @@ impl Visitor for Walk<'_, '_> {
                 }
             }
             Statement::CreateView(view) => {
-                let names: Vec<String> = view.columns.iter().map(|own| folded(&own.name)).collect();
+                let names: Vec<String> =
+                    view.columns.iter().map(|column| folded(&column.name)).collect();
                 self.fills(&names, &view.query);
             }
             Statement::Update(update) => {
                 self.assigns(&update.assignments);
                 let sources = self.sources(std::slice::from_ref(&update.table));
                 // `SET a = NULL WHERE a = ''` is how empty text is cleaned up.
-                let matters = |suspect: &Suspect| suspect.kind != Kind::EqualsEmpty;
-                update.selection.iter().for_each(|it| self.condition(it, &sources, matters));
+                let matters = |suspect: &NullSuspect| suspect.kind != NullTest::EqualsEmpty;
+                update
+                    .selection
+                    .iter()
+                    .for_each(|condition| self.condition(condition, &sources, matters));
             }
             _ => {}
         }
@@ -89,7 +100,7 @@ impl Visitor for Walk<'_, '_> {
 
     fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
         let named = query.with.iter().flat_map(|with| &with.cte_tables);
-        self.named.extend(named.map(|own| folded(&own.alias.name)));
+        self.named.extend(named.map(|cte| folded(&cte.alias.name)));
         ControlFlow::Continue(())
     }
 
@@ -97,7 +108,7 @@ impl Visitor for Walk<'_, '_> {
         if let Expr::Exists { subquery, .. } = expr
             && let SetExpr::Select(select) = &*subquery.body
         {
-            self.probes.push(&raw const **select);
+            self.exists_queries.push(&raw const **select);
         }
         if let Expr::Function(function) = expr
             && let FunctionArguments::List(list) = &function.args
@@ -108,7 +119,8 @@ impl Visitor for Walk<'_, '_> {
             let counts = arguments(function).chain(function.filter.as_deref());
             counted.insert(counts.map(|part| part.to_string().to_lowercase()).collect());
         }
-        if let Some(found) = NeverTrue::at_top(expr).filter(|it| !self.never_true.contains(&it.at))
+        if let Some(found) =
+            NeverTrue::at_top(expr).filter(|found| !self.never_true.contains(&found.at))
         {
             found.report(Rule::NullComparison, &self.reader.site(found.at), self.reader.judge);
         }
@@ -123,25 +135,30 @@ impl Visitor for Walk<'_, '_> {
                 self.in_scope(|scope| scope.judge_named(expr, &folded(alias)));
             }
             if let SelectItem::Wildcard(star) | SelectItem::QualifiedWildcard(_, star) = item
-                && !self.probes.contains(&std::ptr::from_ref(select))
+                && !self.exists_queries.contains(&std::ptr::from_ref(select))
             {
                 let site = self.reader.site(star.wildcard_token.0.span.start);
-                let fault = "`*` selects whatever columns there are".into();
-                self.reader.judge.breach(Rule::SelectStar, &site, fault, "name the columns");
+                let fault = messages::standard_select_star();
+                self.reader.judge.breach(
+                    Rule::SelectStar,
+                    &site,
+                    fault,
+                    messages::standard_fix_select_star(),
+                );
             }
         }
         if select.into.as_ref().is_some_and(|into| !into.temporary) {
             let site = self.reader.site(select.select_token.0.span.start);
-            let fault = "SELECT INTO makes a table with no distribution key".into();
+            let fault = messages::standard_select_into();
             self.reader.judge.breach(
                 Rule::DistributionKey,
                 &site,
                 fault,
-                "use CREATE TABLE, and then INSERT",
+                messages::standard_fix_select_into(),
             );
         }
         let sources = self.sources(&select.from);
-        select.selection.iter().for_each(|it| self.condition(it, &sources, |_| true));
+        select.selection.iter().for_each(|condition| self.condition(condition, &sources, |_| true));
         if sources.len() > 1 {
             let joined = sources.into_iter().map(|source| (source.table, source.site));
             self.reader.facts.joins.push(joined.collect());
@@ -152,9 +169,8 @@ impl Visitor for Walk<'_, '_> {
     fn post_visit_select(&mut self, select: &Select) -> ControlFlow<()> {
         if let count @ 2.. = self.counted.pop().unwrap_or_default().len() {
             let site = self.reader.site(select.select_token.0.span.start);
-            let fault =
-                format!("this query has {count} distinct counts, and each shuffles its rows");
-            let fix = "group by the counted column in a subquery, and count that one's rows";
+            let fault = messages::standard_many_distinct_counts(count);
+            let fix = messages::standard_fix_distinct_counts();
             self.reader.judge.breach(Rule::CountDistinct, &site, fault, fix);
         }
         ControlFlow::Continue(())
@@ -243,17 +259,18 @@ impl Walk<'_, '_> {
         &mut self,
         condition: &Expr,
         sources: &[Source],
-        matters: impl Fn(&Suspect) -> bool,
+        matters: impl Fn(&NullSuspect) -> bool,
     ) {
         for found in NeverTrue::all_in(condition) {
             found.report(Rule::Coalesce, &self.reader.site(found.at), self.reader.judge);
             self.never_true.insert(found.at);
         }
-        for Suspect { kind, column, qualifier, at } in
+        for NullSuspect { kind, column, qualifier, at } in
             nulls::suspects(condition).into_iter().filter(matters)
         {
-            let may_hold =
-                |source: &&Source| qualifier.as_ref().is_none_or(|it| *it == source.qualifier);
+            let may_hold = |source: &&Source| {
+                qualifier.as_ref().is_none_or(|written| *written == source.qualifier)
+            };
             let tables =
                 sources.iter().filter(may_hold).map(|source| source.table.clone()).collect();
             let (written, site) = (column.clone(), self.reader.site(at));
@@ -265,39 +282,40 @@ impl Walk<'_, '_> {
 pub(super) fn judge(facts: &Facts, judge: &Judge) {
     facts.joins.iter().for_each(|tables| judge_join(tables, facts, judge));
     for (name, site) in facts.loads.iter().filter(|_| !facts.analyzes_all) {
-        let is_analyzed = |own: &Relation| facts.says(own, &Said::Analyzed);
-        let needs_none = facts.about(name).any(|said| match said {
-            Said::ChildOf(parent) => is_analyzed(parent),
-            said => matches!(said, Said::Analyzed | Said::Staging | Said::Foreign),
+        let is_analyzed = |table: &Relation| facts.has(table, &Fact::Analyzed);
+        let needs_none = facts.about(name).any(|fact| match fact {
+            Fact::ChildOf(parent) => is_analyzed(parent),
+            fact => matches!(fact, Fact::Analyzed | Fact::Staging | Fact::Foreign),
         });
         if !needs_none && !is_foreign(name, facts) && !name.table.starts_with("tmp_") {
-            let fault = format!("{name} is loaded, and its statistics are not renewed");
-            judge.breach(Rule::Analyze, site, fault, "end the script with `ANALYZE` of that table");
+            let fault = messages::standard_not_analyzed(name);
+            judge.breach(Rule::Analyze, site, fault, messages::standard_fix_analyze());
         }
     }
 }
 
 fn is_foreign(name: &Relation, facts: &Facts) -> bool {
-    facts.says(name, &Said::Foreign)
-        || (name.table.ends_with("_ext") && !facts.says(name, &Said::Made))
+    facts.has(name, &Fact::Foreign)
+        || (name.table.ends_with("_ext") && !facts.has(name, &Fact::Made))
 }
 
 fn judge_join(tables: &[(Relation, Site)], facts: &Facts, judge: &Judge) {
     // Without its schema, a name may be that of another table than the one whose group is known.
     let mut grouped = tables
         .iter()
-        .filter(|own| own.0.schema.is_some() || !facts.has_namesakes(&own.0))
+        .filter(|(name, _)| name.schema.is_some() || !facts.has_namesakes(name))
         .filter_map(|(name, site)| Some((name, site, facts.property(name, "table_group")?)));
     if let Some((first, _, group)) = grouped.next()
-        && let Some((name, site, other)) = grouped.find(|own| !own.2.eq_ignore_ascii_case(group))
+        && let Some((name, site, other)) =
+            grouped.find(|(_, _, other)| !other.eq_ignore_ascii_case(group))
     {
-        let fault = format!("{name}, in the table group {other}, is joined to {first}, in {group}");
-        judge.breach(Rule::TableGroup, site, fault, "give both one `table_group`");
+        let fault = messages::standard_join_across_table_groups(name, other, first, group);
+        judge.breach(Rule::TableGroup, site, fault, messages::standard_fix_table_groups());
     }
     let (foreign, internal): (Vec<_>, Vec<_>) =
-        tables.iter().partition(|own| is_foreign(&own.0, facts));
+        tables.iter().partition(|(name, _)| is_foreign(name, facts));
     if let (Some((name, site)), Some((other, _))) = (foreign.first(), internal.first()) {
-        let fault = format!("the foreign table {name} is joined to the internal {other}");
-        judge.breach(Rule::ForeignJoin, site, fault, "import it into an internal table first");
+        let fault = messages::standard_foreign_join(name, other);
+        judge.breach(Rule::ForeignJoin, site, fault, messages::standard_fix_foreign_join());
     }
 }

@@ -1,5 +1,9 @@
 //! The rules, by the names under which they are reported and waived.
 
+use rota_message::Message;
+
+use super::messages;
+
 #[derive(
     Debug,
     Clone,
@@ -25,7 +29,7 @@ pub(super) enum Rule {
     ForeignTableName,
     SelectStar,
     Coalesce,
-    // Those from here on are recommended.
+    // The rules from here on are recommended, and those above are required.
     Index,
     Orientation,
     BitmapCardinality,
@@ -53,10 +57,12 @@ impl Rule {
 }
 
 /// What definitions do not show, in any project.
-pub(super) const NOT_JUDGED: [(Rule, &str); 5] = [
-    (Rule::EntityId, "whether ids with different names are one entity's"),
-    (Rule::TableGroup, "joins of tables whose group this project does not name"),
-    (Rule::Coalesce, "which columns hold NULL, in tables that this project does not create"),
-    (Rule::BitmapCardinality, "how many values a column has, unless it is the key"),
-    (Rule::MoneyRounding, "money whose name does not say so: list its words under `money`"),
-];
+pub(super) fn never_judged() -> [(Rule, Message); 5] {
+    [
+        (Rule::EntityId, messages::standard_unknown_entity_ids()),
+        (Rule::TableGroup, messages::standard_unknown_table_groups()),
+        (Rule::Coalesce, messages::standard_unknown_nullable_columns()),
+        (Rule::BitmapCardinality, messages::standard_unknown_cardinality()),
+        (Rule::MoneyRounding, messages::standard_unknown_money_names()),
+    ]
+}

@@ -1,9 +1,12 @@
 //! The rules on the types of columns.
 
+use rota_message::Message;
 use sqlparser::ast::DataType;
 
-use super::facts::Site;
-use super::{Judge, Rule};
+use super::judge::Judge;
+use super::messages;
+use super::rules::Rule;
+use super::site::Site;
 
 /// A type as it is written, in lower case.
 #[derive(Clone)]
@@ -55,23 +58,23 @@ impl Type {
     }
 
     /// Judges it as the type of a column, which `subject` names.
-    pub fn judge_size(&self, subject: &str, site: &Site, judge: &Judge) {
-        let fault = format!("{subject} is {}", self.0);
+    pub fn judge_size(&self, subject: &Message, site: &Site, judge: &Judge) {
+        let fault = || messages::standard_column_type(subject, &self.0);
         // CHAR without a size holds one character.
         let is_char = matches!(self.base(), "char" | "character");
         if self.canonical() == "text" && (self.has_size() || is_char) {
-            judge.breach(Rule::TextType, site, fault, "use TEXT, which no value outgrows");
+            judge.breach(Rule::TextType, site, fault(), messages::standard_fix_text_type());
         } else if self.canonical() == "numeric" && !self.has_size() {
-            let fix = "give it a precision and a scale, as in DECIMAL(38, 10)";
-            judge.breach(Rule::DecimalPrecision, site, fault, fix);
+            let fix = messages::standard_fix_decimal_precision();
+            judge.breach(Rule::DecimalPrecision, site, fault(), fix);
         }
     }
 
     /// Judges it as the type of money, which `subject` names.
     pub fn judge_for_money(&self, subject: &str, site: &Site, judge: &Judge) {
         if self.is_float() {
-            let fault = format!("{subject} is money, which {} does not hold exactly", self.0);
-            let fix = "use DECIMAL(p, s), or BIGINT in the smallest unit";
+            let fault = messages::standard_money_as_float(subject, &self.0);
+            let fix = messages::standard_fix_money_type();
             judge.breach(Rule::MoneyType, site, fault, fix);
         }
     }

@@ -5,10 +5,12 @@ use std::ops::ControlFlow;
 use sqlparser::ast::{Expr, visit_expressions};
 use sqlparser::tokenizer::Location;
 
-use super::facts::Site;
+use super::judge::Judge;
 use super::parse::{arguments, function_name, start};
+use super::rules::Rule;
+use super::site::Site;
 use super::types::Type;
-use super::{Judge, Rule, money};
+use super::{messages, money};
 
 const ROUNDING: [&str; 6] = ["round", "bround", "trunc", "truncate", "ceil", "ceiling"];
 
@@ -35,14 +37,18 @@ impl Scope<'_> {
     pub fn judge_top(&self, expr: &Expr) {
         let Some((operand, cast)) = conversion(expr) else { return };
         if let Some(cast) = cast.as_ref().filter(|_| self.defines_columns) {
-            cast.judge_size("the type of this cast", &(self.site)(start(expr)), self.judge);
+            cast.judge_size(
+                &messages::standard_subject_cast(),
+                &(self.site)(start(expr)),
+                self.judge,
+            );
         }
         if let Some(name) = money::source(operand, self.is_money) {
             self.judge_money(expr, cast, &name);
         }
     }
 
-    /// A value is also money if only the name that it is given says so.
+    /// A value also counts as money if only its column's name says so.
     pub fn judge_named(&self, expr: &Expr, name: &str) {
         if let Some((operand, cast)) = conversion(expr)
             && money::is_named(name, &self.judge.options.money)
@@ -59,8 +65,8 @@ impl Scope<'_> {
         match cast {
             Some(cast) if !cast.is_whole() => cast.judge_for_money(name, &site, self.judge),
             _ => {
-                let fault = format!("{name} is money, and once it is rounded its totals drift");
-                let fix = "keep every digit, and round where it is shown";
+                let fault = messages::standard_money_rounded(name);
+                let fix = messages::standard_fix_money_rounding();
                 self.judge.breach(Rule::MoneyRounding, &site, fault, fix);
             }
         }

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use rota_message::Message;
 use strum::{VariantArray, VariantNames};
 
-use super::facts::Site;
+use super::messages;
 use super::rules::Rule;
+use super::site::Site;
 use crate::problem::Problems;
 use crate::read::{Field, hint};
 use crate::{Bundle, Section};
@@ -13,7 +15,7 @@ use crate::{Bundle, Section};
 /// A definition, or with `None` the project.
 type Owner<'a> = Option<(Section, &'a str)>;
 
-/// `None` stands for `all`.
+/// Each waiver has its reason. A rule of `None` stands for `all`.
 pub(super) struct Waivers<'a>(BTreeMap<(Owner<'a>, Option<Rule>), String>);
 
 impl<'a> Waivers<'a> {
@@ -35,16 +37,15 @@ impl<'a> Waivers<'a> {
         let Some(value) = definition.value.get("waive") else { return };
         let field = definition.child("waive", value);
         if !value.is_object() && !value.is_null() {
-            return field
-                .report("give each rule its reason, as in `{select_star: copies every column}`");
+            return field.report(messages::standard_waivers_not_a_map());
         }
         for (name, reason) in field.entries().into_iter().flatten() {
             let rule = name.parse().ok();
             if rule.is_none() && name != "all" {
-                reason.report(format_args!("unknown rule: {}", hint(name, Rule::VARIANTS)));
+                let hint = Message::from(hint(name, Rule::VARIANTS).to_string());
+                reason.report(messages::standard_rule_unknown(&hint));
             } else if reason.value.as_str().is_none_or(|text| text.trim().is_empty()) {
-                reason
-                    .report("a waiver needs its reason: say in words why the rule does not apply");
+                reason.report(messages::standard_waiver_without_reason());
             } else if let Some(text) = reason.short_text() {
                 self.0.insert((owner, rule), text.trim().to_owned());
             }
@@ -52,8 +53,8 @@ impl<'a> Waivers<'a> {
     }
 
     pub fn reason(&self, rule: Rule, site: &Site) -> Option<String> {
-        let own = Some((site.section, site.name.as_str()));
-        let keys = [(own, Some(rule)), (own, None), (None, Some(rule)), (None, None)];
+        let owner = Some((site.section, site.name.as_str()));
+        let keys = [(owner, Some(rule)), (owner, None), (None, Some(rule)), (None, None)];
         let reasons: &BTreeMap<(Owner, Option<Rule>), String> = &self.0;
         keys.iter().find_map(|key| reasons.get(key)).cloned()
     }

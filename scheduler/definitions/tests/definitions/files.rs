@@ -28,7 +28,7 @@ fn a_folder_that_is_not_one_project_is_refused() {
     ];
     for (path, part) in cases {
         let [problem] = load(&dir.path().join(path), None).unwrap_err().try_into().unwrap();
-        assert!(problem.message.contains(part), "{problem}");
+        assert!(problem.message.to_string().contains(part), "{problem}");
     }
 }
 

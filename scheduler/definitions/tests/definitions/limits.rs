@@ -106,5 +106,5 @@ fn the_list_of_problems_is_cut_short() {
     let problems =
         load(Dir::new(&[("t.yaml", &format!("tasks:\n{tasks}"))]).path(), None).unwrap_err();
     assert_eq!(problems.len(), MAX_PROBLEMS + 1);
-    assert!(problems[MAX_PROBLEMS].message.contains("over 100 problems"));
+    assert!(problems[MAX_PROBLEMS].message.to_string().contains("over 100 problems"));
 }

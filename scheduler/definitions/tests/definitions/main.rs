@@ -98,7 +98,7 @@ fn assert_each_refused(cases: &[(&str, &str, &str)]) {
         let problems = load(Dir::with_task(body).path(), None).expect_err(body);
         let [problem] = problems.as_slice() else { panic!("{body}: {problems:#?}") };
         assert_eq!(problem.path[2..].join("."), *path, "{body}");
-        assert!(problem.message.contains(part), "{body}: {problem}");
+        assert!(problem.message.to_string().contains(part), "{body}: {problem}");
         assert_eq!(problem.place.as_ref().map(|place| place.line), Some(2), "{body}");
     }
 }

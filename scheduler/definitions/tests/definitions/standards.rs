@@ -31,14 +31,15 @@ pub(super) fn project(settings: &str, sql: &str, more: &str) -> Dir {
 /// Each finding as its rule and line: `!` stops, `~` is waived and `?` is not judged.
 pub(super) fn verdicts(dir: &Dir) -> String {
     let found: Vec<(&str, Problem)> = match load(dir.path(), None) {
-        Err(problems) => problems.into_iter().map(|own| ("!", own)).collect(),
+        Err(problems) => problems.into_iter().map(|problem| ("!", problem)).collect(),
         Ok(folder) => (folder.project.remarks.into_iter())
-            .filter(|own| own.problem.path[0] != "settings")
-            .map(|own| (["", "~", "?"][own.level as usize], own.problem))
+            .filter(|remark| remark.problem.path[0] != "settings")
+            .map(|remark| (["", "~", "?"][remark.level as usize], remark.problem))
             .collect(),
     };
     let show = |(mark, problem): (&str, Problem)| {
-        let rule = problem.message.strip_prefix('[').and_then(|own| own.split_once(']'));
+        let message = problem.message.to_string();
+        let rule = message.strip_prefix('[').and_then(|rest| rest.split_once(']'));
         format!("{mark}{}:{}", rule.unwrap_or_default().0, problem.place.unwrap().line)
     };
     found.into_iter().map(show).collect::<Vec<_>>().join(" ")
@@ -226,9 +227,17 @@ fn a_place_is_found_past_parameters_and_wide_characters_and_on_the_server() {
     ]);
     let mut bundle = project("params: {bu: tb}", sql, "").load().bundle;
     bundle.settings["standards"] = "hologres".into();
-    assert!(compile(&bundle).unwrap_err()[0].message.starts_with("line 2: [select_star]"));
+    assert!(
+        compile(&bundle).unwrap_err()[0].message.to_string().starts_with("line 2: [select_star]")
+    );
 
     let remarks = project(ON, GOOD, "").load().project.remarks;
-    assert!(remarks.iter().all(|own| own.level == Level::NotJudged));
-    assert!(remarks.iter().any(|own| own.problem.message.starts_with("[money_rounding]")));
+    assert!(remarks.iter().all(|remark| remark.level == Level::NotJudged));
+    assert!(
+        remarks.iter().any(|remark| remark
+            .problem
+            .message
+            .to_string()
+            .starts_with("[money_rounding]"))
+    );
 }

@@ -5,7 +5,7 @@ use super::standards::{GOOD, assert_all, project};
 #[test]
 fn a_name_must_fit_a_pattern_of_its_layer() {
     let (usual, domains) = ("hologres", "{hologres: {domains: [trd, LOG]}}");
-    let own =
+    let custom =
         "{hologres: {domains: trd, names: {dws: ['dws_{domain}_{what}_{1d|td}', 'old_{any}']}}}";
     let cases = [
         (usual, "tb_dwd.trd_ord_flow", true),
@@ -20,11 +20,11 @@ fn a_name_must_fit_a_pattern_of_its_layer() {
         (domains, "tb_dws.log_city_7d", true),
         (domains, "tb_dws.any_city_7d", false),
         (domains, "tb_dws.trdx_city_7d", false),
-        (own, "tb_dws.dws_trd_city_ord_td", true),
-        (own, "tb_dws.old_sales", true),
-        (own, "tb_dws.dws_trd_city_7d", false),
-        (own, "tb_dws.dws_trd_1d", false),
-        (own, "tb_dwd.trd_ord_flow", true),
+        (custom, "tb_dws.dws_trd_city_ord_td", true),
+        (custom, "tb_dws.old_sales", true),
+        (custom, "tb_dws.dws_trd_city_7d", false),
+        (custom, "tb_dws.dws_trd_1d", false),
+        (custom, "tb_dwd.trd_ord_flow", true),
     ];
     for (standards, name, fits) in cases {
         let settings = format!("standards: {standards}\nparams: {{bu: tb}}\n");

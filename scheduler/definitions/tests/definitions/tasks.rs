@@ -110,17 +110,17 @@ tasks:
   own: {sql: '${a} ${b} ${c}', params: {c: task}, retry: 1, timeout: , owner: me}
   start: {depends_on: []}
 ";
-    let [inherits, own, start] =
+    let [inherits, overrides, start] =
         Dir::new(&[("rota.yaml", rota)]).load().project.tasks.try_into().unwrap();
     assert_eq!(rendered(&inherits), ["project defaults defaults"]);
     assert_eq!(inherits.spec.retry, Retry { times: 2, interval_secs: 300, backoff: 1.0 });
     assert_eq!((inherits.spec.timeout_secs, inherits.owner.as_deref()), (Some(7200), Some("data")));
     assert_eq!(inherits.spec.edges, [edge("retail/sales/start_defaults", Matching::All, 0)]);
 
-    assert_eq!(rendered(&own), ["project defaults task"]);
-    assert_eq!(own.spec.retry, Retry { times: 1, interval_secs: 60, backoff: 1.0 });
-    assert_eq!((own.spec.timeout_secs, own.owner.as_deref()), (None, Some("me")));
-    assert_eq!(own.spec.edges, [edge("retail/sales/start_task", Matching::All, 0)]);
+    assert_eq!(rendered(&overrides), ["project defaults task"]);
+    assert_eq!(overrides.spec.retry, Retry { times: 1, interval_secs: 60, backoff: 1.0 });
+    assert_eq!((overrides.spec.timeout_secs, overrides.owner.as_deref()), (None, Some("me")));
+    assert_eq!(overrides.spec.edges, [edge("retail/sales/start_task", Matching::All, 0)]);
     assert_eq!(start.spec.edges, []);
 }
 

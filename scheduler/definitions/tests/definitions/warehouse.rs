@@ -56,10 +56,11 @@ fn assert_each_refused(section: &str, cases: &str) {
         let problems = load(dir.path(), None).err().unwrap_or_default();
         let is_right = matches!(&problems[..], [one] if dir.show(one).starts_with("x.yaml:2:")
             && one.path[1..].join(".") == path
-            && one.message.contains(cause)
-            && one.message.contains(way_out));
+            && one.message.to_string().contains(cause)
+            && one.message.to_string().contains(way_out));
         if !is_right {
-            wrong.push((body, problems.iter().map(|own| dir.show(own)).collect::<Vec<_>>()));
+            wrong
+                .push((body, problems.iter().map(|problem| dir.show(problem)).collect::<Vec<_>>()));
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");

@@ -2,6 +2,7 @@
 
 use granit_parser::Parser;
 use rota_core::Lookalike;
+use rota_message::Message;
 
 use crate::load::files::place_in;
 use crate::load::node::{Node, Scalar, YamlFile};
@@ -14,10 +15,13 @@ const MAX_SUSPECTS: usize = 8;
 type Found = (usize, Lookalike);
 
 fn refusal(file: &YamlFile, (at, found): Found) -> Problem {
-    Problem::at(Some(place_in(&file.path, &file.text[..at])), found.refusal())
+    Problem::at(
+        Some(place_in(&file.path, &file.text[..at])),
+        Message::from(found.refusal().to_string()),
+    )
 }
 
-/// Refuses the first that `find` finds in a node that is written without quotes.
+/// Refuses the first character that `find` finds in a node that is written without quotes.
 fn check_plain(node: &Node, find: impl Fn(&str) -> Option<Found>) -> Result<(), Problem> {
     let Some(scalar) = node.scalar().filter(|scalar| scalar.is_plain) else { return Ok(()) };
     let file = &node.mark.file;
@@ -27,7 +31,8 @@ fn check_plain(node: &Node, find: impl Fn(&str) -> Option<Found>) -> Result<(), 
     }
 }
 
-/// Such a key has lost its indentation or its value, so nothing after it is worth reporting.
+/// A key with such a character has lost its indentation or its value, so nothing after it is worth
+/// reporting.
 pub(super) fn check_key(key: &Node) -> Result<(), Problem> {
     check_plain(key, |typed| {
         Lookalike::all_in(typed)
@@ -64,7 +69,7 @@ pub(super) fn trim_edges(scalar: &mut Scalar, file: &YamlFile, problems: &Proble
     }
 }
 
-/// The one that stands in a line's indentation, or for the `: ` after its key.
+/// Finds a lookalike that stands in a line's indentation, or in place of the `: ` after its key.
 fn slip_in_key(line: &str) -> Option<Found> {
     let key = line.trim_start_matches([' ', '-']);
     let after = key.trim_start_matches(|c: char| c.is_alphanumeric() || "_-.".contains(c));
@@ -74,7 +79,7 @@ fn slip_in_key(line: &str) -> Option<Found> {
     (found.is_invisible() || found.plain == ":").then_some((line.len() - rest.len(), found))
 }
 
-/// Those of all lines, but for the text under `|` and `>`.
+/// Applies [`slip_in_key`] to each line, except the text under `|` and `>`.
 fn slips_in_keys(text: &str) -> Vec<Found> {
     let (mut slips, mut start, mut block_indent) = (Vec::new(), 0, None);
     for line in text.split_inclusive('\n') {
