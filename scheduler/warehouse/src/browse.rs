@@ -68,6 +68,6 @@ pub fn table_rows(engine: Engine, table: &TableName, rows: usize) -> String {
 /// The model's facts of one business date, from its tables, with each declared field.
 pub fn model_rows(engine: Engine, model: &Model, day: NaiveDate) -> String {
     let (sql, cut) = (engine.dialect(), Cut::day(day));
-    let fields: Vec<&Field> = model.fields.iter().filter(|own| own.role != Role::Key).collect();
+    let fields: Vec<&Field> = model.fields.iter().filter(|field| field.role != Role::Key).collect();
     ModelRows { model, cut: &cut, sql }.facts(&fields).sql(sql)
 }

@@ -158,7 +158,7 @@ impl Build {
             Content::Model(model) => {
                 !model.fact.has_snapshots() && model.times().any(|time| !model.is_partition(time))
             }
-            _ => self.aggregates().iter().any(|(own, _)| own.is_restated_by_loads()),
+            _ => self.aggregates().iter().any(|(aggregate, _)| aggregate.is_restated_by_loads()),
         }
     }
 
@@ -167,7 +167,7 @@ impl Build {
         match &self.content {
             Content::Model(model) => model.fields.iter().map(|field| &field.sql).collect(),
             Content::Values { values, .. } => {
-                values.iter().flat_map(|own| own.value.fragments()).collect()
+                values.iter().flat_map(|operand| operand.value.fragments()).collect()
             }
             Content::History(_) => Vec::new(),
         }

@@ -67,15 +67,15 @@ fn operators(tokens: &mut [Token]) -> Result<(), FragmentError> {
         let (written, instead) = match &tokens[at..] {
             _ if !follows_a_value => continue,
             // The parser knows it under this spelling, with the same precedence.
-            [own, ..] if is_one_of(own, "div") => {
+            [token, ..] if is_one_of(token, "div") => {
                 tokens[at] = Token::DuckIntDiv;
                 continue;
             }
-            [own, ..] if is_one_of(own, "collate") && ends_with_short_cast(&tokens[..at]) => {
+            [token, ..] if is_one_of(token, "collate") && ends_with_short_cast(&tokens[..at]) => {
                 ("COLLATE after `::`", "CAST(x AS text) COLLATE \"C\"")
             }
             // Some drivers take a question mark for a parameter.
-            [Token::Placeholder(own), next, ..] if own == "?" => match next {
+            [Token::Placeholder(mark), next, ..] if mark == "?" => match next {
                 Token::Pipe => ("`?|`", "jsonb_exists_any(j, ARRAY['a', 'b'])"),
                 Token::Ampersand => ("`?&`", "jsonb_exists_all(j, ARRAY['a', 'b'])"),
                 _ => ("`?`", "jsonb_exists(j, 'a')"),
@@ -105,7 +105,7 @@ fn bare(token: &Token) -> Option<String> {
 }
 
 fn is_one_of(token: &Token, words: &str) -> bool {
-    bare(token).is_some_and(|own| words.split(' ').any(|word| word == own))
+    bare(token).is_some_and(|found| words.split(' ').any(|word| word == found))
 }
 
 /// The position of the bracket that closes the group which `from` is in, or of its next comma.
@@ -134,7 +134,7 @@ fn callee(tokens: &[Token], inside: usize) -> Option<usize> {
 /// Makes `x -> body` the two arguments `x ->` and `body`. Returns where the lambda begins.
 fn lambda(tokens: &mut Vec<Token>, arrow: usize, apart: &mut SetApart) -> usize {
     let start = match tokens[..arrow].last() {
-        Some(Token::RParen) => tokens[..arrow].iter().rposition(|own| *own == Token::LParen),
+        Some(Token::RParen) => tokens[..arrow].iter().rposition(|token| *token == Token::LParen),
         _ => arrow.checked_sub(1),
     };
     let begins_argument = |&start: &usize| start > 0 && tokens[start - 1] == Token::Comma;
@@ -142,7 +142,7 @@ fn lambda(tokens: &mut Vec<Token>, arrow: usize, apart: &mut SetApart) -> usize 
     let Some(function) = callee(tokens, start) else { return arrow };
     let variables: Vec<String> = tokens[start..arrow].iter().filter_map(bare).collect();
     let is_variable = |at: &usize| {
-        bare(&tokens[*at]).is_some_and(|own| variables.contains(&own))
+        bare(&tokens[*at]).is_some_and(|name| variables.contains(&name))
             && tokens[at - 1] != Token::Period
             && tokens.get(at + 1) != Some(&Token::LParen)
     };
@@ -185,14 +185,14 @@ fn json_call(tokens: &[Token], apart: &mut SetApart) -> Result<String, FragmentE
             Token::Div => return Err(FragmentError::DivisionInJson),
             _ if is_one_of(token, "select") => return Err(FragmentError::Subquery),
             Token::SingleQuotedString(text) => (apart.mark(Part::Text(text.clone())), 1),
-            Token::Word(own) if own.value.contains(MARK) => (own.value.clone(), 1),
-            Token::Word(own) if tokens.get(at + 1) == Some(&Token::LParen) => {
-                check_name(&own.value.to_lowercase())?;
+            Token::Word(word) if word.value.contains(MARK) => (word.value.clone(), 1),
+            Token::Word(word) if tokens.get(at + 1) == Some(&Token::LParen) => {
+                check_name(&word.value.to_lowercase())?;
                 (token.to_string(), 1)
             }
             Token::Word(_) if path.len() > 1 || !(names_a_type || is_one_of(token, JSON_WORDS)) => {
                 let names = tokens[path.clone()].iter().filter_map(|token| match token {
-                    Token::Word(own) => Some((own.value.as_str(), own.quote_style.is_some())),
+                    Token::Word(word) => Some((word.value.as_str(), word.quote_style.is_some())),
                     _ => None,
                 });
                 (apart.mark(reference(names)), path.len())

@@ -199,9 +199,9 @@ impl Fragment {
         let (mut text, mut open) = (String::new(), Vec::new());
         for part in &self.parts {
             match part {
-                Part::Sql(own) => text += own,
+                Part::Sql(piece) => text += piece,
                 Part::Open(operation) => open.push((*operation, take(&mut text), String::new())),
-                Part::Next => open.last_mut().into_iter().for_each(|own| own.2 = take(&mut text)),
+                Part::Next => open.last_mut().into_iter().for_each(|pending| pending.2 = take(&mut text)),
                 Part::Close => {
                     if let Some((operation, before, first)) = open.pop() {
                         text = before + &apply(operation, &first, &text);

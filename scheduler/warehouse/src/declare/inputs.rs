@@ -65,7 +65,7 @@ impl Build {
 
     /// The tasks behind all that it reads, also behind a stored model.
     pub(crate) fn producers(&self) -> BTreeSet<TaskName> {
-        let behind = self.aggregates().into_iter().flat_map(|(own, _)| own.producers());
+        let behind = self.aggregates().into_iter().flat_map(|(aggregate, _)| aggregate.producers());
         self.inputs().into_iter().map(|input| input.producer.task).chain(behind).collect()
     }
 
@@ -80,7 +80,7 @@ impl Build {
 impl Operand {
     fn inputs(&self, shift: Option<Shift>) -> Vec<Input> {
         let of_leaf = |(leaf, shift): (&Self, _)| match &leaf.value {
-            Value::Aggregate(own) => own.inputs(shift),
+            Value::Aggregate(aggregate) => aggregate.inputs(shift),
             Value::Stored { task, table, is_external, .. } => vec![Input {
                 producer: Producer { is_generated: !is_external, ..Producer::loader(task.clone()) },
                 table: table.clone(),
@@ -155,7 +155,7 @@ impl Aggregate {
 
     pub(crate) fn producers(&self) -> impl Iterator<Item = TaskName> {
         let loaders =
-            self.model.tables().flat_map(|(_, table)| &table.producers).map(|own| &own.task);
+            self.model.tables().flat_map(|(_, table)| &table.producers).map(|producer| &producer.task);
         loaders.chain(self.model.stored.iter().map(|(task, _)| task)).cloned()
     }
 

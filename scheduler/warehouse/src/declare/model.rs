@@ -122,23 +122,23 @@ impl Model {
     /// Whether a period on this time dimension, or on none, would choose among the fact's snapshots.
     pub fn picks_snapshots(&self, time: Option<&Name>) -> bool {
         let is_snapshot = |field: &Field| {
-            let mut columns = field.sql.references().filter(|own| own.0[0] == self.fact_alias);
-            columns.any(|own| self.fact.snapshot_columns().contains(&&own.0[1]))
+            let mut columns = field.sql.references().filter(|reference| reference.0[0] == self.fact_alias);
+            columns.any(|reference| self.fact.snapshot_columns().contains(&&reference.0[1]))
         };
         self.fact.has_snapshots() && time.and_then(|name| self.field(name)).is_none_or(is_snapshot)
     }
 
     /// Whether a field is the fact's partition column.
     pub fn is_partition(&self, field: &Field) -> bool {
-        self.fact.partition().is_some_and(|own| field.sql.is_column(&self.fact_alias, &own.column))
+        self.fact.partition().is_some_and(|partition| field.sql.is_column(&self.fact_alias, &partition.column))
     }
 
     /// The partition of its stored table: the fact's own, if that is a day as text.
     pub fn partition(&self) -> DayColumn {
-        let own = self.fact.partition().filter(|_| self.fact.is_incremental());
+        let partition = self.fact.partition().filter(|_| self.fact.is_incremental());
         let is_day =
-            |own: &&DayColumn| matches!(own.format, DayFormat::Text { is_whole: true, .. });
-        own.filter(is_day).cloned().unwrap_or_else(Target::usual_partition)
+            |partition: &&DayColumn| matches!(partition.format, DayFormat::Text { is_whole: true, .. });
+        partition.filter(is_day).cloned().unwrap_or_else(Target::usual_partition)
     }
 
     /// Adds the keys by which edited rows, and members without facts, are found.
@@ -196,7 +196,7 @@ impl Model {
         let mut side = BTreeSet::new();
         for join in &self.joins {
             let hangs_on = || join.via.iter().flat_map(Fragment::heads);
-            let is_member = hangs_on().next().is_some() && hangs_on().all(|own| side.contains(own));
+            let is_member = hangs_on().next().is_some() && hangs_on().all(|alias| side.contains(alias));
             if join.kind == JoinKind::Right || is_member {
                 side.insert(&join.alias);
             }
@@ -225,7 +225,7 @@ impl Model {
     pub(crate) fn columns_of(&self, alias: &Name) -> impl Iterator<Item = &Reference> {
         let vias = self.joins.iter().flat_map(|join| &join.via);
         let all = self.fields.iter().map(|field| &field.sql).chain(vias);
-        all.flat_map(Fragment::references).filter(move |own| own.0[0] == *alias)
+        all.flat_map(Fragment::references).filter(move |reference| reference.0[0] == *alias)
     }
 
     /// The tables that have at most one fact for each of their rows.
@@ -254,9 +254,9 @@ impl Model {
         let mut model = self.clone();
         if self.follows_time {
             let field = time.and_then(|name| self.field(name));
-            model.follows_time = !field.is_some_and(|own| self.can_date_facts(own));
-            let apart = field.filter(|own| !self.is_partition(own) && !model.follows_time);
-            model.fact_date = apart.map(|own| own.name.clone());
+            model.follows_time = !field.is_some_and(|field| self.can_date_facts(field));
+            let apart = field.filter(|field| !self.is_partition(field) && !model.follows_time);
+            model.fact_date = apart.map(|field| field.name.clone());
         }
         let member = self.right_join().is_some().then(|| self.member_keys()).into_iter().flatten();
         let member: Vec<Name> = member.collect();
@@ -283,7 +283,7 @@ impl Model {
                 if join.as_of == AsOf::FactDate {
                     is_dated = true;
                     aliases.extend(
-                        self.fact_date.iter().filter_map(|own| self.field(own)).flat_map(heads),
+                        self.fact_date.iter().filter_map(|name| self.field(name)).flat_map(heads),
                     );
                 }
             }

@@ -221,7 +221,7 @@ mod tests {
             (r#"lower(a::varchar(9) collate "C")"#, "CAST(x AS text) COLLATE"),
         ] {
             let refusal =
-                Fragment::parse(text).err().map(|own| own.to_string()).unwrap_or_default();
+                Fragment::parse(text).err().map(|error| error.to_string()).unwrap_or_default();
             assert!(refusal.contains(hint), "{text}: {refusal}");
         }
         for word in sqlparser::keywords::ALL_KEYWORDS
@@ -229,8 +229,8 @@ mod tests {
             .chain(&["!", "~", "#", "@", "^@", "<->", "&&", ":"])
         {
             for text in [format!("a {word} b"), format!("f(by {word} b)"), format!("{word} a")] {
-                let refusal = Fragment::parse(&text).err().map(|own| own.to_string());
-                let is_raw = |own: &String| own.contains("parser") || own.contains("quote_style");
+                let refusal = Fragment::parse(&text).err().map(|error| error.to_string());
+                let is_raw = |refusal: &String| refusal.contains("parser") || refusal.contains("quote_style");
                 assert_eq!(refusal.filter(is_raw), None, "{text}");
             }
         }
@@ -280,7 +280,7 @@ mod tests {
     fn conditions_keep_their_meaning_when_joined_again() {
         let conditions = Fragment::conditions("(a = 1 and (b = 2 or c = 3)) and d between 1 and 2");
         let written: Vec<_> =
-            conditions.unwrap().iter().map(|own| own.sql(Engine::Trino.dialect())).collect();
+            conditions.unwrap().iter().map(|condition| condition.sql(Engine::Trino.dialect())).collect();
         assert_eq!(written, ["a = 1", "(b = 2 OR c = 3)", "d BETWEEN 1 AND 2"]);
     }
 

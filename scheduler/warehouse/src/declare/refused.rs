@@ -69,7 +69,7 @@ pub(super) fn arguments(function: &Function) -> Vec<&Expr> {
 fn check_call(function: &Function) -> Result<(), FragmentError> {
     let last = function.name.0.last().and_then(|part| part.as_ident());
     let (name, arguments) =
-        (last.map(|own| own.value.to_lowercase()).unwrap_or_default(), arguments(function));
+        (last.map(|ident| ident.value.to_lowercase()).unwrap_or_default(), arguments(function));
     // With several arguments, SQLite's `min` and `max` are about one row.
     let is_aggregate = arguments.len() == 1 && lists("min max", &name);
     if is_aggregate || function.over.is_some() || function.filter.is_some() {

@@ -34,7 +34,7 @@ impl SetApart {
 
     fn operation(&mut self, operation: Operation, left: &Expr, right: impl Display) -> Expr {
         let [open, next, close] =
-            [Part::Open(operation), Part::Next, Part::Close].map(|own| self.mark(own));
+            [Part::Open(operation), Part::Next, Part::Close].map(|part| self.mark(part));
         verbatim(format!("{open}{left}{next}{right}{close}"))
     }
 
@@ -50,7 +50,7 @@ impl SetApart {
 
     fn has_division(&self, expression: &Expr) -> bool {
         let printed = expression.to_string();
-        let mut marks = printed.split(MARK).skip(1).step_by(2).filter_map(|own| own.parse().ok());
+        let mut marks = printed.split(MARK).skip(1).step_by(2).filter_map(|digits| digits.parse().ok());
         marks.any(|number: usize| self.parts[number] == Part::Open(Operation::Divide))
     }
 }
@@ -160,8 +160,8 @@ impl VisitorMut for SetApart {
             }
             Expr::Collate { expr, collation } => {
                 let names = collation.0.iter().filter_map(|part| part.as_ident());
-                let marks = names.map(|own| {
-                    self.mark(Part::Name(name((&own.value, own.quote_style.is_some()))))
+                let marks = names.map(|ident| {
+                    self.mark(Part::Name(name((&ident.value, ident.quote_style.is_some()))))
                 });
                 verbatim(format!("{expr} COLLATE {}", marks.collect::<Vec<_>>().join(".")))
             }

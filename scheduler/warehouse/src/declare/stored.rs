@@ -16,7 +16,7 @@ impl Model {
         let mut live = BTreeSet::new();
         let fact_date = self.fact_date.as_ref().and_then(|name| self.field(name));
         for join in &self.joins {
-            let dated_by = fact_date.filter(|_| join.as_of == AsOf::FactDate).map(|own| &own.sql);
+            let dated_by = fact_date.filter(|_| join.as_of == AsOf::FactDate).map(|field| &field.sql);
             let mut rests_on = join.via.iter().chain(dated_by).flat_map(Fragment::heads);
             // The edits of a table with `changed_at` reach the stored days.
             let stands = match join.table.has_snapshots() {
@@ -71,7 +71,7 @@ impl Model {
                 [&[alias.clone(), Self::key_field(&path[0], &path[1])], &path[2..]].concat(),
             ),
         };
-        let field = |field: &Field| match field.sql.heads().any(|own| live.contains(own)) {
+        let field = |field: &Field| match field.sql.heads().any(|head| live.contains(head)) {
             true => Field { sql: field.sql.renamed(carried), ..field.clone() },
             false => {
                 Field { sql: Fragment::of([alias.clone(), field.name.clone()]), ..field.clone() }
@@ -100,10 +100,10 @@ impl Model {
             producers: Vec::new(),
             ..self.fact.clone()
         };
-        let is_read = |own: &&Field| own.role != Role::Key || self.right_join().is_some();
+        let is_read = |field: &&Field| field.role != Role::Key || self.right_join().is_some();
         Self {
             fact,
-            joins: self.joins.iter().filter(|own| live.contains(&own.alias)).map(join).collect(),
+            joins: self.joins.iter().filter(|join| live.contains(&join.alias)).map(join).collect(),
             fields: self.fields.iter().filter(is_read).map(field).collect(),
             stored: None,
             ..self.clone()

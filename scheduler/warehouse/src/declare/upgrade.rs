@@ -37,7 +37,7 @@ impl Build {
             || self
                 .aggregates()
                 .iter()
-                .any(|(own, shift)| shift.is_some() || own.is_restated_by_loads())
+                .any(|(aggregate, shift)| shift.is_some() || aggregate.is_restated_by_loads())
     }
 }
 
@@ -78,7 +78,7 @@ fn merge_differs(new: &Operand, old: &Operand) -> bool {
             formula.is_some() || new.value.is_zero_if_missing() != old.value.is_zero_if_missing()
         }
         (Value::Formula { operands: new, .. }, Value::Formula { operands: old, .. }) => {
-            let is_nested = |own: &Operand| matches!(own.value, Value::Formula { .. });
+            let is_nested = |operand: &Operand| matches!(operand.value, Value::Formula { .. });
             new.iter().any(is_nested)
                 || new.iter().zip(old).any(|(new, old)| merge_differs(new, old))
         }

@@ -117,7 +117,7 @@ impl Aggregate {
         let model = &self.model;
         let is_time = |name: &&Name| {
             self.time.as_ref() == Some(*name)
-                || model.field(name).is_some_and(|own| model.is_partition(own))
+                || model.field(name).is_some_and(|field| model.is_partition(field))
         };
         if let Some(name) = by.iter().find(is_time) {
             Some(Incomparable::ByItsTime(name))
@@ -147,9 +147,9 @@ impl Value {
     /// Each expression that goes into it.
     pub(crate) fn fragments(&self) -> Vec<&Fragment> {
         match self {
-            Self::Aggregate(own) => {
-                let fields = own.model.fields.iter().map(|field| &field.sql);
-                own.of.iter().chain(&own.conditions).chain(fields).collect()
+            Self::Aggregate(aggregate) => {
+                let fields = aggregate.model.fields.iter().map(|field| &field.sql);
+                aggregate.of.iter().chain(&aggregate.conditions).chain(fields).collect()
             }
             Self::Compare { of, .. } => of.value.fragments(),
             Self::Formula { .. } | Self::Stored { .. } => {
@@ -161,10 +161,10 @@ impl Value {
 
     pub fn is_zero_if_missing(&self) -> bool {
         match self {
-            Self::Aggregate(own) => matches!(own.agg, Agg::Sum | Agg::Count | Agg::CountDistinct),
+            Self::Aggregate(aggregate) => matches!(aggregate.agg, Agg::Sum | Agg::Count | Agg::CountDistinct),
             Self::Stored { is_zero_if_missing, .. } => *is_zero_if_missing,
             Self::Formula { sql, operands } => {
-                sql.keeps_zero() && operands.iter().all(|own| own.value.is_zero_if_missing())
+                sql.keeps_zero() && operands.iter().all(|operand| operand.value.is_zero_if_missing())
             }
             Self::Compare { of, form, .. } => {
                 *form != Comparison::Rate && of.value.is_zero_if_missing()
@@ -189,7 +189,7 @@ impl Operand {
     pub fn aggregates(&self, shift: Option<Shift>) -> Vec<(&Aggregate, Option<Shift>)> {
         let aggregates =
             self.leaves(shift).into_iter().filter_map(|(leaf, shift)| match &leaf.value {
-                Value::Aggregate(own) => Some((&**own, shift)),
+                Value::Aggregate(aggregate) => Some((&**aggregate, shift)),
                 _ => None,
             });
         aggregates.collect()

@@ -126,12 +126,12 @@ impl Hive {
             }
             ("map", [_, of]) => {
                 let keys = format!("array_sort(map_keys({value}))");
-                let own = self.sorted(&format!("element_at({value}, {each})"), of, depth + 1);
-                format!("map_from_arrays({keys}, transform({keys}, {each} -> {own}))")
+                let element = self.sorted(&format!("element_at({value}, {each})"), of, depth + 1);
+                format!("map_from_arrays({keys}, transform({keys}, {each} -> {element}))")
             }
             _ => {
                 let fields =
-                    parts.iter().filter_map(|own| own.split_once(':')).map(|(name, of)| {
+                    parts.iter().filter_map(|part| part.split_once(':')).map(|(name, of)| {
                         let field = format!("{value}.{}", self.sql().name(&Name::exact(name)));
                         format!("{}, {}", self.text(name), self.sorted(&field, of, depth))
                     });
@@ -158,7 +158,7 @@ impl Hive {
         let position = usize::from(self.is_spark && listing.starts_with("SHOW TABLES"));
         Ok(found
             .texts()
-            .any(|row| row.get(position).is_some_and(|own| own.eq_ignore_ascii_case(name))))
+            .any(|row| row.get(position).is_some_and(|listed| listed.eq_ignore_ascii_case(name))))
     }
 }
 
@@ -280,7 +280,7 @@ impl Storage for Hive {
         };
         let value = |row: Vec<String>| Some(row.first()?.split_once('=')?.1.replace("%2F", "/"));
         let old: Vec<String> =
-            listed.texts().filter_map(value).filter(|own| own.as_str() < first_kept).collect();
+            listed.texts().filter_map(value).filter(|part| part.as_str() < first_kept).collect();
         for parts in old.chunks(PARTITIONS_A_DROP) {
             run.write(drop(parts)).await?;
         }

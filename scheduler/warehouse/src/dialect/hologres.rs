@@ -24,13 +24,13 @@ fn child(parent: &TableName, prefix: &str, part: &str) -> TableName {
 
 impl Hologres {
     fn properties(&self, table: &Layout) -> Vec<String> {
-        let (sql, own) = (self.sql(), &table.properties);
+        let (sql, declared) = (self.sql(), &table.properties);
         // Floats and decimals cannot be a distribution key.
         let can_spread = |column: &&Typed| {
             table.key.contains(&column.name)
                 && matches!(family(&column.type_name), Family::Text | Family::Integer(_))
         };
-        let mut spread = own.distribution_key.clone();
+        let mut spread = declared.distribution_key.clone();
         if spread.is_empty() {
             spread
                 .extend(table.columns.iter().filter(can_spread).map(|column| column.name.clone()));
@@ -43,14 +43,14 @@ impl Hologres {
             (!names.is_empty()).then(|| names.join(","))
         };
         let named = [
-            ("orientation", Some(own.orientation.clone().unwrap_or("column".into()))),
+            ("orientation", Some(declared.orientation.clone().unwrap_or("column".into()))),
             ("distribution_key", columns(&spread)),
-            ("clustering_key", columns(&own.clustering_key)),
-            ("bitmap_columns", columns(&own.bitmap_columns)),
-            ("event_time_column", columns(&own.event_time_column)),
-            ("table_group", own.table_group.clone()),
+            ("clustering_key", columns(&declared.clustering_key)),
+            ("bitmap_columns", columns(&declared.bitmap_columns)),
+            ("event_time_column", columns(&declared.event_time_column)),
+            ("table_group", declared.table_group.clone()),
         ];
-        let extra = own.extra.iter().map(|(key, value)| {
+        let extra = declared.extra.iter().map(|(key, value)| {
             (key.as_str(), Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
         });
         let name = sql.text(&sql.table(&table.name));
@@ -111,15 +111,15 @@ impl Storage for Hologres {
         rows: Select,
     ) -> Result<(), Halt> {
         let sql = self.sql();
-        let (new, own) = (child(&table.name, "tmp_", part), child(&table.name, "", part));
-        let [parent, staged, attached] = [&table.name, &new, &own].map(|name| sql.table(name));
+        let (new, current) = (child(&table.name, "tmp_", part), child(&table.name, "", part));
+        let [parent, staged, attached] = [&table.name, &new, &current].map(|name| sql.table(name));
         // Both are about to be dropped, so neither may be someone else's table of the same name.
         let mark = format!("A partition. {}", table.mark);
         let strangers = format!(
             "SELECT c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace\n\
              WHERE ({} OR {})\n  AND coalesce(obj_description(c.oid, 'pg_class'), '') NOT LIKE 'A partition. %'",
             Tables.is_named(&new),
-            Tables.is_named(&own)
+            Tables.is_named(&current)
         );
         if let Some(name) = run.look_up(strangers).await? {
             return Err(Halt::Refused(format!(
@@ -142,7 +142,7 @@ impl Storage for Hologres {
         run.write(format!("ANALYZE {staged}")).await?;
         run.write(unit([
             format!("DROP TABLE IF EXISTS {attached}"),
-            format!("ALTER TABLE {staged} RENAME TO {}", sql.name(&own.table)),
+            format!("ALTER TABLE {staged} RENAME TO {}", sql.name(&current.table)),
             format!(
                 "ALTER TABLE {parent} ATTACH PARTITION {attached} FOR VALUES IN ({})",
                 sql.text(part)

@@ -70,7 +70,7 @@ impl Dialect for Postgres {
 
     fn digest(&self, values: &[String]) -> String {
         let texts: Vec<String> =
-            values.iter().map(|own| format!("quote_nullable(CAST({own} AS text))")).collect();
+            values.iter().map(|value| format!("quote_nullable(CAST({value} AS text))")).collect();
         let hex = format!("'x' || substr(md5({}), 1, 15)", texts.join(" || ',' || "));
         format!("CAST(sum(CAST(CAST({hex} AS bit(60)) AS bigint)) AS text)")
     }
@@ -184,9 +184,9 @@ impl Storage for Tables {
     }
 
     fn add_column(&self, table: &Layout, column: &Typed) -> String {
-        let (name, own) = (self.sql().table(&table.name), self.sql().name(&column.name));
+        let (name, added) = (self.sql().table(&table.name), self.sql().name(&column.name));
         unit([
-            format!("ALTER TABLE {name} ADD COLUMN {own} {}", column.type_name),
+            format!("ALTER TABLE {name} ADD COLUMN {added} {}", column.type_name),
             self.comment(table, column),
         ])
     }

@@ -85,7 +85,7 @@ impl Dialect for Sqlite {
                 format!("(rota_number({left}) <> 0)")
             }
             (Operation::Cast, Family::Text) => {
-                let length = right.split(['(', ')']).nth(1).and_then(|own| own.parse::<u32>().ok());
+                let length = right.split(['(', ')']).nth(1).and_then(|digits| digits.parse::<u32>().ok());
                 let text = format!("CAST({left} AS text)");
                 length.map(|length| format!("substr({text}, 1, {length})")).unwrap_or(text)
             }

@@ -184,7 +184,7 @@ impl Storage for Catalog {
             Some(FileFormat::Hudi) => {
                 return Err("Trino only reads Hudi: build this table on a `spark` source".into());
             }
-            format => format.map(|own| format!("format = '{}'", own.to_string().to_uppercase())),
+            format => format.map(|format| format!("format = '{}'", format.to_string().to_uppercase())),
         };
         let extra = (table.properties.extra.iter())
             .map(|(key, value)| format!("{} = {}", sql.name(&Name::folded(key)), sql.value(value)));
@@ -267,7 +267,7 @@ impl Storage for Catalog {
             let setting = Trino.text(&format!("{}.timestamp_precision", self.name));
             let answer = run.describe(format!("SHOW SESSION LIKE {setting}")).await?;
             self.timestamp_digits =
-                match answer.and_then(|own| own.texts().next()?.get(1).cloned()).as_deref() {
+                match answer.and_then(|answer| answer.texts().next()?.get(1).cloned()).as_deref() {
                     Some("MICROSECONDS") => 6,
                     Some("NANOSECONDS") => 9,
                     _ => 3,

@@ -18,7 +18,7 @@ pub(crate) fn family(name: &str) -> Family {
     let name = name.trim().to_ascii_lowercase();
     let (base, rest) = name.split_once('(').unwrap_or((&name, ""));
     let sizes: Vec<u32> =
-        rest.split([',', ')']).filter_map(|own| own.trim().parse().ok()).collect();
+        rest.split([',', ')']).filter_map(|size| size.trim().parse().ok()).collect();
     match (base.trim(), sizes.as_slice()) {
         (
             "varchar" | "char" | "character" | "character varying" | "bpchar" | "text" | "string",

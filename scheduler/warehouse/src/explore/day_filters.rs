@@ -7,9 +7,9 @@ use crate::{DayFormat, Field, Operand};
 
 /// The filter with each date as the recipe's models write it.
 pub(super) fn respelled(filter: &Filter, recipe: Option<&Operand>) -> Result<Filter, Refusal> {
-    let models = recipe.into_iter().flat_map(|own| own.aggregates(None));
+    let models = recipe.into_iter().flat_map(|recipe| recipe.aggregates(None));
     let formats: Vec<Option<DayFormat>> = models
-        .map(|(own, _)| own.model.field(&filter.dimension).and_then(Field::time_format))
+        .map(|(aggregate, _)| aggregate.model.field(&filter.dimension).and_then(Field::time_format))
         .collect();
     if formats.iter().all(Option::is_none) {
         return Ok(filter.clone());
@@ -21,7 +21,7 @@ pub(super) fn respelled(filter: &Filter, recipe: Option<&Operand>) -> Result<Fil
             value: value.clone(),
         })?;
         for format in &formats {
-            let spelled = Some(format.map_or_else(|| value.clone(), |own| own.write(day)));
+            let spelled = Some(format.map_or_else(|| value.clone(), |format| format.write(day)));
             if !values.contains(&spelled) {
                 values.push(spelled);
             }

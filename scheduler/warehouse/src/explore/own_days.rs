@@ -19,14 +19,14 @@ pub(super) fn join_as_of_own_days(
     let Some(first) = model.joins.iter().position(is_affected) else { return Ok(()) };
 
     let field = time.as_ref().and_then(|name| model.field(name));
-    let field = field.filter(|own| !model.is_partition(own));
-    let fact_date = field.map(|own| own.name.clone());
+    let field = field.filter(|field| !model.is_partition(field));
+    let fact_date = field.map(|field| field.name.clone());
     let is_joined_before = |alias: &Name| {
-        *alias == model.fact_alias || model.joins[..first].iter().any(|own| own.alias == *alias)
+        *alias == model.fact_alias || model.joins[..first].iter().any(|join| join.alias == *alias)
     };
     let is_dated = |join: &Join| join.as_of == AsOf::FactDate && join.table.has_snapshots();
     let has_own_days = !is_snapshot
-        && field.is_none_or(|own| own.sql.heads().all(is_joined_before))
+        && field.is_none_or(|field| field.sql.heads().all(is_joined_before))
         && (model.fact_date == fact_date || !model.joins.iter().any(is_dated));
     // Stored rows are joined already, and a day's earlier side is joined as of the later day.
     let is_stored = model.read_joins().filter(|join| is_affected(join)).count()

@@ -92,13 +92,13 @@ impl Plan {
 
     /// Whether it needs a field that a stored model has been given since its last run.
     async fn awaits_columns(&self, session: &mut Session<'_>) -> Result<bool, Refusal> {
-        for (own, _) in self.aggregates().collect::<Vec<_>>() {
-            let Some((_, table)) = &own.model.stored else { continue };
+        for (aggregate, _) in self.aggregates().collect::<Vec<_>>() {
+            let Some((_, table)) = &aggregate.model.stored else { continue };
             let found = session.check(every_column(table, session.sql)).await?;
-            let model = own.model.over_stored(table, false);
+            let model = aggregate.model.over_stored(table, false);
             if model
                 .columns_of(&model.fact_alias)
-                .any(|own| found.type_of(table, &own.0[1]).is_none())
+                .any(|reference| found.type_of(table, &reference.0[1]).is_none())
             {
                 return Ok(true);
             }
@@ -109,8 +109,8 @@ impl Plan {
     /// What a run would check before it read the same tables.
     fn guards(&self, dates: &[NaiveDate], known: Known, sql: &dyn Dialect) -> Vec<Guard> {
         let mut guards = Guards { sql, list: Vec::new() };
-        for (own, shift) in self.aggregates() {
-            guards.of_aggregate(own, Cut::over(own, dates, shift, sql, None), known);
+        for (aggregate, shift) in self.aggregates() {
+            guards.of_aggregate(aggregate, Cut::over(aggregate, dates, shift, sql, None), known);
         }
         guards.list
     }
@@ -124,8 +124,8 @@ impl Plan {
         session: &mut Session<'_>,
     ) -> Result<Select, Refusal> {
         let (sql, filtered, mut fractions) = (session.sql, question.filtered(), BTreeMap::new());
-        for (own, _) in self.aggregates().collect::<Vec<_>>() {
-            let (model, cut) = (&own.model, Cut::of(own, dates[0], None));
+        for (aggregate, _) in self.aggregates().collect::<Vec<_>>() {
+            let (model, cut) = (&aggregate.model, Cut::of(aggregate, dates[0], None));
             let (rows, fields) = (ModelRows { model, cut: &cut, sql }, &filtered);
             let fields: Vec<_> = fields.iter().filter_map(|name| model.field(name)).collect();
             let select = rows.read(&fields, true);
@@ -139,8 +139,8 @@ impl Plan {
         }
         let conditions = |model: &Model| {
             let filters = question.filters.iter().zip(&fractions[&model.name]);
-            let condition = |(own, &is_fraction): (&super::Filter, _)| {
-                own.sql(&model.key_of(&own.dimension, sql), is_fraction, sql)
+            let condition = |(filter, &is_fraction): (&super::Filter, _)| {
+                filter.sql(&model.key_of(&filter.dimension, sql), is_fraction, sql)
             };
             filters.map(condition).collect()
         };
@@ -173,7 +173,7 @@ async fn stored(
     let fractions = are_fractions(filtered.filter(on_dates.clone()), question, session).await?;
     let filters = question.filters.iter().zip(fractions);
     let filters =
-        filters.map(|(own, is_fraction)| own.sql(&sql.name(&own.dimension), is_fraction, sql));
+        filters.map(|(filter, is_fraction)| filter.sql(&sql.name(&filter.dimension), is_fraction, sql));
     Ok(Select::of(columns(), from, sql).filter(on_dates.into_iter().chain(filters)))
 }
 
@@ -204,7 +204,7 @@ async fn are_fractions(
     let is_fraction = |at: usize| {
         types
             .get(at)
-            .is_some_and(|own| matches!(family(own), Family::Decimal(..) | Family::Float { .. }))
+            .is_some_and(|found| matches!(family(found), Family::Decimal(..) | Family::Float { .. }))
     };
     Ok((0..question.filters.len()).map(is_fraction).collect())
 }

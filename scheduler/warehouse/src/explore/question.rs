@@ -75,6 +75,6 @@ impl Question {
     /// Whether a result table by these dimensions has the rows that are asked for.
     pub(super) fn is_by(&self, by: &[Name]) -> bool {
         by.len() == self.by.len()
-            && self.by.iter().chain(&self.filtered()).all(|own| by.contains(own))
+            && self.by.iter().chain(&self.filtered()).all(|name| by.contains(name))
     }
 }

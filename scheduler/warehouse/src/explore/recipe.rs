@@ -35,8 +35,8 @@ impl Library {
             return None;
         }
         visit(&mut leaves, &mut |operand| {
-            if let Value::Aggregate(own) = &mut operand.value {
-                own.conditions = vec![never.clone()];
+            if let Value::Aggregate(aggregate) = &mut operand.value {
+                aggregate.conditions = vec![never.clone()];
             }
         });
         Some(leaves)
@@ -71,7 +71,7 @@ impl Library {
     /// What an indicator can be read by: the dimensions that all of its models have.
     pub fn dimensions(&self, name: &str) -> Vec<Name> {
         let Some(mut recipe) = self.recipe(name) else {
-            let table = self.indicators.get(name).and_then(|own| own.table.as_ref());
+            let table = self.indicators.get(name).and_then(|indicator| indicator.table.as_ref());
             return table.map_or_else(Vec::new, |table| table.by.clone());
         };
         // An operand's column would hide a dimension of the same name.
@@ -80,12 +80,12 @@ impl Library {
         let models: Vec<&Model> = recipe
             .aggregates(None)
             .into_iter()
-            .map(|(own, _)| &self.models[&own.model.name])
+            .map(|(aggregate, _)| &self.models[&aggregate.model.name])
             .collect();
         let has = |model: &&Model, name: &Name| {
             model
                 .field(name)
-                .is_some_and(|own| matches!(own.role, Role::Dimension | Role::Time { .. }))
+                .is_some_and(|field| matches!(field.role, Role::Dimension | Role::Time { .. }))
         };
         let names = models[0].fields.iter().map(|field| &field.name);
         names
@@ -96,12 +96,12 @@ impl Library {
 
     /// The time dimensions that an atomic indicator can count by.
     pub fn times(&self, name: &str) -> Vec<Name> {
-        match self.indicators.get(name).map(|own| (&own.value, &own.table)) {
-            Some((Some(Value::Aggregate(own)), None)) => {
-                let fields = self.models[&own.model.name].fields.iter();
+        match self.indicators.get(name).map(|indicator| (&indicator.value, &indicator.table)) {
+            Some((Some(Value::Aggregate(aggregate)), None)) => {
+                let fields = self.models[&aggregate.model.name].fields.iter();
                 fields
-                    .filter(|own| own.time_format().is_some())
-                    .map(|own| own.name.clone())
+                    .filter(|field| field.time_format().is_some())
+                    .map(|field| field.name.clone())
                     .collect()
             }
             _ => Vec::new(),
@@ -116,8 +116,8 @@ impl Library {
     ) -> Result<Option<(Operand, Basis)>, Refusal> {
         let is_atomic = self.get(name)?.table.is_none();
         let Some(mut recipe) = self.recipe(name) else { return Ok(None) };
-        if let (true, Value::Aggregate(own)) = (is_atomic, &mut recipe.value) {
-            own.time = match (self.times(name).as_slice(), &question.time) {
+        if let (true, Value::Aggregate(aggregate)) = (is_atomic, &mut recipe.value) {
+            aggregate.time = match (self.times(name).as_slice(), &question.time) {
                 ([], _) => None,
                 ([only], _) => Some(only.clone()),
                 (times, Some(time)) if times.contains(time) => Some(time.clone()),
@@ -126,23 +126,23 @@ impl Library {
                     return Err(Refusal::WhichTime { indicator: name.into(), times });
                 }
             };
-            let has_days = own.time.is_some() || own.model.fact.kind != TableKind::Plain;
-            own.period = has_days.then_some(Period::Days(1));
+            let has_days = aggregate.time.is_some() || aggregate.model.fact.kind != TableKind::Plain;
+            aggregate.period = has_days.then_some(Period::Days(1));
         }
         let asked = [question.by.clone(), question.filtered()].concat();
         let (mut of_one_day, mut shifts) = (Vec::new(), Vec::new());
         let mut has_fact_dates = true;
         visit(&mut recipe, &mut |operand| match &mut operand.value {
-            Value::Aggregate(own) => {
-                let named = own.of.iter().chain(&own.conditions).flat_map(Fragment::heads);
-                match self.models[&own.model.name].narrowed(named.chain(&asked), own.time.as_ref())
+            Value::Aggregate(aggregate) => {
+                let named = aggregate.of.iter().chain(&aggregate.conditions).flat_map(Fragment::heads);
+                match self.models[&aggregate.model.name].narrowed(named.chain(&asked), aggregate.time.as_ref())
                 {
-                    Some(model) => own.model = model,
+                    Some(model) => aggregate.model = model,
                     None => has_fact_dates = false,
                 }
-                let is_daily = own.period == Some(Period::Days(1))
-                    && !own.model.picks_snapshots(own.time.as_ref());
-                own.period = if is_daily { Some(question.grain.period()) } else { own.period };
+                let is_daily = aggregate.period == Some(Period::Days(1))
+                    && !aggregate.model.picks_snapshots(aggregate.time.as_ref());
+                aggregate.period = if is_daily { Some(question.grain.period()) } else { aggregate.period };
                 of_one_day.push(is_daily);
             }
             Value::Compare { back, .. } => shifts.push(*back),
@@ -156,8 +156,8 @@ impl Library {
             let (is_compared, mut joined) =
                 (question.year_on_year || !shifts.is_empty(), Vec::new());
             visit(&mut recipe, &mut |operand| {
-                if let Value::Aggregate(own) = &mut operand.value {
-                    joined.push(join_as_of_own_days(name, own, is_compared));
+                if let Value::Aggregate(aggregate) = &mut operand.value {
+                    joined.push(join_as_of_own_days(name, aggregate, is_compared));
                 }
             });
             joined.into_iter().collect::<Result<(), _>>()?;
@@ -195,7 +195,7 @@ fn is_even(back: Shift, unit: Unit) -> bool {
 fn visit(operand: &mut Operand, each: &mut impl FnMut(&mut Operand)) {
     each(operand);
     match &mut operand.value {
-        Value::Formula { operands, .. } => operands.iter_mut().for_each(|own| visit(own, each)),
+        Value::Formula { operands, .. } => operands.iter_mut().for_each(|inner| visit(inner, each)),
         Value::Compare { of, .. } => visit(of, each),
         Value::Aggregate(_) | Value::Stored { .. } => {}
     }

@@ -38,7 +38,7 @@ fn names(all: &[Name]) -> Vec<String> {
 
 impl Plan {
     pub fn new(library: &Library, name: &str, question: &Question) -> Result<Self, Refusal> {
-        let (own, indicator) = (library.get(name)?, name.to_owned());
+        let (definition, indicator) = (library.get(name)?, name.to_owned());
         let known = library.dimensions(name);
         let asked = [question.by.clone(), question.filtered()].concat();
         if let Some(dimension) = asked.iter().find(|name| !known.contains(name)) {
@@ -48,7 +48,7 @@ impl Plan {
         let (recipe, basis) = library.fitted(name, question)?.unzip();
         let is_as_defined = question.grain == DateGrain::Day || basis == Some(Basis::LastDay);
         // Its own table is read even where it lacks a date, so that a late run shows as one.
-        let table = own.table.clone().filter(|table| is_as_defined && question.is_by(&table.by));
+        let table = definition.table.clone().filter(|table| is_as_defined && question.is_by(&table.by));
         let mut tables = Vec::from_iter(table.clone());
         match (&recipe, &table) {
             (_, Some(_)) => {}
@@ -58,7 +58,7 @@ impl Plan {
             (Some(recipe), None) => {
                 check_computable(name, recipe, None, &question.by)?;
                 let same = library.indicators.values().filter(|other| {
-                    other.source == own.source
+                    other.source == definition.source
                         && other.value.as_ref().is_some_and(|value| is_same(value, &recipe.value))
                 });
                 let same = same.filter_map(|other| other.table.clone());
@@ -67,7 +67,7 @@ impl Plan {
             }
         }
         let basis = basis.unwrap_or(Basis::LastDay);
-        let filters = question.filters.iter().map(|own| respelled(own, recipe.as_ref()));
+        let filters = question.filters.iter().map(|filter| respelled(filter, recipe.as_ref()));
         let filters = filters.collect::<Result<_, _>>()?;
         Ok(Self {
             indicator,
@@ -100,7 +100,7 @@ impl Plan {
     }
 
     pub fn tasks(&self) -> Vec<TaskName> {
-        let producers = self.aggregates().flat_map(|(own, _)| own.producers());
+        let producers = self.aggregates().flat_map(|(aggregate, _)| aggregate.producers());
         producers.chain(self.tables.iter().map(|table| table.task.clone())).collect()
     }
 
@@ -118,7 +118,7 @@ impl Plan {
         let count = |plan: &Self, table: Option<&ResultTable>, worse: Status| {
             buckets
                 .iter()
-                .filter(|own| plan.status_in(table, own.last, question, producers) < worse)
+                .filter(|bucket| plan.status_in(table, bucket.last, question, producers) < worse)
                 .count()
         };
         let is_whole =
@@ -132,8 +132,8 @@ impl Plan {
         // A table that was never built may not be there to look at.
         let is_loaded = |day| {
             let mut current = self.aggregates().filter(|(_, shift)| *shift == self.shift);
-            current.all(|(own, shift)| {
-                standing::of_inputs(own, shift, day, producers) != Status::Missing
+            current.all(|(aggregate, shift)| {
+                standing::of_inputs(aggregate, shift, day, producers) != Status::Missing
             })
         };
         if days.any(is_loaded) {
@@ -163,10 +163,10 @@ impl Plan {
                 && self.shift.is_none();
         }
         let mut priors = self.aggregates().filter(|(_, shift)| *shift != self.shift);
-        priors.any(|(own, shift)| {
+        priors.any(|(aggregate, shift)| {
             self.known(question, producers)
-                .number(own, shift, day)
-                .is_ok_and(|own| own >= Number::Absent)
+                .number(aggregate, shift, day)
+                .is_ok_and(|number| number >= Number::Absent)
         })
     }
 
@@ -185,15 +185,15 @@ impl Plan {
                 status => status,
             };
         }
-        Status::worst(self.aggregates().map(|(own, shift)| {
+        Status::worst(self.aggregates().map(|(aggregate, shift)| {
             let of_inputs = || {
-                let window = own.window(shift).days(day).into();
-                let is_stale = self.known(question, producers).reads_stale_days(own, window);
-                standing::of_inputs(own, shift, day, producers).max(Status::Stale.when(is_stale))
+                let window = aggregate.window(shift).days(day).into();
+                let is_stale = self.known(question, producers).reads_stale_days(aggregate, window);
+                standing::of_inputs(aggregate, shift, day, producers).max(Status::Stale.when(is_stale))
             };
-            let is_arriving = own.model.fact.producers.is_empty()
-                && own.window(shift).days(day).1 >= question.today;
-            match self.known(question, producers).number(own, shift, day) {
+            let is_arriving = aggregate.model.fact.producers.is_empty()
+                && aggregate.window(shift).days(day).1 >= question.today;
+            match self.known(question, producers).number(aggregate, shift, day) {
                 Ok(Number::Whole) => of_inputs().max(Status::Incomplete.when(is_arriving)),
                 Ok(Number::Partial) => of_inputs().max(Status::Incomplete),
                 Ok(Number::Absent | Number::Expired) if shift != self.shift => Status::Incomplete,
@@ -209,9 +209,9 @@ impl Plan {
             return Some(back.date(Period::Days(1), day));
         };
         let earlier = Cut::of(first, day, self.shift).last;
-        let reads_the_same = |(own, shift): (&Aggregate, _)| {
-            let [wanted, stored] = [Cut::of(own, day, shift), Cut::of(own, earlier, None)];
-            !own.model
+        let reads_the_same = |(aggregate, shift): (&Aggregate, _)| {
+            let [wanted, stored] = [Cut::of(aggregate, day, shift), Cut::of(aggregate, earlier, None)];
+            !aggregate.model
                 .joins
                 .iter()
                 .any(|join| join.table.is_read_by_date() && join.as_of == AsOf::BusinessDate)
@@ -229,13 +229,13 @@ fn check_computable(
     by: &[Name],
 ) -> Result<(), Refusal> {
     let indicator = name.to_owned();
-    for (own, shift) in recipe.aggregates(shift) {
-        match (own.incomparable(by), shift) {
+    for (aggregate, shift) in recipe.aggregates(shift) {
+        match (aggregate.incomparable(by), shift) {
             (Some(Incomparable::ByItsTime(time)), Some(_)) => {
                 return Err(Refusal::ByItsTime { indicator, dimension: time.to_string() });
             }
             (Some(_), Some(_)) => return Err(Refusal::Incomparable(indicator)),
-            (Some(Incomparable::Timeless), None) if own.model.stored.is_none() => {
+            (Some(Incomparable::Timeless), None) if aggregate.model.stored.is_none() => {
                 return Err(Refusal::Timeless(indicator));
             }
             _ => {}
@@ -247,8 +247,8 @@ fn check_computable(
 /// Whether the scheduler hears of each change that would alter its numbers. Only then is a result
 /// that is not stale the same as its model would give now.
 fn is_followed(recipe: &Operand) -> bool {
-    recipe.aggregates(None).iter().all(|(own, _)| {
-        let (model, has_loader) = (&own.model, |table: &Table| !table.producers.is_empty());
+    recipe.aggregates(None).iter().all(|(aggregate, _)| {
+        let (model, has_loader) = (&aggregate.model, |table: &Table| !table.producers.is_empty());
         let is_dated =
             |join: &crate::Join| join.table.is_read_by_date() && join.as_of != AsOf::Latest;
         (model.stored.is_some() || has_loader(&model.fact))

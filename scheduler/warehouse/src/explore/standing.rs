@@ -6,11 +6,11 @@ use rota_core::{Coverage, DaySet, Extent, Reads, Shift, Status};
 use super::Producers;
 use crate::{Aggregate, Input, Standing, Wait};
 
-fn of_range(held: &DaySet, own: &Coverage, first: NaiveDate, last: NaiveDate) -> Status {
+fn of_range(held: &DaySet, coverage: &Coverage, first: NaiveDate, last: NaiveDate) -> Status {
     let is_lacking = !DaySet::between(first, last).without(held).is_empty();
     Status::Missing
         .when(is_lacking)
-        .max(Status::Stale.when(!own.stale.within(first, last).is_empty()))
+        .max(Status::Stale.when(!coverage.stale.within(first, last).is_empty()))
 }
 
 /// The worst that is wrong with what an aggregate would read for a business date.
@@ -21,14 +21,14 @@ pub(super) fn of_inputs(
     producers: &Producers,
 ) -> Status {
     let of_input = |input: &Input| {
-        let own = producers.get(&input.producer.task);
+        let standing = producers.get(&input.producer.task);
         match input.wait {
-            Wait::Days(reads) if reads.extent == Extent::Whole => of_whole(own, input, day),
+            Wait::Days(reads) if reads.extent == Extent::Whole => of_whole(standing, input, day),
             Wait::Days(reads) if input.is_zipper && !input.producer.is_generated => {
-                of_history(&own.coverage, reads, day)
+                of_history(&standing.coverage, reads, day)
             }
-            Wait::Days(reads) => of_days(&producers.coverage(input), &own.built, input, reads, day),
-            Wait::Latest => of_whole(own, input, day),
+            Wait::Days(reads) => of_days(&producers.coverage(input), &standing.built, input, reads, day),
+            Wait::Latest => of_whole(standing, input, day),
         }
     };
     // A stored model has yet to find out which days the latest loads have rows of.
@@ -39,40 +39,40 @@ pub(super) fn of_inputs(
 
 /// For a table that any run of its task may rewrite.
 fn of_whole(
-    Standing { coverage: own, built, .. }: &Standing,
+    Standing { coverage: coverage, built, .. }: &Standing,
     input: &Input,
     day: NaiveDate,
 ) -> Status {
     let is_history = input.is_zipper && input.producer.is_generated;
-    let is_early = is_history && own.held.first() > Some(day);
-    let has_failed = own.has_failed && !is_history;
+    let is_early = is_history && coverage.held.first() > Some(day);
+    let has_failed = coverage.has_failed && !is_history;
     let latest = if is_history { Some(day) } else { built.last() };
-    let is_stale = own.is_in_doubt || latest.is_some_and(|day| own.stale.contains(day));
+    let is_stale = coverage.is_in_doubt || latest.is_some_and(|day| coverage.stale.contains(day));
     Status::Missing
-        .when(own.serves_until < Some(day) || is_early || has_failed)
+        .when(coverage.serves_until < Some(day) || is_early || has_failed)
         .max(Status::Stale.when(is_stale))
 }
 
 /// A zipper holds its own past, also from before its task's first run.
-fn of_history(own: &Coverage, reads: Reads, day: NaiveDate) -> Status {
+fn of_history(coverage: &Coverage, reads: Reads, day: NaiveDate) -> Status {
     let (first, last) = reads.days(day);
     let last = last.min(day);
-    let since = own.first_run.map(|run| first.map_or(run, |first| first.max(run)));
+    let since = coverage.first_run.map(|run| first.map_or(run, |first| first.max(run)));
     let run_days =
-        since.filter(|&since| since <= last).map(|since| of_range(&own.held, own, since, last));
-    let lags = own.serves_until < Some(last) || own.has_failed;
-    Status::Missing.when(lags).max(run_days.unwrap_or(Status::Stale.when(own.is_in_doubt)))
+        since.filter(|&since| since <= last).map(|since| of_range(&coverage.held, coverage, since, last));
+    let lags = coverage.serves_until < Some(last) || coverage.has_failed;
+    Status::Missing.when(lags).max(run_days.unwrap_or(Status::Stale.when(coverage.is_in_doubt)))
 }
 
 /// As for a run, a day that its task has neither loaded nor adopted is not trusted.
-fn of_days(own: &Coverage, built: &DaySet, input: &Input, reads: Reads, day: NaiveDate) -> Status {
+fn of_days(coverage: &Coverage, built: &DaySet, input: &Input, reads: Reads, day: NaiveDate) -> Status {
     let (first, last) = reads.days(day);
     let last = last.min(day);
     let is_model = input.producer.is_generated && !input.is_zipper;
-    let held = if is_model { built } else { &own.held };
-    let earliest = own.first_run.into_iter().chain(held.first()).min();
-    let first = first.max(own.start).or(earliest).unwrap_or(last);
+    let held = if is_model { built } else { &coverage.held };
+    let earliest = coverage.first_run.into_iter().chain(held.first()).min();
+    let first = first.max(coverage.start).or(earliest).unwrap_or(last);
     // What a table holds from before its loader's start is history, but a built one has none.
-    let has_none = first > last && (input.producer.is_generated || own.start <= Some(last));
-    of_range(held, own, first, last).max(Status::Missing.when(has_none))
+    let has_none = first > last && (input.producer.is_generated || coverage.start <= Some(last));
+    of_range(held, coverage, first, last).max(Status::Missing.when(has_none))
 }

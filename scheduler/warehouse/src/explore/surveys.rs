@@ -36,7 +36,7 @@ pub(super) async fn take(
     session: &mut Session<'_>,
 ) -> Result<Surveys, Refusal> {
     let (mut by_table, mut surveys) = (BTreeMap::<_, Vec<Watch>>::new(), Surveys::new());
-    for watch in aggregates.iter().flat_map(|&(own, shift)| Watch::of_aggregate(own, shift)) {
+    for watch in aggregates.iter().flat_map(|&(aggregate, shift)| Watch::of_aggregate(aggregate, shift)) {
         by_table.entry(&watch.table.name).or_default().push(watch);
     }
     for (name, watches) in by_table {

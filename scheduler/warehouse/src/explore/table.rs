@@ -67,10 +67,10 @@ pub(super) fn gaps(read: &[(Series, Found)], dimensions: usize) -> Vec<bool> {
         let keys = rows.map(|row| row.iter().take(dimensions).map(text).collect::<Vec<_>>());
         keys.collect::<BTreeSet<_>>().len()
     };
-    let has_gap = |(own, found): &(Series, Found)| {
-        own.without_facts.is_null()
+    let has_gap = |(series, found): &(Series, Found)| {
+        series.without_facts.is_null()
             && (0..found.len())
-                .any(|at| own.statuses[at] < Status::Stale && found[at].len() < keys(at))
+                .any(|at| series.statuses[at] < Status::Stale && found[at].len() < keys(at))
     };
     read.iter().map(has_gap).collect()
 }
@@ -84,11 +84,11 @@ impl Table {
     ) -> Result<Self, Refusal> {
         let (series, found): (Vec<Series>, Vec<Found>) = read.into_iter().unzip();
         let mut merged = BTreeMap::new();
-        for (at, (own, found)) in series.iter().zip(found).enumerate() {
+        for (at, (current, found)) in series.iter().zip(found).enumerate() {
             let known = found
                 .into_iter()
                 .enumerate()
-                .filter(|(bucket, _)| own.statuses[*bucket] != Status::Missing);
+                .filter(|(bucket, _)| current.statuses[*bucket] != Status::Missing);
             for (bucket, mut key) in
                 known.flat_map(|(at, rows)| rows.into_iter().map(move |row| (at, row)))
             {
@@ -100,7 +100,7 @@ impl Table {
                 if std::mem::replace(&mut values[at], value).is_some() {
                     return Err(Refusal::Data(format!(
                         "{} has the key {} twice for {}. Have what fills it write each key once",
-                        own.table.as_ref().unwrap_or(&own.indicator),
+                        current.table.as_ref().unwrap_or(&current.indicator),
                         Value::from(key.clone()),
                         buckets[bucket].last
                     )));
@@ -111,7 +111,7 @@ impl Table {
         let rows = merged.into_iter().map(|((bucket, _), (key, values))| {
             let values = values.into_iter().zip(&series);
             let values =
-                values.map(|(value, own)| value.unwrap_or_else(|| own.without_row(bucket)));
+                values.map(|(value, series)| value.unwrap_or_else(|| series.without_row(bucket)));
             Row { bucket, key, values: values.collect() }
         });
         let mut rows: Vec<Row> = rows.collect();

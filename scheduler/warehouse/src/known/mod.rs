@@ -47,8 +47,8 @@ impl<'a> Known<'a> {
     pub fn zipper_begins(&self, model: &Model, table: &Table) -> Option<NaiveDate> {
         let survey =
             self.survey(model, table).filter(|_| matches!(table.kind, TableKind::Zipper(_)))?;
-        let built = table.producers.iter().find(|own| own.is_generated);
-        let built = built.and_then(|own| self.producers.get(&own.task).built.first());
+        let built = table.producers.iter().find(|producer| producer.is_generated);
+        let built = built.and_then(|producer| self.producers.get(&producer.task).built.first());
         Some(built.or(survey.held.first()).unwrap_or(LATEST))
     }
 
@@ -58,7 +58,7 @@ impl<'a> Known<'a> {
         let model = &aggregate.model;
         let Some((task, _)) = &model.stored else {
             let mut failed = DaySet::default();
-            self.producers.loaders(&model.fact).for_each(|own| failed.add(&own.failed));
+            self.producers.loaders(&model.fact).for_each(|loader| failed.add(&loader.failed));
             let awaited = Days::from(aggregate.fact_reads(cut.shift).days(cut.bizdate)).set();
             let days = self
                 .producers
@@ -66,10 +66,10 @@ impl<'a> Known<'a> {
                 .without(&awaited.within(EARLIEST, cut.bizdate).without(&failed));
             return (days.clone(), days.shared_with(&failed));
         };
-        let own = self.producers.get(task);
-        let mut days = Days::default().set().without(&own.built);
-        days.add(&own.coverage.failed);
-        (days, own.coverage.failed.shared_with(&own.built))
+        let standing = self.producers.get(task);
+        let mut days = Days::default().set().without(&standing.built);
+        days.add(&standing.coverage.failed);
+        (days, standing.coverage.failed.shared_with(&standing.built))
     }
 
     /// The partitions that hold rows of a window on a time dimension that is not the partition.
@@ -134,7 +134,7 @@ impl<'a> Known<'a> {
 
     fn of_readable_partitions(&self, aggregate: &Aggregate, mut cut: Cut) -> Cut {
         let model = &aggregate.model;
-        let Some((time, window)) = aggregate.time_apart().zip(cut.window.as_ref().map(|own| own.1))
+        let Some((time, window)) = aggregate.time_apart().zip(cut.window.as_ref().map(|window| window.1))
         else {
             return cut;
         };
@@ -160,7 +160,7 @@ impl<'a> Known<'a> {
     pub fn days_of_model(&self, model: &Model, days: &DaySet, last: NaiveDate) -> Cut {
         let time = model.fact_date.as_ref().and_then(|name| model.field(name));
         let time = time.filter(|time| {
-            model.fact.is_incremental() && time.sql.heads().all(|own| *own == model.fact_alias)
+            model.fact.is_incremental() && time.sql.heads().all(|alias| *alias == model.fact_alias)
         });
         let dates = time.and_then(|time| self.times(model, time)).map(|times| times.days_in(days));
         Cut {

@@ -63,7 +63,7 @@ impl Known<'_> {
         };
         // A joined table's history may begin later than the fact's.
         let is_early = |join: &Join| {
-            let starts = self.producers.loaders(&join.table).filter_map(|own| own.start);
+            let starts = self.producers.loaders(&join.table).filter_map(|loader| loader.start);
             let begins = self.zipper_begins(model, &join.table).or(starts.max());
             join.as_of == AsOf::FactDate && Some(first.unwrap_or(last)) < begins
         };
@@ -107,7 +107,7 @@ impl Known<'_> {
     pub fn have_begun(&self, aggregate: &Aggregate, shift: Option<Shift>, day: NaiveDate) -> bool {
         let (first, last) = days_of(aggregate, shift).days(day);
         let stored = aggregate.model.stored.iter().map(|(task, _)| task);
-        let mut tasks = aggregate.model.fact.producers.iter().map(|own| &own.task).chain(stored);
+        let mut tasks = aggregate.model.fact.producers.iter().map(|producer| &producer.task).chain(stored);
         tasks.all(|task| self.producers.get(task).coverage.start <= Some(first.unwrap_or(last)))
     }
 
@@ -150,10 +150,10 @@ impl Known<'_> {
         // The late rows in a first partition are only a part of their days.
         let late = DayCount::new(model.fact.late().unwrap_or(0).into());
         let earlier = times
-            .and_then(|own| own.beginning())
+            .and_then(|times| times.beginning())
             .filter(|&day| held.first().is_none_or(|first| day < first - late));
         let first = self.zipper_begins(model, &model.fact).or(earlier).or(held.first());
-        (first, held.last().or(times.and_then(|own| own.last())))
+        (first, held.last().or(times.and_then(|times| times.last())))
     }
 
     fn of_fact(
@@ -220,7 +220,7 @@ impl Known<'_> {
             false => held.as_ref().map(|held| held.shared_with(&window.set())),
         };
         let (unreadable, failed) = self.unreadable(aggregate, &Cut::of(aggregate, day, shift));
-        let lacking = holding.as_ref().map(|own| own.shared_with(&unreadable)).unwrap_or_default();
+        let lacking = holding.as_ref().map(|days| days.shared_with(&unreadable)).unwrap_or_default();
         if let Some(partition) = lacking.shared_with(&failed).first() {
             return Err(format!(
                 "{day} has rows in the partition {partition} of {}, whose latest run has failed, so nothing was written. Repair that, and rerun",
@@ -228,12 +228,12 @@ impl Known<'_> {
             ));
         }
         if let Some((task, stored)) = &model.stored {
-            let own = self.producers.get(task);
+            let standing = self.producers.get(task);
             // Another check names the rows that a total would lack.
             let is_total = model.is_plain_by_day && aggregate.period.is_none();
             let unbuilt = lacking.within(EARLIEST, day);
             if let Some((first, last)) = unbuilt.first().zip(unbuilt.last()).filter(|_| !is_total) {
-                let start = own.coverage.start.filter(|&start| first < start);
+                let start = standing.coverage.start.filter(|&start| first < start);
                 // A window needs every day from there on, with rows or without.
                 let last = start.map_or(last, |start| last.max(start - super::DAY));
                 let start = start.map(|_| {
@@ -254,7 +254,7 @@ impl Known<'_> {
             let lacks_snapshot = |join: &Join| {
                 let survey =
                     self.survey(model, &join.table).filter(|_| join.as_of == AsOf::FactDate);
-                survey.is_some_and(|survey| latest > survey.held.last().max(own.built.last()))
+                survey.is_some_and(|survey| latest > survey.held.last().max(standing.built.last()))
             };
             if model.joins.iter().any(lacks_snapshot) {
                 return Ok(Number::Partial);
@@ -267,7 +267,7 @@ impl Known<'_> {
             .map(|(late, last)| last + DayCount::new(late.into()));
         let has_come = |due: NaiveDate| {
             !unreadable.contains(due)
-                && (held.and_then(|own| own.last()) >= Some(due)
+                && (held.and_then(|held| held.last()) >= Some(due)
                     // `allow_empty` does not say that a partition has come.
 || (!table.producers.is_empty() && self.producers.vouch_for(table, due)))
         };
@@ -343,7 +343,7 @@ impl Known<'_> {
         let (model, apart) = (&aggregate.model, aggregate.time_apart());
         let found = match (apart, &model.fact_date) {
             (None, None) => {
-                self.survey(model, &model.fact).map(|own| own.held.shared_with(&days.set()))
+                self.survey(model, &model.fact).map(|survey| survey.held.shared_with(&days.set()))
             }
             (Some(time), Some(name)) if time.name == *name => {
                 let (first, last) =

@@ -112,10 +112,10 @@ impl Producers {
             return Days::default().set();
         }
         let (mut run, mut lacking) = (DaySet::default(), DaySet::default());
-        for own in self.loaders(table) {
-            let due = Days { first: own.start, last: own.end }.set();
+        for loader in self.loaders(table) {
+            let due = Days { first: loader.start, last: loader.end }.set();
             // An adopted day may have been before the data.
-            let done = own.held.within(own.first_run.unwrap_or(LATEST), LATEST).shared_with(&due);
+            let done = loader.held.within(loader.first_run.unwrap_or(LATEST), LATEST).shared_with(&due);
             lacking.add(&due.without(&done));
             run.add(&done);
         }
@@ -129,11 +129,11 @@ impl Producers {
     /// The partitions whose loads have not succeeded. Those from before a loader's time are history.
     pub(crate) fn untrusted(&self, table: &Table) -> DaySet {
         let mut days = self.torn(table);
-        for own in self.loaders(table) {
-            let first = own.first_run.into_iter().chain(own.held.first()).min().max(own.start);
+        for loader in self.loaders(table) {
+            let first = loader.first_run.into_iter().chain(loader.held.first()).min().max(loader.start);
             days.add(
-                &DaySet::between(first.unwrap_or(EARLIEST), own.end.unwrap_or(LATEST))
-                    .without(&own.held),
+                &DaySet::between(first.unwrap_or(EARLIEST), loader.end.unwrap_or(LATEST))
+                    .without(&loader.held),
             );
         }
         days

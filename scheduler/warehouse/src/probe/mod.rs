@@ -141,21 +141,21 @@ impl Probe<'_> {
         let known: Vec<&str> = found
             .columns
             .iter()
-            .map(|own| own.strip_prefix(&format!("{}.", name.table)).unwrap_or(own))
+            .map(|column| column.strip_prefix(&format!("{}.", name.table)).unwrap_or(column))
             .collect();
         let declared = table
             .key
             .iter()
             .chain(&table.changed_at)
-            .chain(table.deleted.iter().map(|own| &own.column));
+            .chain(table.deleted.iter().map(|deleted| &deleted.column));
         let dated =
-            table.snapshot_columns().into_iter().chain(table.partition().map(|own| &own.column));
+            table.snapshot_columns().into_iter().chain(table.partition().map(|partition| &partition.column));
         let mut is_whole = true;
         for column in used
             .into_iter()
             .chain(declared)
             .chain(dated)
-            .filter(|own| !known.contains(&own.as_str()))
+            .filter(|column| !known.contains(&column.as_str()))
         {
             // The engine decides whether case matters, and which hidden columns there are.
             if self.types(Select::of([column], sql.table(name), sql)).await?.is_err() {
@@ -165,7 +165,7 @@ impl Probe<'_> {
                 let users = model.into_iter().flat_map(|model| &model.fields);
                 let user = users
                     .into_iter()
-                    .find(|field| field.sql.references().any(|own| own.0[1] == *column));
+                    .find(|field| field.sql.references().any(|reference| reference.0[1] == *column));
                 let fault = match user.zip(model).filter(|(field, _)| field.role != Role::Key) {
                     Some((field, model)) => Fault {
                         place: Some((model.name.clone(), keys_of(field))),
@@ -198,7 +198,7 @@ impl Probe<'_> {
         let (sql, mut is_whole) = (self.storage.sql(), true);
         for (alias, table) in model.tables() {
             is_whole &= self
-                .table(Some(model), table, model.columns_of(alias).map(|own| &own.0[1]).collect())
+                .table(Some(model), table, model.columns_of(alias).map(|reference| &reference.0[1]).collect())
                 .await?;
         }
         if !is_whole {
@@ -206,7 +206,7 @@ impl Probe<'_> {
         }
         // An engine takes no function that makes rows, or that adds them up, in a condition.
         let tests = |fields: &[&Field]| {
-            fields.iter().map(|own| format!("{} IS NULL", own.sql.operand(sql))).collect()
+            fields.iter().map(|field| format!("{} IS NULL", field.sql.operand(sql))).collect()
         };
         let select = |fields: &[&Field]| {
             let cut = Cut { also: tests(fields), window: None, ..cut.clone() };

@@ -20,7 +20,7 @@ impl Probe<'_> {
             comment: String::new(),
             mark: String::new(),
             columns: target.columns.iter().map(typed).collect(),
-            partition: build.partition().or(whole).map(|own| own.column),
+            partition: build.partition().or(whole).map(|partition| partition.column),
             key: Vec::new(),
             properties: target.properties.clone(),
         };

@@ -15,7 +15,7 @@ impl Probe<'_> {
     ) -> Result<Option<String>, Halt> {
         let (sql, before) = (self.storage.sql(), self.faults.len());
         let found = match &operand.value {
-            Value::Aggregate(own) => self.aggregate(&operand.name, own, by).await?,
+            Value::Aggregate(aggregate) => self.aggregate(&operand.name, aggregate, by).await?,
             Value::Compare { of, .. } => Box::pin(self.value(of, by, is_own)).await?,
             Value::Stored { is_external: true, .. } => None,
             Value::Stored { task, table, .. } => match self
@@ -36,13 +36,13 @@ impl Probe<'_> {
             },
             Value::Formula { sql: formula, operands } => {
                 let mut columns = Vec::new();
-                for own in operands {
-                    let Some(found) = Box::pin(self.value(own, by, is_own)).await? else {
+                for input in operands {
+                    let Some(found) = Box::pin(self.value(input, by, is_own)).await? else {
                         return Ok(None);
                     };
                     // Hologres does not tell the type of a decimal.
                     let found = if found.is_empty() { "decimal" } else { &found };
-                    columns.push((format!("CAST(NULL AS {found})"), own.name.clone()));
+                    columns.push((format!("CAST(NULL AS {found})"), input.name.clone()));
                 }
                 let nulls = Select { columns, ..Select::default() }.body(sql);
                 let select = Select::new(
@@ -82,7 +82,7 @@ impl Probe<'_> {
         let cut = Cut::of(aggregate, self.job.bizdate, None);
         let Some(types) = self.model(model, &cut).await? else { return Ok(None) };
         for field in
-            by.iter().filter_map(|name| model.field(name)).filter(|own| own.time_format().is_none())
+            by.iter().filter_map(|name| model.field(name)).filter(|field| field.time_format().is_none())
         {
             self.keeps(model, field, types.get(&field.name), true);
         }
@@ -103,7 +103,7 @@ impl Probe<'_> {
                 return Ok(None);
             }
         }
-        for condition in aggregate.conditions.iter().map(|own| own.sql(sql)) {
+        for condition in aggregate.conditions.iter().map(|condition| condition.sql(sql)) {
             let about = format!("the condition {condition:.200} of `{name}`");
             if self.typed(select("count(*)".into()).filter([condition]), about).await?.is_none() {
                 return Ok(None);
@@ -115,7 +115,7 @@ impl Probe<'_> {
             .iter()
             .filter(|of| of.is_reference())
             .flat_map(Fragment::heads)
-            .find_map(|own| model.field(own));
+            .find_map(|head| model.field(head));
         let before = self.faults.len();
         if let Some(field) = field.filter(|_| matches!(aggregate.agg, Agg::Min | Agg::Max)) {
             self.keeps(model, field, types.get(&field.name), true);
@@ -141,7 +141,7 @@ impl Probe<'_> {
             return Ok(None);
         }
         let value = select(applied(aggregate.agg, &of, sql))
-            .filter(aggregate.conditions.iter().map(|own| own.sql(sql)));
+            .filter(aggregate.conditions.iter().map(|condition| condition.sql(sql)));
         let found = self.typed(value, about).await?;
         let fault = found.as_ref().and_then(|found| unstorable(&*self.storage, &of, found));
         if let Some(fault) = fault.filter(|_| self.faults.len() == before) {

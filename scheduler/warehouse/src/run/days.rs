@@ -18,11 +18,11 @@ pub(super) async fn run(run: &mut Run<'_>, storage: &mut dyn Storage) -> Result<
         (job.build, job.build.partition().unwrap_or_else(Target::usual_partition));
     let first = build.computes().first(job.bizdate, job.previous_bizdate);
     let start = run.own_standing().await?.coverage.start.unwrap_or(first);
-    let own = DaySet::between(first.max(start).min(job.bizdate), job.bizdate);
+    let own_days = DaySet::between(first.max(start).min(job.bizdate), job.bizdate);
 
     // A table that was never built gets this message, and not the engine's.
     let producers = checks::ask(run).await?;
-    own.days().try_for_each(|day| checks::is_built(run, &producers, day, false))?;
+    own_days.days().try_for_each(|day| checks::is_built(run, &producers, day, false))?;
     let known = Known { producers: &producers, surveys: &Surveys::new(), zone: job.zone };
 
     let shape = select(&build.content, job.bizdate, Finding::WHOLE, known, sql);
@@ -30,7 +30,7 @@ pub(super) async fn run(run: &mut Run<'_>, storage: &mut dyn Storage) -> Result<
 
     // One run at a time brings the surveys up to date.
     run.driver.take(turn(run, true)).await?;
-    let plan = Plan::make(run, &own, sql).await?;
+    let plan = Plan::make(run, &own_days, sql).await?;
     run.driver.take(shared_turn(run, storage)).await?;
     let producers = checks::ask(run).await?;
     checks::is_whole(run, &producers)?;
@@ -63,10 +63,10 @@ pub(super) fn shared_turn(run: &Run<'_>, storage: &dyn Storage) -> Turn {
 }
 
 fn turn(run: &Run<'_>, is_sole: bool) -> Turn {
-    let own = &run.job.build.target.name;
+    let target = &run.job.build.target.name;
     let read = run.job.build.inputs().into_iter().filter(|input| input.producer.is_generated);
-    let tables: Vec<TableName> = read.map(|input| input.table).chain([own.clone()]).collect();
-    Turn::Share { tables, sole_writer_of: is_sole.then(|| own.clone()) }
+    let tables: Vec<TableName> = read.map(|input| input.table).chain([target.clone()]).collect();
+    Turn::Share { tables, sole_writer_of: is_sole.then(|| target.clone()) }
 }
 
 fn select(
@@ -104,8 +104,8 @@ fn guard(content: &Content, day: NaiveDate, finding: Finding, known: Known, guar
             for (leaf, shift) in values.iter().flat_map(|value| value.leaves(None)) {
                 match &leaf.value {
                     _ if shift.is_some() && !finding.has_prior => {}
-                    Value::Aggregate(own) => {
-                        guards.of_aggregate(own, crate::select::Cut::of(own, day, shift), known);
+                    Value::Aggregate(aggregate) => {
+                        guards.of_aggregate(aggregate, crate::select::Cut::of(aggregate, day, shift), known);
                     }
                     Value::Stored { table, is_external: true, .. } => {
                         guards.of_external(table, by, day)

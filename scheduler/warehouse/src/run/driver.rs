@@ -126,7 +126,7 @@ impl Answer {
         let wanted = column.as_str().to_lowercase();
         // Hive puts the table's name before each column's.
         let spellings = [format!("{}.{wanted}", table.table.as_str().to_lowercase()), wanted];
-        let at = self.columns.iter().position(|own| spellings.contains(&own.to_lowercase()))?;
+        let at = self.columns.iter().position(|name| spellings.contains(&name.to_lowercase()))?;
         Some(self.types.get(at).map_or("", String::as_str))
     }
 

@@ -34,10 +34,10 @@ impl Finding {
         let each = values.iter().map(|value| Self::of_value(value, day, known));
         let each = each.collect::<Result<Vec<Self>, String>>()?;
         Ok(Self {
-            is_blank: each.iter().all(|own| own.is_blank),
-            has_prior: each.iter().all(|own| own.has_prior),
-            is_partial: each.iter().any(|own| own.is_partial || own.is_blank || !own.has_prior),
-            is_lossy: each.iter().any(|own| own.is_lossy),
+            is_blank: each.iter().all(|finding| finding.is_blank),
+            has_prior: each.iter().all(|finding| finding.has_prior),
+            is_partial: each.iter().any(|finding| finding.is_partial || finding.is_blank || !finding.has_prior),
+            is_lossy: each.iter().any(|finding| finding.is_lossy),
         })
     }
 
@@ -47,7 +47,7 @@ impl Finding {
         for (leaf, shift) in value.leaves(None) {
             let number = match &leaf.value {
                 _ if finding.is_blank => break,
-                Value::Aggregate(own) => known.number(own, shift, day)?,
+                Value::Aggregate(aggregate) => known.number(aggregate, shift, day)?,
                 Value::Stored { task, .. } => match &known.producers.get(task).upkeep.marks {
                     marks if marks.blank.contains(day) => Number::Absent,
                     marks if marks.partial.contains(day) => Number::Partial,

@@ -29,7 +29,7 @@ impl Plan {
     /// It records all that it is about to do, so that a failure leaves those days in doubt.
     pub async fn make<'a>(
         run: &mut Run<'a>,
-        own: &DaySet,
+        own_days: &DaySet,
         sql: &'a dyn Dialect,
     ) -> Result<Self, Halt> {
         let (job, producers) = (run.job, checks::ask(run).await?);
@@ -37,32 +37,32 @@ impl Plan {
         let (build, mut standing) = (job.build, run.own_standing().await?);
         let mut edits = Edits::begin(run, &standing, sql).await?;
         let mut sources = Sources::new(run, &standing, sql);
-        let news = sources.look(run, (own, Some(&edits.of_fact)), &standing, &producers).await?;
+        let news = sources.look(run, (own_days, Some(&edits.of_fact)), &standing, &producers).await?;
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
-        let (earlier, mut marks) = (standing.built.without(own), standing.upkeep.marks.clone());
+        let (earlier, mut marks) = (standing.built.without(own_days), standing.upkeep.marks.clone());
         let (mut wrong, mut suspect) = review(build, &earlier, &standing, &mut marks, known);
-        wrong.add(&news.outdated.without(own));
-        suspect.add(&news.suspect.without(own));
-        wrong.add(&awaiting_joins(build, own, &earlier, known));
+        wrong.add(&news.outdated.without(own_days));
+        suspect.add(&news.suspect.without(own_days));
+        wrong.add(&awaiting_joins(build, own_days, &earlier, known));
         outdate(run, &wrong, &suspect).await?;
         let read = Record::Read(standing.upkeep.unread.clone());
         if !wrong.is_empty() || build.restates {
             standing = run.own_standing().await?;
         }
         // Writing a day again from a table that has since dropped it would lose its numbers.
-        let mut stale = standing.repairable.without(own);
+        let mut stale = standing.repairable.without(own_days);
         if !stale.is_empty() {
             let more = sources
                 .look(run, (&stale, None), &standing, &producers)
                 .await?
                 .outdated
-                .without(own);
+                .without(own_days);
             outdate(run, &more, &DaySet::default()).await?;
         }
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
-        edits.find(run, (&standing, own), &news.of_edited_fact, &mut stale, known, sql).await?;
+        edits.find(run, (&standing, own_days), &news.of_edited_fact, &mut stale, known, sql).await?;
         let mut restated = edits.days.clone();
         restated.extend([
             (stale.shared_with(&wrong), CHANGED.into()),
@@ -73,7 +73,7 @@ impl Plan {
             *wanted = writable(run, wanted, known, &mut days);
         }
         days.sort_by_key(|(day, _)| *day);
-        for day in own.days() {
+        for day in own_days.days() {
             let finding = Finding::of(build, day, known).map_err(Halt::Refused)?;
             if finding.is_lossy && standing.built.contains(day) && !marks.uncompared.contains(day) {
                 return Err(Halt::Refused(format!(
@@ -93,7 +93,7 @@ impl Plan {
             _ => BTreeMap::new(),
         };
         let mut records =
-            vec![Record::Marks(marks), Record::Writing { days: own.clone(), why: None }];
+            vec![Record::Marks(marks), Record::Writing { days: own_days.clone(), why: None }];
         restated.retain(|(days, _)| !days.is_empty());
         records.extend(
             restated.into_iter().map(|(days, why)| Record::Writing { days, why: Some(why) }),
@@ -105,7 +105,7 @@ impl Plan {
         }
         records.push(read);
         let doubtful: DaySet =
-            own.days().filter(|&day| known.rests_on_stale_days(build, day)).collect();
+            own_days.days().filter(|&day| known.rests_on_stale_days(build, day)).collect();
         let doubtful = (!doubtful.is_empty())
             .then(|| Record::Outdated { days: doubtful.clone(), owed: doubtful });
         records.extend(doubtful);
@@ -119,7 +119,7 @@ impl Plan {
         let (standing, mut records) = (run.own_standing().await?, self.edits.progress());
         let written: DaySet = self.days.iter().map(|(day, _)| *day).collect();
         if let Some(survey) =
-            self.surveys.get_mut(&model.fact.name).filter(|own| !own.times.is_empty())
+            self.surveys.get_mut(&model.fact.name).filter(|survey| !survey.times.is_empty())
         {
             let is_copy = model.fact.kind == TableKind::Plain;
             survey.copy = is_copy.then_some(run.job.bizdate);
@@ -165,7 +165,7 @@ fn review(
     let (mut wrong, mut suspect, aggregates) =
         (DaySet::default(), DaySet::default(), build.aggregates());
     for day in built.days() {
-        let Some(finding) = Finding::of(build, day, known).ok().filter(|own| !own.is_lossy) else {
+        let Some(finding) = Finding::of(build, day, known).ok().filter(|finding| !finding.is_lossy) else {
             continue;
         };
         let is_judged = marks.judged.contains(day);
@@ -175,7 +175,7 @@ fn review(
             // The first release wrote it. Whether its earlier rows were never there is unknown.
             let was_compared = aggregates
                 .iter()
-                .all(|(own, shift)| shift.is_none() || known.have_begun(own, *shift, day));
+                .all(|(aggregate, shift)| shift.is_none() || known.have_begun(aggregate, *shift, day));
             suspect.add(&was_compared.then_some(day).into_iter().collect());
             finding.mark(marks, day);
         } else if !is_judged && finding.is_blank && !aggregates.is_empty() {
@@ -187,13 +187,13 @@ fn review(
         }
     }
     // That release also left out the rows that came after their day's run.
-    for (own, shift) in aggregates
+    for (aggregate, shift) in aggregates
         .iter()
-        .filter(|(own, _)| standing.upkeep.is_unchecked && own.is_restated_by_loads())
+        .filter(|(aggregate, _)| standing.upkeep.is_unchecked && aggregate.is_restated_by_loads())
     {
-        let watch = Watch::of_window(own, *shift);
-        let Some(times) = known.times(&own.model, watch.times[0]) else { continue };
-        let strays = [(time_key(&own.model, watch.times[0], known.zone), times.strays())];
+        let watch = Watch::of_window(aggregate, *shift);
+        let Some(times) = known.times(&aggregate.model, watch.times[0]) else { continue };
+        let strays = [(time_key(&aggregate.model, watch.times[0], known.zone), times.strays())];
         let changes = Changes { times: strays.into(), ..Changes::default() };
         wrong.add(&watch.affected(built, &changes, known.zone));
     }
@@ -201,8 +201,8 @@ fn review(
 }
 
 /// The built days with facts that are dated on a run's own days, and were joined before those came.
-fn awaiting_joins(build: &Build, own: &DaySet, built: &DaySet, known: Known) -> DaySet {
-    let (mut days, before) = (DaySet::default(), own.first().and_then(|first| first.pred_opt()));
+fn awaiting_joins(build: &Build, own_days: &DaySet, built: &DaySet, known: Known) -> DaySet {
+    let (mut days, before) = (DaySet::default(), own_days.first().and_then(|first| first.pred_opt()));
     for watch in Watch::of_build(build).iter().filter(|watch| watch.is_fact && !watch.is_by_time) {
         let time = watch
             .model
@@ -211,7 +211,7 @@ fn awaiting_joins(build: &Build, own: &DaySet, built: &DaySet, known: Known) -> 
             .and_then(|name| known.times(watch.model, watch.model.field(name)?));
         let early = time
             .zip(before)
-            .map(|(times, before)| times.partitions_with(own).within(EARLIEST, before));
+            .map(|(times, before)| times.partitions_with(own_days).within(EARLIEST, before));
         let changes = Changes { partitions: early.unwrap_or_default(), ..Changes::default() };
         days.add(&watch.affected(built, &changes, known.zone));
     }

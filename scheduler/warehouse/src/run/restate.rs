@@ -65,11 +65,11 @@ impl Edits {
                 .await?
                 .unwrap_or_default();
             let newest =
-                answer.texts().next().map(|row| row.concat()).filter(|own| !own.is_empty());
+                answer.texts().next().map(|row| row.concat()).filter(|value| !value.is_empty());
             edits.memos.extend(
                 newest
                     .and_then(|seen| edited_since(&seen, latest, &answer, sql))
-                    .map(|own| (memo, own)),
+                    .map(|since| (memo, since)),
             );
 
             let rows = |more: Option<String>| {
@@ -111,13 +111,13 @@ impl Edits {
     pub async fn find(
         &mut self,
         run: &mut Run<'_>,
-        (standing, own): (&Standing, &DaySet),
+        (standing, own_days): (&Standing, &DaySet),
         counted: &survey::Changes,
         stale: &mut DaySet,
         known: Known<'_>,
         sql: &dyn Dialect,
     ) -> Result<(), Halt> {
-        let (build, earlier) = (run.job.build, standing.built.without(own));
+        let (build, earlier) = (run.job.build, standing.built.without(own_days));
         let Content::Model(model) = &build.content else { return Ok(()) };
         let changes = Changes { model, stored: &build.target.name, edited: &self.tables, sql };
         if run.driver.is_preview() && self.are_tracked() {
@@ -157,14 +157,14 @@ impl Edits {
         let earlier = earlier.without(&dropped);
         let mut suspects = self.of_fact.clone();
         suspects.add(&counted.partitions);
-        let is_first = |own: &Edited| own.alias == model.fact_alias && own.since.is_none();
+        let is_first = |edited: &Edited| edited.alias == model.fact_alias && edited.since.is_none();
         let suspects = if self.tables.iter().any(is_first) {
             earlier.clone()
         } else {
             suspects.shared_with(&earlier)
         };
         let others =
-            self.tables.iter().any(|own| own.has_changed).then(|| earlier.without(&suspects));
+            self.tables.iter().any(|edited| edited.has_changed).then(|| earlier.without(&suspects));
         let mut by_reason: BTreeMap<String, DaySet> = BTreeMap::new();
         for (days, only_edited) in [(suspects, false), (others.unwrap_or_default(), true)] {
             for cut in cuts(model, &days, known) {
@@ -199,7 +199,7 @@ impl Edits {
             Changes { model, stored: &run.job.build.target.name, edited: &self.tables, sql };
         let mut touched: BTreeMap<u8, DaySet> = BTreeMap::new();
         for time in
-            model.times().filter(|own| !model.fact.has_snapshots() && !model.is_partition(own))
+            model.times().filter(|time| !model.fact.has_snapshots() && !model.is_partition(time))
         {
             let Some((number, format)) = time.time_number().zip(time.time_format()) else {
                 continue;
@@ -251,8 +251,8 @@ async fn least_key(
 
 /// A digest of all that a model uses of one table.
 fn state_of(model: &Model, alias: &Name, table: &Table, sql: &dyn Dialect) -> String {
-    let used = model.columns_of(alias).map(|own| &own.0[1]);
-    let columns = used.chain(&table.key).chain(table.deleted.as_ref().map(|own| &own.column));
+    let used = model.columns_of(alias).map(|reference| &reference.0[1]);
+    let columns = used.chain(&table.key).chain(table.deleted.as_ref().map(|deleted| &deleted.column));
     let state = digest(columns.map(|column| sql.name(column)), sql);
     Select::new(vec![(state, Name::own("digest"))], sql.table(&table.name)).sql(sql)
 }

@@ -60,7 +60,7 @@ impl Zipper<'_> {
         run: &mut Run<'_>,
         standing: &Standing,
     ) -> Result<(), Halt> {
-        let Some(number) = standing.memos.get(SWAPPING).and_then(|own| own.parse().ok()) else {
+        let Some(number) = standing.memos.get(SWAPPING).and_then(|memo| memo.parse().ok()) else {
             return Ok(());
         };
         let (stage, sql, name) = (self.stage(number), self.storage.sql(), &self.table.name);
@@ -72,18 +72,18 @@ impl Zipper<'_> {
             let found = run
                 .inspect(format!("SELECT * FROM {} WHERE 1 = 0", sql.table(&stage.name)))
                 .await?;
-            let column = |own: &Typed| {
+            let column = |wanted: &Typed| {
                 let is_own = |found: &String| {
                     let found =
                         found.strip_prefix(&format!("{}.", stage.name.table)).unwrap_or(found);
-                    found.to_lowercase() == own.name.as_str().to_lowercase()
+                    found.to_lowercase() == wanted.name.as_str().to_lowercase()
                 };
                 let value = if found.columns.iter().any(is_own) {
-                    sql.name(&own.name)
+                    sql.name(&wanted.name)
                 } else {
                     "NULL".into()
                 };
-                (value, own.name.clone())
+                (value, wanted.name.clone())
             };
             let rows =
                 Select::new(stage.columns.iter().map(column).collect(), sql.table(&stage.name));

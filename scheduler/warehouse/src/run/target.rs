@@ -99,7 +99,7 @@ pub(crate) async fn types_of(
     in_full.columns =
         untold.filter_map(|((value, name), _)| Some((sql.type_of(&value)?, name))).collect();
     if !in_full.columns.is_empty() {
-        let told = run.describe(in_full.sql(sql)).await?.and_then(|own| own.texts().next());
+        let told = run.describe(in_full.sql(sql)).await?.and_then(|answer| answer.texts().next());
         let untold = types.iter_mut().filter(|found| found.is_empty());
         untold
             .zip(told.unwrap_or_default())
@@ -210,24 +210,24 @@ async fn compare(
     let names = found
         .columns
         .iter()
-        .map(|own| own.strip_prefix(&format!("{}.", name.table)).unwrap_or(own));
+        .map(|column| column.strip_prefix(&format!("{}.", name.table)).unwrap_or(column));
     let (mut columns, mut has_partition) = (Vec::new(), wanted.partition.is_none());
     for (column, stored) in names.zip(&found.types) {
-        let is_named = |own: &Name| own.as_str().to_lowercase() == column.to_lowercase();
-        match wanted.columns.iter().find(|own| is_named(&own.name)) {
-            Some(own) if storage.holds(stored, &own.type_name) => columns.push(own.clone()),
+        let is_named = |other: &Name| other.as_str().to_lowercase() == column.to_lowercase();
+        match wanted.columns.iter().find(|needed| is_named(&needed.name)) {
+            Some(needed) if storage.holds(stored, &needed.type_name) => columns.push(needed.clone()),
             // Such a table is from when every division gave a double. It goes on as it was.
-            Some(own)
+            Some(needed)
                 if run.job.build.fragments().iter().any(|sql| sql.divides_exactly())
                     && matches!(
-                        (family(stored), family(&own.type_name)),
+                        (family(stored), family(&needed.type_name)),
                         (Family::Float { is_double: true }, Family::Decimal(..))
                     ) =>
             {
-                columns.push(Typed { type_name: stored.clone(), ..own.clone() });
+                columns.push(Typed { type_name: stored.clone(), ..needed.clone() });
             }
-            Some(own) => {
-                let new = &own.type_name;
+            Some(needed) => {
+                let new = &needed.type_name;
                 return Err(refuse(format!(
                     "The column {column} of {name} is {stored}, which cannot hold {new} values"
                 )));
@@ -250,7 +250,7 @@ async fn compare(
     if !has_partition {
         return Err(refuse(format!("{name} is partitioned in another way")));
     }
-    let is_missing = |own: &&Typed| columns.iter().all(|held| held.name != own.name);
+    let is_missing = |needed: &&Typed| columns.iter().all(|held| held.name != needed.name);
     let missing = wanted.columns.iter().filter(is_missing).cloned().collect();
     Ok(Some((Layout { columns, ..wanted.clone() }, missing)))
 }

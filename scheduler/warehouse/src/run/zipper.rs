@@ -49,9 +49,9 @@ pub(super) async fn run(
     for days in list.chunks(DAYS_A_STATEMENT) {
         zipper.check(run, Replay { history, days, casts, sql }).await?;
     }
-    let own = DaySet::between(bizdate, bizdate);
-    let others = days.without(&own);
-    run.driver.record(vec![Record::Writing { days: own, why: None }]).await?;
+    let own_day = DaySet::between(bizdate, bizdate);
+    let others = days.without(&own_day);
+    run.driver.record(vec![Record::Writing { days: own_day, why: None }]).await?;
     if !others.is_empty() {
         let why = Some(format!("history is replayed from {first}"));
         run.driver.record(vec![Record::Writing { days: others, why }]).await?;
@@ -139,8 +139,8 @@ impl Zipper<'_> {
         if let Some(query) = replay.days_held() {
             run.title(format!("Check that {source} has a snapshot for each day"));
             let held = run.read(query.sql(sql)).await?;
-            let held = held.map(|own| {
-                own.texts().filter_map(|row| DayFormat::COMPACT.read(&row[0])).collect()
+            let held = held.map(|answer| {
+                answer.texts().filter_map(|row| DayFormat::COMPACT.read(&row[0])).collect()
             });
             let empty =
                 held.map(|held| DaySet::from_iter(replay.days.iter().copied()).without(&held));

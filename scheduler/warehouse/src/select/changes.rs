@@ -45,19 +45,19 @@ pub(crate) struct Changes<'a> {
 
 impl Changes<'_> {
     fn tables(&self) -> impl Iterator<Item = (&Edited, &Table)> {
-        let table = |own: &Edited| self.model.tables().find(|(alias, _)| **alias == own.alias);
-        self.edited.iter().filter_map(move |own| Some((own, table(own)?.1)))
+        let table = |edited: &Edited| self.model.tables().find(|(alias, _)| **alias == edited.alias);
+        self.edited.iter().filter_map(move |edited| Some((edited, table(edited)?.1)))
     }
 
     /// The tables that can be why a day differs.
     fn causes(&self, only_edited: bool) -> impl Iterator<Item = (&Edited, &Table)> {
-        self.tables().filter(move |(own, _)| {
-            own.has_changed || (!only_edited && own.alias == self.model.fact_alias)
+        self.tables().filter(move |(edited, _)| {
+            edited.has_changed || (!only_edited && edited.alias == self.model.fact_alias)
         })
     }
 
     fn fact(&self) -> Option<(&Edited, &Table)> {
-        self.tables().find(|(own, _)| own.alias == self.model.fact_alias)
+        self.tables().find(|(edited, _)| edited.alias == self.model.fact_alias)
     }
 
     /// The keys of some of a table's rows, deleted ones included.
@@ -146,19 +146,19 @@ impl Changes<'_> {
     pub fn moved_out_of(&self, days: &DaySet) -> Option<Select> {
         let (edited, table) = self.fact().filter(|_| !days.is_empty())?;
         let (sql, partition, mut with) = (self.sql, self.model.partition(), self.with());
-        let own = |name: &Name| format!("rota_stored.{}", sql.name(name));
-        let kept = |key: &Name| own(&Model::key_field(&edited.alias, key));
+        let stored_column = |name: &Name| format!("rota_stored.{}", sql.name(name));
+        let kept = |key: &Name| stored_column(&Model::key_field(&edited.alias, key));
         // The fact may still have the days that it is about to drop.
         let fact = table
             .partition()
-            .map(|it| format!("NOT ({})", it.format.in_set(&sql.name(&it.column), days, sql)));
+            .map(|day| format!("NOT ({})", day.format.in_set(&sql.name(&day.column), days, sql)));
         let keys = with.add("rota_edited", self.keys(table, edited.rows(table, sql).chain(fact)));
         let from = format!(
             "{} AS rota_stored\nJOIN {keys} ON {}",
             sql.table(self.stored),
             self.on_keys(table, &keys, kept)
         );
-        let day = partition.format.digits(&own(&partition.column), sql);
+        let day = partition.format.digits(&stored_column(&partition.column), sql);
         let select = Select::new(
             vec![(day, Name::own("day")), (kept(&table.key[0]), Name::own("key"))],
             from,
@@ -166,7 +166,7 @@ impl Changes<'_> {
         Some(
             with.finish(
                 select
-                    .filter([partition.format.in_set(&own(&partition.column), days, sql)])
+                    .filter([partition.format.in_set(&stored_column(&partition.column), days, sql)])
                     .then("LIMIT 1"),
             ),
         )
@@ -190,18 +190,18 @@ impl Changes<'_> {
     pub fn days_with_lost_rows(&self, days: Days) -> Select {
         let (model, sql, partition, mut with) =
             (self.model, self.sql, self.model.partition(), self.with());
-        let own = |name: &Name| format!("rota_stored.{}", sql.name(name));
+        let stored_column = |name: &Name| format!("rota_stored.{}", sql.name(name));
         let mut from = format!("{} AS rota_stored", sql.table(self.stored));
-        let mut conditions = partition.format.within(&own(&partition.column), days, sql);
+        let mut conditions = partition.format.within(&stored_column(&partition.column), days, sql);
         conditions
-            .extend(model.right_join().map(|_| format!("{} = 1", own(&Model::has_fact_column()))));
+            .extend(model.right_join().map(|_| format!("{} = 1", stored_column(&Model::has_fact_column()))));
         if model.fact.changed_at.is_some() {
             let keys = with.add("rota_present", self.keys(&model.fact, None));
-            let kept = |key: &Name| own(&Model::key_field(&model.fact_alias, key));
+            let kept = |key: &Name| stored_column(&Model::key_field(&model.fact_alias, key));
             from += &format!("\nLEFT JOIN {keys} ON {}", self.on_keys(&model.fact, &keys, kept));
             conditions.push(format!("{keys}.{} IS NULL", sql.name(&model.fact.key[0])));
         }
-        let day = partition.format.digits(&own(&partition.column), sql);
+        let day = partition.format.digits(&stored_column(&partition.column), sql);
         with.finish(Select::new(vec![(day, Name::own("day"))], from).filter(conditions).group(1))
     }
 
@@ -215,7 +215,7 @@ impl Changes<'_> {
         let (day, side) = (Name::own("day"), Name::own("side"));
         let rows = ModelRows { model: self.model, cut, sql };
         let fresh = rows.to_store(with);
-        let names: Vec<Name> = fresh.columns.iter().map(|own| own.1.clone()).collect();
+        let names: Vec<Name> = fresh.columns.iter().map(|column| column.1.clone()).collect();
         let digits = |day: NaiveDate| DayFormat::COMPACT.literal(day, sql);
         let fresh_day = match rows.fact_partition() {
             Some((value, format)) if cut.fact.only().is_none() => format.digits(&value, sql),
@@ -233,20 +233,20 @@ impl Changes<'_> {
         let fresh = fresh.and(fresh_day, day.clone()).and("1", side.clone());
         let both = with.add("sides", union_all(&[fresh, stored], sql));
 
-        let own = |name: &Name| (format!("{both}.{}", sql.name(name)), name.clone());
-        let mut columns: Vec<_> = names.iter().chain([&day]).map(own).collect();
+        let side_column = |name: &Name| (format!("{both}.{}", sql.name(name)), name.clone());
+        let mut columns: Vec<_> = names.iter().chain([&day]).map(side_column).collect();
         let (mut from, mut suspect) = (both.clone(), Vec::new());
         for (edited, table) in self.causes(only_edited) {
             // A key that is not among the untouched ones has been edited, or deleted for good.
             let mut untouched =
-                vec![edited.recent(table, sql).map_or("1 = 0".into(), |own| format!("NOT {own}"))];
+                vec![edited.recent(table, sql).map_or("1 = 0".into(), |recent| format!("NOT {recent}"))];
             if !edited.has_changed {
                 untouched.extend(Scan { alias: None, ..rows.fact_scan() }.by_day());
             }
             let keys = with.add(format!("untouched_{}", edited.alias), self.keys(table, untouched));
             let example = Name::own(format_args!("edited_{}", edited.alias));
             let (joined, kept) =
-                (sql.name(&example), |key: &Name| own(&Model::key_field(&edited.alias, key)).0);
+                (sql.name(&example), |key: &Name| side_column(&Model::key_field(&edited.alias, key)).0);
             from += &format!(
                 "\nLEFT JOIN {keys} AS {joined} ON {}",
                 self.on_keys(table, &joined, kept)

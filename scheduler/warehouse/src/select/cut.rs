@@ -74,7 +74,7 @@ impl Cut {
             TableKind::Incremental { .. } if reads.time.is_some() => Days::default(),
             _ => reads.days(bizdate).into(),
         };
-        let is_pruned = |name: &&Name| model.field(name).is_some_and(|own| model.is_partition(own));
+        let is_pruned = |name: &&Name| model.field(name).is_some_and(|field| model.is_partition(field));
         let time = aggregate.time.as_ref().filter(|name| !is_pruned(name));
         let last =
             if model.fact.is_incremental() { window.1 } else { fact.last.unwrap_or(bizdate) };

@@ -50,7 +50,7 @@ struct Columns(Vec<(Name, Vec<NaiveDate>)>);
 
 impl Columns {
     fn add(&mut self, name: &str, days: Vec<NaiveDate>) -> String {
-        let found = self.0.iter().position(|own| own.1 == days).unwrap_or_else(|| {
+        let found = self.0.iter().position(|column| column.1 == days).unwrap_or_else(|| {
             self.0.push((Name::own(name), days));
             self.0.len() - 1
         });
@@ -67,9 +67,9 @@ impl Columns {
 
     fn select(&self, sql: &dyn Dialect) -> String {
         let row = |at: usize| {
-            self.0.iter().map(|own| DayFormat::COMPACT.literal(own.1[at], sql)).collect()
+            self.0.iter().map(|column| DayFormat::COMPACT.literal(column.1[at], sql)).collect()
         };
-        let names: Vec<&str> = self.0.iter().map(|own| own.0.as_str()).collect();
+        let names: Vec<&str> = self.0.iter().map(|column| column.0.as_str()).collect();
         sql.rows(&names, &(0..self.0[0].1.len()).map(row).collect::<Vec<_>>())
     }
 }
@@ -94,7 +94,7 @@ impl Cut {
         let cuts: Vec<Self> = bizdates.iter().map(|&day| Self::of(aggregate, day, shift)).collect();
         let facts: Vec<Days> = cuts.iter().map(|cut| cut.fact).collect();
         let windows: Vec<Days> =
-            cuts.iter().filter_map(|own| Some(own.window.as_ref()?.1)).collect();
+            cuts.iter().filter_map(|cut| Some(cut.window.as_ref()?.1)).collect();
         let lasts: Vec<NaiveDate> = cuts.iter().map(|cut| cut.last).collect();
 
         let mut columns = Columns::default();

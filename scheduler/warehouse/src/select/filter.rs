@@ -25,7 +25,7 @@ impl Filter {
     /// Values are matched as text, since the dimension may have any type. A fraction has many
     /// spellings, so it is also matched as a number.
     pub(crate) fn sql(&self, value: &str, is_fraction: bool, sql: &dyn Dialect) -> String {
-        let texts: Vec<String> = self.values.iter().flatten().map(|own| sql.text(own)).collect();
+        let texts: Vec<String> = self.values.iter().flatten().map(|text| sql.text(text)).collect();
         let (numbers, mut any) = (self.numbers(), Vec::new());
         if !texts.is_empty() {
             any.push(format!("CAST({value} AS {}) IN ({})", sql.text_type(), texts.join(", ")));

@@ -25,7 +25,7 @@ impl Guards<'_> {
     }
 
     pub(super) fn validity_formats(&mut self, scan: Scan) {
-        let is_built = scan.table.producers.iter().any(|own| own.is_generated);
+        let is_built = scan.table.producers.iter().any(|producer| producer.is_generated);
         let (TableKind::Zipper(valid), false) = (&scan.table.kind, is_built) else { return };
         for column in [&valid.from, &valid.to] {
             let written = valid.format.written(&scan.column(column), self.sql);

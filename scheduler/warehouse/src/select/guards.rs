@@ -88,7 +88,7 @@ impl Guards<'_> {
             stored.fact.key.clear();
         }
         let rows = ModelRows { model: &stored, cut: &cut, sql };
-        self.of_model(rows, &zippers, &|time| time.sql.heads().all(|own| *own == model.fact_alias));
+        self.of_model(rows, &zippers, &|time| time.sql.heads().all(|alias| *alias == model.fact_alias));
         let is_total = model.is_plain_by_day && aggregate.period.is_none();
         if let Some(start) = standing.coverage.start.filter(|_| is_total) {
             self.of_whole_fact(model, start);
@@ -171,7 +171,7 @@ impl Guards<'_> {
         let column = scan.column(&time.column);
         let outside =
             format!("({column} IS NULL OR NOT ({}))", time.format.since(&column, start, sql));
-        let columns = table.key.iter().filter(|own| **own != time.column).chain([&time.column]);
+        let columns = table.key.iter().filter(|key| **key != time.column).chain([&time.column]);
         let select = Select::of(columns, scan.from(), sql)
             .filter(scan.conditions().into_iter().chain([outside]));
         self.add(
@@ -236,7 +236,7 @@ impl Guards<'_> {
         let [from, to] = scan.span(valid);
         let before = if valid.includes_end { "<=" } else { "<" };
         conditions.push(format!("({from} {before} {to} OR {})", scan.is_open(valid)));
-        let key: Vec<&str> = keys.iter().map(|own| own.0.as_str()).collect();
+        let key: Vec<&str> = keys.iter().map(|column| column.0.as_str()).collect();
         let next = format!("lead({from}) OVER (PARTITION BY {} ORDER BY {from})", key.join(", "));
         let (end, overlap) = (Name::own("end"), Name::folded("overlap_from"));
         let spans = Select::new(keys, scan.from()).and(to, end.clone()).and(next, overlap.clone());

@@ -93,7 +93,7 @@ impl Replay<'_> {
         columns.extend(self.snapshot().map(|day| (day, Name::folded("snapshot"))));
         let count = columns.len();
         let nulls: String =
-            key.iter().map(|own| format!(" OR {} IS NULL", self.sql.name(own))).collect();
+            key.iter().map(|name| format!(" OR {} IS NULL", self.sql.name(name))).collect();
         let select =
             self.source(columns, false).and("count(*)", Name::folded("copies")).group(count);
         guards.add(

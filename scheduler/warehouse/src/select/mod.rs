@@ -49,14 +49,14 @@ pub(crate) fn every_column(table: &TableName, sql: &dyn Dialect) -> String {
 pub fn results(build: &Build, found: &Answer, days: Days, engine: Engine) -> String {
     let (sql, table) = (engine.dialect(), &build.target.name);
     let partition = build.partition();
-    let names = build.target.columns.iter().map(|column| &column.name).filter(|own| !own.is_own());
-    let names = partition.iter().map(|own| &own.column).chain(names);
+    let names = build.target.columns.iter().map(|column| &column.name).filter(|name| !name.is_own());
+    let names = partition.iter().map(|partition| &partition.column).chain(names);
     let conditions =
-        partition.iter().flat_map(|own| own.format.within(&sql.name(&own.column), days, sql));
+        partition.iter().flat_map(|partition| partition.format.within(&sql.name(&partition.column), days, sql));
     let select = Select::of_table(names, table, found, sql).filter(conditions);
     let key = build.key();
     // Trino groups by a map, but does not sort by one.
-    let sorts = |name: &&Name| found.type_of(table, name).is_some_and(|own| !own.contains("map("));
-    let order = partition.iter().map(|own| &own.column).chain(key.iter().filter(sorts));
+    let sorts = |name: &&Name| found.type_of(table, name).is_some_and(|type_name| !type_name.contains("map("));
+    let order = partition.iter().map(|partition| &partition.column).chain(key.iter().filter(sorts));
     format!("{}\nORDER BY {}", select.sql(sql), sql.list(order))
 }

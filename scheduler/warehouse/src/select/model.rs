@@ -55,7 +55,7 @@ impl<'a> ModelRows<'a> {
     pub(super) fn fact_dates(&self) -> Days {
         match (&self.model.fact_date, &self.cut.window) {
             (None, _) => self.cut.fact,
-            (Some(own), Some((time, window))) if own == time => *window,
+            (Some(fact_date), Some((time, window))) if fact_date == time => *window,
             (Some(_), _) => self.cut.fact_dates.unwrap_or_default(),
         }
     }
@@ -115,7 +115,7 @@ impl<'a> ModelRows<'a> {
             *alias == self.model.fact_alias || joins.iter().any(|join| join.alias == *alias)
         };
         let window = self.cut.window.iter().filter_map(|(time, _)| {
-            let field = self.model.field(time).filter(|own| own.sql.heads().all(is_joined))?;
+            let field = self.model.field(time).filter(|field| field.sql.heads().all(is_joined))?;
             Some(self.cut.in_window(&field.sql.operand(self.sql), field.time_format()?, self.sql))
         });
         let conditions = fact.conditions().into_iter().chain(window.flatten());
@@ -162,10 +162,10 @@ impl<'a> ModelRows<'a> {
 
     fn join(&self, join: &'a Join, dates: Days, date: Option<(String, DayFormat)>) -> String {
         let scan = self.scan(join, dates);
-        let own = Scan { alias: Some(&join.alias), ..scan };
+        let aliased = Scan { alias: Some(&join.alias), ..scan };
         let keys = join.table.key.iter().zip(&join.via);
         let mut on: Vec<String> = keys
-            .map(|(key, via)| format!("{} = {}", own.column(key), via.operand(self.sql)))
+            .map(|(key, via)| format!("{} = {}", aliased.column(key), via.operand(self.sql)))
             .collect();
         on.extend(self.as_of(join, date));
         let kind = if join.kind == JoinKind::Left { "LEFT JOIN" } else { "JOIN" };
@@ -181,8 +181,8 @@ impl<'a> ModelRows<'a> {
             }
             AsOf::Latest => None,
         };
-        let own = Scan { alias: Some(&join.alias), ..self.scan(join, Days::default()) };
-        date.map_or_else(Vec::new, |(date, format)| own.as_of(&date, format))
+        let aliased = Scan { alias: Some(&join.alias), ..self.scan(join, Days::default()) };
+        date.map_or_else(Vec::new, |(date, format)| aliased.as_of(&date, format))
     }
 
     /// A joined table, filtered before the join so that a left join stays one.
@@ -194,10 +194,10 @@ impl<'a> ModelRows<'a> {
         let used = self.model.columns_of(&join.alias);
         let is_dated = join.as_of == AsOf::FactDate
             || (join.as_of == AsOf::BusinessDate && self.cut.each.is_some());
-        let partition = join.table.partition().map(|own| &own.column);
+        let partition = join.table.partition().map(|partition| &partition.column);
         let dated = join.table.snapshot_columns().into_iter().chain(partition).filter(|_| is_dated);
         let mut seen = BTreeSet::new();
-        let columns = join.table.key.iter().chain(used.map(|own| &own.0[1])).chain(dated);
+        let columns = join.table.key.iter().chain(used.map(|reference| &reference.0[1])).chain(dated);
         let select = Select::of(columns.filter(|name| seen.insert(*name)), scan.from(), self.sql);
         let select = select.filter(conditions).body(self.sql);
         format!("{} AS {}", indented(&select), self.sql.name(&join.alias))
@@ -207,13 +207,13 @@ impl<'a> ModelRows<'a> {
     pub fn to_store(self, with: &mut With) -> Select {
         let partition = self.model.partition().column;
         let fields: Vec<&Field> =
-            self.model.fields.iter().filter(|own| own.name != partition).collect();
+            self.model.fields.iter().filter(|field| field.name != partition).collect();
         if self.model.right_join().is_none() {
             return self.facts(&fields);
         }
         let facts = self.facts(&fields).and("1", Model::has_fact_column());
         let members = self.members(&fields).and("0", Model::has_fact_column());
-        let names: Vec<Name> = facts.columns.iter().map(|own| own.1.clone()).collect();
+        let names: Vec<Name> = facts.columns.iter().map(|column| column.1.clone()).collect();
         let all = with.add(&self.model.name, union_all(&[facts, members], self.sql));
         Select::of(&names, all, self.sql)
     }
@@ -258,11 +258,11 @@ impl<'a> ModelRows<'a> {
             return if are_facts { self.facts(fields) } else { self.members(fields) };
         };
         let (model, cut) = self.over_stored(table, are_facts);
-        let fields: Vec<&Field> = fields.iter().filter_map(|own| model.field(&own.name)).collect();
+        let fields: Vec<&Field> = fields.iter().filter_map(|field| model.field(&field.name)).collect();
         let mut select = ModelRows { model: &model, cut: &cut, sql: self.sql }.facts(&fields);
         // A member's row is in a partition, but has no fact's day.
         let partition = self.model.partition().column;
-        for (value, _) in select.columns.iter_mut().filter(|own| !are_facts && own.1 == partition) {
+        for (value, _) in select.columns.iter_mut().filter(|column| !are_facts && column.1 == partition) {
             *value = format!("NULLIF({value}, {value})");
         }
         select

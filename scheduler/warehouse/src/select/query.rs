@@ -61,7 +61,7 @@ impl Select {
     /// Groups by its first `count` columns.
     pub fn group(mut self, count: usize) -> Self {
         if count > 0 {
-            let keys: Vec<&str> = self.columns[..count].iter().map(|own| own.0.as_str()).collect();
+            let keys: Vec<&str> = self.columns[..count].iter().map(|column| column.0.as_str()).collect();
             self.rest += &format!("\nGROUP BY {}", keys.join(", "));
         }
         self
@@ -80,8 +80,8 @@ impl Select {
     /// With exactly these columns, in this order. One that it lacks is NULL.
     pub fn arranged<'a>(mut self, names: impl IntoIterator<Item = &'a Name>) -> Self {
         let find = |name: &Name| {
-            let own = self.columns.iter().find(|own| own.1 == *name);
-            own.cloned().unwrap_or_else(|| ("NULL".into(), name.clone()))
+            let column = self.columns.iter().find(|column| column.1 == *name);
+            column.cloned().unwrap_or_else(|| ("NULL".into(), name.clone()))
         };
         self.columns = names.into_iter().map(find).collect();
         self
@@ -91,7 +91,7 @@ impl Select {
     pub fn without_rows(mut self, sql: &dyn Dialect) -> Self {
         let with = std::mem::take(&mut self.with);
         let rows = format!("{} AS {}", indented(&self.body(sql)), Name::own("rows"));
-        let select = Self::of(self.columns.iter().map(|own| &own.1), rows, sql);
+        let select = Self::of(self.columns.iter().map(|column| &column.1), rows, sql);
         Self { with, ..select.filter(["1 = 0".into()]) }
     }
 
@@ -169,5 +169,5 @@ impl<'a> With<'a> {
 }
 
 pub(super) fn union_all(selects: &[Select], sql: &dyn Dialect) -> String {
-    selects.iter().map(|own| own.body(sql)).collect::<Vec<_>>().join("\nUNION ALL\n")
+    selects.iter().map(|select| select.body(sql)).collect::<Vec<_>>().join("\nUNION ALL\n")
 }

@@ -156,11 +156,11 @@ impl Scan<'_> {
 
     /// A zipper's first and last instant, or its days if it has no times.
     pub fn span(&self, valid: &Validity) -> [String; 2] {
-        let [from, to] = [&valid.from, &valid.to].map(|own| self.column(own));
+        let [from, to] = [&valid.from, &valid.to].map(|name| self.column(name));
         if valid.format.is_whole() {
-            return [from, to].map(|own| valid.format.digits(&own, self.sql));
+            return [from, to].map(|column| valid.format.digits(&column, self.sql));
         }
-        let [from, end] = [&from, &to].map(|own| valid.format.instant(own, '0', self.sql));
+        let [from, end] = [&from, &to].map(|column| valid.format.instant(column, '0', self.sql));
         // An end that is included takes in its whole second, and at midnight its whole day.
         let included = format!(
             "CASE WHEN substr({end}, 9, 6) = '000000' THEN substr({end}, 1, 8) || '999999999999' ELSE substr({end}, 1, 14) || '999999' END"
@@ -177,14 +177,14 @@ impl Scan<'_> {
         });
         has_begun
             .into_iter()
-            .chain(goes_on.map(|own| format!("({own} OR {})", self.is_open(valid))))
+            .chain(goes_on.map(|condition| format!("({condition} OR {})", self.is_open(valid))))
             .collect()
     }
 
     /// Files that are loaded as text have an empty end where a database has NULL.
     pub fn is_open(&self, valid: &Validity) -> String {
         let (to, is_built) =
-            (self.column(&valid.to), self.table.producers.iter().any(|own| own.is_generated));
+            (self.column(&valid.to), self.table.producers.iter().any(|producer| producer.is_generated));
         match valid.format {
             DayFormat::Text { .. } if !is_built => format!("coalesce({to}, '') = ''"),
             _ => format!("{to} IS NULL"),

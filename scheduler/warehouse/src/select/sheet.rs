@@ -38,10 +38,10 @@ impl<'a> Sheet<'a> {
         let mut sheet =
             Self { values, parts: Vec::new(), layers: Vec::new(), columns: BTreeMap::new() };
         let wanted: Vec<Name> =
-            operands.iter().map(|own| sheet.column(own, shift, with).0).collect();
+            operands.iter().map(|operand| sheet.column(operand, shift, with).0).collect();
         let (sql, mut select) = (values.sql, sheet.merge());
         for layer in sheet.layers {
-            let names: Vec<Name> = select.columns.iter().map(|own| own.1.clone()).collect();
+            let names: Vec<Name> = select.columns.iter().map(|column| column.1.clone()).collect();
             select = Select::of(&names, with.add("operands", select.body(sql)), sql);
             select.columns.extend(layer);
         }
@@ -69,14 +69,14 @@ impl<'a> Sheet<'a> {
             !matches!(value, Value::Stored { task, .. } if known.lacks_numbers(task, *bizdate));
         let (worked_out, depth) = match (value, value.formula().filter(|_| is_known)) {
             (_, Some((formula, operands))) => {
-                let read = |own: &Operand| (own.name.clone(), self.column(own, shift, with));
+                let read = |input: &Operand| (input.name.clone(), self.column(input, shift, with));
                 let columns: BTreeMap<Name, (Name, usize)> = operands.iter().map(read).collect();
-                let column = |own: &Reference| {
-                    columns.get(&own.0[0]).map_or(own.clone(), |it| Reference(vec![it.0.clone()]))
+                let column = |reference: &Reference| {
+                    columns.get(&reference.0[0]).map_or(reference.clone(), |found| Reference(vec![found.0.clone()]))
                 };
                 (
                     formula.renamed(column).sql(*sql),
-                    columns.values().map(|own| own.1).max().unwrap_or(0),
+                    columns.values().map(|column| column.1).max().unwrap_or(0),
                 )
             }
             (Value::Compare { of, back, form }, _) => self.compare(of, *back, *form, with),
@@ -128,8 +128,8 @@ impl<'a> Sheet<'a> {
                 let day = ds.format.literal(self.values.bizdate, sql);
                 format!("{} WHERE {} = {day}", sql.table(table), sql.name(&ds.column))
             }
-            Value::Aggregate(own) => {
-                let body = self.values.aggregate(&operand.name, own, shift, with).body(sql);
+            Value::Aggregate(aggregate) => {
+                let body = self.values.aggregate(&operand.name, aggregate, shift, with).body(sql);
                 with.add(super::values::named(&operand.name, shift), body)
             }
             Value::Formula { .. } | Value::Compare { .. } => unreachable!("these are no leaves"),
@@ -139,16 +139,16 @@ impl<'a> Sheet<'a> {
     /// A row for each key of any part. Grouping takes NULL for a key, which joining would not.
     fn merge(&self) -> Select {
         let (Values { by, sql, .. }, parts) = (self.values, &self.parts);
-        let branch = |(position, own): (usize, &Part)| {
+        let branch = |(position, current): (usize, &Part)| {
             let columns = parts.iter().map(|part| {
                 let value = match sql.name(&part.column) {
-                    column if part.merged_as == own.merged_as => column,
+                    column if part.merged_as == current.merged_as => column,
                     column if position == 0 => sql.null_like(&column, &part.from),
                     _ => "NULL".into(),
                 };
                 (value, part.merged_as.clone())
             });
-            Select::new(Select::plain(*by, *sql).into_iter().chain(columns).collect(), &own.from)
+            Select::new(Select::plain(*by, *sql).into_iter().chain(columns).collect(), &current.from)
         };
         let branches: Vec<Select> = parts.iter().enumerate().map(branch).collect();
         let mut select =

@@ -16,11 +16,11 @@ pub(crate) fn sums_to_check(
 ) -> Vec<(Select, String)> {
     let values = Values { by: &[], bizdate, has_prior: true, over: None, known, sql };
     let leaves =
-        operands.iter().filter(|_| sql.rounds_sums_of_reals()).flat_map(|own| own.leaves(None));
+        operands.iter().filter(|_| sql.rounds_sums_of_reals()).flat_map(|operand| operand.leaves(None));
     let sums = leaves.filter_map(|(leaf, shift)| match &leaf.value {
-        Value::Aggregate(own) if own.agg == Agg::Sum && shift.is_none() => Some((
+        Value::Aggregate(aggregate) if aggregate.agg == Agg::Sum && shift.is_none() => Some((
             values.select(std::slice::from_ref(leaf)).then("LIMIT 0"),
-            own.of.as_ref()?.sql(sql),
+            aggregate.of.as_ref()?.sql(sql),
         )),
         _ => None,
     });

@@ -42,17 +42,17 @@ impl Values<'_> {
     pub fn shifted(&self, values: &[Operand], shift: Option<Shift>) -> Select {
         let leaves = values.iter().flat_map(|value| value.leaves(None));
         let tables = leaves.flat_map(|(leaf, _)| match &leaf.value {
-            Value::Aggregate(own) => {
-                let stored = own.model.stored.iter().map(|(_, table)| table);
-                own.model.tables().map(|(_, table)| &table.name).chain(stored).collect()
+            Value::Aggregate(aggregate) => {
+                let stored = aggregate.model.stored.iter().map(|(_, table)| table);
+                aggregate.model.tables().map(|(_, table)| &table.name).chain(stored).collect()
             }
             Value::Stored { table, .. } => vec![table],
             Value::Formula { .. } | Value::Compare { .. } => Vec::new(),
         });
         let mut with = With::new(self.sql, tables);
         let select = match values {
-            [Operand { name, value: Value::Aggregate(own) }] => {
-                self.aggregate(name, own, shift, &mut with)
+            [Operand { name, value: Value::Aggregate(aggregate) }] => {
+                self.aggregate(name, aggregate, shift, &mut with)
             }
             _ => Sheet::select(self, values, shift, &mut with),
         };
@@ -90,7 +90,7 @@ impl Values<'_> {
         let facts = with.add(named(&model.name, shift), read(true));
         let key = |name: &Name| (model.key_of(name, sql), name.clone());
         let keys: Vec<_> = self.by.iter().map(key).collect();
-        let conditions = || aggregate.conditions.iter().map(|own| own.sql(sql));
+        let conditions = || aggregate.conditions.iter().map(|condition| condition.sql(sql));
         let of = aggregate.of.as_ref().map(|of| of.sql(sql));
         let filters = self.over.map_or_else(Vec::new, |over| (over.conditions)(model));
         let kept = || conditions().chain(filters.iter().cloned());
@@ -130,10 +130,10 @@ impl Values<'_> {
             let key = sql.name(&key);
             format!("{facts}.{key} = {members}.{key}")
         });
-        let conditions = aggregate.conditions.iter().map(|own| own.sql(sql));
+        let conditions = aggregate.conditions.iter().map(|condition| condition.sql(sql));
         let its_facts = Select::new(vec![("1".into(), Name::own("row"))], facts);
         let its_facts = its_facts.filter(same_member.chain(conditions)).body(sql);
-        let idle = aggregate.conditions.iter().filter(is_on_members).map(|own| own.sql(sql));
+        let idle = aggregate.conditions.iter().filter(is_on_members).map(|condition| condition.sql(sql));
         idle.chain([format!("NOT EXISTS {}", indented(&its_facts))]).collect()
     }
 

@@ -30,7 +30,7 @@ impl Look<'_> {
     ) -> Result<Option<(Times, DaySet)>, A::Error> {
         let (sql, (written, format, column)) = (self.sql, self.time_of(model, time));
         let partition =
-            model.fact.partition().filter(|_| partitions.is_none_or(|own| !own.is_empty()));
+            model.fact.partition().filter(|_| partitions.is_none_or(|days| !days.is_empty()));
         let Some(partition) = partition else { return Ok(Some((times, DaySet::default()))) };
         let day = sql.path(&mut [&model.fact_alias, &partition.column].into_iter());
         let key = format!("{} || {written}", partition.format.digits(&day, sql));
@@ -45,13 +45,13 @@ impl Look<'_> {
             *having = having.without(partitions);
             !having.is_empty()
         });
-        for (own, text) in found.iter().filter_map(|(key, _)| key.split_at_checked(8)) {
-            let Some(own) = DayFormat::COMPACT.read(own).filter(|_| !text.is_empty()) else {
+        for (partition_day, text) in found.iter().filter_map(|(key, _)| key.split_at_checked(8)) {
+            let Some(partition_day) = DayFormat::COMPACT.read(partition_day).filter(|_| !text.is_empty()) else {
                 continue;
             };
             let day = format.read_written(text, &column).map_err(A::refusal)?;
-            let offset = (day - own).num_days() as i32;
-            times.offsets.entry(offset).or_default().insert(own, own);
+            let offset = (day - partition_day).num_days() as i32;
+            times.offsets.entry(offset).or_default().insert(partition_day, partition_day);
             changes.lateness = changes.lateness.max(-offset);
             days.insert(day, day);
         }
@@ -70,7 +70,7 @@ impl Look<'_> {
         let (sql, (written, format, column)) = (self.sql, self.time_of(model, time));
         let same_model = self.watches.iter().filter(|watch| watch.model.name == model.name);
         let used = same_model.flat_map(|watch| watch.model.columns_of(&watch.model.fact_alias));
-        let columns = queries::digest(used.map(|own| sql.path(&mut own.0.iter())), sql);
+        let columns = queries::digest(used.map(|reference| sql.path(&mut reference.0.iter())), sql);
         let rows = |after| queries::facts(model, time, None, (self.latest, after), sql);
         let title = format!(
             "Find the days on {} whose rows have changed in {}",

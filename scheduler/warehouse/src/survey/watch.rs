@@ -25,7 +25,7 @@ impl<'a> Watch<'a> {
     pub fn of_build(build: &'a Build) -> Vec<Self> {
         let Content::Model(model) = &build.content else {
             let all = build.aggregates().into_iter();
-            let watches = all.flat_map(|(own, shift)| Self::of_aggregate(own, shift));
+            let watches = all.flat_map(|(aggregate, shift)| Self::of_aggregate(aggregate, shift));
             return watches.map(Self::minding_early_rows).collect();
         };
         let apart =
