@@ -3,6 +3,7 @@
 //! There is no I/O and no clock here. [`run`] asks a [`Driver`] to send each statement, and what
 //! it asks next depends only on the answers. So the daemon and `preview` walk the same steps.
 
+mod answer;
 pub mod browse;
 mod declare;
 mod dialect;
@@ -13,8 +14,16 @@ mod run;
 mod select;
 mod survey;
 
-pub use declare::*;
+pub use answer::Answer;
+pub use declare::{
+    Agg, Aggregate, AsOf, Build, Column, Comparison, Content, DEFAULT_LIFECYCLE, DayColumn,
+    DayFormat, Days, Deleted, EDITION, Field, FileFormat, Fragment, FragmentError, History,
+    Incomparable, Input, Join, JoinKind, MAX_FRAGMENT_BYTES, Model, Name, NameError, OWN_PREFIX,
+    Operand, Producer, Properties, Reference, Role, Table, TableKind, TableName, Target, Validity,
+    Value, Wait,
+};
+pub(crate) use declare::{EARLIEST, LATEST, Operation, Part, SHORTEST_LIMIT_BYTES};
 pub use dialect::Engine;
 pub use known::Standing;
-pub use run::{Answer, Driver, Halt, Job, Purpose, Record, Statement, Turn, run};
+pub use run::{Driver, Halt, Job, Purpose, Record, Statement, Turn, run};
 pub use select::{columns_of, results};

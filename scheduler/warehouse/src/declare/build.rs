@@ -1,12 +1,11 @@
 //! A table that Rota builds, and what goes into it.
 
-use std::collections::BTreeMap;
-
 use rota_core::{Computes, Shift};
 use serde::{Deserialize, Serialize};
 
-use super::{Aggregate, Fragment};
-use super::{DayColumn, DayFormat, Model, Name, Operand, Producer, Table, TableKind, TableName};
+use super::{
+    Aggregate, DayColumn, Fragment, Model, Name, Operand, Producer, Table, TableKind, Target,
+};
 
 pub const DEFAULT_LIFECYCLE: u16 = 9999;
 /// Rises when stored definitions must be compiled again, since their meaning has changed.
@@ -30,23 +29,6 @@ pub struct Build {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Target {
-    pub name: TableName,
-    pub comment: String,
-    /// Without the partition.
-    pub columns: Vec<Column>,
-    pub properties: Properties,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Column {
-    pub name: Name,
-    /// The name as it was declared, for showing.
-    pub label: String,
-    pub comment: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Content {
     Model(Box<Model>),
@@ -66,47 +48,6 @@ pub struct History {
     pub key: Vec<Name>,
     pub tracked: Vec<Name>,
     pub allow_empty: bool,
-}
-
-/// How a table is kept. Each engine takes those that it has, when it creates the table.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Properties {
-    pub format: Option<FileFormat>,
-    /// Numbers, booleans and text, passed on as they are.
-    pub extra: BTreeMap<String, serde_json::Value>,
-    pub distribution_key: Vec<Name>,
-    pub clustering_key: Vec<Name>,
-    pub bitmap_columns: Vec<Name>,
-    pub event_time_column: Vec<Name>,
-    pub orientation: Option<String>,
-    pub table_group: Option<String>,
-}
-
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum FileFormat {
-    Orc,
-    Parquet,
-    Avro,
-    Hudi,
-}
-
-impl Target {
-    pub fn usual_partition() -> DayColumn {
-        DayColumn { column: Name::folded("ds"), format: DayFormat::COMPACT }
-    }
 }
 
 impl Build {

@@ -2,14 +2,14 @@
 //!
 //! Each becomes a word that the parser takes for a name, and prints as it is.
 
+use rota_message::Message;
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, Word};
 
-use super::FragmentError;
 use super::fragment::Part;
-use super::parse::{GLUE, MARK};
 use super::refused::check_name;
-use super::set_apart::{SetApart, reference};
+use super::set_apart::{GLUE, MARK, SetApart, reference};
+use super::{FragmentError, messages};
 
 /// Elsewhere `a -> b` is a step into JSON, unless `a` is used again in `b`.
 const TAKE_LAMBDAS: &str = "aggregate all_match any_match array_sort exists filter forall \
@@ -72,15 +72,17 @@ fn operators(tokens: &mut [Token]) -> Result<(), FragmentError> {
                 continue;
             }
             [token, ..] if is_one_of(token, "collate") && ends_with_short_cast(&tokens[..at]) => {
-                ("COLLATE after `::`", "CAST(x AS text) COLLATE \"C\"")
+                (messages::expression_collate_after_cast(), "CAST(x AS text) COLLATE \"C\"")
             }
             // Some drivers take a question mark for a parameter.
             [Token::Placeholder(mark), next, ..] if mark == "?" => match next {
-                Token::Pipe => ("`?|`", "jsonb_exists_any(j, ARRAY['a', 'b'])"),
-                Token::Ampersand => ("`?&`", "jsonb_exists_all(j, ARRAY['a', 'b'])"),
-                _ => ("`?`", "jsonb_exists(j, 'a')"),
+                Token::Pipe => (Message::verbatim("`?|`"), "jsonb_exists_any(j, ARRAY['a', 'b'])"),
+                Token::Ampersand => {
+                    (Message::verbatim("`?&`"), "jsonb_exists_all(j, ARRAY['a', 'b'])")
+                }
+                _ => (Message::verbatim("`?`"), "jsonb_exists(j, 'a')"),
             },
-            [Token::AtQuestion, ..] => ("`@?`", "jsonb_path_exists(j, '$.a')"),
+            [Token::AtQuestion, ..] => (Message::verbatim("`@?`"), "jsonb_path_exists(j, '$.a')"),
             _ => continue,
         };
         return Err(FragmentError::WrittenOtherwise(written, instead));

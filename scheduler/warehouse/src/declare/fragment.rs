@@ -5,18 +5,17 @@ use std::mem::take;
 use serde::{Deserialize, Serialize};
 
 use super::Name;
-use crate::dialect::Dialect;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fragment {
     pub(super) parts: Vec<Part>,
     /// It keeps its meaning beside any operator.
-    pub(super) is_closed: bool,
+    pub(crate) is_closed: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Part {
+pub(crate) enum Part {
     /// Keywords, operators and numbers. Never a quote or a comment.
     Sql(String),
     Reference(Reference),
@@ -180,17 +179,8 @@ impl Fragment {
         number(&value) == Some(0.0)
     }
 
-    pub(crate) fn sql(&self, sql: &dyn Dialect) -> String {
-        let spell = |part: &Part| match part {
-            Part::Reference(Reference(path)) => sql.path(&mut path.iter()),
-            Part::Text(text) => sql.text(text),
-            Part::Name(name) => sql.name(name),
-            _ => sql.double_type().to_owned(),
-        };
-        self.write(spell, |operation, left, right| sql.operation(operation, left, right))
-    }
-
-    fn write(
+    /// `spell` writes each name and text, and `apply` writes an operation on two arguments.
+    pub(crate) fn write(
         &self,
         spell: impl Fn(&Part) -> String,
         apply: impl Fn(Operation, &str, &str) -> String,
@@ -201,7 +191,9 @@ impl Fragment {
             match part {
                 Part::Sql(piece) => text += piece,
                 Part::Open(operation) => open.push((*operation, take(&mut text), String::new())),
-                Part::Next => open.last_mut().into_iter().for_each(|pending| pending.2 = take(&mut text)),
+                Part::Next => {
+                    open.last_mut().into_iter().for_each(|pending| pending.2 = take(&mut text))
+                }
                 Part::Close => {
                     if let Some((operation, before, first)) = open.pop() {
                         text = before + &apply(operation, &first, &text);
@@ -211,10 +203,5 @@ impl Fragment {
             }
         }
         text
-    }
-
-    /// In parentheses if it needs them.
-    pub(crate) fn operand(&self, sql: &dyn Dialect) -> String {
-        if self.is_closed { self.sql(sql) } else { format!("({})", self.sql(sql)) }
     }
 }

@@ -154,8 +154,11 @@ impl Aggregate {
     }
 
     pub(crate) fn producers(&self) -> impl Iterator<Item = TaskName> {
-        let loaders =
-            self.model.tables().flat_map(|(_, table)| &table.producers).map(|producer| &producer.task);
+        let loaders = self
+            .model
+            .tables()
+            .flat_map(|(_, table)| &table.producers)
+            .map(|producer| &producer.task);
         loaders.chain(self.model.stored.iter().map(|(task, _)| task)).cloned()
     }
 

@@ -4,7 +4,9 @@ mod build;
 mod day;
 mod engine_words;
 mod fragment;
+mod fragment_error;
 mod inputs;
+pub(crate) mod messages;
 mod model;
 mod name;
 mod parse;
@@ -12,20 +14,21 @@ mod refused;
 mod set_apart;
 mod stored;
 mod table;
+mod target;
 mod upgrade;
 mod value;
 
-pub use build::{
-    Build, Column, Content, DEFAULT_LIFECYCLE, EDITION, FileFormat, History, Properties, Target,
-};
+pub use build::{Build, Content, DEFAULT_LIFECYCLE, EDITION, History};
 pub use day::{DayColumn, DayFormat, Days};
 pub(crate) use day::{EARLIEST, LATEST};
-pub(crate) use fragment::Operation;
 pub use fragment::{Fragment, Reference};
+pub(crate) use fragment::{Operation, Part};
+pub use fragment_error::FragmentError;
 pub use inputs::{Input, Wait};
 pub use model::{AsOf, Field, Join, JoinKind, Model, Role};
 pub(crate) use name::SHORTEST_LIMIT_BYTES;
 pub use name::{Name, NameError, OWN_PREFIX, TableName};
-pub use parse::{FragmentError, MAX_FRAGMENT_BYTES};
+pub use parse::MAX_FRAGMENT_BYTES;
 pub use table::{Deleted, Producer, Table, TableKind, Validity};
+pub use target::{Column, FileFormat, Properties, Target};
 pub use value::{Agg, Aggregate, Comparison, Incomparable, Operand, Value};

@@ -5,9 +5,7 @@ use std::collections::BTreeSet;
 use rota_core::TaskName;
 use serde::{Deserialize, Serialize};
 
-use super::{DayColumn, DayFormat, Fragment, Name, Table, TableName, Target};
-use super::{Reference, TableKind};
-use crate::dialect::Dialect;
+use super::{DayColumn, DayFormat, Fragment, Name, Reference, Table, TableKind, TableName, Target};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Model {
@@ -122,7 +120,8 @@ impl Model {
     /// Whether a period on this time dimension, or on none, would choose among the fact's snapshots.
     pub fn picks_snapshots(&self, time: Option<&Name>) -> bool {
         let is_snapshot = |field: &Field| {
-            let mut columns = field.sql.references().filter(|reference| reference.0[0] == self.fact_alias);
+            let mut columns =
+                field.sql.references().filter(|reference| reference.0[0] == self.fact_alias);
             columns.any(|reference| self.fact.snapshot_columns().contains(&&reference.0[1]))
         };
         self.fact.has_snapshots() && time.and_then(|name| self.field(name)).is_none_or(is_snapshot)
@@ -130,14 +129,17 @@ impl Model {
 
     /// Whether a field is the fact's partition column.
     pub fn is_partition(&self, field: &Field) -> bool {
-        self.fact.partition().is_some_and(|partition| field.sql.is_column(&self.fact_alias, &partition.column))
+        self.fact
+            .partition()
+            .is_some_and(|partition| field.sql.is_column(&self.fact_alias, &partition.column))
     }
 
     /// The partition of its stored table: the fact's own, if that is a day as text.
     pub fn partition(&self) -> DayColumn {
         let partition = self.fact.partition().filter(|_| self.fact.is_incremental());
-        let is_day =
-            |partition: &&DayColumn| matches!(partition.format, DayFormat::Text { is_whole: true, .. });
+        let is_day = |partition: &&DayColumn| {
+            matches!(partition.format, DayFormat::Text { is_whole: true, .. })
+        };
         partition.filter(is_day).cloned().unwrap_or_else(Target::usual_partition)
     }
 
@@ -185,18 +187,13 @@ impl Model {
         })
     }
 
-    /// A field as a dimension, for which a time counts by its day.
-    pub(crate) fn key_of(&self, name: &Name, sql: &dyn Dialect) -> String {
-        let (format, column) = (self.field(name).and_then(Field::time_format), sql.name(name));
-        format.map_or(column.clone(), |format| format.day_of(&column, sql))
-    }
-
     /// The right-joined table, and those that hang on it alone.
     pub(crate) fn member_side(&self) -> BTreeSet<&Name> {
         let mut side = BTreeSet::new();
         for join in &self.joins {
             let hangs_on = || join.via.iter().flat_map(Fragment::heads);
-            let is_member = hangs_on().next().is_some() && hangs_on().all(|alias| side.contains(alias));
+            let is_member =
+                hangs_on().next().is_some() && hangs_on().all(|alias| side.contains(alias));
             if join.kind == JoinKind::Right || is_member {
                 side.insert(&join.alias);
             }

@@ -4,7 +4,10 @@ use std::fmt;
 use std::hash::Hasher;
 use std::str::FromStr;
 
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
+
+use super::messages;
 
 /// Begins the names of the columns that Rota adds for its own use.
 pub const OWN_PREFIX: &str = "rota_";
@@ -17,13 +20,21 @@ pub(crate) const SHORTEST_LIMIT_BYTES: usize = 63;
 pub struct Name(String);
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", Message::from(self.clone()))]
 pub enum NameError {
-    #[error("a name has 1 to {MAX_CHARS} characters, and no control character")]
     Characters,
-    #[error("{0:?} is not a name: use letters, digits, `_` and `-`, or put it in double quotes")]
     NeedsQuotes(String),
-    #[error("a table is named `table`, `schema.table` or `catalog.schema.table`")]
     Parts,
+}
+
+impl From<NameError> for Message {
+    fn from(error: NameError) -> Self {
+        match error {
+            NameError::Characters => messages::sql_name_characters(MAX_CHARS),
+            NameError::NeedsQuotes(name) => messages::sql_name_needs_quotes(&name),
+            NameError::Parts => messages::sql_table_name_parts(),
+        }
+    }
 }
 
 impl Name {

@@ -2,46 +2,18 @@
 
 use std::ops::ControlFlow;
 
+use rota_message::Message;
 use sqlparser::ast::{BinaryOperator, Expr, VisitMut};
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, Tokenizer};
 
 use super::fragment::Part;
-use super::set_apart::SetApart;
-use super::{Fragment, engine_words};
+use super::fragment_error::MAX_OPERATORS;
+use super::set_apart::{GLUE, MARK, SetApart};
+use super::{Fragment, FragmentError, engine_words, messages};
 
 pub const MAX_FRAGMENT_BYTES: usize = 32 << 10;
-/// Chains of operators nest, and dropping a tree recurses.
-const MAX_OPERATORS: usize = 1000;
-/// Encloses the number of a part that has been set apart.
-pub(super) const MARK: char = '\0';
-/// Joins a function's argument to the next, without their comma.
-pub(super) const GLUE: char = '\u{1}';
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum FragmentError {
-    #[error("this is not one SQL expression: {0}")]
-    Syntax(String),
-    #[error("an expression has at most {MAX_OPERATORS} operators: move some into a view")]
-    TooLong,
-    #[error("an expression cannot hold a subquery: declare that as a table or a view, and join it")]
-    Subquery,
-    #[error("`{0}` works on many rows, and this is about one: an indicator's `agg` adds rows up")]
-    Aggregate(String),
-    #[error("`{0}` would give other numbers on a rerun: use a column, or an indicator's `period`")]
-    Unrepeatable(String),
-    #[error(
-        "`{0}` makes several rows of one, so a fact would count twice or not at all: do that in a view, and declare the view"
-    )]
-    MakesRows(String),
-    #[error("a division cannot be inside a JSON function that has clauses: divide its result")]
-    DivisionInJson,
-    #[error("Rota cannot read {0}: write {1} instead")]
-    WrittenOtherwise(&'static str, &'static str),
-    #[error("only plain 'text' can be quoted for every engine: move this into a view")]
-    Unquotable,
-}
 
 impl Fragment {
     pub fn parse(text: &str) -> Result<Self, FragmentError> {
@@ -76,15 +48,15 @@ fn expression(text: &str) -> Result<(Expr, SetApart), FragmentError> {
             let operator = why
                 .split('"')
                 .nth(1)
-                .map_or("an operator in it".into(), |word| format!("`{word}`"));
-            FragmentError::Syntax(format!(
-                "{operator} is not known here, so use a function instead"
-            ))
+                .map_or_else(messages::expression_some_operator, messages::expression_operator);
+            FragmentError::Syntax(messages::expression_unknown_operator(&operator))
         }
         ParserError::TokenizerError(why) | ParserError::ParserError(why) => {
-            FragmentError::Syntax(why.replace(char::is_control, ""))
+            FragmentError::Syntax(Message::verbatim(why.replace(char::is_control, "")))
         }
-        ParserError::RecursionLimitExceeded => FragmentError::Syntax("it nests too deeply".into()),
+        ParserError::RecursionLimitExceeded => {
+            FragmentError::Syntax(messages::expression_nests_too_deeply())
+        }
     };
     let words = text.split(|c: char| !c.is_alphabetic());
     let operators =
@@ -106,7 +78,9 @@ fn expression(text: &str) -> Result<(Expr, SetApart), FragmentError> {
     let expression = parser.parse_expr().map_err(syntax)?;
     match parser.next_token().token {
         Token::EOF => Ok((expression, apart)),
-        extra => Err(FragmentError::Syntax(format!("`{extra}` follows its end"))),
+        extra => {
+            Err(FragmentError::Syntax(messages::expression_trailing_token(&extra.to_string())))
+        }
     }
 }
 
@@ -230,7 +204,9 @@ mod tests {
         {
             for text in [format!("a {word} b"), format!("f(by {word} b)"), format!("{word} a")] {
                 let refusal = Fragment::parse(&text).err().map(|error| error.to_string());
-                let is_raw = |refusal: &String| refusal.contains("parser") || refusal.contains("quote_style");
+                let is_raw = |refusal: &String| {
+                    refusal.contains("parser") || refusal.contains("quote_style")
+                };
                 assert_eq!(refusal.filter(is_raw), None, "{text}");
             }
         }
@@ -279,8 +255,11 @@ mod tests {
     #[test]
     fn conditions_keep_their_meaning_when_joined_again() {
         let conditions = Fragment::conditions("(a = 1 and (b = 2 or c = 3)) and d between 1 and 2");
-        let written: Vec<_> =
-            conditions.unwrap().iter().map(|condition| condition.sql(Engine::Trino.dialect())).collect();
+        let written: Vec<_> = conditions
+            .unwrap()
+            .iter()
+            .map(|condition| condition.sql(Engine::Trino.dialect()))
+            .collect();
         assert_eq!(written, ["a = 1", "(b = 2 OR c = 3)", "d BETWEEN 1 AND 2"]);
     }
 

@@ -9,9 +9,13 @@ use sqlparser::ast::{
 };
 
 use super::fragment::{Operation, Part};
-use super::parse::MARK;
 use super::{FragmentError, Name, Reference, refused};
 
+/// Encloses the number of a part that has been set apart.
+pub(super) const MARK: char = '\0';
+
+/// Joins a function's argument to the next, without their comma.
+pub(super) const GLUE: char = '\u{1}';
 /// A divisor's inverse may have this many places, and a quotient may be rounded to as many.
 const MAX_PLACES: u32 = 10;
 
@@ -50,7 +54,8 @@ impl SetApart {
 
     fn has_division(&self, expression: &Expr) -> bool {
         let printed = expression.to_string();
-        let mut marks = printed.split(MARK).skip(1).step_by(2).filter_map(|digits| digits.parse().ok());
+        let mut marks =
+            printed.split(MARK).skip(1).step_by(2).filter_map(|digits| digits.parse().ok());
         marks.any(|number: usize| self.parts[number] == Part::Open(Operation::Divide))
     }
 }

@@ -16,7 +16,8 @@ impl Model {
         let mut live = BTreeSet::new();
         let fact_date = self.fact_date.as_ref().and_then(|name| self.field(name));
         for join in &self.joins {
-            let dated_by = fact_date.filter(|_| join.as_of == AsOf::FactDate).map(|field| &field.sql);
+            let dated_by =
+                fact_date.filter(|_| join.as_of == AsOf::FactDate).map(|field| &field.sql);
             let mut rests_on = join.via.iter().chain(dated_by).flat_map(Fragment::heads);
             // The edits of a table with `changed_at` reach the stored days.
             let stands = match join.table.has_snapshots() {

@@ -2,9 +2,10 @@
 
 use chrono::NaiveDate;
 use rota_core::TaskName;
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 
-use super::{DayColumn, DayFormat, Name, TableName};
+use super::{DayColumn, DayFormat, Name, TableName, messages};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Table {
@@ -90,17 +91,17 @@ impl Table {
     }
 
     /// What another declaration of the same table says differently.
-    pub fn conflict(&self, other: &Self) -> Option<&'static str> {
+    pub fn conflict(&self, other: &Self) -> Option<Message> {
         let kind = |table: &Self| match table.kind.clone() {
             TableKind::Full { partition, .. } => TableKind::Full { partition, allow_empty: false },
             kind => kind,
         };
         let differences = [
-            (self.kind.to_string() != other.kind.to_string(), "`kind`"),
-            (kind(self) != kind(other), "`partition`, `late` or `valid`"),
-            (self.key != other.key, "`key`"),
-            (self.deleted != other.deleted, "`deleted`"),
-            (self.changed_at != other.changed_at, "`changed_at`"),
+            (self.kind.to_string() != other.kind.to_string(), Message::verbatim("`kind`")),
+            (kind(self) != kind(other), messages::table_keys_of_dates()),
+            (self.key != other.key, Message::verbatim("`key`")),
+            (self.deleted != other.deleted, Message::verbatim("`deleted`")),
+            (self.changed_at != other.changed_at, Message::verbatim("`changed_at`")),
         ];
         differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
     }

@@ -161,10 +161,13 @@ impl Value {
 
     pub fn is_zero_if_missing(&self) -> bool {
         match self {
-            Self::Aggregate(aggregate) => matches!(aggregate.agg, Agg::Sum | Agg::Count | Agg::CountDistinct),
+            Self::Aggregate(aggregate) => {
+                matches!(aggregate.agg, Agg::Sum | Agg::Count | Agg::CountDistinct)
+            }
             Self::Stored { is_zero_if_missing, .. } => *is_zero_if_missing,
             Self::Formula { sql, operands } => {
-                sql.keeps_zero() && operands.iter().all(|operand| operand.value.is_zero_if_missing())
+                sql.keeps_zero()
+                    && operands.iter().all(|operand| operand.value.is_zero_if_missing())
             }
             Self::Compare { of, form, .. } => {
                 *form != Comparison::Rate && of.value.is_zero_if_missing()

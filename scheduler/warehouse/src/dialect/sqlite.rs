@@ -1,31 +1,14 @@
 //! The embedded engine.
 
-use async_trait::async_trait;
 use chrono::NaiveDate;
-use rota_core::sql::StatementKind;
 
-use super::{Dialect, Family, Layout, Storage, Typed, family, listed, standard_aggregate};
-use crate::run::{Halt, Run};
-use crate::select::Select;
-use crate::{Agg, Operation, TableName};
+use super::spelling::{Dialect, listed, standard_aggregate};
+use super::{Family, family};
+use crate::{Agg, Operation};
 
-pub(super) struct Sqlite;
+pub(crate) struct Sqlite;
 
-#[async_trait]
 impl Dialect for Sqlite {
-    async fn storage(
-        &self,
-        run: &mut Run<'_>,
-        table: &TableName,
-    ) -> Result<Box<dyn Storage>, Halt> {
-        if table.schema.is_some() {
-            let schema = Storage::sql(self).schema(table);
-            run.send(StatementKind::Session, format!("CREATE SCHEMA IF NOT EXISTS {schema}"))
-                .await?;
-        }
-        Ok(Box::new(Self))
-    }
-
     fn rows(&self, names: &[&str], rows: &[Vec<String>]) -> String {
         let columns: Vec<String> =
             (1..).zip(names).map(|(number, name)| format!("column{number} AS {name}")).collect();
@@ -85,7 +68,8 @@ impl Dialect for Sqlite {
                 format!("(rota_number({left}) <> 0)")
             }
             (Operation::Cast, Family::Text) => {
-                let length = right.split(['(', ')']).nth(1).and_then(|digits| digits.parse::<u32>().ok());
+                let length =
+                    right.split(['(', ')']).nth(1).and_then(|digits| digits.parse::<u32>().ok());
                 let text = format!("CAST({left} AS text)");
                 length.map(|length| format!("substr({text}, 1, {length})")).unwrap_or(text)
             }
@@ -126,78 +110,5 @@ impl Dialect for Sqlite {
 
     fn digits_of(&self, value: &str) -> String {
         format!("replace({}, '-', '')", self.date_of(value))
-    }
-}
-
-/// SQLite has no COMMENT, but keeps those in a table's text.
-fn commented(column: &Typed) -> String {
-    let definition = format!("{} {}", Sqlite.sql().name(&column.name), column.type_name);
-    format!("{} /* {} */", definition.trim_end(), column.comment.replace("*/", "* /"))
-}
-
-#[async_trait]
-impl Storage for Sqlite {
-    fn sql(&self) -> &'static dyn Dialect {
-        &Self
-    }
-
-    async fn find(&self, run: &mut Run<'_>, table: &TableName) -> Result<Option<String>, Halt> {
-        let catalog = self.sql().table(&table.sibling("sqlite_schema"));
-        let name = self.text(table.table.as_str());
-        run.look_up(format!("SELECT sql FROM {catalog} WHERE name = {name} COLLATE NOCASE")).await
-    }
-
-    async fn has_schema(&self, _: &mut Run<'_>, _: &TableName) -> Result<bool, Halt> {
-        Ok(true)
-    }
-
-    fn create(&self, table: &Layout) -> Result<String, String> {
-        let columns: Vec<String> = table.all_columns(self).iter().map(commented).collect();
-        Ok(format!(
-            "CREATE TABLE IF NOT EXISTS {} (\n  -- {}\n  {}\n)",
-            self.sql().table(&table.name),
-            table.comment,
-            columns.join(",\n  ")
-        ))
-    }
-
-    fn add_column(&self, table: &Layout, column: &Typed) -> String {
-        format!("ALTER TABLE {} ADD COLUMN {}", self.sql().table(&table.name), commented(column))
-    }
-
-    fn hand_over(&self, _: &TableName, _: &str) -> Option<String> {
-        None
-    }
-
-    async fn replace(
-        &self,
-        run: &mut Run<'_>,
-        table: &Layout,
-        part: &str,
-        rows: Select,
-    ) -> Result<(), Halt> {
-        let name = self.sql().table(&table.name);
-        run.transaction(
-            "BEGIN",
-            [
-                format!("DELETE FROM {name}{}", table.where_part(part, self)),
-                self.insert(&table.name, &table.with_part(rows, part, self)),
-            ],
-        )
-        .await
-    }
-
-    fn column_type(&self, found: &str) -> String {
-        found.into()
-    }
-
-    /// It does, but this way the recovery that Hive needs is at work wherever Rota is tested.
-    fn replaces_atomically(&self) -> bool {
-        false
-    }
-
-    /// A computed column has no type, and one without a type keeps any value.
-    fn holds(&self, stored: &str, new: &str) -> bool {
-        stored.is_empty() || new.is_empty() || family(stored) == family(new)
     }
 }

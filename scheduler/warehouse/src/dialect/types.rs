@@ -41,7 +41,7 @@ pub(crate) fn family(name: &str) -> Family {
 }
 
 /// Whether a column of type `stored` keeps every value of type `new` as it is.
-pub(super) fn holds(stored: &str, new: &str) -> bool {
+pub(crate) fn holds(stored: &str, new: &str) -> bool {
     match (family(stored), family(new)) {
         (Family::Integer(stored), Family::Integer(new)) => stored >= new,
         (Family::Decimal(whole, _), Family::Integer(digits)) => whole >= digits,

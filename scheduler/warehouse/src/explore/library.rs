@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rota_core::{SourceName, TaskName};
+use rota_message::Message;
 
 use super::Refusal;
 use crate::{Model, Name, TableName, Value};
@@ -13,7 +14,7 @@ pub struct Library {
     pub models: BTreeMap<Name, Model>,
     pub indicators: BTreeMap<String, Indicator>,
     /// The indicators whose definitions no longer compile, with the reason.
-    pub broken: BTreeMap<String, String>,
+    pub broken: BTreeMap<String, Message>,
 }
 
 #[derive(Debug, Clone)]

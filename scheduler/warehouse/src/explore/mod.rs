@@ -6,6 +6,8 @@
 mod bucket;
 mod day_filters;
 mod library;
+mod limit;
+mod messages;
 mod own_days;
 mod query;
 mod question;
@@ -24,7 +26,8 @@ use rota_core::{Shift, SourceName};
 
 pub use self::bucket::{Bucket, DateGrain};
 pub use self::library::{Indicator, Library, ResultTable};
-pub use self::question::{Limit, Question};
+pub use self::limit::Limit;
+pub use self::question::Question;
 use self::reader::Session;
 pub use self::reader::{Reader, Sent};
 pub use self::recipe::Basis;

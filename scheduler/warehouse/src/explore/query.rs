@@ -172,8 +172,8 @@ async fn stored(
     let filtered = Select::of(&question.filtered(), &from, sql);
     let fractions = are_fractions(filtered.filter(on_dates.clone()), question, session).await?;
     let filters = question.filters.iter().zip(fractions);
-    let filters =
-        filters.map(|(filter, is_fraction)| filter.sql(&sql.name(&filter.dimension), is_fraction, sql));
+    let filters = filters
+        .map(|(filter, is_fraction)| filter.sql(&sql.name(&filter.dimension), is_fraction, sql));
     Ok(Select::of(columns(), from, sql).filter(on_dates.into_iter().chain(filters)))
 }
 
@@ -202,9 +202,9 @@ async fn are_fractions(
     }
     let types = session.check(select.then("LIMIT 0").sql(session.sql)).await?.types;
     let is_fraction = |at: usize| {
-        types
-            .get(at)
-            .is_some_and(|found| matches!(family(found), Family::Decimal(..) | Family::Float { .. }))
+        types.get(at).is_some_and(|found| {
+            matches!(family(found), Family::Decimal(..) | Family::Float { .. })
+        })
     };
     Ok((0..question.filters.len()).map(is_fraction).collect())
 }

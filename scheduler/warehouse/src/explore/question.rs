@@ -1,8 +1,8 @@
-//! What a reader asks, and its limits.
+//! What a reader asks.
 
 use chrono::NaiveDate;
 
-use super::{DateGrain, Filter, Refusal};
+use super::{DateGrain, Filter, Limit, Refusal};
 use crate::Name;
 
 #[derive(Debug, Clone)]
@@ -20,32 +20,6 @@ pub struct Question {
     pub today: NaiveDate,
     /// The name of that zone.
     pub zone: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Limit {
-    Indicators,
-    Dimensions,
-    FilterValues,
-    ValueBytes,
-    Buckets,
-    Rows,
-}
-
-impl Limit {
-    pub const fn most(self) -> usize {
-        match self {
-            Self::Indicators | Self::Dimensions => 8,
-            Self::FilterValues => 100,
-            Self::ValueBytes => 500,
-            Self::Buckets => 400,
-            Self::Rows => 10_000,
-        }
-    }
-
-    pub fn check(self, count: usize) -> Result<(), Refusal> {
-        if count > self.most() { Err(Refusal::Over(self)) } else { Ok(()) }
-    }
 }
 
 impl Question {

@@ -126,7 +126,8 @@ impl Library {
                     return Err(Refusal::WhichTime { indicator: name.into(), times });
                 }
             };
-            let has_days = aggregate.time.is_some() || aggregate.model.fact.kind != TableKind::Plain;
+            let has_days =
+                aggregate.time.is_some() || aggregate.model.fact.kind != TableKind::Plain;
             aggregate.period = has_days.then_some(Period::Days(1));
         }
         let asked = [question.by.clone(), question.filtered()].concat();
@@ -134,15 +135,18 @@ impl Library {
         let mut has_fact_dates = true;
         visit(&mut recipe, &mut |operand| match &mut operand.value {
             Value::Aggregate(aggregate) => {
-                let named = aggregate.of.iter().chain(&aggregate.conditions).flat_map(Fragment::heads);
-                match self.models[&aggregate.model.name].narrowed(named.chain(&asked), aggregate.time.as_ref())
+                let named =
+                    aggregate.of.iter().chain(&aggregate.conditions).flat_map(Fragment::heads);
+                match self.models[&aggregate.model.name]
+                    .narrowed(named.chain(&asked), aggregate.time.as_ref())
                 {
                     Some(model) => aggregate.model = model,
                     None => has_fact_dates = false,
                 }
                 let is_daily = aggregate.period == Some(Period::Days(1))
                     && !aggregate.model.picks_snapshots(aggregate.time.as_ref());
-                aggregate.period = if is_daily { Some(question.grain.period()) } else { aggregate.period };
+                aggregate.period =
+                    if is_daily { Some(question.grain.period()) } else { aggregate.period };
                 of_one_day.push(is_daily);
             }
             Value::Compare { back, .. } => shifts.push(*back),

@@ -1,101 +1,154 @@
 //! Why a question has no answer.
 
 use rota_core::Shift;
+use rota_message::Message;
 
-use super::{DateGrain, Limit};
+use super::{DateGrain, Limit, messages};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{}", Message::from(self.clone()))]
 pub enum Refusal {
-    #[error("Choose at least one indicator.")]
     NothingAsked,
-    #[error("The project has no indicator `{0}`. The catalog lists those that it has.")]
     NoIndicator(String),
-    #[error("The definition of `{indicator}` is broken: {why}. Correct it, and publish it again.")]
-    Broken { indicator: String, why: String },
-    #[error(
-        "`{0}` joins a table as of each fact's date, and its model does not say which date that \
-         is. Name it under `fact_date`."
-    )]
+    Broken {
+        indicator: String,
+        why: Message,
+    },
     NoFactDate(String),
-    #[error("The range ends before it begins. Put the earlier date first.")]
     Backwards,
-    #[error("A filter's value cannot hold a NUL character. Remove it.")]
     Nul,
-    #[error(
-        "`{dimension}` is a time dimension, and {value:?} is not a date. Write one as 2027-01-04."
-    )]
-    NoDate { dimension: String, value: String },
-    #[error("{}", over(*.0))]
+    NoDate {
+        dimension: String,
+        value: String,
+    },
     Over(Limit),
-    #[error("`{indicator}` has no dimension `{dimension}`. It has: [{}].", .known.join(", "))]
-    NoDimension { indicator: String, dimension: String, known: Vec<String> },
-    #[error(
-        "Rota cannot work `{indicator}` out from models, so it can be read only as its table \
-         holds it: by day, and by [{}].",
-        .by.join(", ")
-    )]
-    OnlyAsStored { indicator: String, by: Vec<String> },
-    #[error(
-        "`{0}` reads a plain table with no period, so its model gives only its present value, and \
-         not that of each date. Read a derived indicator by its own dimensions, or store the model."
-    )]
+    NoDimension {
+        indicator: String,
+        dimension: String,
+        known: Vec<String>,
+    },
+    OnlyAsStored {
+        indicator: String,
+        by: Vec<String>,
+    },
     Timeless(String),
-    #[error("`{indicator}` needs a time dimension to count by. Choose one of: {}.", .times.join(", "))]
-    WhichTime { indicator: String, times: Vec<String> },
-    #[error(
-        "`{0}` mixes one day's number with a longer window or a snapshot, so it means nothing for \
-         a week or a month. Read it by day."
-    )]
+    WhichTime {
+        indicator: String,
+        times: Vec<String>,
+    },
     MixedPeriods(String),
-    #[error(
-        "`{indicator}` compares with {back} earlier, which is not another {grain}. Read it by day, \
-         or read what it compares."
-    )]
-    UnevenShift { indicator: String, back: Shift, grain: DateGrain },
-    #[error(
-        "`{indicator}` joins `{join}` as of each business date, which this query cannot do for all \
-         days of a week or a month at once. Read it by day, or {}.",
-        if *.fact_date_helps {
-            "set that join's `as_of` to `fact_date`"
-        } else {
-            "derive an indicator with the period `wtd` or `mtd`, which is joined as of its last day"
-        }
-    )]
-    JoinedAsOfOneDay { indicator: String, join: String, fact_date_helps: bool },
-    #[error(
-        "No row of `{indicator}` by `{dimension}` has a match in an earlier window. Leave that \
-         dimension out, or the comparison."
-    )]
-    ByItsTime { indicator: String, dimension: String },
-    #[error(
-        "`{0}` has no earlier value that is worked out in the same way. Turn year-on-year off."
-    )]
+    UnevenShift {
+        indicator: String,
+        back: Shift,
+        grain: DateGrain,
+    },
+    JoinedAsOfOneDay {
+        indicator: String,
+        join: String,
+        fact_date_helps: bool,
+    },
+    ByItsTime {
+        indicator: String,
+        dimension: String,
+    },
     Incomparable(String),
-    #[error(
-        "These indicators are not all on one source. Read them one at a time, or give each a `source`."
-    )]
     Sources,
     /// A check found data that would make the numbers wrong.
-    #[error("{0}")]
-    Data(String),
-    #[error("The engine failed the query: {0}")]
-    Engine(String),
-    #[error("The query took over {0} s, and was cancelled. Shorten the range, or add a filter.")]
+    Data(Message),
+    Engine(Message),
     TimedOut(u32),
-    #[error("The source is busy with other readers' queries. Try again in a minute.")]
     Busy,
 }
 
-fn over(limit: Limit) -> String {
-    let (what, way_out) = match limit {
-        Limit::Indicators => ("indicators", "Choose fewer"),
-        Limit::Dimensions => ("dimensions", "Choose fewer"),
-        Limit::FilterValues => ("filter values", "Give fewer"),
-        Limit::ValueBytes => ("bytes in a filter's value", "Shorten it"),
-        Limit::Buckets => ("days, weeks or months", "Shorten the range, or choose a coarser grain"),
-        Limit::Rows => ("rows", "Add a filter, drop a dimension, or shorten the range"),
-    };
-    format!("A query has at most {} {what}. {way_out}.", limit.most())
+impl From<Refusal> for Message {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::NothingAsked => messages::explore_nothing_asked(),
+            Refusal::NoIndicator(indicator) => messages::explore_no_indicator(&indicator),
+            Refusal::Broken { indicator, why } => {
+                messages::explore_definition_broken(&indicator, &why)
+            }
+            Refusal::NoFactDate(indicator) => messages::explore_no_fact_date(&indicator),
+            Refusal::Backwards => messages::explore_range_backwards(),
+            Refusal::Nul => messages::explore_filter_has_nul(),
+            Refusal::NoDate { dimension, value } => {
+                messages::explore_filter_not_a_date(&dimension, &value)
+            }
+            Refusal::Over(limit) => over(limit),
+            Refusal::NoDimension { indicator, dimension, known } => {
+                messages::explore_no_dimension(&indicator, &dimension, &listed(&known))
+            }
+            Refusal::OnlyAsStored { indicator, by } => {
+                messages::explore_only_as_stored(&indicator, &listed(&by))
+            }
+            Refusal::Timeless(indicator) => messages::explore_indicator_timeless(&indicator),
+            Refusal::WhichTime { indicator, times } => {
+                messages::explore_time_not_chosen(&indicator, &listed(&times))
+            }
+            Refusal::MixedPeriods(indicator) => messages::explore_mixed_periods(&indicator),
+            Refusal::UnevenShift { indicator, back, grain } => {
+                messages::explore_uneven_shift(&indicator, &span(back), &grain_name(grain))
+            }
+            Refusal::JoinedAsOfOneDay { indicator, join, fact_date_helps } => {
+                messages::explore_joined_as_of_one_day(
+                    &indicator,
+                    &join,
+                    &if fact_date_helps {
+                        messages::explore_join_by_fact_date()
+                    } else {
+                        messages::explore_derive_to_date()
+                    },
+                )
+            }
+            Refusal::ByItsTime { indicator, dimension } => {
+                messages::explore_compared_by_its_time(&indicator, &dimension)
+            }
+            Refusal::Incomparable(indicator) => messages::explore_no_earlier_value(&indicator),
+            Refusal::Sources => messages::explore_several_sources(),
+            Refusal::Data(why) => messages::explore_data_check_failed(&why),
+            Refusal::Engine(why) => messages::explore_engine_failed(&why),
+            Refusal::TimedOut(seconds) => messages::explore_timed_out(seconds),
+            Refusal::Busy => messages::explore_source_busy(),
+        }
+    }
+}
+
+fn over(limit: Limit) -> Message {
+    let most = limit.most();
+    match limit {
+        Limit::Indicators => messages::explore_too_many_indicators(most),
+        Limit::Dimensions => messages::explore_too_many_dimensions(most),
+        Limit::FilterValues => messages::explore_too_many_filter_values(most),
+        Limit::ValueBytes => messages::explore_too_many_value_bytes(most),
+        Limit::Buckets => messages::explore_too_many_buckets(most),
+        Limit::Rows => messages::explore_too_many_rows(most),
+    }
+}
+
+fn listed(names: &[String]) -> Message {
+    Message::join(names.iter().map(Message::verbatim), ", ", "、")
+}
+
+fn span(back: Shift) -> Message {
+    match back {
+        Shift::Days(days) => messages::explore_span_days(days),
+        Shift::Months(months) if months % 12 == 0 => messages::explore_span_years(months / 12),
+        Shift::Months(months) => messages::explore_span_months(months),
+    }
+}
+
+fn grain_name(grain: DateGrain) -> Message {
+    match grain {
+        DateGrain::Day => messages::explore_grain_day(),
+        DateGrain::Week => messages::explore_grain_week(),
+        DateGrain::Month => messages::explore_grain_month(),
+    }
+}
+
+impl Limit {
+    pub fn check(self, count: usize) -> Result<(), Refusal> {
+        if count > self.most() { Err(Refusal::Over(self)) } else { Ok(()) }
+    }
 }
 
 impl Refusal {

@@ -48,7 +48,8 @@ impl Plan {
         let (recipe, basis) = library.fitted(name, question)?.unzip();
         let is_as_defined = question.grain == DateGrain::Day || basis == Some(Basis::LastDay);
         // Its own table is read even where it lacks a date, so that a late run shows as one.
-        let table = definition.table.clone().filter(|table| is_as_defined && question.is_by(&table.by));
+        let table =
+            definition.table.clone().filter(|table| is_as_defined && question.is_by(&table.by));
         let mut tables = Vec::from_iter(table.clone());
         match (&recipe, &table) {
             (_, Some(_)) => {}
@@ -189,7 +190,8 @@ impl Plan {
             let of_inputs = || {
                 let window = aggregate.window(shift).days(day).into();
                 let is_stale = self.known(question, producers).reads_stale_days(aggregate, window);
-                standing::of_inputs(aggregate, shift, day, producers).max(Status::Stale.when(is_stale))
+                standing::of_inputs(aggregate, shift, day, producers)
+                    .max(Status::Stale.when(is_stale))
             };
             let is_arriving = aggregate.model.fact.producers.is_empty()
                 && aggregate.window(shift).days(day).1 >= question.today;
@@ -210,8 +212,10 @@ impl Plan {
         };
         let earlier = Cut::of(first, day, self.shift).last;
         let reads_the_same = |(aggregate, shift): (&Aggregate, _)| {
-            let [wanted, stored] = [Cut::of(aggregate, day, shift), Cut::of(aggregate, earlier, None)];
-            !aggregate.model
+            let [wanted, stored] =
+                [Cut::of(aggregate, day, shift), Cut::of(aggregate, earlier, None)];
+            !aggregate
+                .model
                 .joins
                 .iter()
                 .any(|join| join.table.is_read_by_date() && join.as_of == AsOf::BusinessDate)

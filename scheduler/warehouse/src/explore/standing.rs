@@ -27,7 +27,9 @@ pub(super) fn of_inputs(
             Wait::Days(reads) if input.is_zipper && !input.producer.is_generated => {
                 of_history(&standing.coverage, reads, day)
             }
-            Wait::Days(reads) => of_days(&producers.coverage(input), &standing.built, input, reads, day),
+            Wait::Days(reads) => {
+                of_days(&producers.coverage(input), &standing.built, input, reads, day)
+            }
             Wait::Latest => of_whole(standing, input, day),
         }
     };
@@ -38,11 +40,7 @@ pub(super) fn of_inputs(
 }
 
 /// For a table that any run of its task may rewrite.
-fn of_whole(
-    Standing { coverage: coverage, built, .. }: &Standing,
-    input: &Input,
-    day: NaiveDate,
-) -> Status {
+fn of_whole(Standing { coverage, built, .. }: &Standing, input: &Input, day: NaiveDate) -> Status {
     let is_history = input.is_zipper && input.producer.is_generated;
     let is_early = is_history && coverage.held.first() > Some(day);
     let has_failed = coverage.has_failed && !is_history;
@@ -58,14 +56,21 @@ fn of_history(coverage: &Coverage, reads: Reads, day: NaiveDate) -> Status {
     let (first, last) = reads.days(day);
     let last = last.min(day);
     let since = coverage.first_run.map(|run| first.map_or(run, |first| first.max(run)));
-    let run_days =
-        since.filter(|&since| since <= last).map(|since| of_range(&coverage.held, coverage, since, last));
+    let run_days = since
+        .filter(|&since| since <= last)
+        .map(|since| of_range(&coverage.held, coverage, since, last));
     let lags = coverage.serves_until < Some(last) || coverage.has_failed;
     Status::Missing.when(lags).max(run_days.unwrap_or(Status::Stale.when(coverage.is_in_doubt)))
 }
 
 /// As for a run, a day that its task has neither loaded nor adopted is not trusted.
-fn of_days(coverage: &Coverage, built: &DaySet, input: &Input, reads: Reads, day: NaiveDate) -> Status {
+fn of_days(
+    coverage: &Coverage,
+    built: &DaySet,
+    input: &Input,
+    reads: Reads,
+    day: NaiveDate,
+) -> Status {
     let (first, last) = reads.days(day);
     let last = last.min(day);
     let is_model = input.producer.is_generated && !input.is_zipper;

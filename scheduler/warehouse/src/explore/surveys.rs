@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::{DaySet, Shift};
+use rota_message::Message;
 
 use super::reader::Session;
 use super::{Producers, Question, Refusal};
@@ -18,11 +19,11 @@ const MARGIN: DayCount = DayCount::new(31);
 impl Ask for Session<'_> {
     type Error = Refusal;
 
-    async fn ask(&mut self, _: String, sql: String) -> Result<Option<Answer>, Refusal> {
+    async fn ask(&mut self, _: Message, sql: String) -> Result<Option<Answer>, Refusal> {
         self.check(sql).await.map(Some)
     }
 
-    fn refusal(why: String) -> Refusal {
+    fn refusal(why: Message) -> Refusal {
         Refusal::Data(why)
     }
 }
@@ -36,7 +37,9 @@ pub(super) async fn take(
     session: &mut Session<'_>,
 ) -> Result<Surveys, Refusal> {
     let (mut by_table, mut surveys) = (BTreeMap::<_, Vec<Watch>>::new(), Surveys::new());
-    for watch in aggregates.iter().flat_map(|&(aggregate, shift)| Watch::of_aggregate(aggregate, shift)) {
+    for watch in
+        aggregates.iter().flat_map(|&(aggregate, shift)| Watch::of_aggregate(aggregate, shift))
+    {
         by_table.entry(&watch.table.name).or_default().push(watch);
     }
     for (name, watches) in by_table {

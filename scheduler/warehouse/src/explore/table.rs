@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Basis, Bucket, Limit, Refusal, Sent, Status};
+use super::{Basis, Bucket, Limit, Refusal, Sent, Status, messages};
 
 /// For each bucket, its rows: the dimensions, and then the value.
 pub(super) type Found = Vec<Vec<Vec<Value>>>;
@@ -98,11 +98,10 @@ impl Table {
                     .entry((bucket, texts))
                     .or_insert_with(|| (key, vec![None; series.len()]));
                 if std::mem::replace(&mut values[at], value).is_some() {
-                    return Err(Refusal::Data(format!(
-                        "{} has the key {} twice for {}. Have what fills it write each key once",
+                    return Err(Refusal::Data(messages::explore_key_repeated(
                         current.table.as_ref().unwrap_or(&current.indicator),
-                        Value::from(key.clone()),
-                        buckets[bucket].last
+                        &Value::from(key.clone()).to_string(),
+                        buckets[bucket].last,
                     )));
                 }
             }

@@ -1,7 +1,9 @@
 //! What a run or a reader knows of the tasks and tables behind a number, and what follows from it.
 
+mod messages;
 mod number;
 mod producers;
+mod standing;
 
 use std::collections::BTreeMap;
 
@@ -9,8 +11,10 @@ use chrono::{Days as DayCount, NaiveDate};
 use rota_core::{DaySet, TaskName};
 
 pub(crate) use self::number::Number;
+pub use self::producers::Producers;
 pub(crate) use self::producers::written_by;
-pub use self::producers::{Producers, Standing};
+pub(crate) use self::standing::SWAPPING;
+pub use self::standing::Standing;
 use crate::select::{Cut, Reading};
 use crate::survey::{Survey, Surveys, Times, time_key};
 use crate::{Aggregate, Build, Days, EARLIEST, Field, LATEST, Model, Table, TableKind, TableName};
@@ -134,7 +138,8 @@ impl<'a> Known<'a> {
 
     fn of_readable_partitions(&self, aggregate: &Aggregate, mut cut: Cut) -> Cut {
         let model = &aggregate.model;
-        let Some((time, window)) = aggregate.time_apart().zip(cut.window.as_ref().map(|window| window.1))
+        let Some((time, window)) =
+            aggregate.time_apart().zip(cut.window.as_ref().map(|window| window.1))
         else {
             return cut;
         };

@@ -2,9 +2,12 @@
 
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::{DaySet, Reads, Shift, TaskName};
+use rota_message::Message;
 
-use super::Known;
-use crate::select::{Cut, LOAD_IT};
+use super::{Known, messages};
+use crate::declare::messages::day_list;
+use crate::select::Cut;
+use crate::select::messages::guard_load_it;
 use crate::survey::Survey;
 use crate::{Aggregate, AsOf, DayFormat, Days, EARLIEST, Join, Model, Table, TableKind, Wait};
 
@@ -42,7 +45,7 @@ impl Known<'_> {
         aggregate: &Aggregate,
         shift: Option<Shift>,
         day: NaiveDate,
-    ) -> Result<Number, String> {
+    ) -> Result<Number, Message> {
         let model = &aggregate.model;
         let (first, last) = days_of(aggregate, shift).days(day);
         self.refuse_if_torn(&model.fact, aggregate.fact_reads(shift), day, model.stored.is_none())?;
@@ -71,7 +74,7 @@ impl Known<'_> {
             return Ok(of_fact.max(Number::Absent));
         }
         let of_joins = model.read_joins().map(|join| self.of_join(aggregate, join, shift, day));
-        let of_joins = of_joins.collect::<Result<Vec<Number>, String>>()?;
+        let of_joins = of_joins.collect::<Result<Vec<Number>, Message>>()?;
         let of_rows = self.of_partitions(aggregate, shift, day)?;
         Ok(of_joins.into_iter().fold(of_fact.max(of_rows), Ord::max))
     }
@@ -92,27 +95,25 @@ impl Known<'_> {
         reads: Reads,
         day: NaiveDate,
         is_read: bool,
-    ) -> Result<(), String> {
+    ) -> Result<(), Message> {
         let torn = self.producers.torn(table).shared_with(&Days::from(reads.days(day)).set());
         if !is_read || torn.is_empty() {
             return Ok(());
         }
-        Err(format!(
-            "{day} needs {torn} of {}, which a failed load may have left half written, so nothing was written. Repair that load, and rerun",
-            table.name
-        ))
+        Err(messages::number_load_half_written(day, &day_list(&torn), &table.name))
     }
 
     /// Whether the tasks behind an earlier window had all begun by its first day.
     pub fn have_begun(&self, aggregate: &Aggregate, shift: Option<Shift>, day: NaiveDate) -> bool {
         let (first, last) = days_of(aggregate, shift).days(day);
         let stored = aggregate.model.stored.iter().map(|(task, _)| task);
-        let mut tasks = aggregate.model.fact.producers.iter().map(|producer| &producer.task).chain(stored);
+        let mut tasks =
+            aggregate.model.fact.producers.iter().map(|producer| &producer.task).chain(stored);
         tasks.all(|task| self.producers.get(task).coverage.start <= Some(first.unwrap_or(last)))
     }
 
     /// For one day of a stored model.
-    pub fn number_of_model(&self, model: &Model, day: NaiveDate) -> Result<Number, String> {
+    pub fn number_of_model(&self, model: &Model, day: NaiveDate) -> Result<Number, Message> {
         self.refuse_if_torn(&model.fact, Reads::OWN_DAY, day, true)?;
         if self.is_ahead_of_loads(model, day, day) {
             return Ok(Number::Absent);
@@ -162,7 +163,7 @@ impl Known<'_> {
         shift: Option<Shift>,
         day: NaiveDate,
         survey: &Survey,
-    ) -> Result<Number, String> {
+    ) -> Result<Number, Message> {
         let (model, table) = (&aggregate.model, &aggregate.model.fact);
         let (first, last) = days_of(aggregate, shift).days(day);
         let (begins, ends) = self.extent(aggregate, survey);
@@ -207,7 +208,7 @@ impl Known<'_> {
         aggregate: &Aggregate,
         shift: Option<Shift>,
         day: NaiveDate,
-    ) -> Result<Number, String> {
+    ) -> Result<Number, Message> {
         let (model, table) = (&aggregate.model, &aggregate.model.fact);
         let window = Days::from(days_of(aggregate, shift).days(day));
         let is_apart = aggregate.time_apart().is_some() && table.is_incremental();
@@ -220,11 +221,13 @@ impl Known<'_> {
             false => held.as_ref().map(|held| held.shared_with(&window.set())),
         };
         let (unreadable, failed) = self.unreadable(aggregate, &Cut::of(aggregate, day, shift));
-        let lacking = holding.as_ref().map(|days| days.shared_with(&unreadable)).unwrap_or_default();
+        let lacking =
+            holding.as_ref().map(|days| days.shared_with(&unreadable)).unwrap_or_default();
         if let Some(partition) = lacking.shared_with(&failed).first() {
-            return Err(format!(
-                "{day} has rows in the partition {partition} of {}, whose latest run has failed, so nothing was written. Repair that, and rerun",
-                model.stored.as_ref().map_or(&table.name, |(_, stored)| stored)
+            return Err(messages::number_partition_failed(
+                day,
+                partition,
+                model.stored.as_ref().map_or(&table.name, |(_, stored)| stored),
             ));
         }
         if let Some((task, stored)) = &model.stored {
@@ -236,14 +239,18 @@ impl Known<'_> {
                 let start = standing.coverage.start.filter(|&start| first < start);
                 // A window needs every day from there on, with rows or without.
                 let last = start.map_or(last, |start| last.max(start - super::DAY));
-                let start = start.map(|_| {
-                    format!("Move the `start` of `{}` to {first}, and then build", model.name)
-                });
-                return Err(format!(
-                    "{day} needs {unbuilt}, on which {} has rows and {stored} has not been built, so nothing was written. \
-                     {} them with `rota backfill {task} --from {first} --to {last}`",
-                    table.name,
-                    start.unwrap_or("Build".into())
+                let way_out = match start {
+                    Some(_) => {
+                        messages::number_move_start_and_backfill(&model.name, task, first, last)
+                    }
+                    None => messages::number_backfill_model(task, first, last),
+                };
+                return Err(messages::number_model_days_unbuilt(
+                    day,
+                    &day_list(&unbuilt),
+                    &table.name,
+                    stored,
+                    &way_out,
                 ));
             }
             // Rows from a later date than the model's last have yet to meet their snapshots.
@@ -280,7 +287,7 @@ impl Known<'_> {
         join: &Join,
         shift: Option<Shift>,
         day: NaiveDate,
-    ) -> Result<Number, String> {
+    ) -> Result<Number, Message> {
         let (model, table) = (&aggregate.model, &join.table);
         if let Wait::Days(reads) = join.wait(aggregate.fact_dates(shift)) {
             self.refuse_if_torn(table, reads, day, true)?;
@@ -309,7 +316,7 @@ impl Known<'_> {
         join: &Join,
         needed: &DaySet,
         day: NaiveDate,
-    ) -> Result<(), String> {
+    ) -> Result<(), Message> {
         let table = &join.table;
         let Some(survey) = self.survey(model, table) else { return Ok(()) };
         if needed.first().is_some_and(|first| Some(first) <= survey.expired) {
@@ -322,17 +329,14 @@ impl Known<'_> {
         };
         match begins {
             _ if lacking.is_empty() || table.may_be_empty() => Ok(()),
-            Some(_) => Err(format!(
-                "{} has no history as early as {lacking}, so the facts there would match nothing. \
-                 Load its earlier history, or start the indicator later",
-                table.name
-            )),
+            Some(_) => Err(messages::number_history_begins_late(&table.name, &day_list(&lacking))),
             None if join.as_of == AsOf::BusinessDate => Err(table.empty_snapshot(Some(day))),
             None => {
                 let first = DayFormat::COMPACT.write(lacking.first().unwrap_or(day));
-                Err(format!(
-                    "{}, such as (snapshot = '{first}'). {LOAD_IT}",
-                    table.empty_on_a_day_of_facts()
+                Err(messages::number_snapshot_empty(
+                    &table.empty_on_a_day_of_facts(),
+                    &first,
+                    &guard_load_it(),
                 ))
             }
         }
@@ -356,12 +360,6 @@ impl Known<'_> {
     }
 }
 
-fn has_expired(table: &Table, survey: &Survey, day: NaiveDate) -> String {
-    format!(
-        "{day} needs days that {} no longer keeps, up to {}, so nothing was written. \
-         To keep the rows that this date has, clear it with `rota mark-success`. For later dates, read it through a \
-         stored model, which keeps its own days. If those days were deleted as wrong, declare `retention: 9999`",
-        table.name,
-        survey.expired.unwrap_or(day)
-    )
+fn has_expired(table: &Table, survey: &Survey, day: NaiveDate) -> Message {
+    messages::number_days_expired(day, &table.name, survey.expired.unwrap_or(day))
 }

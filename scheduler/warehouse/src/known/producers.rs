@@ -3,44 +3,12 @@
 use std::collections::BTreeMap;
 
 use chrono::{NaiveDate, TimeDelta};
-use rota_core::analysis::{Reach, TableWrite};
-use rota_core::{Coverage, DaySet, Scheduler, TaskId, TaskName, Upkeep};
+use rota_core::analysis::Reach;
+use rota_core::{Coverage, DaySet, TaskName};
 
+use super::{SWAPPING, Standing};
 use crate::survey::Survey;
 use crate::{Days, EARLIEST, Input, LATEST, Table};
-
-/// What the scheduler knows of a task.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Standing {
-    pub coverage: Coverage,
-    pub built: DaySet,
-    /// Built days that are stale, though all that they read is in order again, and that the run
-    /// which asks is to write again.
-    pub repairable: DaySet,
-    /// Built days whose own instances are stale, or are to run again.
-    pub outdated: DaySet,
-    /// The dates that are running because someone asked for that one date.
-    pub singled_out: DaySet,
-    pub memos: BTreeMap<String, String>,
-    pub upkeep: Upkeep,
-    /// The tables that its script writes, if it has one.
-    pub writes: Vec<TableWrite>,
-}
-
-impl Standing {
-    pub fn of(scheduler: &Scheduler, id: TaskId) -> Self {
-        let task = scheduler.task(id);
-        Self {
-            coverage: scheduler.coverage(id),
-            built: task.built().clone(),
-            outdated: scheduler.stale_days(id),
-            singled_out: task.singled_out_days(),
-            memos: task.memos().clone(),
-            upkeep: task.upkeep().clone(),
-            ..Self::default()
-        }
-    }
-}
 
 /// The tasks behind some tables, as they stand.
 #[derive(Debug, Clone, Default)]
@@ -54,7 +22,7 @@ pub struct Producers {
 impl Producers {
     pub fn add(&mut self, task: TaskName, mut standing: Standing) {
         // A table that is being swapped may be empty.
-        if standing.memos.contains_key(crate::run::SWAPPING) {
+        if standing.memos.contains_key(SWAPPING) {
             standing.coverage = Coverage { start: standing.coverage.start, ..Coverage::default() };
         }
         for (name, memo) in &standing.memos {
@@ -115,7 +83,8 @@ impl Producers {
         for loader in self.loaders(table) {
             let due = Days { first: loader.start, last: loader.end }.set();
             // An adopted day may have been before the data.
-            let done = loader.held.within(loader.first_run.unwrap_or(LATEST), LATEST).shared_with(&due);
+            let done =
+                loader.held.within(loader.first_run.unwrap_or(LATEST), LATEST).shared_with(&due);
             lacking.add(&due.without(&done));
             run.add(&done);
         }
@@ -130,7 +99,8 @@ impl Producers {
     pub(crate) fn untrusted(&self, table: &Table) -> DaySet {
         let mut days = self.torn(table);
         for loader in self.loaders(table) {
-            let first = loader.first_run.into_iter().chain(loader.held.first()).min().max(loader.start);
+            let first =
+                loader.first_run.into_iter().chain(loader.held.first()).min().max(loader.start);
             days.add(
                 &DaySet::between(first.unwrap_or(EARLIEST), loader.end.unwrap_or(LATEST))
                     .without(&loader.held),

@@ -1,8 +1,8 @@
 //! Whether the engine takes the names of a build's tables and columns. It need not be asked.
 
 use super::Probe;
-use crate::dialect::{Layout, Typed};
 use crate::run::stage_name;
+use crate::run::storage::{Layout, Typed};
 use crate::{Column, Content, Target};
 
 impl Probe<'_> {

@@ -1,6 +1,8 @@
 //! Whether the engine takes an indicator's aggregate, conditions and formula.
 
-use super::Probe;
+use rota_message::Message;
+
+use super::{Probe, messages};
 use crate::run::unstorable;
 use crate::select::{Cut, ModelRows, Select, applied, indented, rounded_sum};
 use crate::{Agg, Aggregate, Content, Field, Fragment, Halt, Name, Operand, Value};
@@ -49,7 +51,7 @@ impl Probe<'_> {
                     vec![(formula.sql(sql), operand.name.clone())],
                     format!("{} AS operands", indented(&nulls)),
                 );
-                self.typed(select, format!("the formula of `{}`", operand.name)).await?
+                self.typed(select, messages::probe_formula(&operand.name)).await?
             }
         };
         if !is_own {
@@ -59,13 +61,13 @@ impl Probe<'_> {
     }
 
     /// The type of a query's one column. If the query fails, `what` is at fault.
-    async fn typed(&mut self, select: Select, what: String) -> Result<Option<String>, Halt> {
+    async fn typed(&mut self, select: Select, what: Message) -> Result<Option<String>, Halt> {
         let found = match self.types(select.clone()).await? {
             Ok(types) => self.failure(select).await?.map_or(Ok(types), Err),
             failed => failed,
         };
         Ok(found
-            .inspect_err(|error| self.add(None, format!("{what} fails: {error}")))
+            .inspect_err(|error| self.add(None, messages::probe_part_fails(&what, error)))
             .ok()
             .and_then(|mut types| types.pop()))
     }
@@ -81,8 +83,10 @@ impl Probe<'_> {
             (self.storage.sql(), &crate::Model { stored: None, ..aggregate.model.clone() });
         let cut = Cut::of(aggregate, self.job.bizdate, None);
         let Some(types) = self.model(model, &cut).await? else { return Ok(None) };
-        for field in
-            by.iter().filter_map(|name| model.field(name)).filter(|field| field.time_format().is_none())
+        for field in by
+            .iter()
+            .filter_map(|name| model.field(name))
+            .filter(|field| field.time_format().is_none())
         {
             self.keeps(model, field, types.get(&field.name), true);
         }
@@ -98,13 +102,13 @@ impl Probe<'_> {
             )
         };
         if let Some(time) = aggregate.time_apart() {
-            let about = format!("the window on `{}`, by its `format` or `type`,", time.name);
+            let about = messages::probe_window(&time.name);
             if self.typed(select("count(*)".into()), about).await?.is_none() {
                 return Ok(None);
             }
         }
         for condition in aggregate.conditions.iter().map(|condition| condition.sql(sql)) {
-            let about = format!("the condition {condition:.200} of `{name}`");
+            let about = messages::probe_condition(&condition, name);
             if self.typed(select("count(*)".into()).filter([condition]), about).await?.is_none() {
                 return Ok(None);
             }
@@ -126,26 +130,25 @@ impl Probe<'_> {
             found = self.types(select(of.clone())).await?.ok().and_then(|mut types| types.pop());
         }
         let found = found.unwrap_or_default();
-        let hint = if found.is_empty() {
-            String::new()
-        } else {
-            format!(", which is of the type {found},")
-        };
-        let about = format!("the {} of {of:.200}{hint} in `{name}`", aggregate.agg);
+        let hint =
+            if found.is_empty() { Message::default() } else { messages::probe_type_aside(&found) };
+        let about = messages::probe_aggregate(aggregate.agg, &of, &hint, name);
         if let Some(number) = sql.as_number(&of, &found).filter(|_| adds_up) {
-            self.add(None, format!("{about} needs a plain number: write it as {number}"));
+            self.add(None, messages::probe_needs_plain_number(&about, &number));
             return Ok(None);
         }
         if let Some(fault) = rounded_sum(&of, &found, sql).filter(|_| aggregate.agg == Agg::Sum) {
-            self.add(None, format!("in `{name}`, {fault}"));
+            self.add(None, messages::probe_sum_would_round(name, &fault));
             return Ok(None);
         }
         let value = select(applied(aggregate.agg, &of, sql))
             .filter(aggregate.conditions.iter().map(|condition| condition.sql(sql)));
         let found = self.typed(value, about).await?;
-        let fault = found.as_ref().and_then(|found| unstorable(&*self.storage, &of, found));
+        let (subject, of) = (messages::probe_value(name), Message::verbatim(of));
+        let fault =
+            found.as_ref().and_then(|found| unstorable(&*self.storage, &subject, &of, found));
         if let Some(fault) = fault.filter(|_| self.faults.len() == before) {
-            self.add(None, format!("the value of `{name}` {fault}"));
+            self.add(None, fault);
         }
         Ok(found)
     }

@@ -2,13 +2,14 @@
 
 use chrono::NaiveDate;
 use rota_core::{DaySet, Extent, Reads};
+use rota_message::Message;
 
-use super::swap::SWAPPING;
-use super::{Answer, Halt, Run};
-use crate::known::{Known, Producers};
+use super::{Halt, Run, messages};
+use crate::declare::messages::day_list;
+use crate::known::{Known, Producers, SWAPPING};
 use crate::select::{Guard, Verdict, rounded_sum, sums_to_check};
 use crate::survey::Surveys;
-use crate::{Content, Input, Wait};
+use crate::{Answer, Content, Input, Wait};
 
 /// The tasks whose work a build reads, as they stand.
 pub(super) async fn ask(run: &mut Run<'_>) -> Result<Producers, Halt> {
@@ -24,11 +25,9 @@ pub(super) async fn ask(run: &mut Run<'_>) -> Result<Producers, Halt> {
 pub(super) fn is_whole(run: &Run<'_>, producers: &Producers) -> Result<(), Halt> {
     let is_torn = |input: &Input| producers.get(&input.producer.task).memos.contains_key(SWAPPING);
     match run.job.build.inputs().into_iter().find(is_torn).filter(|_| !run.driver.is_preview()) {
-        Some(Input { table, producer, .. }) => Err(Halt::Refused(format!(
-            "A run of {} was cut off while it replaced {table}, which may be incomplete, so nothing \
-             was written. Rerun that task, which puts it right, and then this one",
-            producer.task
-        ))),
+        Some(Input { table, producer, .. }) => {
+            Err(Halt::Refused(messages::run_input_swap_cut_off(&producer.task, &table)))
+        }
         None => Ok(()),
     }
 }
@@ -61,10 +60,13 @@ pub(super) fn is_built(
             missing = missing.without(&DaySet::between(begins, last));
         }
         if let Some((first, last)) = missing.first().zip(missing.last()) {
-            return Err(Halt::Refused(format!(
-                "{day} needs {missing} of {table}, which has expired or was never built, so nothing \
-                 was written. Build it with `rota backfill {task} --from {first} --to {last}`, \
-                 with a `lifecycle` that keeps it"
+            return Err(Halt::Refused(messages::run_input_days_missing(
+                day,
+                &day_list(&missing),
+                table,
+                task,
+                first,
+                last,
             )));
         }
     }
@@ -79,7 +81,7 @@ pub(super) async fn sums_are_exact(run: &mut Run<'_>) -> Result<(), Halt> {
     for (select, of) in sums_to_check(values, job.bizdate, known, sql) {
         let types = run.describe(select.sql(sql)).await?.unwrap_or_default().types;
         if let Some(fault) = rounded_sum(&of, &types.concat(), sql) {
-            return Err(Halt::Refused(format!("Nothing was written, since {fault}")));
+            return Err(Halt::Refused(messages::run_sum_would_round(&fault)));
         }
     }
     Ok(())
@@ -94,12 +96,12 @@ pub(super) async fn pass(run: &mut Run<'_>, guards: Vec<Guard>) -> Result<(), Ha
     Ok(())
 }
 
-pub(crate) fn judge(verdict: &Verdict, answer: &Answer) -> Result<(), String> {
+pub(crate) fn judge(verdict: &Verdict, answer: &Answer) -> Result<(), Message> {
     match verdict {
         Verdict::FailsOnRows(fault, way_out) if !answer.rows.is_empty() => {
             let example = |row: &Vec<_>| format!("({})", answer.example(row, 0).join(", "));
             let examples: Vec<String> = answer.rows.iter().map(example).collect();
-            Err(format!("{fault}, such as {}. {way_out}", examples.join(", ")))
+            Err(messages::guard_found_rows(fault, &examples.join(", "), way_out))
         }
         Verdict::FailsIfEmpty(fault) if answer.rows.is_empty() => Err(fault.clone()),
         Verdict::Days { format, column } => {

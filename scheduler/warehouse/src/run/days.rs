@@ -5,12 +5,14 @@ use rota_core::DaySet;
 
 use super::finding::Finding;
 use super::plan::Plan;
-use super::{Halt, Record, Run, Turn, checks, target};
-use crate::dialect::{Dialect, Layout, Storage};
+use super::storage::{Layout, Storage};
+use super::turns::{shared_turn, turn};
+use super::{Halt, Record, Run, Turn, checks, steps, target};
+use crate::dialect::Dialect;
 use crate::known::Known;
 use crate::select::{Guards, ModelRows, Select, Values, With};
 use crate::survey::Surveys;
-use crate::{Content, DayColumn, TableName, Target, Value};
+use crate::{Content, DayColumn, Target, Value};
 
 pub(super) async fn run(run: &mut Run<'_>, storage: &mut dyn Storage) -> Result<(), Halt> {
     let (job, sql) = (run.job, storage.sql());
@@ -46,27 +48,13 @@ pub(super) async fn run(run: &mut Run<'_>, storage: &mut dyn Storage) -> Result<
         let part = partition.format.write(day);
         let rows = select(&build.content, day, finding, known, sql).arranged(layout.names());
         if finding.is_blank {
-            run.driver.note(format!(
-                "{day} has no number, since its window is outside the days that its tables have rows for. \
-                 A later run writes it once they have. If days without rows are usual, set `allow_empty: true`"
-            ));
+            run.driver.note(steps::run_day_has_no_number(day));
         }
-        run.title(format!("Replace {} = {part}", partition.column));
+        run.title(steps::step_replace_partition(&partition.column, &part));
         storage.replace(run, &layout, &part, rows).await?;
     }
     plan.finish(run).await?;
     expire(run, storage, &layout, &partition).await
-}
-
-pub(super) fn shared_turn(run: &Run<'_>, storage: &dyn Storage) -> Turn {
-    turn(run, storage.takes_one_writer())
-}
-
-fn turn(run: &Run<'_>, is_sole: bool) -> Turn {
-    let target = &run.job.build.target.name;
-    let read = run.job.build.inputs().into_iter().filter(|input| input.producer.is_generated);
-    let tables: Vec<TableName> = read.map(|input| input.table).chain([target.clone()]).collect();
-    Turn::Share { tables, sole_writer_of: is_sole.then(|| target.clone()) }
 }
 
 fn select(
@@ -105,7 +93,11 @@ fn guard(content: &Content, day: NaiveDate, finding: Finding, known: Known, guar
                 match &leaf.value {
                     _ if shift.is_some() && !finding.has_prior => {}
                     Value::Aggregate(aggregate) => {
-                        guards.of_aggregate(aggregate, crate::select::Cut::of(aggregate, day, shift), known);
+                        guards.of_aggregate(
+                            aggregate,
+                            crate::select::Cut::of(aggregate, day, shift),
+                            known,
+                        );
                     }
                     Value::Stored { table, is_external: true, .. } => {
                         guards.of_external(table, by, day)
@@ -134,6 +126,6 @@ async fn expire(
     }
     run.driver.take(Turn::Alone(table.name.clone())).await?;
     run.driver.record(vec![Record::Expiring(first_kept)]).await?;
-    run.title(format!("Drop what is over {lifecycle} days old, if there is any"));
+    run.title(steps::step_drop_expired(lifecycle));
     storage.expire(run, table, &partition.format.write(first_kept)).await
 }

@@ -6,9 +6,9 @@ use async_trait::async_trait;
 use chrono::NaiveDate;
 use rota_core::sql::StatementKind;
 use rota_core::{DaySet, Key, Marks, Scheduler, TaskName};
-use serde_json::Value;
+use rota_message::Message;
 
-use crate::{Name, Standing, TableName};
+use crate::{Answer, Standing, TableName};
 
 #[async_trait]
 pub trait Driver: Send {
@@ -30,7 +30,7 @@ pub trait Driver: Send {
     }
 
     /// A line for the attempt's log.
-    fn note(&mut self, line: String);
+    fn note(&mut self, line: Message);
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -38,7 +38,7 @@ pub enum Halt {
     /// The driver knows why.
     Stopped,
     /// Going on would give wrong numbers or lose data. It says why, and the way out.
-    Refused(String),
+    Refused(Message),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -47,7 +47,7 @@ pub struct Statement {
     pub kind: StatementKind,
     pub purpose: Purpose,
     /// What it is for, in words for someone who never saw its SQL.
-    pub step: String,
+    pub step: Message,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,13 +60,6 @@ pub enum Purpose {
     Run,
     /// Shows a step that depends on an answer which the driver did not give. Never to be sent.
     Template,
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Answer {
-    pub columns: Vec<String>,
-    pub types: Vec<String>,
-    pub rows: Vec<Vec<Value>>,
 }
 
 /// Keeps runs on one table out of each other's way.
@@ -86,7 +79,7 @@ pub enum Record {
     /// attempt counts as a run of each.
     Writing {
         days: DaySet,
-        why: Option<String>,
+        why: Option<Message>,
     },
     /// The rows that are about to change have these days on each time dimension, by its number.
     Touched(BTreeMap<u8, DaySet>),
@@ -117,38 +110,5 @@ impl Record {
             Self::Read(loads) => scheduler.has_read(key, &loads),
             Self::Marks(marks) => scheduler.set_marks(key.task, marks),
         }
-    }
-}
-
-impl Answer {
-    /// The type of a column, in the answer to [`crate::columns_of`]. `None` if the table lacks it.
-    pub(crate) fn type_of(&self, table: &TableName, column: &Name) -> Option<&str> {
-        let wanted = column.as_str().to_lowercase();
-        // Hive puts the table's name before each column's.
-        let spellings = [format!("{}.{wanted}", table.table.as_str().to_lowercase()), wanted];
-        let at = self.columns.iter().position(|name| spellings.contains(&name.to_lowercase()))?;
-        Some(self.types.get(at).map_or("", String::as_str))
-    }
-
-    /// NULL is empty text.
-    pub(crate) fn texts(&self) -> impl Iterator<Item = Vec<String>> {
-        let text = |value: &Value| match value {
-            Value::Null => String::new(),
-            Value::String(text) => text.clone(),
-            other => other.to_string(),
-        };
-        self.rows.iter().map(move |row| row.iter().map(text).collect())
-    }
-
-    /// A row, as a person would name it.
-    pub(crate) fn example(&self, row: &[Value], skip: usize) -> Vec<String> {
-        let cell = |(column, value): (&String, &Value)| match value {
-            Value::Null => format!("{column} = NULL"),
-            Value::String(text) => {
-                format!("{column} = '{}'", &text[..text.floor_char_boundary(200)])
-            }
-            other => format!("{column} = {other}"),
-        };
-        self.columns.iter().zip(row).skip(skip).map(cell).collect()
     }
 }

@@ -2,7 +2,8 @@
 
 use rota_core::DaySet;
 
-use super::{Halt, Run};
+use super::{Halt, Run, messages, steps};
+use crate::declare::messages::day_list;
 use crate::known::Standing;
 use crate::select::Select;
 use crate::survey::{Look, Survey, grouped};
@@ -13,12 +14,12 @@ pub(super) fn refuse_if_gone(run: &Run<'_>, table: &Table, gone: &DaySet) -> Res
     let Some(last) = gone.last().filter(|_| table.retention != Some(DEFAULT_LIFECYCLE)) else {
         return Ok(());
     };
-    Err(Halt::Refused(format!(
-        "{} has lost all its rows of {gone}, which were its oldest, so nothing was written. \
-         If it drops old days, declare how many it keeps at the least, as in `retention: 90`, and their results stay. \
-         If the rows were wrong, have the results follow with `rota backfill {} --date {last}`, \
-         or with `retention: {DEFAULT_LIFECYCLE}`",
-        table.name, run.job.task
+    Err(Halt::Refused(messages::run_oldest_rows_lost(
+        &table.name,
+        &day_list(gone),
+        run.job.task,
+        last,
+        DEFAULT_LIFECYCLE,
     )))
 }
 
@@ -58,7 +59,7 @@ pub(super) async fn find_earlier_expiry(
         let rows = Select::new(Vec::new(), sql.table(&build.target.name));
         rows.filter(conditions.iter().cloned().chain(after))
     };
-    let title = format!("Find the days of {} that its fact has dropped", build.target.name);
+    let title = steps::step_find_dropped_days(&build.target.name);
     let columns = [partition.format.digits(&day, sql), "count(*)".into()];
     let found = grouped(run, title, rows, columns, sql).await?.unwrap_or_default();
     let dropped = found.iter().filter_map(|(day, _)| DayFormat::COMPACT.read(day)).collect();

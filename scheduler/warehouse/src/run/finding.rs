@@ -2,6 +2,7 @@
 
 use chrono::NaiveDate;
 use rota_core::{DaySet, Marks};
+use rota_message::Message;
 
 use crate::known::{Known, Number};
 use crate::{Build, Content, Operand, Value};
@@ -22,7 +23,7 @@ impl Finding {
         Self { is_blank: false, has_prior: true, is_partial: false, is_lossy: false };
 
     /// The error says why the day cannot be written.
-    pub fn of(build: &Build, day: NaiveDate, known: Known) -> Result<Self, String> {
+    pub fn of(build: &Build, day: NaiveDate, known: Known) -> Result<Self, Message> {
         let values = match &build.content {
             Content::Values { values, .. } => values,
             Content::Model(model) => {
@@ -32,16 +33,18 @@ impl Finding {
             Content::History(_) => return Ok(Self::WHOLE),
         };
         let each = values.iter().map(|value| Self::of_value(value, day, known));
-        let each = each.collect::<Result<Vec<Self>, String>>()?;
+        let each = each.collect::<Result<Vec<Self>, Message>>()?;
         Ok(Self {
             is_blank: each.iter().all(|finding| finding.is_blank),
             has_prior: each.iter().all(|finding| finding.has_prior),
-            is_partial: each.iter().any(|finding| finding.is_partial || finding.is_blank || !finding.has_prior),
+            is_partial: each
+                .iter()
+                .any(|finding| finding.is_partial || finding.is_blank || !finding.has_prior),
             is_lossy: each.iter().any(|finding| finding.is_lossy),
         })
     }
 
-    fn of_value(value: &Operand, day: NaiveDate, known: Known) -> Result<Self, String> {
+    fn of_value(value: &Operand, day: NaiveDate, known: Known) -> Result<Self, Message> {
         let mut finding = Self::WHOLE;
         // The current window comes first, and without it the earlier one is not needed.
         for (leaf, shift) in value.leaves(None) {

@@ -8,15 +8,12 @@ use rota_core::{DaySet, Marks};
 use super::finding::Finding;
 use super::restate::Edits;
 use super::sources::Sources;
-use super::{Halt, Record, Run, checks};
+use super::{Halt, Record, Run, checks, messages, steps};
+use crate::declare::messages::day_list;
 use crate::dialect::Dialect;
 use crate::known::{Known, Standing};
 use crate::survey::{Changes, Survey, Surveys, Watch, time_key};
 use crate::{Build, Content, EARLIEST, Model, TableKind};
-
-const STALE: &str =
-    "it was stale, since its definition or something in its window has been rewritten";
-const CHANGED: &str = "rows in its window have arrived or changed";
 
 pub(super) struct Plan {
     /// In the order of writing, with the run's own days last.
@@ -37,10 +34,12 @@ impl Plan {
         let (build, mut standing) = (job.build, run.own_standing().await?);
         let mut edits = Edits::begin(run, &standing, sql).await?;
         let mut sources = Sources::new(run, &standing, sql);
-        let news = sources.look(run, (own_days, Some(&edits.of_fact)), &standing, &producers).await?;
+        let news =
+            sources.look(run, (own_days, Some(&edits.of_fact)), &standing, &producers).await?;
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
-        let (earlier, mut marks) = (standing.built.without(own_days), standing.upkeep.marks.clone());
+        let (earlier, mut marks) =
+            (standing.built.without(own_days), standing.upkeep.marks.clone());
         let (mut wrong, mut suspect) = review(build, &earlier, &standing, &mut marks, known);
         wrong.add(&news.outdated.without(own_days));
         suspect.add(&news.suspect.without(own_days));
@@ -62,11 +61,13 @@ impl Plan {
         }
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
-        edits.find(run, (&standing, own_days), &news.of_edited_fact, &mut stale, known, sql).await?;
+        edits
+            .find(run, (&standing, own_days), &news.of_edited_fact, &mut stale, known, sql)
+            .await?;
         let mut restated = edits.days.clone();
         restated.extend([
-            (stale.shared_with(&wrong), CHANGED.into()),
-            (stale.without(&wrong), STALE.into()),
+            (stale.shared_with(&wrong), steps::restate_window_changed()),
+            (stale.without(&wrong), steps::restate_was_stale()),
         ]);
         let mut days = Vec::new();
         for (wanted, _) in &mut restated {
@@ -76,9 +77,7 @@ impl Plan {
         for day in own_days.days() {
             let finding = Finding::of(build, day, known).map_err(Halt::Refused)?;
             if finding.is_lossy && standing.built.contains(day) && !marks.uncompared.contains(day) {
-                return Err(Halt::Refused(format!(
-                    "{day} was compared with days that have since expired, so nothing was written. To keep the rows that it has, clear it with `rota mark-success`"
-                )));
+                return Err(Halt::Refused(messages::run_comparison_expired(day)));
             }
             days.push((day, finding));
         }
@@ -165,7 +164,8 @@ fn review(
     let (mut wrong, mut suspect, aggregates) =
         (DaySet::default(), DaySet::default(), build.aggregates());
     for day in built.days() {
-        let Some(finding) = Finding::of(build, day, known).ok().filter(|finding| !finding.is_lossy) else {
+        let Some(finding) = Finding::of(build, day, known).ok().filter(|finding| !finding.is_lossy)
+        else {
             continue;
         };
         let is_judged = marks.judged.contains(day);
@@ -173,9 +173,9 @@ fn review(
             wrong.insert(day, day);
         } else if !is_judged && !finding.has_prior && !finding.is_blank {
             // The first release wrote it. Whether its earlier rows were never there is unknown.
-            let was_compared = aggregates
-                .iter()
-                .all(|(aggregate, shift)| shift.is_none() || known.have_begun(aggregate, *shift, day));
+            let was_compared = aggregates.iter().all(|(aggregate, shift)| {
+                shift.is_none() || known.have_begun(aggregate, *shift, day)
+            });
             suspect.add(&was_compared.then_some(day).into_iter().collect());
             finding.mark(marks, day);
         } else if !is_judged && finding.is_blank && !aggregates.is_empty() {
@@ -202,7 +202,8 @@ fn review(
 
 /// The built days with facts that are dated on a run's own days, and were joined before those came.
 fn awaiting_joins(build: &Build, own_days: &DaySet, built: &DaySet, known: Known) -> DaySet {
-    let (mut days, before) = (DaySet::default(), own_days.first().and_then(|first| first.pred_opt()));
+    let (mut days, before) =
+        (DaySet::default(), own_days.first().and_then(|first| first.pred_opt()));
     for watch in Watch::of_build(build).iter().filter(|watch| watch.is_fact && !watch.is_by_time) {
         let time = watch
             .model
@@ -230,11 +231,9 @@ fn writable(
         let found =
             Finding::of(run.job.build, day, known).map_err(Halt::Refused).and_then(|finding| {
                 checks::is_built(run, known.producers, day, finding.has_prior)?;
-                let lossy = || Halt::Refused("its earlier window has expired".into());
+                let lossy = || Halt::Refused(messages::restate_earlier_window_expired());
                 if known.rests_on_stale_days(run.job.build, day) {
-                    return Err(Halt::Refused(
-                        "some of its rows are in stale days of its model".into(),
-                    ));
+                    return Err(Halt::Refused(messages::restate_model_days_stale()));
                 }
                 if finding.is_lossy { Err(lossy()) } else { Ok(finding) }
             });
@@ -247,7 +246,7 @@ fn writable(
         }
     }
     if let Some(Halt::Refused(why)) = reason {
-        run.driver.note(format!("{} stays stale: {why}", wanted.without(&kept)));
+        run.driver.note(steps::restate_days_stay_stale(&day_list(&wanted.without(&kept)), &why));
     }
     kept
 }

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::DaySet;
+use rota_message::Message;
 
 use super::expiry::refuse_if_gone;
 use super::watermark::edited_since;
-use super::{Halt, Record, Run, checks};
+use super::{Halt, Record, Run, checks, messages, steps};
+use crate::declare::messages::day_list;
 use crate::dialect::{Dialect, Family, family};
 use crate::known::{Known, Standing};
 use crate::select::{Changes, Cut, Edited, Guards, Select};
@@ -20,7 +22,7 @@ const DAYS_A_QUERY: u64 = 1000;
 #[derive(Default)]
 pub(super) struct Edits {
     /// Stored days to write again, with the reason.
-    pub days: Vec<(DaySet, String)>,
+    pub days: Vec<(DaySet, Message)>,
     /// The days of a fact that is kept by day which have edited rows.
     pub of_fact: DaySet,
     /// Each table with `changed_at`.
@@ -55,7 +57,7 @@ impl Edits {
                 in_partitions: None,
                 least_key: None,
             };
-            run.title(format!("Note how far the edits of {} go", table.name));
+            run.title(steps::step_note_newest_edit(&table.name));
             let newest = Select::new(
                 vec![(format!("max({})", sql.name(column)), Name::own("newest"))],
                 sql.table(&table.name),
@@ -81,7 +83,7 @@ impl Edits {
                     "coalesce({}, '')",
                     partition.format.digits(&sql.name(&partition.column), sql)
                 );
-                let title = format!("Find the days of {} that have edited rows", table.name);
+                let title = steps::step_find_edited_days(&table.name);
                 let found = grouped(run, title, rows, [key, "count(*)".into()], sql)
                     .await?
                     .unwrap_or_default();
@@ -95,7 +97,7 @@ impl Edits {
                     edited.least_key = least_key(run, table, &edited, sql).await?;
                 }
             } else {
-                run.title(format!("Find out whether {} has changed", table.name));
+                run.title(steps::step_check_table_changed(&table.name));
                 let state = run.read(state_of(model, alias, table, sql)).await?;
                 let state = state.and_then(|answer| answer.texts().next()).map(|row| row.concat());
                 let memo = format!("digest {alias} {}", table.name);
@@ -121,9 +123,7 @@ impl Edits {
         let Content::Model(model) = &build.content else { return Ok(()) };
         let changes = Changes { model, stored: &build.target.name, edited: &self.tables, sql };
         if run.driver.is_preview() && self.are_tracked() {
-            run.title(
-                "Find the stored days in which edited rows differ. Each is replaced as below",
-            );
+            run.title(steps::step_preview_differing_days());
             return run
                 .template(changes.days(&Cut::day(run.job.previous_bizdate), false).sql(sql))
                 .await;
@@ -143,10 +143,7 @@ impl Edits {
         let dropped = dropped.unwrap_or_default();
         let kept = with_lost_rows(run, &changes, &stale.shared_with(&dropped)).await?;
         if !kept.is_empty() {
-            run.driver.note(format!(
-                "Not restating {kept}: {} no longer has any rows there, so the stored ones stay as they are",
-                model.fact.name
-            ));
+            run.driver.note(steps::restate_days_kept(&day_list(&kept), &model.fact.name));
         }
         *stale = stale.without(&kept);
         if !self.are_tracked() {
@@ -165,10 +162,10 @@ impl Edits {
         };
         let others =
             self.tables.iter().any(|edited| edited.has_changed).then(|| earlier.without(&suspects));
-        let mut by_reason: BTreeMap<String, DaySet> = BTreeMap::new();
+        let mut by_reason: BTreeMap<Message, DaySet> = BTreeMap::new();
         for (days, only_edited) in [(suspects, false), (others.unwrap_or_default(), true)] {
             for cut in cuts(model, &days, known) {
-                run.title("Find the stored days in which edited rows differ");
+                run.title(steps::step_find_differing_days());
                 let answer =
                     run.read(changes.days(&cut, only_edited).sql(sql)).await?.unwrap_or_default();
                 for row in answer.texts() {
@@ -211,7 +208,7 @@ impl Edits {
                 );
             }
             for cut in cuts(model, written, known) {
-                run.title(format!("Find the days on {} of the rows that change", time.name));
+                run.title(steps::step_find_days_of_changing_rows(&time.name));
                 days.add(&read_days(run, changes.days_on(time, format, &cut).sql(sql)).await?);
             }
         }
@@ -239,7 +236,7 @@ async fn least_key(
     let least = Select::of(&table.key[..1], sql.table(&table.name), sql)
         .filter(edited.rows(table, sql).chain([format!("{key} IS NOT NULL")]))
         .then(format!("ORDER BY {key} LIMIT 1"));
-    run.title(format!("Find the least edited key of {}", table.name));
+    run.title(steps::step_find_least_edited_key(&table.name));
     let answer = run.read(least.sql(sql)).await?.unwrap_or_default();
     let least = answer.texts().next().map(|row| row.concat()).zip(answer.types.first());
     Ok(least.and_then(|(value, found)| match family(found) {
@@ -252,7 +249,8 @@ async fn least_key(
 /// A digest of all that a model uses of one table.
 fn state_of(model: &Model, alias: &Name, table: &Table, sql: &dyn Dialect) -> String {
     let used = model.columns_of(alias).map(|reference| &reference.0[1]);
-    let columns = used.chain(&table.key).chain(table.deleted.as_ref().map(|deleted| &deleted.column));
+    let columns =
+        used.chain(&table.key).chain(table.deleted.as_ref().map(|deleted| &deleted.column));
     let state = digest(columns.map(|column| sql.name(column)), sql);
     Select::new(vec![(state, Name::own("digest"))], sql.table(&table.name)).sql(sql)
 }
@@ -270,10 +268,7 @@ async fn with_lost_rows(
 ) -> Result<DaySet, Halt> {
     let mut lost = DaySet::default();
     for span in spans(days) {
-        run.title(format!(
-            "Find out whether the rows of the days that {} lacks have moved",
-            changes.model.fact.name
-        ));
+        run.title(steps::step_check_rows_moved(&changes.model.fact.name));
         let span = Days { first: span.first(), last: span.last() };
         lost.add(&read_days(run, changes.days_with_lost_rows(span).sql(changes.sql)).await?);
     }
@@ -286,14 +281,16 @@ async fn refuse_if_moved(
     dropped: &DaySet,
 ) -> Result<(), Halt> {
     let Some(query) = changes.moved_out_of(dropped) else { return Ok(()) };
-    run.title("Check that no edited row is stored on a day that the table has dropped");
+    run.title(steps::step_check_edits_on_dropped_days());
     let answer = run.read(query.sql(changes.sql)).await?.unwrap_or_default();
     let Some(row) = answer.texts().next() else { return Ok(()) };
     let (fact, day) = (&changes.model.fact, DayFormat::COMPACT.read(&row[0]).unwrap_or_default());
-    Err(Halt::Refused(format!(
-        "The row {} = {} of {} has moved out of {day}, a day that the table no longer has, so it \
-         would count twice. Nothing was written: delete that row from {}, and rerun",
-        fact.key[0], row[1], fact.name, changes.stored
+    Err(Halt::Refused(messages::run_row_moved_from_dropped_day(
+        &fact.key[0],
+        &row[1],
+        &fact.name,
+        day,
+        changes.stored,
     )))
 }
 

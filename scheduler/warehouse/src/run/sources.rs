@@ -6,13 +6,14 @@ use async_trait::async_trait;
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::DaySet;
 use rota_core::analysis::Reach;
+use rota_message::Message;
 
 use super::expiry::{find_earlier_expiry, refuse_if_gone};
-use super::{Answer, Halt, Run};
+use super::{Halt, Run, steps};
 use crate::dialect::Dialect;
 use crate::known::{Producers, Standing, written_by};
 use crate::survey::{Ask, Changes, Look, Survey, Surveys, Watch};
-use crate::{Days, EARLIEST, LATEST, Table, TableKind, TableName};
+use crate::{Answer, Days, EARLIEST, LATEST, Table, TableKind, TableName};
 
 const DAY: DayCount = DayCount::new(1);
 /// A window's partitions are counted again this far back, for writes that Rota was not told of.
@@ -26,12 +27,12 @@ const AWAITED: DayCount = DayCount::new(92);
 impl Ask for Run<'_> {
     type Error = Halt;
 
-    async fn ask(&mut self, title: String, sql: String) -> Result<Option<Answer>, Halt> {
+    async fn ask(&mut self, title: Message, sql: String) -> Result<Option<Answer>, Halt> {
         self.title(title);
         self.read(sql).await
     }
 
-    fn refusal(why: String) -> Halt {
+    fn refusal(why: Message) -> Halt {
         Halt::Refused(why)
     }
 }
@@ -231,11 +232,7 @@ fn to_digest(
 
 fn warn_if_late(run: &mut Run<'_>, table: &Table, changes: &Changes) {
     if let Some(late) = table.late().filter(|&late| changes.lateness > late.into()) {
-        run.driver.note(format!(
-            "Warning: {} has rows that came {} days after their time, though its `late` is {late}. \
-             They are counted, but their days were shown as complete before: raise `late`",
-            table.name, changes.lateness
-        ));
+        run.driver.note(steps::run_rows_later_than_declared(&table.name, changes.lateness, late));
     }
 }
 

@@ -1,15 +1,14 @@
 //! Swaps a zipper's staged history in, and finishes a swap that was cut off.
 
+use super::storage::{Layout, Typed};
 use super::zipper::{EXPIRED, Zipper};
-use super::{Halt, Record, Run, Turn, days, target};
-use crate::dialect::{Layout, Typed};
+use super::{Halt, Record, Run, Turn, messages, steps, target, turns};
+use crate::known::SWAPPING;
 use crate::select::Select;
 use crate::{Standing, TableName};
 
 /// The one partition, on engines that cannot replace a table without any.
 const WHOLE: &str = "all";
-/// Set to the staging table's number from the start of a swap that can tear, until its end.
-pub(crate) const SWAPPING: &str = "swapping";
 
 pub(crate) fn stage_name(zipper: &TableName, number: usize) -> TableName {
     zipper.sibling(&format!("tmp_{}_{:02}", zipper.table, number + 1))
@@ -41,7 +40,7 @@ impl Zipper<'_> {
     }
 
     async fn replace(&self, run: &mut Run<'_>, number: usize, rows: Select) -> Result<(), Halt> {
-        run.title("Swap the staged history in");
+        run.title(steps::step_swap_history());
         if self.storage.replaces_atomically() {
             return self.storage.replace(run, &self.table, WHOLE, rows).await;
         }
@@ -50,7 +49,7 @@ impl Zipper<'_> {
         run.driver.record(vec![Record::Memo(SWAPPING.into(), Some(number.to_string()))]).await?;
         self.storage.replace(run, &self.table, WHOLE, rows).await?;
         run.driver.record(vec![Record::Memo(SWAPPING.into(), None)]).await?;
-        run.driver.take(days::shared_turn(run, self.storage)).await
+        run.driver.take(turns::shared_turn(run, self.storage)).await
     }
 
     /// A swap that was cut off may have left the staged copy as the only whole one. Finishing it
@@ -65,9 +64,7 @@ impl Zipper<'_> {
         };
         let (stage, sql, name) = (self.stage(number), self.storage.sql(), &self.table.name);
         if target::is_there(run, self.storage, &stage.name, &stage.mark).await? {
-            run.driver.note(format!(
-                "An earlier run was cut off while it replaced {name}; finishing that first"
-            ));
+            run.driver.note(steps::zipper_finishing_earlier_swap(name));
             // A column may have been added since.
             let found = run
                 .inspect(format!("SELECT * FROM {} WHERE 1 = 0", sql.table(&stage.name)))
@@ -94,11 +91,6 @@ impl Zipper<'_> {
         if run.driver.is_preview() || (is_from_the_start && !standing.memos.contains_key(EXPIRED)) {
             return Ok(());
         }
-        Err(Halt::Refused(format!(
-            "An earlier run was cut off while it replaced {name}, and its staged copy {} is gone, so the \
-             history may be incomplete. Nothing was written: rerun the zipper's first day, or drop the \
-             table and backfill it",
-            stage.name
-        )))
+        Err(Halt::Refused(messages::zipper_staged_copy_gone(name, &stage.name)))
     }
 }

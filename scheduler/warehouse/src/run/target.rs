@@ -1,9 +1,13 @@
 //! Makes sure that the table is there, is this task's, and can hold what will be written.
 
-use super::{Answer, Halt, Record, Run, Turn, one_line};
-use crate::dialect::{Family, Layout, Storage, Typed, family};
+use rota_message::Message;
+
+use super::job::one_line;
+use super::storage::{Layout, Storage, Typed};
+use super::{Halt, Record, Run, Turn, messages, steps};
+use crate::dialect::{Family, family};
 use crate::select::{Select, every_column};
-use crate::{Name, TableName};
+use crate::{Answer, Name, TableName};
 
 const MARK: &str = "Built by Rota for ";
 /// Hive's metastore takes no more for a column.
@@ -31,7 +35,7 @@ pub(super) async fn ensure(
     let Some((mut layout, missing)) = compare(run, storage, &wanted).await? else {
         check_nothing_is_lost(run).await?;
         run.driver.record(vec![Record::Created]).await?;
-        run.title("Create the table, if this is the first run");
+        run.title(steps::step_create_table());
         if name.schema.is_some() && !storage.has_schema(run, name).await? {
             run.write(format!("CREATE SCHEMA IF NOT EXISTS {}", storage.sql().schema(name)))
                 .await?;
@@ -39,14 +43,12 @@ pub(super) async fn ensure(
         create(run, storage, &wanted).await?;
         // IF NOT EXISTS passes over a table that the search could not see.
         if !is_there(run, storage, name, &wanted.mark).await? && !run.driver.is_preview() {
-            return Err(Halt::Refused(format!(
-                "{name} cannot be seen after creating it, so nothing was written. Check the rights of the source's user"
-            )));
+            return Err(Halt::Refused(messages::target_unseen_after_creation(name)));
         }
         return Ok(wanted);
     };
     for column in missing {
-        run.title(format!("Add the new column {}", column.name));
+        run.title(steps::step_add_column(&column.name));
         run.write(storage.add_column(&layout, &column)).await?;
         layout.columns.push(column);
     }
@@ -59,10 +61,11 @@ async fn check_nothing_is_lost(run: &mut Run<'_>) -> Result<(), Halt> {
     let first =
         standing.built.first().map(|first| standing.coverage.start.unwrap_or(first).max(first));
     match first.filter(|&first| first < job.bizdate && job.build.partition().is_none()) {
-        Some(first) if !run.driver.is_preview() => Err(Halt::Refused(format!(
-            "{} held the history since {first}, and is gone. Restore it, or build it again with \
-             `rota backfill {} --from {first} --to {}`. To begin later, move its `start`",
-            job.build.target.name, job.task, job.bizdate
+        Some(first) if !run.driver.is_preview() => Err(Halt::Refused(messages::zipper_table_gone(
+            &job.build.target.name,
+            first,
+            job.task,
+            job.bizdate,
         ))),
         _ => Ok(()),
     }
@@ -75,7 +78,7 @@ pub(super) async fn create(
 ) -> Result<(), Halt> {
     let sql = storage.create(table).map_err(Halt::Refused)?;
     if table.columns.iter().any(|column| column.type_name == UNKNOWN_TYPE) {
-        run.title("Each type will be the one that the engine gives the query's column");
+        run.title(steps::step_preview_column_types());
         run.template(sql).await
     } else {
         run.write(sql).await
@@ -110,12 +113,17 @@ pub(crate) async fn types_of(
     Ok(Some(types))
 }
 
-/// What is wrong with storing a value of this type, and the cast to write, after the value's name.
-pub(crate) fn unstorable(storage: &dyn Storage, value: &str, found: &str) -> Option<String> {
-    let cast = storage.storable(value, found)?;
-    Some(format!(
-        "is of the type {found}, which the catalog of its results cannot store: write it as {cast}"
-    ))
+/// What is wrong with storing a value of this type, and the cast to write. `subject` names the
+/// value for the user, and `value` is its SQL or a placeholder for that.
+pub(crate) fn unstorable(
+    storage: &dyn Storage,
+    subject: &Message,
+    value: &Message,
+    found: &str,
+) -> Option<Message> {
+    storage.storable(&value.to_string(), found)?;
+    let cast = value.map_text(|value| storage.storable(value, found).unwrap_or_default());
+    Some(messages::type_not_storable(subject, found, &cast))
 }
 
 async fn wanted(
@@ -129,8 +137,12 @@ async fn wanted(
     let shape = shape.arranged(target.columns.iter().map(|column| &column.name));
     let described = types_of(run, storage, shape).await?;
     for (column, found) in target.columns.iter().zip(described.iter().flatten()) {
-        if let Some(fault) = unstorable(storage, "<its expression>", found) {
-            return Err(Halt::Refused(format!("Nothing was written: `{}` {fault}", column.label)));
+        let (subject, value) = (
+            Message::verbatim(format_args!("`{}`", column.label)),
+            messages::target_column_expression(),
+        );
+        if let Some(fault) = unstorable(storage, &subject, &value, found) {
+            return Err(Halt::Refused(messages::target_column_not_storable(&fault)));
         }
     }
     if described.iter().flatten().any(|found| ["real", "double"].contains(&found.as_str())) {
@@ -173,17 +185,14 @@ pub(super) async fn is_there(
     }
     let owner = comment.split_once(&format!("{MARK}[")).and_then(|(_, rest)| rest.split_once(']'));
     Err(Halt::Refused(match owner {
-        None => format!(
-            "{name} exists, and Rota did not create it, so nothing was written. \
-             Choose another table with `into`, or rename or drop that one"
-        ),
-        Some((owner, _)) => format!(
-            "{name} was built by the task {owner}, so nothing was written. \
-             Choose another table with `into`, or drop that one{}",
-            storage
+        None => messages::target_not_created_by_rota(name),
+        Some((owner, _)) => messages::target_built_by_other_task(
+            name,
+            owner,
+            &storage
                 .hand_over(name, mark)
-                .map(|sql| format!(", or hand it over: {sql}"))
-                .unwrap_or_default()
+                .map(|sql| messages::target_hand_over(&sql))
+                .unwrap_or_default(),
         ),
     }))
 }
@@ -200,12 +209,7 @@ async fn compare(
     }
     let found = run.inspect(every_column(name, sql)).await?;
     let key = if run.job.build.partition().is_some() { "into" } else { "name" };
-    let refuse = |fault: String| {
-        Halt::Refused(format!(
-            "{fault}, so nothing was written. Undo the change, or ALTER the table to match it, or \
-             give a new table under `{key}` and backfill that"
-        ))
-    };
+    let refuse = |fault: Message| Halt::Refused(messages::target_layout_differs(&fault, key));
     // Hive puts the table's name before each column's.
     let names = found
         .columns
@@ -215,7 +219,9 @@ async fn compare(
     for (column, stored) in names.zip(&found.types) {
         let is_named = |other: &Name| other.as_str().to_lowercase() == column.to_lowercase();
         match wanted.columns.iter().find(|needed| is_named(&needed.name)) {
-            Some(needed) if storage.holds(stored, &needed.type_name) => columns.push(needed.clone()),
+            Some(needed) if storage.holds(stored, &needed.type_name) => {
+                columns.push(needed.clone())
+            }
             // Such a table is from when every division gave a double. It goes on as it was.
             Some(needed)
                 if run.job.build.fragments().iter().any(|sql| sql.divides_exactly())
@@ -228,9 +234,7 @@ async fn compare(
             }
             Some(needed) => {
                 let new = &needed.type_name;
-                return Err(refuse(format!(
-                    "The column {column} of {name} is {stored}, which cannot hold {new} values"
-                )));
+                return Err(refuse(messages::target_column_too_narrow(column, name, stored, new)));
             }
             None if wanted.partition.as_ref().is_some_and(is_named) => has_partition = true,
             None if Name::exact(column).is_own() => {
@@ -241,14 +245,12 @@ async fn compare(
                 });
             }
             None => {
-                return Err(refuse(format!(
-                    "{name} has a column {column}, which would lose its data"
-                )));
+                return Err(refuse(messages::target_column_would_lose_data(name, column)));
             }
         }
     }
     if !has_partition {
-        return Err(refuse(format!("{name} is partitioned in another way")));
+        return Err(refuse(messages::target_partitioned_otherwise(name)));
     }
     let is_missing = |needed: &&Typed| columns.iter().all(|held| held.name != needed.name);
     let missing = wanted.columns.iter().filter(is_missing).cloned().collect();

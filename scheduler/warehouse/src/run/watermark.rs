@@ -2,9 +2,8 @@
 
 use chrono::{NaiveDate, NaiveTime};
 
-use super::Answer;
-use crate::DayFormat;
 use crate::dialect::{Dialect, Family, family};
+use crate::{Answer, DayFormat};
 
 const DAY: chrono::Days = chrono::Days::new(1);
 

@@ -6,9 +6,9 @@ use chrono::{Days, NaiveDate};
 use rota_core::DaySet;
 
 use super::snapshots::find_corrections;
-use super::{Halt, Record, Run, checks, days, target};
+use super::storage::{Layout, Storage};
+use super::{Halt, Record, Run, checks, messages, steps, target, turns};
 use crate::Standing;
-use crate::dialect::{Layout, Storage};
 use crate::select::{Guards, Replay, Select};
 use crate::{DEFAULT_LIFECYCLE, DayFormat, History, Name, Target};
 
@@ -35,7 +35,7 @@ pub(super) async fn run(
     let shape = Replay { history, days: &[bizdate], casts, sql }.shape();
     let layout = target::ensure(run, storage, partition, shape).await?;
     let storage = &*storage;
-    run.driver.take(days::shared_turn(run, storage)).await?;
+    run.driver.take(turns::shared_turn(run, storage)).await?;
     let zipper = Zipper { history, casts, storage, table: layout };
     let standing = run.own_standing().await?;
     zipper.finish_earlier_swap(run, &standing).await?;
@@ -53,7 +53,7 @@ pub(super) async fn run(
     let others = days.without(&own_day);
     run.driver.record(vec![Record::Writing { days: own_day, why: None }]).await?;
     if !others.is_empty() {
-        let why = Some(format!("history is replayed from {first}"));
+        let why = Some(steps::restate_history_replayed(first));
         run.driver.record(vec![Record::Writing { days: others, why }]).await?;
     }
 
@@ -62,7 +62,7 @@ pub(super) async fn run(
     let (mut old, mut stages) = (zipper.table.name.clone(), 0);
     for days in list.chunks(DAYS_A_STATEMENT) {
         let stage = zipper.stage(stages % 2);
-        run.title(format!("Stage the history through {}", days[days.len() - 1]));
+        run.title(steps::step_stage_history(days[days.len() - 1]));
         zipper.discard(run, &stage).await?;
         target::create(run, storage, &stage).await?;
         let rows =
@@ -75,7 +75,7 @@ pub(super) async fn run(
         run.driver.record(vec![Record::Memo(EXPIRED.into(), Some(day.to_string()))]).await?;
     }
     zipper.swap(run, (stages - 1) % 2).await?;
-    run.title("Clean up");
+    run.title(steps::step_clean_up());
     for number in 0..stages.min(2) {
         run.write(format!("DROP TABLE {}", sql.table(&zipper.stage(number).name))).await?;
     }
@@ -106,9 +106,7 @@ impl Zipper<'_> {
     async fn days(&self, run: &mut Run<'_>, standing: &Standing) -> Result<DaySet, Halt> {
         let (bizdate, name) = (run.job.bizdate, &self.table.name);
         if let Some(day) = standing.memos.get(EXPIRED).filter(|day| **day >= bizdate.to_string()) {
-            return Err(Halt::Refused(format!(
-                "The history of {name} up to {day} has expired, so it cannot be rewound to {bizdate}. Rerun a later day"
-            )));
+            return Err(Halt::Refused(messages::zipper_history_expired(name, day, bizdate)));
         }
         let mut days = standing.built.within(bizdate, NaiveDate::MAX);
         days.insert(bizdate, bizdate);
@@ -125,10 +123,11 @@ impl Zipper<'_> {
             .last()
             .filter(|&last| last > bizdate && self.history.source.partition().is_none())
         {
-            Some(last) => Err(Halt::Refused(format!(
-                "{name} is built through {last}, and {} is a plain table that has no snapshot of {bizdate}. \
-                 Nothing was written: mark this instance successful, and rerun {last} for the current rows",
-                self.history.source.name
+            Some(last) => Err(Halt::Refused(messages::zipper_plain_source_rewound(
+                name,
+                last,
+                &self.history.source.name,
+                bizdate,
             ))),
             None => Ok(days),
         }
@@ -137,7 +136,7 @@ impl Zipper<'_> {
     async fn check(&self, run: &mut Run<'_>, replay: Replay<'_>) -> Result<(), Halt> {
         let (source, sql, bizdate) = (&self.history.source.name, replay.sql, run.job.bizdate);
         if let Some(query) = replay.days_held() {
-            run.title(format!("Check that {source} has a snapshot for each day"));
+            run.title(steps::step_check_daily_snapshots(source));
             let held = run.read(query.sql(sql)).await?;
             let held = held.map(|answer| {
                 answer.texts().filter_map(|row| DayFormat::COMPACT.read(&row[0])).collect()
@@ -146,19 +145,15 @@ impl Zipper<'_> {
                 held.map(|held| DaySet::from_iter(replay.days.iter().copied()).without(&held));
             for day in empty.unwrap_or_default().days() {
                 if day == bizdate && !self.history.allow_empty {
-                    return Err(Halt::Refused(format!(
-                        "The snapshot of {source} for {day} is empty, so nothing was written. \
-                         Load it and rerun, or if it may be empty, set `allow_empty: true`"
-                    )));
+                    return Err(Halt::Refused(messages::zipper_snapshot_empty(source, day)));
                 }
                 // A snapshot that may be empty has been lost only if history shows rows for it.
                 let shown = replay.any_row_on(day, &self.table.name).sql(sql);
                 if day != bizdate
                     && (!self.history.allow_empty || run.look_up(shown).await?.is_some())
                 {
-                    return Err(Halt::Refused(format!(
-                        "The run for {bizdate} replays other days too, but the snapshot of {source} for {day} \
-                         no longer exists. Nothing was written: restore it, or mark this instance successful"
+                    return Err(Halt::Refused(messages::zipper_snapshot_gone(
+                        bizdate, source, day,
                     )));
                 }
             }

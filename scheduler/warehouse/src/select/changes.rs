@@ -2,9 +2,11 @@
 
 use chrono::NaiveDate;
 use rota_core::DaySet;
+use rota_message::Message;
 
 use super::cut::Cut;
 use super::guards::{EXAMPLES, Guards, Verdict};
+use super::messages;
 use super::model::ModelRows;
 use super::query::{Select, With, union_all};
 use super::scan::{Scan, When};
@@ -45,7 +47,8 @@ pub(crate) struct Changes<'a> {
 
 impl Changes<'_> {
     fn tables(&self) -> impl Iterator<Item = (&Edited, &Table)> {
-        let table = |edited: &Edited| self.model.tables().find(|(alias, _)| **alias == edited.alias);
+        let table =
+            |edited: &Edited| self.model.tables().find(|(alias, _)| **alias == edited.alias);
         self.edited.iter().filter_map(move |edited| Some((edited, table(edited)?.1)))
     }
 
@@ -102,11 +105,11 @@ impl Changes<'_> {
             .then("HAVING count(*) > 1");
         for select in [unkeyed, with.finish(repeated)] {
             guards.add(
-                format!("Check that each edited row of {} has a key of its own", table.name),
+                messages::step_check_edited_keys(&table.name),
                 select.then(EXAMPLES),
                 Verdict::FailsOnRows(
-                    format!("{} has a key that is NULL or is there more than once", table.name),
-                    "Nothing was written: keep one row for each key, and rerun",
+                    messages::guard_key_null_or_repeated(&table.name),
+                    messages::guard_keep_one_row(),
                 ),
             );
         }
@@ -130,15 +133,17 @@ impl Changes<'_> {
     }
 
     /// From the examples of a row of [`Self::days`].
-    pub fn reason(&self, examples: &[String], only_edited: bool) -> String {
+    pub fn reason(&self, examples: &[String], only_edited: bool) -> Message {
         let causes = self.causes(only_edited).zip(examples).filter(|(_, key)| !key.is_empty());
-        let causes: Vec<String> = causes
-            .map(|((_, table), key)| format!("{} (such as {} = {key})", table.name, table.key[0]))
+        let causes: Vec<Message> = causes
+            .map(|((_, table), key)| {
+                messages::restate_edited_table(&table.name, &table.key[0], key)
+            })
             .collect();
         if causes.is_empty() {
-            "its rows have changed".into()
+            messages::restate_rows_changed()
         } else {
-            format!("rows were edited in {}", causes.join(" and "))
+            messages::restate_rows_edited(&Message::join(causes, " and ", "、"))
         }
     }
 
@@ -193,8 +198,9 @@ impl Changes<'_> {
         let stored_column = |name: &Name| format!("rota_stored.{}", sql.name(name));
         let mut from = format!("{} AS rota_stored", sql.table(self.stored));
         let mut conditions = partition.format.within(&stored_column(&partition.column), days, sql);
-        conditions
-            .extend(model.right_join().map(|_| format!("{} = 1", stored_column(&Model::has_fact_column()))));
+        conditions.extend(
+            model.right_join().map(|_| format!("{} = 1", stored_column(&Model::has_fact_column()))),
+        );
         if model.fact.changed_at.is_some() {
             let keys = with.add("rota_present", self.keys(&model.fact, None));
             let kept = |key: &Name| stored_column(&Model::key_field(&model.fact_alias, key));
@@ -238,15 +244,17 @@ impl Changes<'_> {
         let (mut from, mut suspect) = (both.clone(), Vec::new());
         for (edited, table) in self.causes(only_edited) {
             // A key that is not among the untouched ones has been edited, or deleted for good.
-            let mut untouched =
-                vec![edited.recent(table, sql).map_or("1 = 0".into(), |recent| format!("NOT {recent}"))];
+            let mut untouched = vec![
+                edited.recent(table, sql).map_or("1 = 0".into(), |recent| format!("NOT {recent}")),
+            ];
             if !edited.has_changed {
                 untouched.extend(Scan { alias: None, ..rows.fact_scan() }.by_day());
             }
             let keys = with.add(format!("untouched_{}", edited.alias), self.keys(table, untouched));
             let example = Name::own(format_args!("edited_{}", edited.alias));
-            let (joined, kept) =
-                (sql.name(&example), |key: &Name| side_column(&Model::key_field(&edited.alias, key)).0);
+            let (joined, kept) = (sql.name(&example), |key: &Name| {
+                side_column(&Model::key_field(&edited.alias, key)).0
+            });
             from += &format!(
                 "\nLEFT JOIN {keys} AS {joined} ON {}",
                 self.on_keys(table, &joined, kept)

@@ -4,6 +4,7 @@ use chrono::NaiveDate;
 use rota_core::{DaySet, Shift};
 
 use super::each::Each;
+use super::query::With;
 use crate::dialect::Dialect;
 use crate::{Aggregate, DayFormat, Days, Name, TableKind};
 
@@ -74,7 +75,8 @@ impl Cut {
             TableKind::Incremental { .. } if reads.time.is_some() => Days::default(),
             _ => reads.days(bizdate).into(),
         };
-        let is_pruned = |name: &&Name| model.field(name).is_some_and(|field| model.is_partition(field));
+        let is_pruned =
+            |name: &&Name| model.field(name).is_some_and(|field| model.is_partition(field));
         let time = aggregate.time.as_ref().filter(|name| !is_pruned(name));
         let last =
             if model.fact.is_incremental() { window.1 } else { fact.last.unwrap_or(bizdate) };
@@ -86,6 +88,32 @@ impl Cut {
             shift,
             takes_undated: aggregate.period.is_none(),
             ..Self::day(bizdate)
+        }
+    }
+
+    /// All that runs for these dates would read. There is at least one, and they ascend. The
+    /// dates' table is a part of `with`, if that is given.
+    pub fn over(
+        aggregate: &Aggregate,
+        bizdates: &[NaiveDate],
+        shift: Option<Shift>,
+        sql: &dyn Dialect,
+        with: Option<&mut With>,
+    ) -> Self {
+        let cuts: Vec<Self> = bizdates.iter().map(|&day| Self::of(aggregate, day, shift)).collect();
+        let facts: Vec<Days> = cuts.iter().map(|cut| cut.fact).collect();
+        let windows: Vec<Days> =
+            cuts.iter().filter_map(|cut| Some(cut.window.as_ref()?.1)).collect();
+        let lasts: Vec<NaiveDate> = cuts.iter().map(|cut| cut.last).collect();
+
+        let partitions = if aggregate.model.fact.is_incremental() { &facts[..] } else { &[] };
+        let each = Each::new(bizdates, partitions, &windows, lasts, sql, with);
+        let latest = cuts[cuts.len() - 1].clone();
+        Self {
+            fact: Days::hull(&facts),
+            window: latest.window.map(|(time, _)| (time, Days::hull(&windows))),
+            each: Some(each),
+            ..latest
         }
     }
 

@@ -4,12 +4,10 @@
 //! facts are joined to it, so each of them is in the rows of every date whose window holds it.
 
 use chrono::NaiveDate;
-use rota_core::Shift;
 
-use super::cut::Cut;
 use super::query::{With, indented};
 use crate::dialect::Dialect;
-use crate::{Aggregate, DayFormat, Days, Name};
+use crate::{DayFormat, Days, Name};
 
 const ALIAS: &str = "rota_dates";
 
@@ -75,46 +73,30 @@ impl Columns {
 }
 
 impl Each {
-    /// The column that tells the dates' rows apart.
-    pub fn key() -> Name {
-        Name::own("date")
-    }
-}
-
-impl Cut {
-    /// All that runs for these dates would read. There is at least one, and they ascend. The
-    /// dates' table is a part of `with`, if that is given.
-    pub fn over(
-        aggregate: &Aggregate,
+    /// Each list has an entry for each date, but `partitions` and `windows` may be empty.
+    pub(super) fn new(
         bizdates: &[NaiveDate],
-        shift: Option<Shift>,
+        partitions: &[Days],
+        windows: &[Days],
+        lasts: Vec<NaiveDate>,
         sql: &dyn Dialect,
         with: Option<&mut With>,
     ) -> Self {
-        let cuts: Vec<Self> = bizdates.iter().map(|&day| Self::of(aggregate, day, shift)).collect();
-        let facts: Vec<Days> = cuts.iter().map(|cut| cut.fact).collect();
-        let windows: Vec<Days> =
-            cuts.iter().filter_map(|cut| Some(cut.window.as_ref()?.1)).collect();
-        let lasts: Vec<NaiveDate> = cuts.iter().map(|cut| cut.last).collect();
-
         let mut columns = Columns::default();
         let bizdate = columns.add("date", bizdates.to_vec());
-        let partitions = if aggregate.model.fact.is_incremental() { &facts[..] } else { &[] };
         let fact = columns.bounds(["first", "last"], partitions);
-        let window = columns.bounds(["since", "until"], &windows);
+        let window = columns.bounds(["since", "until"], windows);
         let last = columns.add("asof", lasts.clone());
         let table = match with {
             Some(with) => with.add("rota_days", columns.select(sql)),
             None => indented(&columns.select(sql)),
         };
         let from = format!("{table} AS {ALIAS}");
-        let each = Each { from, bizdate, fact, window, last, bizdates: bizdates.to_vec(), lasts };
-        let latest = cuts[cuts.len() - 1].clone();
-        Self {
-            fact: Days::hull(&facts),
-            window: latest.window.map(|(time, _)| (time, Days::hull(&windows))),
-            each: Some(each),
-            ..latest
-        }
+        Self { from, bizdate, fact, window, last, bizdates: bizdates.to_vec(), lasts }
+    }
+
+    /// The column that tells the dates' rows apart.
+    pub fn key() -> Name {
+        Name::own("date")
     }
 }

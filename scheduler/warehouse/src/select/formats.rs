@@ -1,10 +1,14 @@
 //! Guards for the columns of days that no survey reads. A misspelt day would match no window.
 
+use rota_message::Message;
+
 use super::cut::Cut;
 use super::guards::{Guards, Verdict};
+use super::messages;
 use super::model::ModelRows;
 use super::query::{Select, indented};
 use super::scan::Scan;
+use crate::declare::messages::{day_column_of_model, day_column_of_table};
 use crate::{DayFormat, Field, Name, TableKind};
 
 impl Guards<'_> {
@@ -17,11 +21,7 @@ impl Guards<'_> {
         let written =
             vec![(format.written(&time.sql.operand(self.sql), self.sql), Name::own("day"))];
         let days = ModelRows { cut: &cut, ..rows }.joined(written, &rows.model.joins);
-        self.days(
-            days,
-            format,
-            format!("the time dimension `{}` of `{}`", time.name, rows.model.name),
-        );
+        self.days(days, format, day_column_of_model(time.name.as_str(), rows.model.name.as_str()));
     }
 
     pub(super) fn validity_formats(&mut self, scan: Scan) {
@@ -32,12 +32,16 @@ impl Guards<'_> {
             // These stand for "since always" and "for ever", and need be no days.
             let is_day = format!("substr({written}, 1, 4) NOT IN ('0000', '9999', 'infi', '-inf')");
             let days = Select::new(vec![(written, Name::own("day"))], scan.from()).filter([is_day]);
-            self.days(days, valid.format, format!("{column} in {}", scan.table.name));
+            self.days(
+                days,
+                valid.format,
+                day_column_of_table(column.as_str(), &scan.table.name.to_string()),
+            );
         }
     }
 
     /// The least and the greatest value of each shape and month, so that the answer stays small.
-    fn days(&mut self, days: Select, format: DayFormat, column: String) {
+    fn days(&mut self, days: Select, format: DayFormat, column: Message) {
         let day = Name::own("day");
         let shape = ('1'..='9')
             .fold(day.to_string(), |text, digit| format!("replace({text}, '{digit}', '0')"));
@@ -48,6 +52,10 @@ impl Guards<'_> {
             format!("{} AS days", indented(&days.group(1).body(self.sql))),
         );
         let select = select.then(format!("GROUP BY {shape}, {month}\nLIMIT 500"));
-        self.add(format!("Check the format of {column}"), select, Verdict::Days { format, column });
+        self.add(
+            messages::step_check_day_format(&column),
+            select,
+            Verdict::Days { format, column },
+        );
     }
 }

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
+use rota_message::Message;
 
 use super::cut::Cut;
+use super::messages;
 use super::model::ModelRows;
 use super::query::{Select, indented};
 use super::scan::{Scan, When};
@@ -15,13 +17,11 @@ use crate::{
     AsOf, DayFormat, Days, JoinKind, Model, Name, Table, TableKind, TableName, Target, Validity,
 };
 
-pub(crate) const LOAD_IT: &str =
-    "Load it and rerun, or if it may be empty, set `allow_empty: true`";
 pub(super) const EXAMPLES: &str = "LIMIT 3";
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Guard {
-    pub title: String,
+    pub title: Message,
     pub sql: String,
     pub verdict: Verdict,
 }
@@ -29,34 +29,37 @@ pub(crate) struct Guard {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Verdict {
     /// Any row is an example of this fault, and the second text is the way out.
-    FailsOnRows(String, &'static str),
-    FailsIfEmpty(String),
+    FailsOnRows(Message, Message),
+    FailsIfEmpty(Message),
     /// Each value must be a day in this format.
     Days {
         format: DayFormat,
-        column: String,
+        column: Message,
     },
 }
 
 /// A survey finds most empty snapshots, and a guard the others. Both say the same.
 impl Table {
-    fn snapshot_name(&self, day: Option<NaiveDate>) -> String {
-        self.partition().zip(day).map_or("latest snapshot".into(), |(partition, day)| {
-            format!("snapshot {} = {}", partition.column, partition.format.write(day))
-        })
+    fn snapshot_name(&self, day: Option<NaiveDate>) -> Message {
+        self.partition().zip(day).map_or_else(
+            messages::guard_latest_snapshot,
+            |(partition, day)| {
+                messages::guard_snapshot_of_day(&partition.column, &partition.format.write(day))
+            },
+        )
     }
 
-    pub(crate) fn empty_snapshot(&self, day: Option<NaiveDate>) -> String {
-        is_empty(&self.snapshot_name(day), &self.name)
+    pub(crate) fn empty_snapshot(&self, day: Option<NaiveDate>) -> Message {
+        messages::guard_table_empty(
+            &self.snapshot_name(day),
+            &self.name,
+            &messages::guard_load_it(),
+        )
     }
 
-    pub(crate) fn empty_on_a_day_of_facts(&self) -> String {
-        format!("A snapshot of {} is empty, on a day that has facts", self.name)
+    pub(crate) fn empty_on_a_day_of_facts(&self) -> Message {
+        messages::guard_snapshot_empty_with_facts(&self.name)
     }
-}
-
-fn is_empty(which: &str, table: &TableName) -> String {
-    format!("The {which} of {table} is empty. {LOAD_IT}")
 }
 
 pub(crate) struct Guards<'a> {
@@ -65,7 +68,7 @@ pub(crate) struct Guards<'a> {
 }
 
 impl Guards<'_> {
-    pub(super) fn add(&mut self, title: String, select: Select, verdict: Verdict) {
+    pub(super) fn add(&mut self, title: Message, select: Select, verdict: Verdict) {
         let guard = Guard { title, sql: select.sql(self.sql), verdict };
         if !self.list.contains(&guard) {
             self.list.push(guard);
@@ -88,7 +91,9 @@ impl Guards<'_> {
             stored.fact.key.clear();
         }
         let rows = ModelRows { model: &stored, cut: &cut, sql };
-        self.of_model(rows, &zippers, &|time| time.sql.heads().all(|alias| *alias == model.fact_alias));
+        self.of_model(rows, &zippers, &|time| {
+            time.sql.heads().all(|alias| *alias == model.fact_alias)
+        });
         let is_total = model.is_plain_by_day && aggregate.period.is_none();
         if let Some(start) = standing.coverage.start.filter(|_| is_total) {
             self.of_whole_fact(model, start);
@@ -154,11 +159,11 @@ impl Guards<'_> {
         let select = ModelRows { cut: &cut, ..rows }.joined(columns, &joins[..position]);
         let table = &joins[position].table.name;
         self.add(
-            format!("Check that {table} has history for each day with facts"),
+            messages::step_check_history_begins(table),
             select.group(1).then(EXAMPLES),
             Verdict::FailsOnRows(
-                format!("{table} has no history as early as some facts, which would match nothing"),
-                "Load its earlier history, or start later",
+                messages::guard_history_begins_late(table),
+                messages::guard_load_earlier_history(),
             ),
         );
     }
@@ -175,11 +180,11 @@ impl Guards<'_> {
         let select = Select::of(columns, scan.from(), sql)
             .filter(scan.conditions().into_iter().chain([outside]));
         self.add(
-            format!("Check that the stored model has every row of {}", table.name),
+            messages::step_check_every_row_stored(&table.name),
             select.then(EXAMPLES),
             Verdict::FailsOnRows(
-                format!("{} has rows without a date since {start}, which its stored model lacks", table.name),
-                "A total would leave them out: move the model's `start`, or give the indicator a `period`",
+                messages::guard_rows_before_start(&table.name, start),
+                messages::guard_move_model_start(),
             ),
         );
     }
@@ -190,16 +195,16 @@ impl Guards<'_> {
         let keys = [&ds.column].into_iter().chain(by);
         let select = Select::of(keys, sql.table(table), sql);
         let select = select.filter(ds.format.within(&sql.name(&ds.column), Days::one(day), sql));
-        self.no_repeats(table, select, "Have the system that fills it write each key once");
+        self.no_repeats(table, select, messages::guard_write_each_key_once());
     }
 
-    fn no_repeats(&mut self, table: &TableName, keys: Select, way_out: &'static str) {
+    fn no_repeats(&mut self, table: &TableName, keys: Select, way_out: Message) {
         let count = keys.columns.len();
         let select = keys.and("count(*)", Name::folded("copies")).group(count);
         self.add(
-            format!("Check that no key is in {table} twice"),
+            messages::step_check_unique_keys(table),
             select.then("HAVING count(*) > 1").then(EXAMPLES),
-            Verdict::FailsOnRows(format!("{table} has a key more than once"), way_out),
+            Verdict::FailsOnRows(messages::guard_key_repeated(table), way_out),
         );
     }
 
@@ -221,7 +226,7 @@ impl Guards<'_> {
             _ => {}
         }
         let keys = Select::new(columns, scan.from()).filter(conditions);
-        let way_out = "Its facts would count twice: remove the extra rows, or correct its `key`";
+        let way_out = messages::guard_remove_extra_rows();
         self.no_repeats(&scan.table.name, keys, way_out);
     }
 
@@ -246,11 +251,11 @@ impl Guards<'_> {
             format!("({overlap} {before} {end} OR coalesce({end}, '') = '')"),
         ]);
         self.add(
-            format!("Check that no rows of {table} overlap"),
+            messages::step_check_overlaps(table),
             select.then(EXAMPLES),
             Verdict::FailsOnRows(
-                format!("{table} has two rows for a key on one day"),
-                "Its facts would count twice: repair the rows, or check `valid` and its `end`",
+                messages::guard_rows_overlap(table),
+                messages::guard_repair_overlaps(),
             ),
         );
     }
@@ -261,13 +266,17 @@ impl Guards<'_> {
         self.any_row(scan, &scan.table.snapshot_name(day));
     }
 
-    pub(super) fn any_row(&mut self, scan: Scan, which: &str) {
+    pub(super) fn any_row(&mut self, scan: Scan, which: &Message) {
         let table = &scan.table.name;
         let select = Select::new(vec![("1".into(), Name::own("row"))], scan.from());
         self.add(
-            format!("Check that the {which} of {table} has rows"),
+            messages::step_check_has_rows(which, table),
             select.filter(scan.by_day()).then("LIMIT 1"),
-            Verdict::FailsIfEmpty(is_empty(which, table)),
+            Verdict::FailsIfEmpty(messages::guard_table_empty(
+                which,
+                table,
+                &messages::guard_load_it(),
+            )),
         );
     }
 
@@ -300,9 +309,9 @@ impl Guards<'_> {
         let select = Select::new(vec![(format!("wanted.{name}"), day)], from)
             .filter(lacking.into_iter().chain(due.map(|due| format!("wanted.{name} <= {due}"))));
         self.add(
-            format!("Check that {table} has a snapshot for each day with facts"),
+            messages::step_check_snapshots_for_facts(table),
             select.then(EXAMPLES),
-            Verdict::FailsOnRows(scan.table.empty_on_a_day_of_facts(), LOAD_IT),
+            Verdict::FailsOnRows(scan.table.empty_on_a_day_of_facts(), messages::guard_load_it()),
         );
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 
 use super::guards::{EXAMPLES, Guards, Verdict};
+use super::messages;
 use super::query::{Select, With, union_all};
 use super::scan::{Scan, When};
 use crate::dialect::Dialect;
@@ -87,7 +88,7 @@ impl Replay<'_> {
     pub fn guard(&self, guards: &mut Guards) {
         let (source, key) = (&self.history.source.name, &self.history.key);
         if self.snapshot().is_none() && !self.history.allow_empty {
-            guards.any_row(self.scan(), "content");
+            guards.any_row(self.scan(), &messages::guard_whole_content());
         }
         let mut columns = Select::plain(key, self.sql);
         columns.extend(self.snapshot().map(|day| (day, Name::folded("snapshot"))));
@@ -97,11 +98,11 @@ impl Replay<'_> {
         let select =
             self.source(columns, false).and("count(*)", Name::folded("copies")).group(count);
         guards.add(
-            format!("Check that each row of {source} has a key of its own"),
+            messages::step_check_source_keys(source),
             select.then(format!("HAVING count(*) > 1{nulls}")).then(EXAMPLES),
             Verdict::FailsOnRows(
-                format!("{source} has a key that is NULL or is there more than once"),
-                "Nothing was written: repair those rows and rerun",
+                messages::guard_key_null_or_repeated(source),
+                messages::guard_repair_rows(),
             ),
         );
     }

@@ -7,6 +7,7 @@ mod filter;
 mod formats;
 mod guards;
 mod history;
+pub(crate) mod messages;
 mod model;
 mod query;
 mod scan;
@@ -18,7 +19,7 @@ pub(crate) use self::cut::{Cut, Reading};
 pub(crate) use changes::{Changes, Edited};
 pub(crate) use each::Each;
 pub use filter::Filter;
-pub(crate) use guards::{Guard, Guards, LOAD_IT, Verdict};
+pub(crate) use guards::{Guard, Guards, Verdict};
 pub(crate) use history::Replay;
 pub(crate) use model::ModelRows;
 pub(crate) use query::{Select, With, indented};
@@ -49,14 +50,18 @@ pub(crate) fn every_column(table: &TableName, sql: &dyn Dialect) -> String {
 pub fn results(build: &Build, found: &Answer, days: Days, engine: Engine) -> String {
     let (sql, table) = (engine.dialect(), &build.target.name);
     let partition = build.partition();
-    let names = build.target.columns.iter().map(|column| &column.name).filter(|name| !name.is_own());
+    let names =
+        build.target.columns.iter().map(|column| &column.name).filter(|name| !name.is_own());
     let names = partition.iter().map(|partition| &partition.column).chain(names);
-    let conditions =
-        partition.iter().flat_map(|partition| partition.format.within(&sql.name(&partition.column), days, sql));
+    let conditions = partition
+        .iter()
+        .flat_map(|partition| partition.format.within(&sql.name(&partition.column), days, sql));
     let select = Select::of_table(names, table, found, sql).filter(conditions);
     let key = build.key();
     // Trino groups by a map, but does not sort by one.
-    let sorts = |name: &&Name| found.type_of(table, name).is_some_and(|type_name| !type_name.contains("map("));
+    let sorts = |name: &&Name| {
+        found.type_of(table, name).is_some_and(|type_name| !type_name.contains("map("))
+    };
     let order = partition.iter().map(|partition| &partition.column).chain(key.iter().filter(sorts));
     format!("{}\nORDER BY {}", select.sql(sql), sql.list(order))
 }

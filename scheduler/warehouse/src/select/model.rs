@@ -197,7 +197,8 @@ impl<'a> ModelRows<'a> {
         let partition = join.table.partition().map(|partition| &partition.column);
         let dated = join.table.snapshot_columns().into_iter().chain(partition).filter(|_| is_dated);
         let mut seen = BTreeSet::new();
-        let columns = join.table.key.iter().chain(used.map(|reference| &reference.0[1])).chain(dated);
+        let columns =
+            join.table.key.iter().chain(used.map(|reference| &reference.0[1])).chain(dated);
         let select = Select::of(columns.filter(|name| seen.insert(*name)), scan.from(), self.sql);
         let select = select.filter(conditions).body(self.sql);
         format!("{} AS {}", indented(&select), self.sql.name(&join.alias))
@@ -258,14 +259,25 @@ impl<'a> ModelRows<'a> {
             return if are_facts { self.facts(fields) } else { self.members(fields) };
         };
         let (model, cut) = self.over_stored(table, are_facts);
-        let fields: Vec<&Field> = fields.iter().filter_map(|field| model.field(&field.name)).collect();
+        let fields: Vec<&Field> =
+            fields.iter().filter_map(|field| model.field(&field.name)).collect();
         let mut select = ModelRows { model: &model, cut: &cut, sql: self.sql }.facts(&fields);
         // A member's row is in a partition, but has no fact's day.
         let partition = self.model.partition().column;
-        for (value, _) in select.columns.iter_mut().filter(|column| !are_facts && column.1 == partition) {
+        for (value, _) in
+            select.columns.iter_mut().filter(|column| !are_facts && column.1 == partition)
+        {
             *value = format!("NULLIF({value}, {value})");
         }
         select
+    }
+}
+
+impl Model {
+    /// A field as a dimension, for which a time counts by its day.
+    pub(crate) fn key_of(&self, name: &Name, sql: &dyn Dialect) -> String {
+        let (format, column) = (self.field(name).and_then(Field::time_format), sql.name(name));
+        format.map_or(column.clone(), |format| format.day_of(&column, sql))
     }
 }
 

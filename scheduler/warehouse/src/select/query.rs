@@ -61,7 +61,8 @@ impl Select {
     /// Groups by its first `count` columns.
     pub fn group(mut self, count: usize) -> Self {
         if count > 0 {
-            let keys: Vec<&str> = self.columns[..count].iter().map(|column| column.0.as_str()).collect();
+            let keys: Vec<&str> =
+                self.columns[..count].iter().map(|column| column.0.as_str()).collect();
             self.rest += &format!("\nGROUP BY {}", keys.join(", "));
         }
         self

@@ -183,8 +183,10 @@ impl Scan<'_> {
 
     /// Files that are loaded as text have an empty end where a database has NULL.
     pub fn is_open(&self, valid: &Validity) -> String {
-        let (to, is_built) =
-            (self.column(&valid.to), self.table.producers.iter().any(|producer| producer.is_generated));
+        let (to, is_built) = (
+            self.column(&valid.to),
+            self.table.producers.iter().any(|producer| producer.is_generated),
+        );
         match valid.format {
             DayFormat::Text { .. } if !is_built => format!("coalesce({to}, '') = ''"),
             _ => format!("{to} IS NULL"),

@@ -1,5 +1,6 @@
-//! Formulas and comparisons, worked out from their leaves on the keys of all of them.
+//! The query for an indicator or a summary.
 //!
+//! Formulas and comparisons are worked out from their leaves, on the keys of all those leaves.
 //! A formula of a formula would otherwise lack the keys that only the outer one has.
 
 use std::collections::BTreeMap;
@@ -10,6 +11,32 @@ use super::query::{Select, With, indented, union_all};
 use super::values::Values;
 use crate::{Comparison, Name, Operand, Operation, Reference, Target, Value};
 
+impl Values<'_> {
+    pub fn select(&self, values: &[Operand]) -> Select {
+        self.shifted(values, None)
+    }
+
+    pub fn shifted(&self, values: &[Operand], shift: Option<Shift>) -> Select {
+        let leaves = values.iter().flat_map(|value| value.leaves(None));
+        let tables = leaves.flat_map(|(leaf, _)| match &leaf.value {
+            Value::Aggregate(aggregate) => {
+                let stored = aggregate.model.stored.iter().map(|(_, table)| table);
+                aggregate.model.tables().map(|(_, table)| &table.name).chain(stored).collect()
+            }
+            Value::Stored { table, .. } => vec![table],
+            Value::Formula { .. } | Value::Compare { .. } => Vec::new(),
+        });
+        let mut with = With::new(self.sql, tables);
+        let select = match values {
+            [Operand { name, value: Value::Aggregate(aggregate) }] => {
+                self.aggregate(name, aggregate, shift, &mut with)
+            }
+            _ => Sheet::select(self, values, shift, &mut with),
+        };
+        with.finish(select)
+    }
+}
+
 /// One leaf's rows, on their way into the merge.
 struct Part {
     /// A table or a named part, with any WHERE clause.
@@ -19,7 +46,7 @@ struct Part {
     is_zero_if_missing: bool,
 }
 
-pub(super) struct Sheet<'a> {
+struct Sheet<'a> {
     values: &'a Values<'a>,
     parts: Vec<Part>,
     /// The columns that are worked out, each layer from those before it.
@@ -29,7 +56,7 @@ pub(super) struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn select(
+    fn select(
         values: &'a Values<'a>,
         operands: &[Operand],
         shift: Option<Shift>,
@@ -72,7 +99,9 @@ impl<'a> Sheet<'a> {
                 let read = |input: &Operand| (input.name.clone(), self.column(input, shift, with));
                 let columns: BTreeMap<Name, (Name, usize)> = operands.iter().map(read).collect();
                 let column = |reference: &Reference| {
-                    columns.get(&reference.0[0]).map_or(reference.clone(), |found| Reference(vec![found.0.clone()]))
+                    columns
+                        .get(&reference.0[0])
+                        .map_or(reference.clone(), |found| Reference(vec![found.0.clone()]))
                 };
                 (
                     formula.renamed(column).sql(*sql),
@@ -148,7 +177,10 @@ impl<'a> Sheet<'a> {
                 };
                 (value, part.merged_as.clone())
             });
-            Select::new(Select::plain(*by, *sql).into_iter().chain(columns).collect(), &current.from)
+            Select::new(
+                Select::plain(*by, *sql).into_iter().chain(columns).collect(),
+                &current.from,
+            )
         };
         let branches: Vec<Select> = parts.iter().enumerate().map(branch).collect();
         let mut select =

@@ -1,8 +1,9 @@
 //! Sums that an engine would round. Only their types tell, so the engine is asked for those.
 
 use chrono::NaiveDate;
+use rota_message::Message;
 
-use super::{Select, Values};
+use super::{Select, Values, messages};
 use crate::dialect::Dialect;
 use crate::known::Known;
 use crate::{Agg, Operand, Value};
@@ -15,8 +16,10 @@ pub(crate) fn sums_to_check(
     sql: &dyn Dialect,
 ) -> Vec<(Select, String)> {
     let values = Values { by: &[], bizdate, has_prior: true, over: None, known, sql };
-    let leaves =
-        operands.iter().filter(|_| sql.rounds_sums_of_reals()).flat_map(|operand| operand.leaves(None));
+    let leaves = operands
+        .iter()
+        .filter(|_| sql.rounds_sums_of_reals())
+        .flat_map(|operand| operand.leaves(None));
     let sums = leaves.filter_map(|(leaf, shift)| match &leaf.value {
         Value::Aggregate(aggregate) if aggregate.agg == Agg::Sum && shift.is_none() => Some((
             values.select(std::slice::from_ref(leaf)).then("LIMIT 0"),
@@ -28,8 +31,6 @@ pub(crate) fn sums_to_check(
 }
 
 /// What is wrong with a sum of this type, and the cast to write.
-pub(crate) fn rounded_sum(of: &str, found: &str, sql: &dyn Dialect) -> Option<String> {
-    (sql.rounds_sums_of_reals() && found == "real").then(|| {
-        format!("the sum of {of:.200} is of the type real, which keeps only 7 digits: write it as CAST({of} AS double)")
-    })
+pub(crate) fn rounded_sum(of: &str, found: &str, sql: &dyn Dialect) -> Option<Message> {
+    (sql.rounds_sums_of_reals() && found == "real").then(|| messages::sum_of_reals_rounded(of))
 }

@@ -1,4 +1,4 @@
-//! The query for an indicator or a summary.
+//! The query for one aggregate of a model, by some dimensions.
 
 use std::collections::BTreeSet;
 
@@ -9,10 +9,9 @@ use super::cut::Cut;
 use super::each::Each;
 use super::model::ModelRows;
 use super::query::{Select, With, indented, union_all};
-use super::sheet::Sheet;
 use crate::dialect::Dialect;
 use crate::known::Known;
-use crate::{Agg, Aggregate, Field, Fragment, Model, Name, Operand, Value};
+use crate::{Agg, Aggregate, Field, Fragment, Model, Name};
 
 pub(crate) struct Values<'a> {
     pub by: &'a [Name],
@@ -35,30 +34,6 @@ pub(crate) struct Over<'a> {
 }
 
 impl Values<'_> {
-    pub fn select(&self, values: &[Operand]) -> Select {
-        self.shifted(values, None)
-    }
-
-    pub fn shifted(&self, values: &[Operand], shift: Option<Shift>) -> Select {
-        let leaves = values.iter().flat_map(|value| value.leaves(None));
-        let tables = leaves.flat_map(|(leaf, _)| match &leaf.value {
-            Value::Aggregate(aggregate) => {
-                let stored = aggregate.model.stored.iter().map(|(_, table)| table);
-                aggregate.model.tables().map(|(_, table)| &table.name).chain(stored).collect()
-            }
-            Value::Stored { table, .. } => vec![table],
-            Value::Formula { .. } | Value::Compare { .. } => Vec::new(),
-        });
-        let mut with = With::new(self.sql, tables);
-        let select = match values {
-            [Operand { name, value: Value::Aggregate(aggregate) }] => {
-                self.aggregate(name, aggregate, shift, &mut with)
-            }
-            _ => Sheet::select(self, values, shift, &mut with),
-        };
-        with.finish(select)
-    }
-
     fn keyed(&self, value: String, name: &Name, from: impl AsRef<str>) -> Select {
         Select::of(self.by, from, self.sql).and(value, name.clone())
     }
@@ -133,7 +108,8 @@ impl Values<'_> {
         let conditions = aggregate.conditions.iter().map(|condition| condition.sql(sql));
         let its_facts = Select::new(vec![("1".into(), Name::own("row"))], facts);
         let its_facts = its_facts.filter(same_member.chain(conditions)).body(sql);
-        let idle = aggregate.conditions.iter().filter(is_on_members).map(|condition| condition.sql(sql));
+        let idle =
+            aggregate.conditions.iter().filter(is_on_members).map(|condition| condition.sql(sql));
         idle.chain([format!("NOT EXISTS {}", indented(&its_facts))]).collect()
     }
 

@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use chrono::NaiveDate;
 use rota_core::DaySet;
 
-use super::{Ask, Look, Survey, queries};
+use super::{Ask, Look, Survey, messages, queries};
 use crate::dialect::Dialect;
 use crate::{DayFormat, Table};
 
@@ -28,7 +28,7 @@ pub(crate) async fn digests_by_day<A: Ask>(
     };
     let key = partition.format.digits(&sql.name(&partition.column), sql);
     let rows = |after| queries::partitions(table, partition, days, after, sql);
-    let title = format!("Take a digest of the rows that were loaded into {}", table.name);
+    let title = messages::step_digest_loaded_rows(&table.name);
     let found =
         queries::grouped(ask, title, rows, [key, digest.into()], sql).await?.unwrap_or_default();
     Ok(found

@@ -2,34 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use async_trait::async_trait;
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::DaySet;
 
-use super::{Survey, Times, Watch, queries, time_key};
+use super::{Ask, Changes, Survey, Times, Watch, messages, queries, time_key};
+use crate::declare::messages::day_column_of_table;
 use crate::dialect::Dialect;
 use crate::select::Select;
-use crate::{
-    Answer, DEFAULT_LIFECYCLE, DayColumn, EARLIEST, LATEST, Name, TableKind, TableName, Validity,
-};
+use crate::{DEFAULT_LIFECYCLE, DayColumn, EARLIEST, LATEST, Name, TableKind, TableName, Validity};
 
 const DAY: DayCount = DayCount::new(1);
 /// No run counts a partition again that is further back than this, but for a window's first.
 const COUNTS_KEPT: DayCount = DayCount::new(62);
 /// Rows that are this new have not left a table without partitions for their age.
 const TOO_NEW_TO_EXPIRE: DayCount = DayCount::new(7);
-
-/// Sends a survey's queries, for a run or for a reader.
-#[async_trait]
-pub(crate) trait Ask: Send {
-    type Error: Send;
-
-    /// `None` in a preview.
-    async fn ask(&mut self, title: String, sql: String) -> Result<Option<Answer>, Self::Error>;
-
-    /// The data would make the numbers wrong.
-    fn refusal(why: String) -> Self::Error;
-}
 
 pub(crate) struct Look<'a> {
     /// All of one table, and never empty.
@@ -46,20 +32,6 @@ pub(crate) struct Look<'a> {
     /// Any partition may change on any night, so all of them are remembered.
     pub changes_anywhere: bool,
     pub sql: &'a dyn Dialect,
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Changes {
-    /// The partitions that have another number of rows than before.
-    pub partitions: DaySet,
-    /// The days of a zipper on which it has lost versions.
-    pub suspect: DaySet,
-    /// For each time dimension, the days that changed rows have or had.
-    pub times: BTreeMap<String, DaySet>,
-    /// The table's first days, which have lost all their rows: deleted, or dropped for their age.
-    pub gone: DaySet,
-    /// How many days after its time the latest of the new rows has come.
-    pub lateness: i32,
 }
 
 impl Look<'_> {
@@ -186,7 +158,7 @@ impl Look<'_> {
         let (table, sql) = (self.watches[0].table, self.sql);
         let first = valid.format.written(&format!("min({})", sql.name(&valid.from)), sql);
         let select = Select::new(vec![(first, Name::own("day"))], sql.table(&table.name));
-        let title = format!("Find the first day of {}", table.name);
+        let title = messages::step_find_first_day(&table.name);
         let Some(answer) = ask.ask(title, select.sql(sql)).await? else { return Ok(false) };
         // One that is no day stands for "since always", or fails the check of formats.
         let first = answer.rows.iter().zip(answer.texts()).find(|(row, _)| !row[0].is_null());
@@ -207,13 +179,15 @@ impl Look<'_> {
             partition.format.written(&sql.name(&partition.column), sql)
         );
         let rows = |after| queries::partitions(table, partition, days, after, sql);
-        let title = format!("Count the rows of {} by day", table.name);
+        let title = messages::step_count_rows_by_day(&table.name);
         let Some(found) = queries::grouped(ask, title, rows, [key, "count(*)".into()], sql).await?
         else {
             return Ok(None);
         };
-        let (column, mut counts) =
-            (format!("{} in {}", partition.column, table.name), BTreeMap::new());
+        let (column, mut counts) = (
+            day_column_of_table(partition.column.as_str(), &table.name.to_string()),
+            BTreeMap::new(),
+        );
         for (text, count) in
             found.iter().filter(|(text, _)| !(text.is_empty() && self.watches[0].is_plain()))
         {

@@ -2,20 +2,33 @@
 
 use std::collections::BTreeSet;
 
+use async_trait::async_trait;
 use chrono::{Datelike, Days as DayCount, NaiveDate};
 use rota_core::DaySet;
+use rota_message::Message;
 
-use super::Ask;
 use crate::dialect::Dialect;
 use crate::select::{Cut, ModelRows, Select};
-use crate::{DayColumn, DayFormat, Days, EARLIEST, Field, LATEST, Model, Name, Table};
+use crate::{Answer, DayColumn, DayFormat, Days, EARLIEST, Field, LATEST, Model, Name, Table};
 
 const DAY: DayCount = DayCount::new(1);
+
+/// Sends a survey's queries, for a run or for a reader.
+#[async_trait]
+pub(crate) trait Ask: Send {
+    type Error: Send;
+
+    /// `None` in a preview.
+    async fn ask(&mut self, title: Message, sql: String) -> Result<Option<Answer>, Self::Error>;
+
+    /// The data would make the numbers wrong.
+    fn refusal(why: Message) -> Self::Error;
+}
 
 /// One row for each value of `key`, with the text of `measure`. `None` in a preview.
 pub(crate) async fn grouped<A: Ask>(
     ask: &mut A,
-    title: String,
+    title: Message,
     rows: impl Fn(Option<String>) -> Select + Send,
     [key, measure]: [String; 2],
     sql: &dyn Dialect,

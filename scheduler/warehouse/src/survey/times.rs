@@ -4,18 +4,20 @@ use std::collections::BTreeMap;
 
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::DaySet;
+use rota_message::Message;
 
 use super::corrections::hash;
-use super::{Ask, Changes, Look, Times, UNDATED, queries};
+use super::{Ask, Changes, Look, Times, UNDATED, messages, queries};
+use crate::declare::messages::day_column_of_model;
 use crate::{DayFormat, EARLIEST, Field, LATEST, Model};
 
 const DAY: DayCount = DayCount::new(1);
 
 impl Look<'_> {
-    fn time_of(&self, model: &Model, time: &Field) -> (String, DayFormat, String) {
+    fn time_of(&self, model: &Model, time: &Field) -> (String, DayFormat, Message) {
         let (value, format) =
             (time.sql.operand(self.sql), time.time_format().unwrap_or(DayFormat::Date));
-        let column = format!("the time dimension `{}` of `{}`", time.name, model.name);
+        let column = day_column_of_model(time.name.as_str(), model.name.as_str());
         (format!("coalesce({}, '')", format.written(&value, self.sql)), format, column)
     }
 
@@ -35,8 +37,7 @@ impl Look<'_> {
         let day = sql.path(&mut [&model.fact_alias, &partition.column].into_iter());
         let key = format!("{} || {written}", partition.format.digits(&day, sql));
         let rows = |after| queries::facts(model, time, partitions, (self.latest, after), sql);
-        let title =
-            format!("Find the days on {} of the new rows of {}", time.name, model.fact.name);
+        let title = messages::step_find_days_of_new_rows(&time.name, &model.fact.name);
         let found = queries::grouped(ask, title, rows, [key, "count(*)".into()], sql).await?;
         let Some((found, partitions)) = found.zip(partitions) else { return Ok(None) };
         let mut days = times.days_in(partitions);
@@ -46,7 +47,9 @@ impl Look<'_> {
             !having.is_empty()
         });
         for (partition_day, text) in found.iter().filter_map(|(key, _)| key.split_at_checked(8)) {
-            let Some(partition_day) = DayFormat::COMPACT.read(partition_day).filter(|_| !text.is_empty()) else {
+            let Some(partition_day) =
+                DayFormat::COMPACT.read(partition_day).filter(|_| !text.is_empty())
+            else {
                 continue;
             };
             let day = format.read_written(text, &column).map_err(A::refusal)?;
@@ -72,10 +75,7 @@ impl Look<'_> {
         let used = same_model.flat_map(|watch| watch.model.columns_of(&watch.model.fact_alias));
         let columns = queries::digest(used.map(|reference| sql.path(&mut reference.0.iter())), sql);
         let rows = |after| queries::facts(model, time, None, (self.latest, after), sql);
-        let title = format!(
-            "Find the days on {} whose rows have changed in {}",
-            time.name, model.fact.name
-        );
+        let title = messages::step_find_changed_days(&time.name, &model.fact.name);
         let Some(found) =
             queries::grouped(ask, title, rows, [written, columns.clone()], sql).await?
         else {

@@ -7,23 +7,12 @@ use std::collections::BTreeMap;
 
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::DaySet;
-use serde::{Deserialize, Serialize};
 
 use super::corrections::hash;
-use super::{Ask, Changes, Look, Survey, queries};
+use super::record::{Events, Versions};
+use super::{Ask, Changes, Look, Survey, messages, queries};
 use crate::select::Select;
 use crate::{EARLIEST, LATEST, Validity};
-
-/// The number and a digest of the versions that begin, or end, on each day.
-type Events = BTreeMap<NaiveDate, (i64, u32)>;
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Versions {
-    /// A hash of the columns that the digests are of.
-    columns: u32,
-    opened: Events,
-    closed: Events,
-}
 
 impl Look<'_> {
     pub(super) async fn find_backdated<A: Ask>(
@@ -43,7 +32,7 @@ impl Look<'_> {
             let day = format!("coalesce({}, '')", valid.format.written(&sql.name(column), sql));
             let measure = format!("CAST(count(*) AS {}) || ' ' || {columns}", sql.text_type());
             let rows = |after| Select::new(Vec::new(), sql.table(&table.name)).filter(after);
-            let title = format!("Take a digest of the versions in {} by {column}", table.name);
+            let title = messages::step_digest_versions(&table.name, column);
             for (text, measure) in
                 queries::grouped(ask, title, rows, [day, measure], sql).await?.unwrap_or_default()
             {

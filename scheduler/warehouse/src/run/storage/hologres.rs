@@ -3,9 +3,11 @@
 //! DDL and DML never share a transaction, and rows never go to a parent table.
 
 use async_trait::async_trait;
+use rota_message::Message;
 
 use super::postgres::{Tables, check_lengths, unit};
-use super::{Dialect, Family, Layout, Storage, Typed, family};
+use super::{Layout, Storage, Typed, messages};
+use crate::dialect::{Dialect, Family, family};
 use crate::run::{Halt, Run};
 use crate::select::Select;
 use crate::{Engine, Name, TableName};
@@ -79,7 +81,7 @@ impl Storage for Hologres {
         Tables.has_schema(run, table).await
     }
 
-    fn create(&self, table: &Layout) -> Result<String, String> {
+    fn create(&self, table: &Layout) -> Result<String, Message> {
         let sql = self.sql();
         let mut definition = Tables.definition(table)?;
         // The columns of a clustering key and an event time may not be NULL.
@@ -122,10 +124,7 @@ impl Storage for Hologres {
             Tables.is_named(&current)
         );
         if let Some(name) = run.look_up(strangers).await? {
-            return Err(Halt::Refused(format!(
-                "A partition of {} needs the name {name}, which another table has. Rename that one, or set `into`",
-                table.name
-            )));
+            return Err(Halt::Refused(messages::hologres_partition_name_taken(&table.name, &name)));
         }
         run.write(unit([
             format!("DROP TABLE IF EXISTS {staged}"),

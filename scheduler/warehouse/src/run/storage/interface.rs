@@ -1,59 +1,13 @@
 //! How one kind of catalog keeps the tables that Rota builds.
 
 use async_trait::async_trait;
+use rota_message::Message;
 
-use super::{Dialect, Family, family, types};
+use super::{Layout, Typed};
+use crate::TableName;
+use crate::dialect::{Dialect, Family, family, holds};
 use crate::run::{Halt, Run};
 use crate::select::Select;
-use crate::{Name, Properties, TableName};
-
-/// A table as it is on the engine, or will be.
-#[derive(Debug, Clone)]
-pub(crate) struct Layout {
-    pub name: TableName,
-    pub comment: String,
-    /// Says which task built it. The comment ends with this.
-    pub mark: String,
-    /// In the table's order, and without the partition.
-    pub columns: Vec<Typed>,
-    pub partition: Option<Name>,
-    pub key: Vec<Name>,
-    pub properties: Properties,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) struct Typed {
-    pub name: Name,
-    pub type_name: String,
-    pub comment: String,
-}
-
-impl Layout {
-    pub fn names(&self) -> impl Iterator<Item = &Name> {
-        self.columns.iter().map(|column| &column.name)
-    }
-
-    /// With the partition, which comes last.
-    pub(super) fn all_columns(&self, sql: &dyn Dialect) -> Vec<Typed> {
-        let partition = self.partition.clone().map(|name| Typed {
-            name,
-            type_name: sql.text_type().into(),
-            comment: "Partition".into(),
-        });
-        self.columns.iter().cloned().chain(partition).collect()
-    }
-
-    /// The condition for one partition, or none for the whole of a table without any.
-    pub(super) fn where_part(&self, part: &str, sql: &dyn Dialect) -> String {
-        let condition = |name| format!(" WHERE {} = {}", sql.name(name), sql.text(part));
-        self.partition.as_ref().map(condition).unwrap_or_default()
-    }
-
-    /// The rows with their partition as a last column.
-    pub(super) fn with_part(&self, rows: Select, part: &str, sql: &dyn Dialect) -> Select {
-        self.partition.iter().fold(rows, |rows, name| rows.and(sql.text(part), name.clone()))
-    }
-}
 
 /// Every `rows` has the layout's columns, in its order.
 #[async_trait]
@@ -66,7 +20,7 @@ pub(crate) trait Storage: Send + Sync {
     /// Asks first, since even IF NOT EXISTS takes the right to create one.
     async fn has_schema(&self, run: &mut Run<'_>, table: &TableName) -> Result<bool, Halt>;
 
-    fn create(&self, table: &Layout) -> Result<String, String>;
+    fn create(&self, table: &Layout) -> Result<String, Message>;
 
     fn add_column(&self, table: &Layout, column: &Typed) -> String;
 
@@ -124,7 +78,7 @@ pub(crate) trait Storage: Send + Sync {
     }
 
     fn holds(&self, stored: &str, new: &str) -> bool {
-        types::holds(stored, new)
+        holds(stored, new)
     }
 
     /// It cannot safely replace a table as a whole.
@@ -140,20 +94,5 @@ pub(crate) trait Storage: Send + Sync {
     /// Not even a crash of the engine can leave a replacement half done.
     fn replaces_atomically(&self) -> bool {
         true
-    }
-}
-
-/// Lines in parentheses.
-pub(super) fn block(lines: impl IntoIterator<Item = String>) -> String {
-    format!("(\n  {}\n)", lines.into_iter().collect::<Vec<_>>().join(",\n  "))
-}
-
-pub(super) fn check_metastore_length(table: &str) -> Result<(), String> {
-    const MAX_CHARS: usize = 128;
-    match table.chars().count() {
-        ..=MAX_CHARS => Ok(()),
-        _ => Err(format!(
-            "The name {table} has over the {MAX_CHARS} characters that the metastore takes. Choose a shorter one"
-        )),
     }
 }
