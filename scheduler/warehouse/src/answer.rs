@@ -21,7 +21,7 @@ impl Answer {
         Some(self.types.get(at).map_or("", String::as_str))
     }
 
-    /// NULL is empty text.
+    /// The rows as text, with empty text for NULL.
     pub(crate) fn texts(&self) -> impl Iterator<Item = Vec<String>> {
         let text = |value: &Value| match value {
             Value::Null => String::new(),
@@ -31,7 +31,7 @@ impl Answer {
         self.rows.iter().map(move |row| row.iter().map(text).collect())
     }
 
-    /// A row, as a person would name it.
+    /// A row's cells as `column = value`, for a message.
     pub(crate) fn example(&self, row: &[Value], skip: usize) -> Vec<String> {
         let cell = |(column, value): (&String, &Value)| match value {
             Value::Null => format!("{column} = NULL"),

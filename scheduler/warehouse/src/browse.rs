@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 
-use crate::select::{Cut, ModelRows};
+use crate::select::{ModelRows, RowScope};
 use crate::{Engine, Field, Model, Name, Role, TableName};
 
 /// The alias of a sampled table, which Hive puts before each column's name.
@@ -60,14 +60,14 @@ pub fn listing(engine: Engine, path: &[Name]) -> Option<Listing> {
     Some(Listing { sql: query, column: usize::from(engine == Spark && !path.is_empty()) })
 }
 
-/// With no rows it still tells the columns.
+/// Samples a table. With `rows` at 0, the answer still has the columns.
 pub fn table_rows(engine: Engine, table: &TableName, rows: usize) -> String {
     format!("SELECT * FROM {} AS {ALIAS} LIMIT {rows}", engine.dialect().table(table))
 }
 
 /// The model's facts of one business date, from its tables, with each declared field.
 pub fn model_rows(engine: Engine, model: &Model, day: NaiveDate) -> String {
-    let (sql, cut) = (engine.dialect(), Cut::day(day));
+    let (sql, scope) = (engine.dialect(), RowScope::day(day));
     let fields: Vec<&Field> = model.fields.iter().filter(|field| field.role != Role::Key).collect();
-    ModelRows { model, cut: &cut, sql }.facts(&fields).sql(sql)
+    ModelRows { model, scope: &scope, sql }.facts(&fields).sql(sql)
 }

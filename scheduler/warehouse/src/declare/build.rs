@@ -8,17 +8,18 @@ use super::{
 };
 
 pub const DEFAULT_LIFECYCLE: u16 = 9999;
-/// Rises when stored definitions must be compiled again, since their meaning has changed.
+/// This is raised when stored definitions must be compiled again, since their meaning has changed.
 pub const EDITION: u8 = 1;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Build {
     pub target: Target,
     pub content: Content,
-    /// In days.
+    /// The number of days for which its partitions are kept.
     pub lifecycle: u16,
     pub lookback: u16,
-    /// It rests on rows that get edited, so each run also rewrites the days that have gone stale.
+    /// The build reads rows that get edited, so each run also rewrites the days that have gone
+    /// stale.
     pub restates: bool,
     /// The [`EDITION`] that compiled it.
     #[serde(default)]
@@ -40,10 +41,10 @@ pub enum Content {
     History(Box<History>),
 }
 
-/// A zipper.
+/// A zipper: a table that keeps each version of a row, with the days on which it held.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct History {
-    /// Full or plain.
+    /// The source is a full or a plain table.
     pub source: Table,
     pub key: Vec<Name>,
     pub tracked: Vec<Name>,
@@ -51,7 +52,7 @@ pub struct History {
 }
 
 impl Build {
-    /// `None` for a zipper, which is not kept by day.
+    /// A zipper has no partition, since it is not kept by day.
     pub fn partition(&self) -> Option<DayColumn> {
         match &self.content {
             Content::Model(model) => Some(model.partition()),
@@ -121,7 +122,7 @@ impl Build {
 }
 
 impl Content {
-    /// Without what only affects scheduling and checks.
+    /// A copy of the content, without the settings that only affect scheduling and checks.
     fn meaning(&self) -> Self {
         let mut content = self.clone();
         content.edit_tables(|table| {

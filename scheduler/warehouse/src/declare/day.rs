@@ -62,7 +62,8 @@ pub struct DayColumn {
     pub format: DayFormat,
 }
 
-/// Only formats that sort as their days do, so that a range of them can prune.
+/// How a column spells a day. Each format sorts as its days do, so a range of them prunes
+/// partitions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DayFormat {
@@ -120,7 +121,7 @@ impl DayFormat {
             .then_some(day)
     }
 
-    /// `column` names where the value is, for the error.
+    /// Reads a day that must be spelled exactly in this format. `column` is named in the error.
     pub(crate) fn read_written(self, text: &str, column: &Message) -> Result<NaiveDate, Message> {
         self.read(text)
             .filter(|&day| self.write(day) == text)

@@ -9,20 +9,20 @@ use super::Name;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fragment {
     pub(super) parts: Vec<Part>,
-    /// It keeps its meaning beside any operator.
+    /// The expression needs no parentheses, whatever operator stands beside it.
     pub(crate) is_closed: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Part {
-    /// Keywords, operators and numbers. Never a quote or a comment.
+    /// Keywords, operators and numbers. It never holds a quote or a comment.
     Sql(String),
     Reference(Reference),
     Text(String),
     /// A name that is no column's, such as that of a collation.
     Name(Name),
-    /// Only in tasks of the format `m001_initial`.
+    /// Only tasks that were stored in the format `m001_initial` have this.
     DoubleType,
     /// The arguments follow, with `Next` between them. A tree would nest too deeply to be stored.
     Open(Operation),
@@ -41,7 +41,7 @@ pub(crate) enum Operation {
     /// A division by a number such as 100. The second argument is its exact inverse.
     Scale,
     Round,
-    /// Of a value that is a double only because it was divided.
+    /// The rounding of a value that is a double only because it was divided.
     RoundQuotient,
     /// The second argument is the type.
     Cast,
@@ -93,7 +93,7 @@ impl Fragment {
         *self == Self::of([table.clone(), column.clone()])
     }
 
-    /// It only names a column or a field.
+    /// Whether it only names a column or a field.
     pub fn is_reference(&self) -> bool {
         matches!(self.parts[..], [Part::Reference(_)])
     }
@@ -122,7 +122,7 @@ impl Fragment {
         found
     }
 
-    /// Whether it reads as "anything but", and yet does not hold for NULL.
+    /// Whether it excludes some values, as `<>` does, and so drops NULL too without saying so.
     pub fn excludes_nulls_unsaid(&self) -> bool {
         self.says(&["<>", "NOT "]) && !self.minds_nulls()
     }
@@ -185,7 +185,7 @@ impl Fragment {
         spell: impl Fn(&Part) -> String,
         apply: impl Fn(Operation, &str, &str) -> String,
     ) -> String {
-        // Each open operation, with the text before it and its first argument.
+        // `open` has each unfinished operation, with the text before it and its first argument.
         let (mut text, mut open) = (String::new(), Vec::new());
         for part in &self.parts {
             match part {

@@ -4,7 +4,7 @@ use rota_message::Message;
 
 use super::messages;
 
-/// Chains of operators nest, and dropping a tree recurses.
+/// Chains of operators nest, and dropping a deep tree would overflow the stack.
 pub(super) const MAX_OPERATORS: usize = 1000;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -14,7 +14,7 @@ use super::{
 pub struct Input {
     pub producer: Producer,
     pub table: TableName,
-    /// One run can give it any number of days.
+    /// The table is a zipper, to which one run can add any number of days.
     pub is_zipper: bool,
     pub wait: Wait,
     /// The column by whose days a loader's table is partitioned.
@@ -22,7 +22,8 @@ pub struct Input {
 }
 
 impl Input {
-    /// `writes` are those of its producer.
+    /// Which partitions one run of the producer writes. `writes` are the tables that its script
+    /// writes.
     pub fn reach(&self, writes: &[TableWrite]) -> Reach {
         let table = self.table.to_string().replace('"', "").to_lowercase();
         self.partition
@@ -63,7 +64,8 @@ impl Build {
         found
     }
 
-    /// The tasks behind all that it reads, also behind a stored model.
+    /// The tasks that write the tables which it reads, and those that write a stored model's
+    /// tables.
     pub(crate) fn producers(&self) -> BTreeSet<TaskName> {
         let behind = self.aggregates().into_iter().flat_map(|(aggregate, _)| aggregate.producers());
         self.inputs().into_iter().map(|input| input.producer.task).chain(behind).collect()

@@ -113,3 +113,22 @@ pub fn day_list(days: &DaySet) -> Message {
     };
     Message::join(days.ranges().iter().map(range), ", ", "、")
 }
+
+#[cfg(test)]
+mod tests {
+    use rota_message::Wording;
+
+    use super::*;
+
+    #[test]
+    fn a_list_of_days_has_the_english_of_its_set() {
+        let days =
+            ["2027-01-01", "2027-01-02", "2027-01-04"].map(|day| day.parse::<NaiveDate>().unwrap());
+        let days = DaySet::from_iter(days);
+        assert_eq!(day_list(&days).to_string(), days.to_string());
+        assert_eq!(
+            day_list(&days).worded(Wording::Chinese),
+            "2027-01-01 至 2027-01-02、2027-01-04"
+        );
+    }
+}

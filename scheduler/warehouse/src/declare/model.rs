@@ -18,7 +18,8 @@ pub struct Model {
     /// The time dimension that `as_of: fact_date` follows. Without one it follows the fact's
     /// partition or snapshot.
     pub fact_date: Option<Name>,
-    /// It has several time dimensions and names no `fact_date`, so each indicator's own serves.
+    /// The model has several time dimensions and no `fact_date`, so each indicator's own dates the
+    /// facts.
     #[serde(default)]
     pub follows_time: bool,
     /// Its fact is declared plain, and is taken as incremental by its time dimension.
@@ -31,7 +32,7 @@ pub struct Model {
 pub struct Join {
     pub alias: Name,
     pub table: Table,
-    /// One for each column of the table's key.
+    /// There is one value for each column of the table's key.
     pub via: Vec<Fragment>,
     pub kind: JoinKind,
     pub as_of: AsOf,
@@ -153,7 +154,8 @@ impl Model {
         self.keep(keys.collect());
     }
 
-    /// Adds a field of Rota's own for each of these columns, which are under their tables' aliases.
+    /// Adds a hidden field for each of these columns. Each is given as its table's alias and its
+    /// name.
     pub(super) fn keep(&mut self, columns: Vec<(Name, Name)>) {
         for (alias, column) in columns {
             let name = Self::key_field(&alias, &column);
@@ -171,7 +173,8 @@ impl Model {
         Name::own(format_args!("{alias}_{column}"))
     }
 
-    /// In a stored model with a right join: 1 for a fact, and 0 for a member's own row.
+    /// In a stored model with a right join, this column is 1 for a fact and 0 for a member's own
+    /// row.
     pub fn has_fact_column() -> Name {
         Name::own("has_fact")
     }
@@ -187,7 +190,7 @@ impl Model {
         })
     }
 
-    /// The right-joined table, and those that hang on it alone.
+    /// The aliases of the right-joined table, and of the tables that are joined only to it.
     pub(crate) fn member_side(&self) -> BTreeSet<&Name> {
         let mut side = BTreeSet::new();
         for join in &self.joins {
@@ -205,7 +208,7 @@ impl Model {
         self.fields.iter().filter(|field| field.time_format().is_some())
     }
 
-    /// Its fact has no partitions, though the model may be stored by day.
+    /// Whether its fact has no partitions. The model may still be stored by day.
     pub(crate) fn has_plain_fact(&self) -> bool {
         self.fact.kind == TableKind::Plain || self.is_plain_by_day
     }
@@ -240,8 +243,8 @@ impl Model {
         single
     }
 
-    /// Only what a reader uses, so that edits and faults in the rest leave it alone. `None` if it
-    /// needs a fact's date, which neither the model nor `time` gives.
+    /// A copy with only what a reader uses, so that edits and faults in the rest do not affect the
+    /// reader. It is `None` if it needs a fact's date, which neither the model nor `time` gives.
     pub fn narrowed<'a>(
         &self,
         used: impl IntoIterator<Item = &'a Name>,

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::messages;
 
-/// Begins the names of the columns that Rota adds for its own use.
+/// This begins the name of each column that Rota adds for its own use.
 pub const OWN_PREFIX: &str = "rota_";
 const MAX_CHARS: usize = 128;
 /// PostgreSQL cuts a longer name, and says nothing.
@@ -50,7 +50,7 @@ impl Name {
         Self(format!("{OWN_PREFIX}{text}")).fitted()
     }
 
-    /// Cut to fit every engine, with an ending that keeps it apart from others that are cut.
+    /// Cuts the name to fit every engine. A hash at its end keeps it apart from other cut names.
     pub(crate) fn fitted(self) -> Self {
         if self.0.len() <= SHORTEST_LIMIT_BYTES {
             return self;
@@ -65,7 +65,7 @@ impl Name {
         self.0.starts_with(OWN_PREFIX)
     }
 
-    /// As a definition must spell it.
+    /// The name as a definition must spell it.
     pub fn written(&self) -> String {
         let is_bare = |c: char| c == '_' || (c.is_alphanumeric() && !c.is_ascii_uppercase());
         match self.0.chars().all(is_bare) && !self.0.starts_with(char::is_numeric) {
@@ -121,7 +121,7 @@ impl TableName {
         Self { table: Name::exact(table), ..self.clone() }
     }
 
-    /// With a source's defaults filled in, so that two spellings of one table are equal.
+    /// The name with a source's defaults filled in, so that two spellings of one table are equal.
     pub fn in_full(&self, catalog: Option<&str>, schema: Option<&str>) -> Self {
         Self {
             catalog: self.catalog.clone().or(catalog.map(Name::folded)),

@@ -11,10 +11,10 @@ use sqlparser::ast::{
 use super::fragment::{Operation, Part};
 use super::{FragmentError, Name, Reference, refused};
 
-/// Encloses the number of a part that has been set apart.
+/// Two of these enclose the number of a part that has been set apart.
 pub(super) const MARK: char = '\0';
 
-/// Joins a function's argument to the next, without their comma.
+/// This joins a function's argument to the next, in place of their comma.
 pub(super) const GLUE: char = '\u{1}';
 /// A divisor's inverse may have this many places, and a quotient may be rounded to as many.
 const MAX_PLACES: u32 = 10;
@@ -60,7 +60,7 @@ impl SetApart {
     }
 }
 
-/// From each name, and whether it was in quotes.
+/// Makes a reference from its names, each with whether it was in quotes.
 pub(super) fn reference<'a>(names: impl Iterator<Item = (&'a str, bool)>) -> Part {
     Part::Reference(Reference(names.map(name).collect()))
 }

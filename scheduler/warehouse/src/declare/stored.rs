@@ -21,7 +21,8 @@ impl Model {
             let mut rests_on = join.via.iter().chain(dated_by).flat_map(Fragment::heads);
             // The edits of a table with `changed_at` reach the stored days.
             let stands = match join.table.has_snapshots() {
-                // Every date reads the latest copy of such a fact, so that cannot be joined for one.
+                // Every date reads the latest copy of such a fact, so it cannot be stored joined as
+                // of one date.
                 true if join.as_of == AsOf::BusinessDate => {
                     self.fact.kind == crate::TableKind::Plain && self.times().next().is_some()
                 }

@@ -47,7 +47,7 @@ pub struct Validity {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Deleted {
     pub column: Name,
-    /// A number, a boolean or text. Without one, any value but NULL.
+    /// The number, boolean or text that marks a row. Without one, any value but NULL does.
     pub value: Option<serde_json::Value>,
 }
 
@@ -71,7 +71,7 @@ impl Producer {
 impl Validity {
     /// The end of an open row in a zipper that Rota builds.
     pub const OPEN: NaiveDate = NaiveDate::from_ymd_opt(2999, 12, 31).unwrap();
-    /// Before every usual spelling of "open", and after any real change.
+    /// This day is before every usual spelling of "open", and after any real change.
     pub(crate) const LATEST: NaiveDate = NaiveDate::from_ymd_opt(2098, 12, 31).unwrap();
 
     pub fn built() -> Self {
@@ -118,12 +118,13 @@ impl Table {
         matches!(self.kind, TableKind::Incremental { .. })
     }
 
-    /// A join to it depends on a date. The edits of a table with `changed_at` have none.
+    /// Whether a join to it depends on a date. With `changed_at` it does not, as edits have no
+    /// date.
     pub fn is_read_by_date(&self) -> bool {
         self.has_snapshots() || (self.is_incremental() && self.changed_at.is_none())
     }
 
-    /// It is read as of one day.
+    /// Whether it is read as of one day.
     pub fn has_snapshots(&self) -> bool {
         matches!(self.kind, TableKind::Full { .. } | TableKind::Zipper(_))
     }

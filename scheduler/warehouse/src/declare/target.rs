@@ -10,7 +10,7 @@ use super::{DayColumn, DayFormat, Name, TableName};
 pub struct Target {
     pub name: TableName,
     pub comment: String,
-    /// Without the partition.
+    /// The partition column is not among these.
     pub columns: Vec<Column>,
     pub properties: Properties,
 }

@@ -3,9 +3,11 @@
 use super::{Aggregate, AsOf, Build, Content, Join, Model, Operand, Table, TableKind, Value};
 
 impl Build {
-    /// `old` is the same definition as that release compiled it.
+    /// Whether its results would differ from those of `old`, which the first release compiled from
+    /// the same definition.
     pub fn has_changed_meaning_since(&self, old: &Self, is_embedded: bool) -> bool {
-        // The last digits of a double are no reason to lose what a table held at the time.
+        // A change in the last digits of a double does not justify losing what a table held at the
+        // time.
         let can_be_repeated = self.models().iter().all(|model| !model.is_as_of_its_run());
         let is_worked_out_otherwise = self.fragments().iter().any(|sql| {
             (can_be_repeated && sql.divides_exactly()) || (is_embedded && sql.has_sqlite_quirks())

@@ -20,19 +20,20 @@ pub enum Value {
         sql: Fragment,
         operands: Vec<Operand>,
     },
-    /// Below this there are only aggregates and formulas.
+    /// A comparison with an earlier window. `of` holds only aggregates and formulas.
     Compare {
         of: Box<Operand>,
         back: Shift,
         form: Comparison,
     },
-    /// Read from another indicator's result table.
+    /// The value is read from another indicator's result table.
     Stored {
         task: TaskName,
         table: TableName,
         is_external: bool,
         is_zero_if_missing: bool,
-        /// For a formula that lacks some of its reader's keys: it is worked out again for all.
+        /// A stored formula may lack some of its reader's keys, so it is worked out again for all
+        /// of them.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         formula: Option<Box<Value>>,
     },
@@ -42,7 +43,7 @@ pub enum Value {
 pub struct Aggregate {
     pub model: Model,
     pub agg: Agg,
-    /// Only a count of rows has none.
+    /// The value that is aggregated. Only a count of rows has none.
     pub of: Option<Fragment>,
     pub conditions: Vec<Fragment>,
     pub period: Option<Period>,
@@ -98,7 +99,7 @@ pub enum Comparison {
 pub enum Incomparable<'a> {
     ByItsTime(&'a Name),
     Timeless,
-    /// Its stored days were joined to this as of their own dates.
+    /// Its stored days were joined to this table as of their own dates.
     StoredWith(&'a Join),
 }
 

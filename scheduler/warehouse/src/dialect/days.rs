@@ -52,7 +52,8 @@ impl DayFormat {
         }
     }
 
-    /// The conditions that keep a value to these days, or if it has a time, around them.
+    /// The conditions that keep a value to these days. If it has a time, the days between them pass
+    /// too.
     pub(crate) fn among(self, value: &str, days: &[NaiveDate], sql: &dyn Dialect) -> Vec<String> {
         let has_gaps = days.windows(2).any(|pair| pair[0] + DAY < pair[1]);
         if !has_gaps || !self.is_whole() {

@@ -14,7 +14,7 @@ impl Fragment {
         self.write(spell, |operation, left, right| sql.operation(operation, left, right))
     }
 
-    /// In parentheses if it needs them.
+    /// Its SQL, in parentheses if an operator beside it could change its meaning.
     pub(crate) fn operand(&self, sql: &dyn Dialect) -> String {
         if self.is_closed { self.sql(sql) } else { format!("({})", self.sql(sql)) }
     }

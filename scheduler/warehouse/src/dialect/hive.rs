@@ -7,12 +7,12 @@ const SPARK_SETTINGS: [&str; 4] = [
     // With Spark's own writers, an overwrite that fails loses the old rows.
     "spark.sql.hive.convertMetastoreOrc=false",
     "spark.sql.hive.convertMetastoreParquet=false",
-    // Otherwise an integer that overflows wraps round, and a decimal becomes NULL.
+    // Without this, an integer that overflows wraps round, and a decimal becomes NULL.
     "spark.sql.ansi.enabled=true",
-    // Otherwise a product of wide decimals is rounded to six places.
+    // Without this, a product of wide decimals is rounded to six places.
     "spark.sql.decimalOperations.allowPrecisionLoss=false",
 ];
-/// Otherwise `to_json` keeps only milliseconds.
+/// Without these options, `to_json` keeps only milliseconds.
 const WHOLE_TIMES: &str = ", map('timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSXXX', \
     'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS')";
 
@@ -31,7 +31,7 @@ impl Dialect for Hive {
         format!("SELECT stack({},{}) AS ({})", rows.len(), listed(rows, ["", ""]), names.join(", "))
     }
 
-    /// A doubled quote would silently vanish.
+    /// Hive would silently drop a doubled quote, so quotes are escaped with a backslash.
     fn text(&self, text: &str) -> String {
         format!("'{}'", backslashed(text, r"\'"))
     }

@@ -37,7 +37,8 @@ impl Dialect for Postgres {
         }
     }
 
-    /// A sum of reals is kept in a real. Times one they are doubles, and other numbers are the same.
+    /// PostgreSQL keeps a sum of reals in a real. Multiplying by 1 makes them doubles, and changes
+    /// no other number.
     fn aggregate(&self, agg: Agg, of: &str) -> String {
         match (agg, of.chars().all(|c| c.is_alphanumeric() || c == '_')) {
             (Agg::Sum, true) => format!("sum({of} * 1)"),
@@ -69,7 +70,7 @@ impl Dialect for Postgres {
         format!("to_char({value}, 'YYYYMMDDHH24MISSUS')")
     }
 
-    /// That is the limit of Hologres's HTTP API.
+    /// Hologres's HTTP API returns at most 1,000 rows.
     fn max_rows(&self) -> usize {
         if self.is_hologres { 1000 } else { 50_000 }
     }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::reserved;
 use crate::{Agg, Name, Operation, TableName};
 
-/// The defaults are standard SQL.
+/// How one engine spells SQL. The default methods give standard SQL.
 pub(crate) trait Dialect: Send + Sync {
     /// What a session must be told first, so that its arithmetic is that of other engines.
     fn settings(&self) -> &'static [&'static str] {
@@ -99,7 +99,7 @@ pub(crate) trait Dialect: Send + Sync {
 }
 
 impl dyn Dialect + '_ {
-    /// Quoted only if it must be.
+    /// The name, quoted only if it must be.
     pub fn name(&self, name: &Name) -> String {
         let text = name.as_str();
         let is_plain = text.starts_with(|c: char| c.is_ascii_lowercase())
@@ -173,7 +173,7 @@ pub(super) fn standard_aggregate(agg: Agg, of: &str, double: &str) -> String {
     }
 }
 
-/// A few rows to a line, each between `open` and `close`.
+/// Lists rows a few to a line, each between `open` and `close`.
 pub(super) fn listed(rows: &[Vec<String>], [open, close]: [&str; 2]) -> String {
     let rows: Vec<String> =
         rows.iter().map(|row| [open, &row.join(", "), close].concat()).collect();
@@ -182,7 +182,7 @@ pub(super) fn listed(rows: &[Vec<String>], [open, close]: [&str; 2]) -> String {
     format!("\n  {}\n", lines.join(",\n  "))
 }
 
-/// For engines that read backslashes in literals.
+/// Escapes a literal's text for the engines that read backslashes in it.
 pub(super) fn backslashed(text: &str, quote: &str) -> String {
     text.replace('\\', r"\\").replace('\'', quote).replace('\n', r"\n").replace('\r', r"\r")
 }

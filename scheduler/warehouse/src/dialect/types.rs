@@ -3,7 +3,7 @@
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Family {
     Text,
-    /// With the most digits that it can have.
+    /// An integer, with the most digits that it can have.
     Integer(u32),
     /// Digits before and after the point.
     Decimal(u32, u32),

@@ -54,7 +54,8 @@ impl DateGrain {
         self.period().window(day).0.unwrap_or(day)
     }
 
-    /// The first begins where its week or month does, and the last ends at `to`.
+    /// Cuts a range into buckets. The first begins where its week or month does, and the last ends
+    /// at `to`.
     pub(super) fn buckets(self, from: NaiveDate, to: NaiveDate) -> Vec<Bucket> {
         let ends = |day: NaiveDate| self.first_day(day + DAY) > day;
         let lasts =

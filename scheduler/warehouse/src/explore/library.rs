@@ -10,7 +10,7 @@ use crate::{Model, Name, TableName, Value};
 
 #[derive(Debug, Clone, Default)]
 pub struct Library {
-    /// With all their fields.
+    /// Each model has all its fields here.
     pub models: BTreeMap<Name, Model>,
     pub indicators: BTreeMap<String, Indicator>,
     /// The indicators whose definitions no longer compile, with the reason.
@@ -22,7 +22,7 @@ pub struct Indicator {
     pub source: Option<SourceName>,
     /// `None` if another system works it out. A formula's operands are stored results.
     pub value: Option<Value>,
-    /// `None` for an atomic one.
+    /// An atomic indicator has no table.
     pub table: Option<ResultTable>,
 }
 

@@ -1,4 +1,4 @@
-//! The words of each [`Refusal`](super::Refusal).
+//! The words of each of the explorer's refusals.
 
 use chrono::NaiveDate;
 use rota_message::{Message, messages, plural};

@@ -5,6 +5,7 @@
 
 mod bucket;
 mod day_filters;
+mod inputs;
 mod library;
 mod limit;
 mod messages;
@@ -15,7 +16,6 @@ mod reader;
 mod recipe;
 mod refusal;
 mod series;
-mod standing;
 mod surveys;
 mod table;
 
@@ -32,7 +32,7 @@ use self::reader::Session;
 pub use self::reader::{Reader, Sent};
 pub use self::recipe::Basis;
 pub use self::refusal::Refusal;
-use self::series::Plan;
+use self::series::SeriesPlan;
 pub use self::table::{Row, Series, Table, number};
 use crate::known::Known;
 pub use crate::known::Producers;
@@ -46,7 +46,7 @@ const YEAR: Shift = Shift::Months(12);
 /// A question that has passed every check which needs no data.
 pub struct Inquiry {
     question: Question,
-    plans: Vec<Plan>,
+    plans: Vec<SeriesPlan>,
     /// For each plan, how its number is worked out for a key that only the others have.
     blanks: Vec<Option<Operand>>,
     pub source: SourceName,
@@ -57,7 +57,7 @@ impl Inquiry {
         question.check()?;
         let (mut plans, mut sources) = (Vec::new(), BTreeSet::new());
         for name in &question.indicators {
-            let plan = Plan::new(library, name, &question)?;
+            let plan = SeriesPlan::new(library, name, &question)?;
             let earlier = if question.year_on_year { plan.earlier(YEAR, &question)? } else { None };
             plans.extend([plan].into_iter().chain(earlier));
             sources.insert(library.get(name)?.source.clone());
@@ -71,7 +71,7 @@ impl Inquiry {
 
     pub async fn answer(self, engine: Engine, reader: &mut dyn Reader) -> Result<Table, Refusal> {
         let Self { question, mut plans, blanks, .. } = self;
-        let tasks: BTreeSet<_> = plans.iter().flat_map(Plan::tasks).collect();
+        let tasks: BTreeSet<_> = plans.iter().flat_map(SeriesPlan::tasks).collect();
         let before = reader.producers(&tasks).await?;
         let mut session = Session::new(reader, engine.dialect());
         let mut buckets = question.grain.buckets(question.from, question.to);

@@ -6,27 +6,27 @@ use chrono::NaiveDate;
 use serde_json::Value;
 
 use super::reader::Session;
-use super::series::Plan;
-use super::table::Found;
+use super::series::SeriesPlan;
+use super::table::BucketRows;
 use super::{Limit, Producers, Question, Refusal, ResultTable, Series, Status};
 use crate::dialect::{Dialect, Family, family};
 use crate::known::Known;
 use crate::run::judge;
 use crate::select::{
-    Cut, Each, Guard, Guards, ModelRows, Over, Select, Values, every_column, indented, rounded_sum,
-    sums_to_check,
+    DateTable, Guard, Guards, ManyDates, ModelRows, RowScope, Select, Values, every_column,
+    indented, rounded_sum, sums_to_check,
 };
 use crate::{DayFormat, Model, Name, Operand, Target};
 
-impl Plan {
-    /// `days` are the buckets' last.
+impl SeriesPlan {
+    /// Reads the numbers. `days` has the last day of each bucket.
     pub async fn read(
         &self,
         question: &Question,
         days: &[NaiveDate],
         producers: &Producers,
         session: &mut Session<'_>,
-    ) -> Result<(Series, Found), Refusal> {
+    ) -> Result<(Series, BucketRows), Refusal> {
         let question = &Question { filters: self.filters.clone(), ..question.clone() };
         let mut statuses: Vec<Status> =
             days.iter().map(|&day| self.status(day, question, producers)).collect();
@@ -50,8 +50,8 @@ impl Plan {
             (Some(table), _) => Some(stored(table, is_stale, question, &dates, session).await?),
             _ if is_stale && self.awaits_columns(session).await? => None,
             (None, Some(recipe)) => {
-                for Guard { sql, verdict, .. } in self.guards(&dates, known, session.sql) {
-                    judge(&verdict, &session.check(sql).await?).map_err(Refusal::Data)?;
+                for Guard { sql, rule, .. } in self.guards(&dates, known, session.sql) {
+                    judge(&rule, &session.check(sql).await?).map_err(Refusal::Data)?;
                 }
                 Some(self.computed(recipe, question, &dates, known, session).await?)
             }
@@ -67,7 +67,7 @@ impl Plan {
                 by_date.entry(date).or_default().push(row);
             }
         }
-        let found: Found =
+        let found: BucketRows =
             asked.iter().map(|day| by_date.get(day).cloned().unwrap_or_default()).collect();
         // Another system reports its slots, and says nothing of the days between them.
         if self.table.as_ref().is_some_and(|table| table.is_external) {
@@ -110,7 +110,11 @@ impl Plan {
     fn guards(&self, dates: &[NaiveDate], known: Known, sql: &dyn Dialect) -> Vec<Guard> {
         let mut guards = Guards { sql, list: Vec::new() };
         for (aggregate, shift) in self.aggregates() {
-            guards.of_aggregate(aggregate, Cut::over(aggregate, dates, shift, sql, None), known);
+            guards.of_aggregate(
+                aggregate,
+                RowScope::over(aggregate, dates, shift, sql, None),
+                known,
+            );
         }
         guards.list
     }
@@ -125,8 +129,8 @@ impl Plan {
     ) -> Result<Select, Refusal> {
         let (sql, filtered, mut fractions) = (session.sql, question.filtered(), BTreeMap::new());
         for (aggregate, _) in self.aggregates().collect::<Vec<_>>() {
-            let (model, cut) = (&aggregate.model, Cut::of(aggregate, dates[0], None));
-            let (rows, fields) = (ModelRows { model, cut: &cut, sql }, &filtered);
+            let (model, scope) = (&aggregate.model, RowScope::of(aggregate, dates[0], None));
+            let (rows, fields) = (ModelRows { model, scope: &scope, sql }, &filtered);
             let fields: Vec<_> = fields.iter().filter_map(|name| model.field(name)).collect();
             let select = rows.read(&fields, true);
             fractions.insert(&model.name, are_fractions(select, question, session).await?);
@@ -144,8 +148,9 @@ impl Plan {
             };
             filters.map(condition).collect()
         };
-        let by: Vec<Name> = [Each::key()].into_iter().chain(question.by.clone()).collect();
-        let over = Some(Over { bizdates: dates, filtered: &filtered, conditions: &conditions });
+        let by: Vec<Name> = [DateTable::key()].into_iter().chain(question.by.clone()).collect();
+        let over =
+            Some(ManyDates { bizdates: dates, filtered: &filtered, conditions: &conditions });
         let values = Values { by: &by, bizdate: dates[0], has_prior: true, over, known, sql };
         Ok(values.shifted(std::slice::from_ref(recipe), self.shift))
     }

@@ -16,7 +16,7 @@ pub struct Question {
     /// For an atomic indicator whose model has several time dimensions.
     pub time: Option<Name>,
     pub year_on_year: bool,
-    /// In the project's zone. Its rows are still arriving.
+    /// Today's date in the project's time zone. Its rows are still arriving.
     pub today: NaiveDate,
     /// The name of that zone.
     pub zone: String,

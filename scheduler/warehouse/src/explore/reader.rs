@@ -19,7 +19,7 @@ pub trait Reader: Send {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Sent {
     pub sql: String,
-    /// It gives none of the numbers.
+    /// The statement is a check, and gives none of the numbers.
     pub is_check: bool,
 }
 

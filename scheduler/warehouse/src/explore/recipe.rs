@@ -14,9 +14,10 @@ const MAX_NODES: usize = 400;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
-    /// It is worked out from the detail of all its days.
+    /// The number is worked out from the detail of all its days.
     AllDays,
-    /// It has a window of its own, or is a snapshot, so it is that of the last day.
+    /// The indicator has a window of its own, or is a snapshot, so the number is that of the last
+    /// day.
     LastDay,
 }
 
@@ -42,7 +43,7 @@ impl Library {
         Some(leaves)
     }
 
-    /// In terms of aggregates, and of the results that another system works out.
+    /// An indicator in terms of aggregates, and of the results that another system works out.
     fn expanded(&self, name: &str) -> Option<Operand> {
         let value = self.expand(self.indicators.get(name)?.value.as_ref()?, &mut { MAX_NODES })?;
         Some(Operand { name: Name::own("result"), value })

@@ -176,3 +176,20 @@ impl Refusal {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rota_message::Wording;
+
+    use super::*;
+
+    #[test]
+    fn the_parts_of_a_refusal_are_worded_in_its_language() {
+        let (back, grain) = (Shift::Months(12), DateGrain::Week);
+        let refusal = Refusal::UnevenShift { indicator: "gmv".into(), back, grain };
+        let english = format!("`gmv` compares with {back} earlier, which is not another {grain}.");
+        assert!(refusal.to_string().starts_with(&english), "{refusal}");
+        let chinese = "gmv 与 1 年前比较，对不上另一个完整的周。";
+        assert!(Message::from(refusal).worded(Wording::Chinese).starts_with(chinese));
+    }
+}

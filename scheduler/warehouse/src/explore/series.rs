@@ -7,26 +7,26 @@ use super::day_filters::respelled;
 use super::reader::Session;
 use super::{
     Basis, Bucket, DateGrain, Filter, Library, Producers, Question, Refusal, ResultTable, Status,
-    standing, surveys,
+    inputs, surveys,
 };
-use crate::known::{Known, Number};
-use crate::select::Cut;
+use crate::known::{Completeness, Known};
+use crate::select::RowScope;
 use crate::survey::Surveys;
 use crate::{Aggregate, AsOf, Incomparable, Name, Operand, Table, Value};
 
 #[derive(Clone)]
-pub(super) struct Plan {
+pub(super) struct SeriesPlan {
     pub indicator: String,
-    /// For the earlier side of year-on-year.
+    /// This is set for the earlier side of year-on-year.
     pub shift: Option<Shift>,
     pub basis: Basis,
     /// `None` if only its table can answer.
     pub recipe: Option<Operand>,
-    /// The question's, with dates as its models write them.
+    /// The question's filters, with dates as its models write them.
     pub filters: Vec<Filter>,
     /// The result tables that hold exactly its numbers.
     tables: Vec<ResultTable>,
-    /// The one that is read. Without one, the models are.
+    /// The result table that is read. Without one, the models are read.
     pub table: Option<ResultTable>,
     /// What its tables hold, if its models are read.
     surveys: Surveys,
@@ -36,7 +36,7 @@ fn names(all: &[Name]) -> Vec<String> {
     all.iter().map(Name::to_string).collect()
 }
 
-impl Plan {
+impl SeriesPlan {
     pub fn new(library: &Library, name: &str, question: &Question) -> Result<Self, Refusal> {
         let (definition, indicator) = (library.get(name)?, name.to_owned());
         let known = library.dimensions(name);
@@ -82,7 +82,7 @@ impl Plan {
         })
     }
 
-    /// `None` for what is a comparison already.
+    /// The plan for the earlier side. It is `None` for an indicator that is a comparison already.
     pub fn earlier(&self, back: Shift, question: &Question) -> Result<Option<Self>, Refusal> {
         let mut plan = Self { shift: Some(back), ..self.clone() };
         if let Some(recipe) = &self.recipe {
@@ -105,7 +105,8 @@ impl Plan {
         producers.chain(self.tables.iter().map(|table| table.task.clone())).collect()
     }
 
-    /// Settles on a table that has every date fresh, or else on what has the most, none stale.
+    /// Chooses a table in which every date is fresh. Failing that, it chooses the models or a table
+    /// with no stale date, whichever has the most dates.
     pub async fn choose(
         &mut self,
         question: &Question,
@@ -134,7 +135,7 @@ impl Plan {
         let is_loaded = |day| {
             let mut current = self.aggregates().filter(|(_, shift)| *shift == self.shift);
             current.all(|(aggregate, shift)| {
-                standing::of_inputs(aggregate, shift, day, producers) != Status::Missing
+                inputs::of_inputs(aggregate, shift, day, producers) != Status::Missing
             })
         };
         if days.any(is_loaded) {
@@ -167,7 +168,7 @@ impl Plan {
         priors.any(|(aggregate, shift)| {
             self.known(question, producers)
                 .number(aggregate, shift, day)
-                .is_ok_and(|number| number >= Number::Absent)
+                .is_ok_and(|number| number >= Completeness::Absent)
         })
     }
 
@@ -190,15 +191,17 @@ impl Plan {
             let of_inputs = || {
                 let window = aggregate.window(shift).days(day).into();
                 let is_stale = self.known(question, producers).reads_stale_days(aggregate, window);
-                standing::of_inputs(aggregate, shift, day, producers)
+                inputs::of_inputs(aggregate, shift, day, producers)
                     .max(Status::Stale.when(is_stale))
             };
             let is_arriving = aggregate.model.fact.producers.is_empty()
                 && aggregate.window(shift).days(day).1 >= question.today;
             match self.known(question, producers).number(aggregate, shift, day) {
-                Ok(Number::Whole) => of_inputs().max(Status::Incomplete.when(is_arriving)),
-                Ok(Number::Partial) => of_inputs().max(Status::Incomplete),
-                Ok(Number::Absent | Number::Expired) if shift != self.shift => Status::Incomplete,
+                Ok(Completeness::Whole) => of_inputs().max(Status::Incomplete.when(is_arriving)),
+                Ok(Completeness::Partial) => of_inputs().max(Status::Incomplete),
+                Ok(Completeness::Absent | Completeness::Expired) if shift != self.shift => {
+                    Status::Incomplete
+                }
                 _ => Status::Missing,
             }
         }))
@@ -210,10 +213,10 @@ impl Plan {
         let Some((first, _)) = self.aggregates().next() else {
             return Some(back.date(Period::Days(1), day));
         };
-        let earlier = Cut::of(first, day, self.shift).last;
+        let earlier = RowScope::of(first, day, self.shift).last;
         let reads_the_same = |(aggregate, shift): (&Aggregate, _)| {
             let [wanted, stored] =
-                [Cut::of(aggregate, day, shift), Cut::of(aggregate, earlier, None)];
+                [RowScope::of(aggregate, day, shift), RowScope::of(aggregate, earlier, None)];
             !aggregate
                 .model
                 .joins

@@ -9,17 +9,17 @@ use rota_message::Message;
 
 use super::reader::Session;
 use super::{Producers, Question, Refusal};
-use crate::survey::{Ask, Look, Survey, Surveys, Watch};
+use crate::survey::{QuerySender, Survey, Surveyor, Surveys, TableUse};
 use crate::{Aggregate, Answer, Days, EARLIEST, LATEST};
 
 /// Rows are looked for this far around a range first, to tell a quiet day from an end of the data.
 const MARGIN: DayCount = DayCount::new(31);
 
 #[async_trait]
-impl Ask for Session<'_> {
+impl QuerySender for Session<'_> {
     type Error = Refusal;
 
-    async fn ask(&mut self, _: Message, sql: String) -> Result<Option<Answer>, Refusal> {
+    async fn query(&mut self, _: Message, sql: String) -> Result<Option<Answer>, Refusal> {
         self.check(sql).await.map(Some)
     }
 
@@ -28,7 +28,7 @@ impl Ask for Session<'_> {
     }
 }
 
-/// `range` is of business dates.
+/// Surveys each table that the aggregates read. `range` has the first and last business date.
 pub(super) async fn take(
     aggregates: &[(&Aggregate, Option<Shift>)],
     range: [NaiveDate; 2],
@@ -36,30 +36,30 @@ pub(super) async fn take(
     producers: &Producers,
     session: &mut Session<'_>,
 ) -> Result<Surveys, Refusal> {
-    let (mut by_table, mut surveys) = (BTreeMap::<_, Vec<Watch>>::new(), Surveys::new());
-    for watch in
-        aggregates.iter().flat_map(|&(aggregate, shift)| Watch::of_aggregate(aggregate, shift))
+    let (mut by_table, mut surveys) = (BTreeMap::<_, Vec<TableUse>>::new(), Surveys::new());
+    for table_use in
+        aggregates.iter().flat_map(|&(aggregate, shift)| TableUse::of_aggregate(aggregate, shift))
     {
-        by_table.entry(&watch.table.name).or_default().push(watch);
+        by_table.entry(&table_use.table.name).or_default().push(table_use);
     }
-    for (name, watches) in by_table {
+    for (name, table_uses) in by_table {
         let (mut survey, mut read, zone) = (Survey::default(), DaySet::default(), &question.zone);
-        for watch in &watches {
-            range.iter().for_each(|&day| read.add(&watch.partitions(day, &survey, zone)));
+        for table_use in &table_uses {
+            range.iter().for_each(|&day| read.add(&table_use.partitions(day, &survey, zone)));
         }
         let (first, last) = (read.first().unwrap_or(range[0]), read.last().unwrap_or(range[1]));
-        let asked = match watches.iter().all(|watch| watch.times.is_empty()) {
+        let asked = match table_uses.iter().all(|table_use| table_use.times.is_empty()) {
             true => DaySet::between(first - MARGIN, last + MARGIN),
             false => Days::default().set(),
         };
-        let untrusted = if watches[0].is_plain() {
+        let untrusted = if table_uses[0].is_plain() {
             DaySet::default()
         } else {
-            producers.untrusted(watches[0].table)
+            producers.untrusted(table_uses[0].table)
         };
         let (latest, reloaded) = (question.today - DayCount::new(1), DaySet::default());
-        let mut look = Look {
-            watches: &watches,
+        let mut surveyor = Surveyor {
+            table_uses: &table_uses,
             zone,
             latest,
             asked,
@@ -68,7 +68,7 @@ pub(super) async fn take(
             changes_anywhere: false,
             sql: session.sql,
         };
-        look.update(session, &mut survey).await?;
+        surveyor.update(session, &mut survey).await?;
 
         let mut beyond = DaySet::default();
         if survey.held.first().is_none_or(|day| day > first) {
@@ -77,9 +77,9 @@ pub(super) async fn take(
         if survey.held.last() < Some(last) {
             beyond.insert(last, LATEST);
         }
-        look.asked = beyond.without(&look.asked);
-        if !look.asked.without(&look.untrusted).is_empty() {
-            look.update(session, &mut survey).await?;
+        surveyor.asked = beyond.without(&surveyor.asked);
+        if !surveyor.asked.without(&surveyor.untrusted).is_empty() {
+            surveyor.update(session, &mut survey).await?;
         }
         surveys.insert(name.clone(), survey);
     }

@@ -7,14 +7,14 @@ use serde_json::Value;
 use super::{Basis, Bucket, Limit, Refusal, Sent, Status, messages};
 
 /// For each bucket, its rows: the dimensions, and then the value.
-pub(super) type Found = Vec<Vec<Vec<Value>>>;
+pub(super) type BucketRows = Vec<Vec<Vec<Value>>>;
 
 #[derive(Debug, Clone)]
 pub struct Table {
     pub buckets: Vec<Bucket>,
     /// Each indicator, and after it any earlier year's.
     pub series: Vec<Series>,
-    /// By bucket, and then by key. A bucket can have none.
+    /// The rows are sorted by bucket, and then by key. A bucket can have none.
     pub rows: Vec<Row>,
     pub sent: Vec<Sent>,
 }
@@ -28,7 +28,7 @@ pub struct Series {
     pub table: Option<String>,
     /// What a key without facts has: 0 for a sum or a count, and 5 for a sum plus 5.
     pub without_facts: Value,
-    /// For each bucket.
+    /// There is one status for each bucket.
     pub statuses: Vec<Status>,
     /// For each bucket, whether it is a comparison with days before the data, and so NULL.
     pub lacks_prior: Vec<bool>,
@@ -38,7 +38,7 @@ pub struct Series {
 pub struct Row {
     pub bucket: usize,
     pub key: Vec<Value>,
-    /// For each series.
+    /// There is one value for each series.
     pub values: Vec<Value>,
 }
 
@@ -50,7 +50,7 @@ impl Series {
     }
 }
 
-/// Engines give a decimal as text.
+/// A value as a number. Engines give a decimal as text.
 pub fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|number| number.is_finite())
 }
@@ -61,13 +61,13 @@ fn text(value: &Value) -> Option<String> {
 }
 
 /// For each series, whether it lacks a key that another has, and is not known to be 0 there.
-pub(super) fn gaps(read: &[(Series, Found)], dimensions: usize) -> Vec<bool> {
+pub(super) fn gaps(read: &[(Series, BucketRows)], dimensions: usize) -> Vec<bool> {
     let keys = |bucket: usize| {
         let rows = read.iter().flat_map(|(_, found)| &found[bucket]);
         let keys = rows.map(|row| row.iter().take(dimensions).map(text).collect::<Vec<_>>());
         keys.collect::<BTreeSet<_>>().len()
     };
-    let has_gap = |(series, found): &(Series, Found)| {
+    let has_gap = |(series, found): &(Series, BucketRows)| {
         series.without_facts.is_null()
             && (0..found.len())
                 .any(|at| series.statuses[at] < Status::Stale && found[at].len() < keys(at))
@@ -79,10 +79,10 @@ impl Table {
     pub(super) fn assemble(
         buckets: Vec<Bucket>,
         dimensions: usize,
-        read: Vec<(Series, Found)>,
+        read: Vec<(Series, BucketRows)>,
         sent: Vec<Sent>,
     ) -> Result<Self, Refusal> {
-        let (series, found): (Vec<Series>, Vec<Found>) = read.into_iter().unzip();
+        let (series, found): (Vec<Series>, Vec<BucketRows>) = read.into_iter().unzip();
         let mut merged = BTreeMap::new();
         for (at, (current, found)) in series.iter().zip(found).enumerate() {
             let known = found

@@ -10,12 +10,12 @@ use std::collections::BTreeMap;
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::{DaySet, TaskName};
 
-pub(crate) use self::number::Number;
+pub(crate) use self::number::Completeness;
 pub use self::producers::Producers;
 pub(crate) use self::producers::written_by;
 pub(crate) use self::standing::SWAPPING;
 pub use self::standing::Standing;
-use crate::select::{Cut, Reading};
+use crate::select::{ReadMode, RowScope};
 use crate::survey::{Survey, Surveys, Times, time_key};
 use crate::{Aggregate, Build, Days, EARLIEST, Field, LATEST, Model, Table, TableKind, TableName};
 
@@ -23,16 +23,18 @@ const DAY: DayCount = DayCount::new(1);
 /// A filter with more ranges of partitions than this takes in the days between them.
 const MAX_RANGES: usize = 50;
 
+/// All that is known of the producers and the surveys of some tables.
 #[derive(Clone, Copy)]
 pub(crate) struct Known<'a> {
     pub producers: &'a Producers,
     pub surveys: &'a Surveys,
-    /// The project's, in which timestamps have their days.
+    /// The project's time zone, in which a timestamp gets its day.
     pub zone: &'a str,
 }
 
 impl<'a> Known<'a> {
-    /// A stored model has surveyed the tables that its readers do not.
+    /// A table's survey. For a stored model's tables, it may be the one that the model's task has
+    /// taken.
     pub fn survey(&self, model: &Model, table: &Table) -> Option<&'a Survey> {
         let stored = model.stored.as_ref().and_then(|(task, _)| {
             self.producers.surveys.get(&(task.clone(), Survey::memo_name(&table.name)))
@@ -58,16 +60,16 @@ impl<'a> Known<'a> {
 
     /// The partitions that cannot be read for a business date, and those of them that have failed.
     /// A run has waited for those up to its date that its edges name.
-    fn unreadable(&self, aggregate: &Aggregate, cut: &Cut) -> (DaySet, DaySet) {
+    fn unreadable(&self, aggregate: &Aggregate, scope: &RowScope) -> (DaySet, DaySet) {
         let model = &aggregate.model;
         let Some((task, _)) = &model.stored else {
             let mut failed = DaySet::default();
             self.producers.loaders(&model.fact).for_each(|loader| failed.add(&loader.failed));
-            let awaited = Days::from(aggregate.fact_reads(cut.shift).days(cut.bizdate)).set();
+            let awaited = Days::from(aggregate.fact_reads(scope.shift).days(scope.bizdate)).set();
             let days = self
                 .producers
                 .untrusted(&model.fact)
-                .without(&awaited.within(EARLIEST, cut.bizdate).without(&failed));
+                .without(&awaited.within(EARLIEST, scope.bizdate).without(&failed));
             return (days.clone(), days.shared_with(&failed));
         };
         let standing = self.producers.get(task);
@@ -108,19 +110,20 @@ impl<'a> Known<'a> {
         })
     }
 
-    /// Keeps a cut to the partitions that hold its rows and can be trusted, or to the latest copy.
-    pub fn narrow(&self, aggregate: &Aggregate, cut: Cut) -> Cut {
-        let cut = self.of_readable_partitions(aggregate, cut);
-        Cut { reading: self.reading(&aggregate.model, &cut), ..cut }
+    /// Keeps a scope to the partitions that hold its rows and can be trusted, or to the latest
+    /// copy.
+    pub fn narrow(&self, aggregate: &Aggregate, scope: RowScope) -> RowScope {
+        let scope = self.of_readable_partitions(aggregate, scope);
+        RowScope { read_mode: self.read_mode(&aggregate.model, &scope), ..scope }
     }
 
     /// The days that the first release stored lack the keys with which readers join again.
-    fn reading(&self, model: &Model, cut: &Cut) -> Reading {
+    fn read_mode(&self, model: &Model, scope: &RowScope) -> ReadMode {
         let Some((task, _)) = model.stored.as_ref().filter(|_| model.is_joined_by_readers()) else {
-            return Reading::Rejoined;
+            return ReadMode::Rejoined;
         };
         let standing = self.producers.get(task);
-        let read = cut.copy.map_or(cut.partitions.clone().unwrap_or(cut.fact.set()), |day| {
+        let read = scope.copy.map_or(scope.partitions.clone().unwrap_or(scope.fact.set()), |day| {
             DaySet::between(day, day)
         });
         let is_in_fact = |survey: &Survey| {
@@ -128,51 +131,52 @@ impl<'a> Known<'a> {
                 && survey.expired.is_none_or(|expired| read.first() > Some(expired))
         };
         if standing.built.without(&standing.upkeep.marks.judged).shared_with(&read).is_empty() {
-            Reading::Rejoined
+            ReadMode::Rejoined
         } else if self.survey(model, &model.fact).is_some_and(is_in_fact) {
-            Reading::FromSources
+            ReadMode::FromSources
         } else {
-            Reading::AsStored
+            ReadMode::AsStored
         }
     }
 
-    fn of_readable_partitions(&self, aggregate: &Aggregate, mut cut: Cut) -> Cut {
+    fn of_readable_partitions(&self, aggregate: &Aggregate, mut scope: RowScope) -> RowScope {
         let model = &aggregate.model;
         let Some((time, window)) =
-            aggregate.time_apart().zip(cut.window.as_ref().map(|window| window.1))
+            aggregate.time_apart().zip(scope.window.as_ref().map(|window| window.1))
         else {
-            return cut;
+            return scope;
         };
         if model.fact.kind == TableKind::Plain {
-            cut.copy = self.survey(model, &model.fact).and_then(|survey| survey.copy);
+            scope.copy = self.survey(model, &model.fact).and_then(|survey| survey.copy);
         } else if model.fact.is_incremental() {
-            // The days that a joined table gives can change with no word of it.
+            // A joined table can change a row's day without notice, so then any partition may hold
+            // the window.
             let is_own = time.sql.heads().all(|alias| *alias == model.fact_alias);
             let holding =
                 self.holding(aggregate, window).filter(|_| is_own).unwrap_or(Days::default().set());
-            let unreadable = self.unreadable(aggregate, &cut).0;
+            let unreadable = self.unreadable(aggregate, &scope).0;
             let mut partitions = holding.without(&unreadable);
-            cut.fact = bounds(&partitions).unwrap_or(Days::one(cut.last));
+            scope.fact = bounds(&partitions).unwrap_or(Days::one(scope.last));
             if partitions.ranges().len() > MAX_RANGES {
-                partitions = cut.fact.set().without(&unreadable);
+                partitions = scope.fact.set().without(&unreadable);
             }
-            cut.partitions = Some(partitions);
+            scope.partitions = Some(partitions);
         }
-        cut
+        scope
     }
 
     /// Some days of a stored model, with the dates that their facts have.
-    pub fn days_of_model(&self, model: &Model, days: &DaySet, last: NaiveDate) -> Cut {
+    pub fn days_of_model(&self, model: &Model, days: &DaySet, last: NaiveDate) -> RowScope {
         let time = model.fact_date.as_ref().and_then(|name| model.field(name));
         let time = time.filter(|time| {
             model.fact.is_incremental() && time.sql.heads().all(|alias| *alias == model.fact_alias)
         });
         let dates = time.and_then(|time| self.times(model, time)).map(|times| times.days_in(days));
-        Cut {
+        RowScope {
             fact: bounds(days).unwrap_or(Days::one(last)),
             partitions: (days.ranges().len() > 1).then(|| days.clone()),
             fact_dates: dates.map(|dates| bounds(&dates).unwrap_or(Days::one(last))),
-            ..Cut::day(last)
+            ..RowScope::day(last)
         }
     }
 

@@ -6,24 +6,24 @@ use rota_message::Message;
 
 use super::{Known, messages};
 use crate::declare::messages::day_list;
-use crate::select::Cut;
+use crate::select::RowScope;
 use crate::select::messages::guard_load_it;
 use crate::survey::Survey;
 use crate::{Aggregate, AsOf, DayFormat, Days, EARLIEST, Join, Model, Table, TableKind, Wait};
 
-/// From best to worst.
+/// Whether an aggregate has a number on a date. The variants go from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Number {
+pub(crate) enum Completeness {
     Whole,
     /// A day of its window has no data, or some of its rows are still to arrive.
     Partial,
-    /// There is none to be had.
+    /// There is no number.
     Absent,
-    /// There is none any more, for an earlier window whose rows have expired.
+    /// There is no number any more, since the rows of an earlier window have expired.
     Expired,
 }
 
-impl Number {
+impl Completeness {
     fn when(self, holds: bool) -> Self {
         if holds { self } else { Self::Whole }
     }
@@ -39,13 +39,14 @@ fn days_of(aggregate: &Aggregate, shift: Option<Shift>) -> Reads {
 }
 
 impl Known<'_> {
-    /// The error says why a number that there is cannot be worked out, and the way out.
+    /// Whether an aggregate has a number on a date. An error means that it has one which cannot be
+    /// worked out, and says what to do.
     pub fn number(
         &self,
         aggregate: &Aggregate,
         shift: Option<Shift>,
         day: NaiveDate,
-    ) -> Result<Number, Message> {
+    ) -> Result<Completeness, Message> {
         let model = &aggregate.model;
         let (first, last) = days_of(aggregate, shift).days(day);
         self.refuse_if_torn(&model.fact, aggregate.fact_reads(shift), day, model.stored.is_none())?;
@@ -57,12 +58,12 @@ impl Known<'_> {
         };
         if self.is_ahead_of_loads(model, last, day) || model.stored.as_ref().is_some_and(is_unbuilt)
         {
-            return Ok(Number::Absent);
+            return Ok(Completeness::Absent);
         }
         let of_fact = match (survey, shift) {
             (Some(survey), _) => self.of_fact(aggregate, shift, day, survey)?,
-            (None, None) => Number::Whole,
-            (None, Some(_)) => Number::Absent.when(!self.have_begun(aggregate, shift, day)),
+            (None, None) => Completeness::Whole,
+            (None, Some(_)) => Completeness::Absent.when(!self.have_begun(aggregate, shift, day)),
         };
         // A joined table's history may begin later than the fact's.
         let is_early = |join: &Join| {
@@ -70,16 +71,18 @@ impl Known<'_> {
             let begins = self.zipper_begins(model, &join.table).or(starts.max());
             join.as_of == AsOf::FactDate && Some(first.unwrap_or(last)) < begins
         };
-        if of_fact >= Number::Absent || (shift.is_some() && model.joins.iter().any(is_early)) {
-            return Ok(of_fact.max(Number::Absent));
+        if of_fact >= Completeness::Absent || (shift.is_some() && model.joins.iter().any(is_early))
+        {
+            return Ok(of_fact.max(Completeness::Absent));
         }
         let of_joins = model.read_joins().map(|join| self.of_join(aggregate, join, shift, day));
-        let of_joins = of_joins.collect::<Result<Vec<Number>, Message>>()?;
+        let of_joins = of_joins.collect::<Result<Vec<Completeness>, Message>>()?;
         let of_rows = self.of_partitions(aggregate, shift, day)?;
         Ok(of_joins.into_iter().fold(of_fact.max(of_rows), Ord::max))
     }
 
-    /// For facts up to `last`, read on the business date `day`.
+    /// Whether a loader has yet to write what is needed for facts up to `last`, on the business
+    /// date `day`.
     fn is_ahead_of_loads(&self, model: &Model, last: NaiveDate, day: NaiveDate) -> bool {
         let is_behind = |join: &Join| match join.as_of {
             AsOf::Latest => false,
@@ -112,11 +115,11 @@ impl Known<'_> {
         tasks.all(|task| self.producers.get(task).coverage.start <= Some(first.unwrap_or(last)))
     }
 
-    /// For one day of a stored model.
-    pub fn number_of_model(&self, model: &Model, day: NaiveDate) -> Result<Number, Message> {
+    /// Whether one day of a stored model can have rows.
+    pub fn number_of_model(&self, model: &Model, day: NaiveDate) -> Result<Completeness, Message> {
         self.refuse_if_torn(&model.fact, Reads::OWN_DAY, day, true)?;
         if self.is_ahead_of_loads(model, day, day) {
-            return Ok(Number::Absent);
+            return Ok(Completeness::Absent);
         }
         let own_day = DaySet::between(day, day);
         let dates = match model.fact_date.as_ref().and_then(|name| model.field(name)) {
@@ -130,13 +133,13 @@ impl Known<'_> {
         }
         let survey =
             self.survey(model, &model.fact).filter(|_| model.fact.kind != TableKind::Plain);
-        let Some(survey) = survey else { return Ok(Number::Whole) };
+        let Some(survey) = survey else { return Ok(Completeness::Whole) };
         if Some(day) <= survey.expired {
             return Err(has_expired(&model.fact, survey, day));
         }
         let is_outside = Some(day) > survey.held.last() || Some(day) < survey.held.first();
         let is_guarded = matches!(model.fact.kind, TableKind::Full { .. });
-        Ok(Number::Absent
+        Ok(Completeness::Absent
             .when(is_outside && !is_guarded && !self.producers.vouch_for(&model.fact, day)))
     }
 
@@ -163,7 +166,7 @@ impl Known<'_> {
         shift: Option<Shift>,
         day: NaiveDate,
         survey: &Survey,
-    ) -> Result<Number, Message> {
+    ) -> Result<Completeness, Message> {
         let (model, table) = (&aggregate.model, &aggregate.model.fact);
         let (first, last) = days_of(aggregate, shift).days(day);
         let (begins, ends) = self.extent(aggregate, survey);
@@ -176,18 +179,20 @@ impl Known<'_> {
             !is_kept && survey.expired.is_some_and(|expired| first <= Some(expired));
         let is_unknown = |day| !self.producers.vouch_for(table, day);
         match &table.kind {
-            _ if !is_surveyed => Ok(Number::Whole),
-            _ if has_expired_days && shift.is_some() => Ok(Number::Expired),
+            _ if !is_surveyed => Ok(Completeness::Whole),
+            _ if has_expired_days && shift.is_some() => Ok(Completeness::Expired),
             _ if has_expired_days => Err(has_expired(table, survey, day)),
-            _ if shift.is_some() && is_before(first.unwrap_or(last)) => Ok(Number::Absent),
+            _ if shift.is_some() && is_before(first.unwrap_or(last)) => Ok(Completeness::Absent),
             TableKind::Full { allow_empty: false, .. }
                 if !is_kept && !survey.held.contains(last) =>
             {
                 Err(table.empty_snapshot(Some(last)))
             }
-            TableKind::Full { .. } => Ok(Number::Whole),
-            _ if model.has_plain_fact() && aggregate.period.is_none() => Ok(Number::Whole),
-            _ if (is_before(last) || Some(last) > ends) && is_unknown(last) => Ok(Number::Absent),
+            TableKind::Full { .. } => Ok(Completeness::Whole),
+            _ if model.has_plain_fact() && aggregate.period.is_none() => Ok(Completeness::Whole),
+            _ if (is_before(last) || Some(last) > ends) && is_unknown(last) => {
+                Ok(Completeness::Absent)
+            }
             _ => {
                 // Nobody may have loaded a day without rows, so a window over one is incomplete.
                 let first = first.or(begins).unwrap_or(last);
@@ -197,7 +202,8 @@ impl Known<'_> {
                 let with_rows = times.zip(empty.first().zip(empty.last()));
                 let with_rows =
                     with_rows.map(|(times, (first, last))| times.days_within(first, last));
-                Ok(Number::Partial.when(!empty.without(&with_rows.unwrap_or_default()).is_empty()))
+                Ok(Completeness::Partial
+                    .when(!empty.without(&with_rows.unwrap_or_default()).is_empty()))
             }
         }
     }
@@ -208,19 +214,19 @@ impl Known<'_> {
         aggregate: &Aggregate,
         shift: Option<Shift>,
         day: NaiveDate,
-    ) -> Result<Number, Message> {
+    ) -> Result<Completeness, Message> {
         let (model, table) = (&aggregate.model, &aggregate.model.fact);
         let window = Days::from(days_of(aggregate, shift).days(day));
         let is_apart = aggregate.time_apart().is_some() && table.is_incremental();
         if table.kind == TableKind::Plain || (model.stored.is_none() && !is_apart) {
-            return Ok(Number::Whole);
+            return Ok(Completeness::Whole);
         }
         let held = self.survey(model, table).map(|survey| survey.held.clone());
         let holding = match is_apart {
             true => self.holding(aggregate, window),
             false => held.as_ref().map(|held| held.shared_with(&window.set())),
         };
-        let (unreadable, failed) = self.unreadable(aggregate, &Cut::of(aggregate, day, shift));
+        let (unreadable, failed) = self.unreadable(aggregate, &RowScope::of(aggregate, day, shift));
         let lacking =
             holding.as_ref().map(|days| days.shared_with(&unreadable)).unwrap_or_default();
         if let Some(partition) = lacking.shared_with(&failed).first() {
@@ -264,7 +270,7 @@ impl Known<'_> {
                 survey.is_some_and(|survey| latest > survey.held.last().max(standing.built.last()))
             };
             if model.joins.iter().any(lacks_snapshot) {
-                return Ok(Number::Partial);
+                return Ok(Completeness::Partial);
             }
         }
         let due = table
@@ -278,7 +284,7 @@ impl Known<'_> {
                     // `allow_empty` does not say that a partition has come.
 || (!table.producers.is_empty() && self.producers.vouch_for(table, due)))
         };
-        Ok(Number::Partial.when(!lacking.is_empty() || !due.is_none_or(has_come)))
+        Ok(Completeness::Partial.when(!lacking.is_empty() || !due.is_none_or(has_come)))
     }
 
     fn of_join(
@@ -287,26 +293,26 @@ impl Known<'_> {
         join: &Join,
         shift: Option<Shift>,
         day: NaiveDate,
-    ) -> Result<Number, Message> {
+    ) -> Result<Completeness, Message> {
         let (model, table) = (&aggregate.model, &join.table);
         if let Wait::Days(reads) = join.wait(aggregate.fact_dates(shift)) {
             self.refuse_if_torn(table, reads, day, true)?;
         }
         let Some(survey) = self.survey(model, table).filter(|_| join.as_of != AsOf::Latest) else {
-            return Ok(Number::Whole);
+            return Ok(Completeness::Whole);
         };
         let needed = match (join.as_of, join.wait(aggregate.fact_dates(shift))) {
             _ if table.is_incremental() => {
                 let is_loaded =
                     survey.held.last() >= Some(day) || self.producers.vouch_for(table, day);
-                return Ok(Number::Absent.when(!is_loaded && table.is_read_by_date()));
+                return Ok(Completeness::Absent.when(!is_loaded && table.is_read_by_date()));
             }
             (AsOf::FactDate, Wait::Days(reads)) => {
                 self.days_with_facts(aggregate, reads.days(day).into())
             }
             _ => DaySet::between(day, day),
         };
-        self.has_snapshots(model, join, &needed, day).map(|()| Number::Whole)
+        self.has_snapshots(model, join, &needed, day).map(|()| Completeness::Whole)
     }
 
     /// Whether a joined full or zipper table can be read as of these days, for the business date `day`.
@@ -342,7 +348,7 @@ impl Known<'_> {
         }
     }
 
-    /// As far as the survey tells. A guard looks for the others.
+    /// Those of these days that the survey shows to have facts. A guard looks for the others.
     fn days_with_facts(&self, aggregate: &Aggregate, days: Days) -> DaySet {
         let (model, apart) = (&aggregate.model, aggregate.time_apart());
         let found = match (apart, &model.fact_date) {

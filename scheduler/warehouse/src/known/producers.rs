@@ -40,7 +40,8 @@ impl Producers {
         input.reach(&self.get(&input.producer.task).writes)
     }
 
-    /// The producer's coverage, in the days of the table that it writes and not in those of its runs.
+    /// The producer's coverage, by the days of the table that it writes and not by those of its
+    /// runs.
     pub(crate) fn coverage(&self, input: &Input) -> Coverage {
         let (runs, reach) = (&self.get(&input.producer.task).coverage, self.reach(input));
         if !reach.is_wide() {
@@ -95,7 +96,8 @@ impl Producers {
         self.vouched(table).contains(day)
     }
 
-    /// The partitions whose loads have not succeeded. Those from before a loader's time are history.
+    /// The partitions whose loads have not succeeded. Those from before a loader's first run are
+    /// trusted.
     pub(crate) fn untrusted(&self, table: &Table) -> DaySet {
         let mut days = self.torn(table);
         for loader in self.loaders(table) {

@@ -14,10 +14,11 @@ use rota_message::Message;
 use self::state::Probe;
 pub use self::state::{Builds, Fault};
 use crate::run::{Run, storage};
-use crate::select::Cut;
+use crate::select::RowScope;
 use crate::{Content, Driver, Halt, Job};
 
-/// It reads no rows, and passes over the tables that are not there yet.
+/// Finds the faults in a build's declarations. It reads no rows, and skips tables that do not exist
+/// yet.
 pub async fn check<'a>(
     job: Job<'a>,
     builds: &'a Builds<'a>,
@@ -62,7 +63,7 @@ impl Probe<'_> {
             }
             Content::Model(model) => {
                 let types =
-                    self.model(model, &Cut::day(self.job.bizdate)).await?.unwrap_or_default();
+                    self.model(model, &RowScope::day(self.job.bizdate)).await?.unwrap_or_default();
                 for field in
                     model.fields.iter().filter(|_| !self.job.build.target.columns.is_empty())
                 {

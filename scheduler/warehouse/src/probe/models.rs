@@ -6,7 +6,7 @@ use rota_message::Message;
 
 use super::{Fault, Probe, messages};
 use crate::run::unstorable;
-use crate::select::{Cut, ModelRows, Select, table_rows};
+use crate::select::{ModelRows, RowScope, Select, table_rows};
 use crate::{Field, Halt, Model, Name, Role, Table};
 
 impl Probe<'_> {
@@ -78,7 +78,7 @@ impl Probe<'_> {
     pub(super) async fn model(
         &mut self,
         model: &Model,
-        cut: &Cut,
+        scope: &RowScope,
     ) -> Result<Option<BTreeMap<Name, String>>, Halt> {
         let (sql, mut is_whole) = (self.storage.sql(), true);
         for (alias, table) in model.tables() {
@@ -98,13 +98,14 @@ impl Probe<'_> {
             fields.iter().map(|field| format!("{} IS NULL", field.sql.operand(sql))).collect()
         };
         let select = |fields: &[&Field]| {
-            let cut = Cut { also: tests(fields), window: None, ..cut.clone() };
-            ModelRows { model, cut: &cut, sql }.facts(fields)
+            let scope = RowScope { also: tests(fields), window: None, ..scope.clone() };
+            ModelRows { model, scope: &scope, sql }.facts(fields)
         };
         let fields: Vec<&Field> = model.fields.iter().collect();
         let all =
             if fields.is_empty() { Ok(Vec::new()) } else { self.types(select(&fields)).await? };
-        let (rows, one) = (ModelRows { model, cut, sql }, || vec![("1".into(), Name::own("row"))]);
+        let (rows, one) =
+            (ModelRows { model, scope, sql }, || vec![("1".into(), Name::own("row"))]);
         for (count, join) in (1..).zip(&model.joins).filter(|_| all.is_err() || fields.is_empty()) {
             if let Err(error) = self.types(rows.joined(one(), &model.joins[..count])).await? {
                 let message = messages::probe_join_fails(&join.alias, &model.name, &error);

@@ -1,14 +1,14 @@
-//! Whether the engine takes the names of a build's tables and columns. It need not be asked.
+//! Checks that the engine takes the names of a build's tables and columns. This sends no statement.
 
 use super::Probe;
 use crate::run::stage_name;
-use crate::run::storage::{Layout, Typed};
+use crate::run::storage::{Layout, TypedColumn};
 use crate::{Column, Content, Target};
 
 impl Probe<'_> {
     pub(super) fn names(&mut self) {
         let (build, target) = (self.job.build, &self.job.build.target);
-        let typed = |column: &Column| Typed {
+        let typed = |column: &Column| TypedColumn {
             name: column.name.clone(),
             type_name: "bigint".into(),
             comment: String::new(),

@@ -12,7 +12,8 @@ use crate::{Build, Halt, Job, Model, Name};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Fault {
-    /// The model that it is in, and the keys that lead to it there. Otherwise it is the build's own.
+    /// The model that has the fault, and the keys that lead to it there. `None` means the build
+    /// itself.
     pub place: Option<(Name, Vec<String>)>,
     pub message: Message,
     /// A column that a table lacks.
@@ -27,7 +28,7 @@ pub(super) struct Probe<'a> {
     pub job: Job<'a>,
     pub storage: Box<dyn Storage>,
     pub builds: &'a Builds<'a>,
-    /// It also works each expression out on the rows of the business date.
+    /// The probe also works each expression out on the rows of the business date.
     pub reads_rows: bool,
     pub faults: Vec<Fault>,
 }

@@ -4,11 +4,12 @@ use rota_message::Message;
 
 use super::{Probe, messages};
 use crate::run::unstorable;
-use crate::select::{Cut, ModelRows, Select, applied, indented, rounded_sum};
+use crate::select::{ModelRows, RowScope, Select, applied, indented, rounded_sum};
 use crate::{Agg, Aggregate, Content, Field, Fragment, Halt, Name, Operand, Value};
 
 impl Probe<'_> {
-    /// Its type, if that can be found. Faults are noted only for what the build works out itself.
+    /// An operand's type, if that can be found. Faults are noted only for what the build works out
+    /// itself.
     pub(super) async fn value(
         &mut self,
         operand: &Operand,
@@ -81,8 +82,8 @@ impl Probe<'_> {
         // A stored model has the types of its tables, which are there before it is.
         let (sql, model) =
             (self.storage.sql(), &crate::Model { stored: None, ..aggregate.model.clone() });
-        let cut = Cut::of(aggregate, self.job.bizdate, None);
-        let Some(types) = self.model(model, &cut).await? else { return Ok(None) };
+        let scope = RowScope::of(aggregate, self.job.bizdate, None);
+        let Some(types) = self.model(model, &scope).await? else { return Ok(None) };
         for field in by
             .iter()
             .filter_map(|name| model.field(name))
@@ -94,7 +95,8 @@ impl Probe<'_> {
             aggregate.of.iter().chain(&aggregate.conditions).flat_map(Fragment::heads).collect();
         let fields: Vec<&Field> =
             model.fields.iter().filter(|field| named.contains(&&field.name)).collect();
-        let rows = ModelRows { model, cut: &cut, sql }.facts(&fields).and("1", Name::own("row"));
+        let rows =
+            ModelRows { model, scope: &scope, sql }.facts(&fields).and("1", Name::own("row"));
         let select = |value: String| {
             Select::new(
                 vec![(value, Name::own("value"))],

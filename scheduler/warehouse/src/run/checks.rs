@@ -7,12 +7,12 @@ use rota_message::Message;
 use super::{Halt, Run, messages};
 use crate::declare::messages::day_list;
 use crate::known::{Known, Producers, SWAPPING};
-use crate::select::{Guard, Verdict, rounded_sum, sums_to_check};
+use crate::select::{FailureRule, Guard, rounded_sum, sums_to_check};
 use crate::survey::Surveys;
 use crate::{Answer, Content, Input, Wait};
 
 /// The tasks whose work a build reads, as they stand.
-pub(super) async fn ask(run: &mut Run<'_>) -> Result<Producers, Halt> {
+pub(super) async fn producers(run: &mut Run<'_>) -> Result<Producers, Halt> {
     let mut producers = Producers::default();
     for task in run.job.build.producers() {
         let standing = run.driver.standing(&task).await?;
@@ -21,7 +21,8 @@ pub(super) async fn ask(run: &mut Run<'_>) -> Result<Producers, Halt> {
     Ok(producers)
 }
 
-/// For a run that has its turn, so that no swap is under way.
+/// Refuses to read a table whose swap was cut off. The run must hold its turn, so that no swap is
+/// under way.
 pub(super) fn is_whole(run: &Run<'_>, producers: &Producers) -> Result<(), Halt> {
     let is_torn = |input: &Input| producers.get(&input.producer.task).memos.contains_key(SWAPPING);
     match run.job.build.inputs().into_iter().find(is_torn).filter(|_| !run.driver.is_preview()) {
@@ -32,7 +33,8 @@ pub(super) fn is_whole(run: &Run<'_>, producers: &Producers) -> Result<(), Halt>
     }
 }
 
-/// A day that was never built, or has expired, would read as one without business.
+/// Refuses to read a day that was never built or has expired, since it would pass for a day without
+/// rows.
 pub(super) fn is_built(
     run: &Run<'_>,
     producers: &Producers,
@@ -87,24 +89,24 @@ pub(super) async fn sums_are_exact(run: &mut Run<'_>) -> Result<(), Halt> {
     Ok(())
 }
 
-pub(super) async fn pass(run: &mut Run<'_>, guards: Vec<Guard>) -> Result<(), Halt> {
-    for Guard { title, sql, verdict } in guards {
+pub(super) async fn run_guards(run: &mut Run<'_>, guards: Vec<Guard>) -> Result<(), Halt> {
+    for Guard { title, sql, rule } in guards {
         run.title(title);
         let Some(answer) = run.read(sql).await? else { continue };
-        judge(&verdict, &answer).map_err(Halt::Refused)?;
+        judge(&rule, &answer).map_err(Halt::Refused)?;
     }
     Ok(())
 }
 
-pub(crate) fn judge(verdict: &Verdict, answer: &Answer) -> Result<(), Message> {
-    match verdict {
-        Verdict::FailsOnRows(fault, way_out) if !answer.rows.is_empty() => {
+pub(crate) fn judge(rule: &FailureRule, answer: &Answer) -> Result<(), Message> {
+    match rule {
+        FailureRule::FailsOnRows(fault, way_out) if !answer.rows.is_empty() => {
             let example = |row: &Vec<_>| format!("({})", answer.example(row, 0).join(", "));
             let examples: Vec<String> = answer.rows.iter().map(example).collect();
             Err(messages::guard_found_rows(fault, &examples.join(", "), way_out))
         }
-        Verdict::FailsIfEmpty(fault) if answer.rows.is_empty() => Err(fault.clone()),
-        Verdict::Days { format, column } => {
+        FailureRule::FailsIfEmpty(fault) if answer.rows.is_empty() => Err(fault.clone()),
+        FailureRule::Days { format, column } => {
             let mut values = answer.texts().flatten().filter(|value| !value.is_empty());
             values.try_for_each(|value| format.read_written(&value, column).map(drop))
         }

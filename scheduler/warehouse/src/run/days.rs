@@ -3,8 +3,8 @@
 use chrono::{Days, NaiveDate};
 use rota_core::DaySet;
 
-use super::finding::Finding;
-use super::plan::Plan;
+use super::outcome::DayOutcome;
+use super::plan::WritePlan;
 use super::storage::{Layout, Storage};
 use super::turns::{shared_turn, turn};
 use super::{Halt, Record, Run, Turn, checks, steps, target};
@@ -22,32 +22,33 @@ pub(super) async fn run(run: &mut Run<'_>, storage: &mut dyn Storage) -> Result<
     let start = run.own_standing().await?.coverage.start.unwrap_or(first);
     let own_days = DaySet::between(first.max(start).min(job.bizdate), job.bizdate);
 
-    // A table that was never built gets this message, and not the engine's.
-    let producers = checks::ask(run).await?;
+    // This check comes first, so that a table that was never built gets Rota's message and not the
+    // engine's.
+    let producers = checks::producers(run).await?;
     own_days.days().try_for_each(|day| checks::is_built(run, &producers, day, false))?;
     let known = Known { producers: &producers, surveys: &Surveys::new(), zone: job.zone };
 
-    let shape = select(&build.content, job.bizdate, Finding::WHOLE, known, sql);
+    let shape = select(&build.content, job.bizdate, DayOutcome::WHOLE, known, sql);
     let layout = target::ensure(run, storage, Some(partition.column.clone()), shape).await?;
 
     // One run at a time brings the surveys up to date.
     run.driver.take(turn(run, true)).await?;
-    let plan = Plan::make(run, &own_days, sql).await?;
+    let plan = WritePlan::make(run, &own_days, sql).await?;
     run.driver.take(shared_turn(run, storage)).await?;
-    let producers = checks::ask(run).await?;
+    let producers = checks::producers(run).await?;
     checks::is_whole(run, &producers)?;
     let known = Known { producers: &producers, surveys: &plan.surveys, zone: job.zone };
     let mut guards = Guards { sql, list: Vec::new() };
-    for &(day, finding) in plan.days.iter().filter(|(_, finding)| !finding.is_blank) {
-        checks::is_built(run, &producers, day, finding.has_prior)?;
-        guard(&build.content, day, finding, known, &mut guards);
+    for &(day, outcome) in plan.days.iter().filter(|(_, outcome)| !outcome.is_blank) {
+        checks::is_built(run, &producers, day, outcome.has_prior)?;
+        guard(&build.content, day, outcome, known, &mut guards);
     }
-    checks::pass(run, guards.list).await?;
+    checks::run_guards(run, guards.list).await?;
 
-    for &(day, finding) in &plan.days {
+    for &(day, outcome) in &plan.days {
         let part = partition.format.write(day);
-        let rows = select(&build.content, day, finding, known, sql).arranged(layout.names());
-        if finding.is_blank {
+        let rows = select(&build.content, day, outcome, known, sql).arranged(layout.names());
+        if outcome.is_blank {
             run.driver.note(steps::run_day_has_no_number(day));
         }
         run.title(steps::step_replace_partition(&partition.column, &part));
@@ -60,42 +61,48 @@ pub(super) async fn run(run: &mut Run<'_>, storage: &mut dyn Storage) -> Result<
 fn select(
     content: &Content,
     day: NaiveDate,
-    finding: Finding,
+    outcome: DayOutcome,
     known: Known,
     sql: &dyn Dialect,
 ) -> Select {
     let select = match content {
         Content::Model(model) => {
             let mut with = With::new(sql, model.tables().map(|(_, table)| &table.name));
-            let cut = known.days_of_model(model, &DaySet::between(day, day), day);
-            let select = ModelRows { model, cut: &cut, sql }.to_store(&mut with);
+            let scope = known.days_of_model(model, &DaySet::between(day, day), day);
+            let select = ModelRows { model, scope: &scope, sql }.to_store(&mut with);
             with.finish(select)
         }
         Content::Values { by, values } => {
-            let has_prior = finding.has_prior;
+            let has_prior = outcome.has_prior;
             Values { by, bizdate: day, has_prior, over: None, known, sql }.select(values)
         }
         Content::History(_) => unreachable!("a zipper is not kept by day"),
     };
-    if finding.is_blank { select.without_rows(sql) } else { select }
+    if outcome.is_blank { select.without_rows(sql) } else { select }
 }
 
-fn guard(content: &Content, day: NaiveDate, finding: Finding, known: Known, guards: &mut Guards) {
+fn guard(
+    content: &Content,
+    day: NaiveDate,
+    outcome: DayOutcome,
+    known: Known,
+    guards: &mut Guards,
+) {
     match content {
         Content::Model(model) => {
-            let cut = known.days_of_model(model, &DaySet::between(day, day), day);
-            let rows = ModelRows { model, cut: &cut, sql: guards.sql };
+            let scope = known.days_of_model(model, &DaySet::between(day, day), day);
+            let rows = ModelRows { model, scope: &scope, sql: guards.sql };
             guards
                 .of_model(rows, &known.zipper_beginnings(model), &|_| !model.fact.has_snapshots());
         }
         Content::Values { by, values } => {
             for (leaf, shift) in values.iter().flat_map(|value| value.leaves(None)) {
                 match &leaf.value {
-                    _ if shift.is_some() && !finding.has_prior => {}
+                    _ if shift.is_some() && !outcome.has_prior => {}
                     Value::Aggregate(aggregate) => {
                         guards.of_aggregate(
                             aggregate,
-                            crate::select::Cut::of(aggregate, day, shift),
+                            crate::select::RowScope::of(aggregate, day, shift),
                             known,
                         );
                     }

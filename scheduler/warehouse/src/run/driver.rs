@@ -12,32 +12,34 @@ use crate::{Answer, Standing, TableName};
 
 #[async_trait]
 pub trait Driver: Send {
-    /// A driver that only shows the script gives no answer. A failure halts the run.
+    /// Sends a statement. A driver that only shows the script gives no answer. A failure halts the
+    /// run.
     async fn send(&mut self, statement: Statement) -> Result<Option<Answer>, Halt>;
 
     /// Ends the run's last turn, and waits for this one.
     async fn take(&mut self, turn: Turn) -> Result<(), Halt>;
 
-    /// Returns once all are durable.
+    /// Stores the records, and returns once all are durable.
     async fn record(&mut self, records: Vec<Record>) -> Result<(), Halt>;
 
-    /// For the task that is running, it has the days that the run is to write again.
+    /// What the scheduler knows of a task. For the running one, that includes the days to write
+    /// again.
     async fn standing(&mut self, task: &TaskName) -> Result<Standing, Halt>;
 
-    /// It shows the script and sends none of it, so what is not built yet is no obstacle.
+    /// Whether it only shows the script. An input that is not built yet does not stop a preview.
     fn is_preview(&self) -> bool {
         false
     }
 
-    /// A line for the attempt's log.
+    /// Adds a line to the attempt's log.
     fn note(&mut self, line: Message);
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Halt {
-    /// The driver knows why.
+    /// The driver has ended the run, and reports the reason itself.
     Stopped,
-    /// Going on would give wrong numbers or lose data. It says why, and the way out.
+    /// Going on would give wrong numbers or lose data. The message says why, and what to do.
     Refused(Message),
 }
 
@@ -46,23 +48,24 @@ pub struct Statement {
     pub sql: String,
     pub kind: StatementKind,
     pub purpose: Purpose,
-    /// What it is for, in words for someone who never saw its SQL.
+    /// The name of its step, for a user who never saw its SQL.
     pub step: Message,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
-    /// Learns what the script must say: a catalog's kind or a query's types. It reads no rows.
+    /// The statement asks for a catalog's kind or a query's types. It reads no rows.
     Describe,
-    /// Learns whether a table is there, and how it stands.
+    /// The statement asks whether a table exists, or what it holds.
     Inspect,
-    /// Part of the script.
+    /// The statement is a part of the script.
     Run,
-    /// Shows a step that depends on an answer which the driver did not give. Never to be sent.
+    /// The statement only shows a step that depends on an answer which a preview lacks. It must
+    /// never be sent.
     Template,
 }
 
-/// Keeps runs on one table out of each other's way.
+/// A lock that keeps runs on one table out of each other's way.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Turn {
     /// None of these tables changes its columns or loses old days meanwhile.
@@ -98,7 +101,7 @@ pub enum Record {
 }
 
 impl Record {
-    /// For a live attempt.
+    /// Applies the record to the scheduler. `key` must be that of a running attempt.
     pub fn apply(self, scheduler: &mut Scheduler, key: Key) {
         match self {
             Self::Created => scheduler.table_replaced(key.task),

@@ -6,10 +6,11 @@ use super::{Halt, Run, messages, steps};
 use crate::declare::messages::day_list;
 use crate::known::Standing;
 use crate::select::Select;
-use crate::survey::{Look, Survey, grouped};
+use crate::survey::{Survey, Surveyor, grouped};
 use crate::{Content, DEFAULT_LIFECYCLE, DayFormat, EARLIEST, LATEST, Table};
 
-/// For oldest days that have lost all their rows, though the table's `retention` keeps them.
+/// Refuses to go on if a table's oldest days have lost all their rows, and its `retention` does not
+/// explain that.
 pub(super) fn refuse_if_gone(run: &Run<'_>, table: &Table, gone: &DaySet) -> Result<(), Halt> {
     let Some(last) = gone.last().filter(|_| table.retention != Some(DEFAULT_LIFECYCLE)) else {
         return Ok(());
@@ -27,15 +28,18 @@ pub(super) fn refuse_if_gone(run: &Run<'_>, table: &Table, gone: &DaySet) -> Res
 /// fact drops its oldest days.
 pub(super) async fn find_earlier_expiry(
     run: &mut Run<'_>,
-    look: &Look<'_>,
+    surveyor: &Surveyor<'_>,
     survey: &mut Survey,
     standing: &Standing,
 ) -> Result<(), Halt> {
-    let (build, sql) = (run.job.build, look.sql);
+    let (build, sql) = (run.job.build, surveyor.sql);
     let begins = survey.first_day().unwrap_or(LATEST);
     let earlier = standing.built.without(&standing.upkeep.marks.judged);
     let earlier = earlier.within(EARLIEST, begins - chrono::Days::new(1));
-    let is_fact = look.watches.iter().any(|watch| watch.is_fact && !watch.table.has_snapshots());
+    let is_fact = surveyor
+        .table_uses
+        .iter()
+        .any(|table_use| table_use.is_fact && !table_use.table.has_snapshots());
     let Some(partition) = build.partition().filter(|_| is_fact && !earlier.is_empty()) else {
         return Ok(());
     };
@@ -64,5 +68,5 @@ pub(super) async fn find_earlier_expiry(
     let found = grouped(run, title, rows, columns, sql).await?.unwrap_or_default();
     let dropped = found.iter().filter_map(|(day, _)| DayFormat::COMPACT.read(day)).collect();
     let stored = matches!(build.content, Content::Model(_)).then_some(&build.target.name);
-    look.take_for_expired(run, survey, &dropped, stored).await
+    surveyor.take_for_expired(run, survey, &dropped, stored).await
 }

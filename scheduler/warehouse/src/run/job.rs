@@ -14,7 +14,7 @@ pub struct Job<'a> {
     pub build: &'a Build,
     pub engine: Engine,
     pub bizdate: NaiveDate,
-    /// That of the task's previous slot.
+    /// The business date of the task's previous slot.
     pub previous_bizdate: NaiveDate,
     /// The name of the project's time zone, which the session has too.
     pub zone: &'a str,
@@ -86,7 +86,8 @@ impl<'a> Run<'a> {
         self.submit(StatementKind::Read, Purpose::Describe, sql).await
     }
 
-    /// With no answer it finds nothing, so a preview shows the script of a first run.
+    /// Asks about a table. A preview gets no answer and finds nothing, so it shows a first run's
+    /// script.
     pub async fn inspect(&mut self, sql: String) -> Result<Answer, Halt> {
         Ok(self.submit(StatementKind::Read, Purpose::Inspect, sql).await?.unwrap_or_default())
     }
@@ -101,7 +102,7 @@ impl<'a> Run<'a> {
     }
 }
 
-/// Text that is safe in a `--` comment.
+/// Puts text on one line, so that it is safe in a `--` comment.
 pub(super) fn one_line(text: &str) -> String {
     text.split(|c: char| c.is_control() || c.is_whitespace())
         .filter(|word| !word.is_empty())

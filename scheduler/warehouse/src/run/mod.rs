@@ -4,9 +4,9 @@ mod checks;
 mod days;
 mod driver;
 mod expiry;
-mod finding;
 mod job;
 mod messages;
+mod outcome;
 mod plan;
 mod restate;
 mod snapshots;
@@ -29,7 +29,7 @@ pub(crate) use self::swap::stage_name;
 pub(crate) use self::target::{types_of, unstorable};
 use crate::Content;
 
-/// Whatever it has done when it halts, running it again from the top is safe.
+/// Runs one attempt. Wherever it halts, running it again from the top is safe.
 pub async fn run(job: Job<'_>, driver: &mut dyn Driver) -> Result<(), Halt> {
     if let Some(why) = &job.build.broken {
         return Err(Halt::Refused(messages::run_definition_broken(&Message::verbatim(why))));

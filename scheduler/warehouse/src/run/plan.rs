@@ -5,44 +5,44 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 use rota_core::{DaySet, Marks};
 
-use super::finding::Finding;
+use super::outcome::DayOutcome;
 use super::restate::Edits;
 use super::sources::Sources;
 use super::{Halt, Record, Run, checks, messages, steps};
 use crate::declare::messages::day_list;
 use crate::dialect::Dialect;
 use crate::known::{Known, Standing};
-use crate::survey::{Changes, Survey, Surveys, Watch, time_key};
+use crate::survey::{Survey, Surveys, TableChanges, TableUse, time_key};
 use crate::{Build, Content, EARLIEST, Model, TableKind};
 
-pub(super) struct Plan {
-    /// In the order of writing, with the run's own days last.
-    pub days: Vec<(NaiveDate, Finding)>,
+pub(super) struct WritePlan {
+    /// The days are in the order of writing, with the run's own days last.
+    pub days: Vec<(NaiveDate, DayOutcome)>,
     pub surveys: Surveys,
     edits: Edits,
 }
 
-impl Plan {
-    /// It records all that it is about to do, so that a failure leaves those days in doubt.
+impl WritePlan {
+    /// Makes the plan and records it, so that a failure leaves its days in doubt.
     pub async fn make<'a>(
         run: &mut Run<'a>,
         own_days: &DaySet,
         sql: &'a dyn Dialect,
     ) -> Result<Self, Halt> {
-        let (job, producers) = (run.job, checks::ask(run).await?);
+        let (job, producers) = (run.job, checks::producers(run).await?);
         checks::is_whole(run, &producers)?;
         let (build, mut standing) = (job.build, run.own_standing().await?);
         let mut edits = Edits::begin(run, &standing, sql).await?;
         let mut sources = Sources::new(run, &standing, sql);
-        let news =
-            sources.look(run, (own_days, Some(&edits.of_fact)), &standing, &producers).await?;
+        let changed =
+            sources.survey(run, (own_days, Some(&edits.of_fact)), &standing, &producers).await?;
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
         let (earlier, mut marks) =
             (standing.built.without(own_days), standing.upkeep.marks.clone());
         let (mut wrong, mut suspect) = review(build, &earlier, &standing, &mut marks, known);
-        wrong.add(&news.outdated.without(own_days));
-        suspect.add(&news.suspect.without(own_days));
+        wrong.add(&changed.outdated.without(own_days));
+        suspect.add(&changed.suspect.without(own_days));
         wrong.add(&awaiting_joins(build, own_days, &earlier, known));
         outdate(run, &wrong, &suspect).await?;
         let read = Record::Read(standing.upkeep.unread.clone());
@@ -53,7 +53,7 @@ impl Plan {
         let mut stale = standing.repairable.without(own_days);
         if !stale.is_empty() {
             let more = sources
-                .look(run, (&stale, None), &standing, &producers)
+                .survey(run, (&stale, None), &standing, &producers)
                 .await?
                 .outdated
                 .without(own_days);
@@ -62,7 +62,7 @@ impl Plan {
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
         edits
-            .find(run, (&standing, own_days), &news.of_edited_fact, &mut stale, known, sql)
+            .find(run, (&standing, own_days), &changed.of_edited_fact, &mut stale, known, sql)
             .await?;
         let mut restated = edits.days.clone();
         restated.extend([
@@ -75,13 +75,13 @@ impl Plan {
         }
         days.sort_by_key(|(day, _)| *day);
         for day in own_days.days() {
-            let finding = Finding::of(build, day, known).map_err(Halt::Refused)?;
-            if finding.is_lossy && standing.built.contains(day) && !marks.uncompared.contains(day) {
+            let outcome = DayOutcome::of(build, day, known).map_err(Halt::Refused)?;
+            if outcome.is_lossy && standing.built.contains(day) && !marks.uncompared.contains(day) {
                 return Err(Halt::Refused(messages::run_comparison_expired(day)));
             }
-            days.push((day, finding));
+            days.push((day, outcome));
         }
-        days.iter().for_each(|&(day, finding)| finding.mark(&mut marks, day));
+        days.iter().for_each(|&(day, outcome)| outcome.mark(&mut marks, day));
 
         let written: DaySet = days.iter().map(|(day, _)| *day).collect();
         let touched = match &build.content {
@@ -112,7 +112,7 @@ impl Plan {
         Ok(Self { days, surveys: sources.surveys, edits })
     }
 
-    /// Once every day is written.
+    /// Records what later runs must know. It is called once every day is written.
     pub async fn finish(mut self, run: &mut Run<'_>) -> Result<(), Halt> {
         let Content::Model(model) = &run.job.build.content else { return Ok(()) };
         let (standing, mut records) = (run.own_standing().await?, self.edits.progress());
@@ -126,7 +126,8 @@ impl Plan {
                 survey.times.values_mut().for_each(|times| times.untold = DaySet::default());
             }
         }
-        // Only such a task runs alone, so no other run has changed the surveys meanwhile.
+        // Only a task like this runs alone, so only then has no other run changed the surveys
+        // meanwhile.
         if self.edits.are_tracked() || run.job.build.is_restated_by_loads() {
             records.extend(remember(&self.surveys, &standing));
         }
@@ -153,7 +154,8 @@ fn remember(surveys: &Surveys, standing: &Standing) -> Vec<Record> {
     memos.into_iter().map(|(name, memo)| Record::Memo(name, memo)).collect()
 }
 
-/// The built days that would be written otherwise now, and those that only may be.
+/// The built days whose rows would differ if they were written now, and those whose rows only
+/// might.
 fn review(
     build: &Build,
     built: &DaySet,
@@ -164,26 +166,27 @@ fn review(
     let (mut wrong, mut suspect, aggregates) =
         (DaySet::default(), DaySet::default(), build.aggregates());
     for day in built.days() {
-        let Some(finding) = Finding::of(build, day, known).ok().filter(|finding| !finding.is_lossy)
+        let Some(outcome) =
+            DayOutcome::of(build, day, known).ok().filter(|outcome| !outcome.is_lossy)
         else {
             continue;
         };
         let is_judged = marks.judged.contains(day);
-        if is_judged && !finding.agrees_with(marks, day) {
+        if is_judged && !outcome.agrees_with(marks, day) {
             wrong.insert(day, day);
-        } else if !is_judged && !finding.has_prior && !finding.is_blank {
+        } else if !is_judged && !outcome.has_prior && !outcome.is_blank {
             // The first release wrote it. Whether its earlier rows were never there is unknown.
             let was_compared = aggregates.iter().all(|(aggregate, shift)| {
                 shift.is_none() || known.have_begun(aggregate, *shift, day)
             });
             suspect.add(&was_compared.then_some(day).into_iter().collect());
-            finding.mark(marks, day);
-        } else if !is_judged && finding.is_blank && !aggregates.is_empty() {
+            outcome.mark(marks, day);
+        } else if !is_judged && outcome.is_blank && !aggregates.is_empty() {
             // That release wrote a number where there is none.
             suspect.insert(day, day);
-            finding.mark(marks, day);
-        } else if !finding.is_blank {
-            finding.mark_partial(marks, day);
+            outcome.mark(marks, day);
+        } else if !outcome.is_blank {
+            outcome.mark_partial(marks, day);
         }
     }
     // That release also left out the rows that came after their day's run.
@@ -191,11 +194,11 @@ fn review(
         .iter()
         .filter(|(aggregate, _)| standing.upkeep.is_unchecked && aggregate.is_restated_by_loads())
     {
-        let watch = Watch::of_window(aggregate, *shift);
-        let Some(times) = known.times(&aggregate.model, watch.times[0]) else { continue };
-        let strays = [(time_key(&aggregate.model, watch.times[0], known.zone), times.strays())];
-        let changes = Changes { times: strays.into(), ..Changes::default() };
-        wrong.add(&watch.affected(built, &changes, known.zone));
+        let table_use = TableUse::of_window(aggregate, *shift);
+        let Some(times) = known.times(&aggregate.model, table_use.times[0]) else { continue };
+        let strays = [(time_key(&aggregate.model, table_use.times[0], known.zone), times.strays())];
+        let changes = TableChanges { times: strays.into(), ..TableChanges::default() };
+        wrong.add(&table_use.affected(built, &changes, known.zone));
     }
     (wrong, suspect)
 }
@@ -204,43 +207,47 @@ fn review(
 fn awaiting_joins(build: &Build, own_days: &DaySet, built: &DaySet, known: Known) -> DaySet {
     let (mut days, before) =
         (DaySet::default(), own_days.first().and_then(|first| first.pred_opt()));
-    for watch in Watch::of_build(build).iter().filter(|watch| watch.is_fact && !watch.is_by_time) {
-        let time = watch
+    for table_use in TableUse::of_build(build)
+        .iter()
+        .filter(|table_use| table_use.is_fact && !table_use.is_by_time)
+    {
+        let time = table_use
             .model
             .fact_date
             .as_ref()
-            .and_then(|name| known.times(watch.model, watch.model.field(name)?));
+            .and_then(|name| known.times(table_use.model, table_use.model.field(name)?));
         let early = time
             .zip(before)
             .map(|(times, before)| times.partitions_with(own_days).within(EARLIEST, before));
-        let changes = Changes { partitions: early.unwrap_or_default(), ..Changes::default() };
-        days.add(&watch.affected(built, &changes, known.zone));
+        let changes =
+            TableChanges { partitions: early.unwrap_or_default(), ..TableChanges::default() };
+        days.add(&table_use.affected(built, &changes, known.zone));
     }
     days
 }
 
-/// Those of some other days that can be written again. The rest stay stale.
+/// Returns the wanted days that can be written again, and adds them to `days`. The rest stay stale.
 fn writable(
     run: &mut Run<'_>,
     wanted: &DaySet,
     known: Known,
-    days: &mut Vec<(NaiveDate, Finding)>,
+    days: &mut Vec<(NaiveDate, DayOutcome)>,
 ) -> DaySet {
     let (mut kept, mut reason) = (DaySet::default(), None);
     for day in wanted.days() {
         let found =
-            Finding::of(run.job.build, day, known).map_err(Halt::Refused).and_then(|finding| {
-                checks::is_built(run, known.producers, day, finding.has_prior)?;
+            DayOutcome::of(run.job.build, day, known).map_err(Halt::Refused).and_then(|outcome| {
+                checks::is_built(run, known.producers, day, outcome.has_prior)?;
                 let lossy = || Halt::Refused(messages::restate_earlier_window_expired());
                 if known.rests_on_stale_days(run.job.build, day) {
                     return Err(Halt::Refused(messages::restate_model_days_stale()));
                 }
-                if finding.is_lossy { Err(lossy()) } else { Ok(finding) }
+                if outcome.is_lossy { Err(lossy()) } else { Ok(outcome) }
             });
         match found {
-            Ok(finding) => {
+            Ok(outcome) => {
                 kept.insert(day, day);
-                days.push((day, finding));
+                days.push((day, outcome));
             }
             Err(halt) => reason = reason.or(Some(halt)),
         }

@@ -12,8 +12,8 @@ use super::{Halt, Record, Run, checks, messages, steps};
 use crate::declare::messages::day_list;
 use crate::dialect::{Dialect, Family, family};
 use crate::known::{Known, Standing};
-use crate::select::{Changes, Cut, Edited, Guards, Select};
-use crate::survey::{self, digest, grouped};
+use crate::select::{EditQueries, EditedTable, Guards, RowScope, Select};
+use crate::survey::{TableChanges, digest, grouped};
 use crate::{AsOf, Content, DayFormat, Days, EARLIEST, Model, Name, Table};
 
 /// The Hologres API returns at most 1,000 rows.
@@ -26,8 +26,8 @@ pub(super) struct Edits {
     /// The days of a fact that is kept by day which have edited rows.
     pub of_fact: DaySet,
     /// Each table with `changed_at`.
-    tables: Vec<Edited>,
-    /// How each of them stood before anything else was read.
+    tables: Vec<EditedTable>,
+    /// The memos that say how each table stood before anything else was read.
     memos: Vec<(String, String)>,
 }
 
@@ -50,7 +50,7 @@ impl Edits {
             let Some(column) = &table.changed_at else { continue };
             let memo = format!("edited since {}.{column}", table.name);
             let since = standing.memos.get(&memo).cloned();
-            let mut edited = Edited {
+            let mut edited = EditedTable {
                 alias: alias.clone(),
                 since,
                 has_changed: true,
@@ -114,24 +114,24 @@ impl Edits {
         &mut self,
         run: &mut Run<'_>,
         (standing, own_days): (&Standing, &DaySet),
-        counted: &survey::Changes,
+        counted: &TableChanges,
         stale: &mut DaySet,
         known: Known<'_>,
         sql: &dyn Dialect,
     ) -> Result<(), Halt> {
         let (build, earlier) = (run.job.build, standing.built.without(own_days));
         let Content::Model(model) = &build.content else { return Ok(()) };
-        let changes = Changes { model, stored: &build.target.name, edited: &self.tables, sql };
+        let queries = EditQueries { model, stored: &build.target.name, edited: &self.tables, sql };
         if run.driver.is_preview() && self.are_tracked() {
             run.title(steps::step_preview_differing_days());
             return run
-                .template(changes.days(&Cut::day(run.job.previous_bizdate), false).sql(sql))
+                .template(queries.days(&RowScope::day(run.job.previous_bizdate), false).sql(sql))
                 .await;
         }
         let mut guards = Guards { sql, list: Vec::new() };
-        changes.guard(&mut guards);
-        checks::pass(run, guards.list).await?;
-        let gone = with_lost_rows(run, &changes, &counted.gone.shared_with(&earlier)).await?;
+        queries.guard(&mut guards);
+        checks::run_guards(run, guards.list).await?;
+        let gone = with_lost_rows(run, &queries, &counted.gone.shared_with(&earlier)).await?;
         refuse_if_gone(run, &model.fact, &gone)?;
 
         // The stored model may be the only copy of the days that its fact has dropped.
@@ -141,7 +141,7 @@ impl Edits {
             earlier.within(EARLIEST, before.unwrap_or(crate::LATEST)).without(&survey.emptied)
         });
         let dropped = dropped.unwrap_or_default();
-        let kept = with_lost_rows(run, &changes, &stale.shared_with(&dropped)).await?;
+        let kept = with_lost_rows(run, &queries, &stale.shared_with(&dropped)).await?;
         if !kept.is_empty() {
             run.driver.note(steps::restate_days_kept(&day_list(&kept), &model.fact.name));
         }
@@ -149,12 +149,13 @@ impl Edits {
         if !self.are_tracked() {
             return Ok(());
         }
-        refuse_if_moved(run, &changes, &dropped).await?;
+        refuse_if_moved(run, &queries, &dropped).await?;
 
         let earlier = earlier.without(&dropped);
         let mut suspects = self.of_fact.clone();
         suspects.add(&counted.partitions);
-        let is_first = |edited: &Edited| edited.alias == model.fact_alias && edited.since.is_none();
+        let is_first =
+            |edited: &EditedTable| edited.alias == model.fact_alias && edited.since.is_none();
         let suspects = if self.tables.iter().any(is_first) {
             earlier.clone()
         } else {
@@ -164,14 +165,14 @@ impl Edits {
             self.tables.iter().any(|edited| edited.has_changed).then(|| earlier.without(&suspects));
         let mut by_reason: BTreeMap<Message, DaySet> = BTreeMap::new();
         for (days, only_edited) in [(suspects, false), (others.unwrap_or_default(), true)] {
-            for cut in cuts(model, &days, known) {
+            for scope in scopes(model, &days, known) {
                 run.title(steps::step_find_differing_days());
                 let answer =
-                    run.read(changes.days(&cut, only_edited).sql(sql)).await?.unwrap_or_default();
+                    run.read(queries.days(&scope, only_edited).sql(sql)).await?.unwrap_or_default();
                 for row in answer.texts() {
                     let Some(day) = DayFormat::COMPACT.read(&row[0]) else { continue };
                     by_reason
-                        .entry(changes.reason(&row[1..], only_edited))
+                        .entry(queries.reason(&row[1..], only_edited))
                         .or_default()
                         .insert(day, day);
                 }
@@ -183,7 +184,8 @@ impl Edits {
         Ok(())
     }
 
-    /// A window on a time dimension other than the partition covers other days than those written.
+    /// The days that the changing rows have on each time dimension. They can differ from the days
+    /// that are written.
     pub async fn touched(
         &self,
         run: &mut Run<'_>,
@@ -192,8 +194,8 @@ impl Edits {
         known: Known<'_>,
         sql: &dyn Dialect,
     ) -> Result<BTreeMap<u8, DaySet>, Halt> {
-        let changes =
-            Changes { model, stored: &run.job.build.target.name, edited: &self.tables, sql };
+        let queries =
+            EditQueries { model, stored: &run.job.build.target.name, edited: &self.tables, sql };
         let mut touched: BTreeMap<u8, DaySet> = BTreeMap::new();
         for time in
             model.times().filter(|time| !model.fact.has_snapshots() && !model.is_partition(time))
@@ -207,15 +209,15 @@ impl Edits {
                     known.times(model, time).map_or(&DaySet::default(), |times| &times.untold),
                 );
             }
-            for cut in cuts(model, written, known) {
+            for scope in scopes(model, written, known) {
                 run.title(steps::step_find_days_of_changing_rows(&time.name));
-                days.add(&read_days(run, changes.days_on(time, format, &cut).sql(sql)).await?);
+                days.add(&read_days(run, queries.days_on(time, format, &scope).sql(sql)).await?);
             }
         }
         Ok(touched)
     }
 
-    /// Only for a run that has written every day, so that a retry finds what a failure left.
+    /// The memos to store once every day is written. Until then, a retry must find the same edits.
     pub fn progress(&self) -> Vec<Record> {
         self.memos
             .iter()
@@ -224,11 +226,12 @@ impl Edits {
     }
 }
 
-/// `None` for a type that has no plain literal.
+/// The least key among the edited rows, as a literal. It is `None` for a type without plain
+/// literals.
 async fn least_key(
     run: &mut Run<'_>,
     table: &Table,
-    edited: &Edited,
+    edited: &EditedTable,
     sql: &dyn Dialect,
 ) -> Result<Option<String>, Halt> {
     let key = sql.name(&table.key[0]);
@@ -260,37 +263,38 @@ async fn read_days(run: &mut Run<'_>, query: String) -> Result<DaySet, Halt> {
     Ok(answer.texts().filter_map(|row| DayFormat::COMPACT.read(&row[0])).collect())
 }
 
-/// Those of these stored days, which the fact no longer has, whose rows have not moved to others.
+/// Of stored days that the fact no longer has, returns those whose rows have not moved to other
+/// days.
 async fn with_lost_rows(
     run: &mut Run<'_>,
-    changes: &Changes<'_>,
+    queries: &EditQueries<'_>,
     days: &DaySet,
 ) -> Result<DaySet, Halt> {
     let mut lost = DaySet::default();
     for span in spans(days) {
-        run.title(steps::step_check_rows_moved(&changes.model.fact.name));
+        run.title(steps::step_check_rows_moved(&queries.model.fact.name));
         let span = Days { first: span.first(), last: span.last() };
-        lost.add(&read_days(run, changes.days_with_lost_rows(span).sql(changes.sql)).await?);
+        lost.add(&read_days(run, queries.days_with_lost_rows(span).sql(queries.sql)).await?);
     }
     Ok(lost.shared_with(days))
 }
 
 async fn refuse_if_moved(
     run: &mut Run<'_>,
-    changes: &Changes<'_>,
+    queries: &EditQueries<'_>,
     dropped: &DaySet,
 ) -> Result<(), Halt> {
-    let Some(query) = changes.moved_out_of(dropped) else { return Ok(()) };
+    let Some(query) = queries.moved_out_of(dropped) else { return Ok(()) };
     run.title(steps::step_check_edits_on_dropped_days());
-    let answer = run.read(query.sql(changes.sql)).await?.unwrap_or_default();
+    let answer = run.read(query.sql(queries.sql)).await?.unwrap_or_default();
     let Some(row) = answer.texts().next() else { return Ok(()) };
-    let (fact, day) = (&changes.model.fact, DayFormat::COMPACT.read(&row[0]).unwrap_or_default());
+    let (fact, day) = (&queries.model.fact, DayFormat::COMPACT.read(&row[0]).unwrap_or_default());
     Err(Halt::Refused(messages::run_row_moved_from_dropped_day(
         &fact.key[0],
         &row[1],
         &fact.name,
         day,
-        changes.stored,
+        queries.stored,
     )))
 }
 
@@ -303,7 +307,7 @@ fn spans_days(model: &Model) -> bool {
         && !model.joins.iter().any(follows_the_run)
 }
 
-fn cuts(model: &Model, days: &DaySet, known: Known) -> Vec<Cut> {
+fn scopes(model: &Model, days: &DaySet, known: Known) -> Vec<RowScope> {
     let spans = match spans_days(model) {
         true => spans(days),
         false => days.days().map(|day| DaySet::between(day, day)).collect(),

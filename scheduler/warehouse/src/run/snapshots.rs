@@ -16,11 +16,12 @@ const MEMO: &str = "digests of snapshots";
 #[derive(Default)]
 pub(super) struct Corrections {
     pub days: DaySet,
-    /// Only for a run that has succeeded, so that a retry finds the same days.
+    /// These are stored only once the run has succeeded, so that a retry finds the same days.
     pub records: Vec<Record>,
 }
 
-/// `casts` has the columns that cannot be compared as they are.
+/// Finds the built days whose snapshots have changed. `casts` has the columns that cannot be
+/// compared as they are.
 pub(super) async fn find_corrections(
     run: &mut Run<'_>,
     (history, casts): (&History, &BTreeMap<Name, String>),
@@ -28,7 +29,7 @@ pub(super) async fn find_corrections(
     sql: &dyn Dialect,
 ) -> Result<Corrections, Halt> {
     let (source, producers, mut loaded) =
-        (&history.source, checks::ask(run).await?, DaySet::default());
+        (&history.source, checks::producers(run).await?, DaySet::default());
     for input in source.loads().iter().filter(|input| producers.reach(input).is_wide()) {
         let mut runs =
             standing.upkeep.unread.get(&input.producer.task).cloned().unwrap_or_default();

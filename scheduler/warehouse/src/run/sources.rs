@@ -1,4 +1,4 @@
-//! A run's look at its tables: what has changed in them, and which built days that makes wrong.
+//! A run's survey of its tables: what has changed in them, and which built days that makes wrong.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use super::expiry::{find_earlier_expiry, refuse_if_gone};
 use super::{Halt, Run, steps};
 use crate::dialect::Dialect;
 use crate::known::{Producers, Standing, written_by};
-use crate::survey::{Ask, Changes, Look, Survey, Surveys, Watch};
+use crate::survey::{QuerySender, Survey, Surveyor, Surveys, TableChanges, TableUse};
 use crate::{Answer, Days, EARLIEST, LATEST, Table, TableKind, TableName};
 
 const DAY: DayCount = DayCount::new(1);
@@ -24,10 +24,10 @@ const SETTLING: u16 = 7;
 const AWAITED: DayCount = DayCount::new(92);
 
 #[async_trait]
-impl Ask for Run<'_> {
+impl QuerySender for Run<'_> {
     type Error = Halt;
 
-    async fn ask(&mut self, title: Message, sql: String) -> Result<Option<Answer>, Halt> {
+    async fn query(&mut self, title: Message, sql: String) -> Result<Option<Answer>, Halt> {
         self.title(title);
         self.read(sql).await
     }
@@ -38,23 +38,23 @@ impl Ask for Run<'_> {
 }
 
 pub(super) struct Sources<'a> {
-    watches: BTreeMap<&'a TableName, Vec<Watch<'a>>>,
+    table_uses: BTreeMap<&'a TableName, Vec<TableUse<'a>>>,
     pub surveys: Surveys,
     sql: &'a dyn Dialect,
 }
 
-/// What one look has found.
+/// What one survey of the sources has found.
 #[derive(Default)]
-pub(super) struct News {
+pub(super) struct SourceChanges {
     /// The built days whose rows have changed.
     pub outdated: DaySet,
-    /// Those that are only flagged, since writing them again could lose something.
+    /// These days are only flagged as stale, since writing them again could lose data.
     pub suspect: DaySet,
-    /// For a stored model whose fact has `changed_at`, which compares those days' rows itself.
-    pub of_edited_fact: Changes,
+    /// The changes in a fact with `changed_at`. Its stored model compares those days' rows itself.
+    pub of_edited_fact: TableChanges,
 }
 
-/// What the loaders of one table have done since the last look.
+/// What the loaders of one table have done since the last survey.
 #[derive(Default)]
 struct Loads {
     /// The dates of their runs, whose readers the edges have made stale.
@@ -84,28 +84,28 @@ impl Loads {
 
 impl<'a> Sources<'a> {
     pub fn new(run: &Run<'a>, standing: &Standing, sql: &'a dyn Dialect) -> Self {
-        let mut watches: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for watch in Watch::of_build(run.job.build) {
-            watches.entry(&watch.table.name).or_default().push(watch);
+        let mut table_uses: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for table_use in TableUse::of_build(run.job.build) {
+            table_uses.entry(&table_use.table.name).or_default().push(table_use);
         }
         let recall =
             |table: &&TableName| Some(((*table).clone(), Survey::recall(&standing.memos, table)?));
-        Self { surveys: watches.keys().filter_map(recall).collect(), watches, sql }
+        Self { surveys: table_uses.keys().filter_map(recall).collect(), table_uses, sql }
     }
 
     /// Counts the partitions that these dates read. For the run's own dates, with the days of its
     /// fact that have `edited` rows, it also looks at all that is new.
-    pub async fn look(
+    pub async fn survey(
         &mut self,
         run: &mut Run<'_>,
         (dates, edited): (&DaySet, Option<&DaySet>),
         standing: &Standing,
         producers: &Producers,
-    ) -> Result<News, Halt> {
-        let (job, mut news) = (run.job, News::default());
+    ) -> Result<SourceChanges, Halt> {
+        let (job, mut found) = (run.job, SourceChanges::default());
         let latest = standing.built.last().map_or(job.bizdate, |last| last.max(job.bizdate));
-        for (&name, watches) in &self.watches {
-            let (table, is_plain) = (watches[0].table, watches[0].is_plain());
+        for (&name, table_uses) in &self.table_uses {
+            let (table, is_plain) = (table_uses[0].table, table_uses[0].is_plain());
             let has_edits = table.changed_at.is_some() && table.is_incremental();
             if edited.is_none() && (has_edits || table.partition().is_none()) {
                 continue;
@@ -116,14 +116,17 @@ impl<'a> Sources<'a> {
             let is_kept_zipper = matches!(table.kind, TableKind::Zipper(_))
                 && table.producers.iter().all(|producer| !producer.is_generated);
             let loads = Loads::of(table, standing, producers);
-            let (read, asked) = read_by(watches, dates, &survey, job.zone);
+            let (read, asked) = read_by(table_uses, dates, &survey, job.zone);
             // The run has waited for the loads of the days that it reads.
-            let awaited =
-                if watches.iter().all(|watch| watch.times.is_empty()) { &read } else { dates };
+            let awaited = if table_uses.iter().all(|table_use| table_use.times.is_empty()) {
+                &read
+            } else {
+                dates
+            };
             let mut untrusted = producers.untrusted(table).without(awaited);
             untrusted.add(&producers.torn(table));
-            let mut look = Look {
-                watches,
+            let mut surveyor = Surveyor {
+                table_uses,
                 zone: job.zone,
                 latest,
                 asked,
@@ -134,32 +137,34 @@ impl<'a> Sources<'a> {
             };
             let mut corrected = DaySet::default();
             if let Some(edited) = edited {
-                look.asked.add(&match is_new || look.changes_anywhere {
+                surveyor.asked.add(&match is_new || surveyor.changes_anywhere {
                     true => Days::default().set(),
                     false => unsettled(table, &survey, latest),
                 });
-                look.reloaded.add(&loads.runs);
-                // With no loader to tell, a rerun is the only word that a partition has changed.
+                surveyor.reloaded.add(&loads.runs);
+                // A table without a loader reports no changes, so a rerun is the only sign of one.
                 if table.producers.is_empty() {
-                    look.reloaded.add(&dates.shared_with(&standing.built));
+                    surveyor.reloaded.add(&dates.shared_with(&standing.built));
                 }
                 if has_edits {
-                    look.reloaded.add(edited);
+                    surveyor.reloaded.add(edited);
                 } else {
-                    let days = to_digest(&look, &loads, dates, producers, is_new);
-                    corrected =
-                        look.corrected(run, &mut survey, &days).await?.shared_with(&survey.held);
+                    let days = to_digest(&surveyor, &loads, dates, producers, is_new);
+                    corrected = surveyor
+                        .corrected(run, &mut survey, &days)
+                        .await?
+                        .shared_with(&survey.held);
                     if table.producers.is_empty() {
-                        corrected = corrected.shared_with(&look.reloaded);
+                        corrected = corrected.shared_with(&surveyor.reloaded);
                     }
                 }
-                look.reloaded.add(&corrected);
-                look.asked.add(&loads.rewritten);
-                look.asked.add(&loads.runs);
+                surveyor.reloaded.add(&corrected);
+                surveyor.asked.add(&loads.rewritten);
+                surveyor.asked.add(&loads.runs);
             }
-            let Some(mut changes) = look.update(run, &mut survey).await? else { continue };
+            let Some(mut changes) = surveyor.update(run, &mut survey).await? else { continue };
             if is_new {
-                find_earlier_expiry(run, &look, &mut survey, standing).await?;
+                find_earlier_expiry(run, &surveyor, &mut survey, standing).await?;
             }
             self.surveys.insert(name.clone(), survey);
             warn_if_late(run, table, &changes);
@@ -172,35 +177,43 @@ impl<'a> Sources<'a> {
                 changes.gone = changes.gone.without(&loads.runs);
             }
             if has_edits {
-                news.of_edited_fact = changes;
+                found.of_edited_fact = changes;
                 continue;
             }
             refuse_if_gone(run, table, &changes.gone)?;
             changes.partitions.add(&corrected);
             // The edges have made a load's own readers stale, but not those of its rows' other dates.
-            if watches.iter().any(|watch| !watch.times.is_empty()) {
+            if table_uses.iter().any(|table_use| !table_use.times.is_empty()) {
                 changes.partitions.add(&loads.runs);
             } else if !is_kept_zipper {
                 changes.partitions = changes.partitions.without(&loads.runs);
             }
             let mut written = standing.built.clone();
             written.add(&standing.upkeep.marks.judged);
-            let suspect = Changes { partitions: changes.suspect.clone(), ..Changes::default() };
-            for watch in watches {
-                news.outdated.add(&watch.affected(&written, &changes, job.zone));
-                news.suspect.add(&watch.affected(&written, &suspect, job.zone));
+            let suspect =
+                TableChanges { partitions: changes.suspect.clone(), ..TableChanges::default() };
+            for table_use in table_uses {
+                found.outdated.add(&table_use.affected(&written, &changes, job.zone));
+                found.suspect.add(&table_use.affected(&written, &suspect, job.zone));
             }
         }
-        Ok(news)
+        Ok(found)
     }
 }
 
 /// The partitions that these dates read, and those of them that are worth counting again.
-fn read_by(watches: &[Watch], dates: &DaySet, survey: &Survey, zone: &str) -> (DaySet, DaySet) {
+fn read_by(
+    table_uses: &[TableUse],
+    dates: &DaySet,
+    survey: &Survey,
+    zone: &str,
+) -> (DaySet, DaySet) {
     let (mut read, mut counted) = (DaySet::default(), DaySet::default());
     let kept = survey.held.within(survey.expired.map_or(EARLIEST, |day| day + DAY), LATEST);
-    for (watch, day) in watches.iter().flat_map(|watch| dates.days().map(move |day| (watch, day))) {
-        let partitions = watch.partitions(day, survey, zone);
+    for (table_use, day) in
+        table_uses.iter().flat_map(|table_use| dates.days().map(move |day| (table_use, day)))
+    {
+        let partitions = table_use.partitions(day, survey, zone);
         counted
             .add(&partitions.within(partitions.last().unwrap_or(day).min(day) - RECOUNTED, LATEST));
         // If the table drops its oldest days, this one goes first.
@@ -212,31 +225,32 @@ fn read_by(watches: &[Watch], dates: &DaySet, survey: &Survey, zone: &str) -> (D
 
 /// The partitions that may have as many rows as before, and yet other ones.
 fn to_digest(
-    look: &Look,
+    surveyor: &Surveyor,
     loads: &Loads,
     dates: &DaySet,
     producers: &Producers,
     is_new: bool,
 ) -> DaySet {
-    let (table, mut days) = (look.watches[0].table, loads.rewritten.clone());
-    if table.producers.is_empty() && look.watches.iter().any(Watch::shares_partitions) {
+    let (table, mut days) = (surveyor.table_uses[0].table, loads.rewritten.clone());
+    if table.producers.is_empty() && surveyor.table_uses.iter().any(TableUse::shares_partitions) {
         days.add(dates);
     }
-    // A later look has nothing to compare with otherwise.
+    // The first survey takes digests too, or a later one would have nothing to compare with.
     let reaches = table.loads().into_iter().map(|input| producers.reach(&input));
     reaches
         .filter(|reach| is_new && reach.is_wide())
         .for_each(|reach| days.add(&written_by(reach, dates)));
-    days.without(&look.untrusted)
+    days.without(&surveyor.untrusted)
 }
 
-fn warn_if_late(run: &mut Run<'_>, table: &Table, changes: &Changes) {
+fn warn_if_late(run: &mut Run<'_>, table: &Table, changes: &TableChanges) {
     if let Some(late) = table.late().filter(|&late| changes.lateness > late.into()) {
         run.driver.note(steps::run_rows_later_than_declared(&table.name, changes.lateness, late));
     }
 }
 
-/// The days that may have got rows with nobody telling. Most have none, and cost nothing to count.
+/// The days that may have gained rows without a load that Rota knows of. Most have none, and cost
+/// nothing to count.
 fn unsettled(table: &Table, survey: &Survey, latest: NaiveDate) -> DaySet {
     let Some((first, last)) = survey.held.first().zip(survey.held.last()) else {
         return Days::default().set();

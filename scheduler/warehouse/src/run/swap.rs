@@ -1,6 +1,6 @@
 //! Swaps a zipper's staged history in, and finishes a swap that was cut off.
 
-use super::storage::{Layout, Typed};
+use super::storage::{Layout, TypedColumn};
 use super::zipper::{EXPIRED, Zipper};
 use super::{Halt, Record, Run, Turn, messages, steps, target, turns};
 use crate::known::SWAPPING;
@@ -44,7 +44,7 @@ impl Zipper<'_> {
         if self.storage.replaces_atomically() {
             return self.storage.replace(run, &self.table, WHOLE, rows).await;
         }
-        // A reader would see it half done.
+        // The run locks the table, since a reader would otherwise see it half replaced.
         run.driver.take(Turn::Alone(self.table.name.clone())).await?;
         run.driver.record(vec![Record::Memo(SWAPPING.into(), Some(number.to_string()))]).await?;
         self.storage.replace(run, &self.table, WHOLE, rows).await?;
@@ -69,7 +69,7 @@ impl Zipper<'_> {
             let found = run
                 .inspect(format!("SELECT * FROM {} WHERE 1 = 0", sql.table(&stage.name)))
                 .await?;
-            let column = |wanted: &Typed| {
+            let column = |wanted: &TypedColumn| {
                 let is_own = |found: &String| {
                     let found =
                         found.strip_prefix(&format!("{}.", stage.name.table)).unwrap_or(found);

@@ -3,7 +3,7 @@
 use rota_message::Message;
 
 use super::job::one_line;
-use super::storage::{Layout, Storage, Typed};
+use super::storage::{Layout, Storage, TypedColumn};
 use super::{Halt, Record, Run, Turn, messages, steps};
 use crate::dialect::{Family, family};
 use crate::select::{Select, every_column};
@@ -14,7 +14,8 @@ const MARK: &str = "Built by Rota for ";
 const MAX_COMMENT_BYTES: usize = 250;
 const UNKNOWN_TYPE: &str = "<type>";
 
-/// `shape` has the columns that the run will write.
+/// Creates the table or adds its missing columns, and returns its layout. `shape` has the columns
+/// that the run will write.
 pub(super) async fn ensure(
     run: &mut Run<'_>,
     storage: &mut dyn Storage,
@@ -55,7 +56,8 @@ pub(super) async fn ensure(
     Ok(layout)
 }
 
-/// Other tables' days go stale and can be built again, but a zipper would begin anew unnoticed.
+/// Refuses to create a zipper that has been built before, since its history would silently begin
+/// anew. Other tables' days go stale, and can be built again.
 async fn check_nothing_is_lost(run: &mut Run<'_>) -> Result<(), Halt> {
     let (job, standing) = (run.job, run.own_standing().await?);
     let first =
@@ -154,7 +156,7 @@ async fn wanted(
     };
     let columns = target.columns.iter().enumerate().map(|(position, column)| {
         let found = described.as_ref().and_then(|types| types.get(position));
-        Typed {
+        TypedColumn {
             name: column.name.clone(),
             type_name: found.map_or(UNKNOWN_TYPE.into(), |found| storage.column_type(found)),
             comment: short(&column.comment),
@@ -202,7 +204,7 @@ async fn compare(
     run: &mut Run<'_>,
     storage: &dyn Storage,
     wanted: &Layout,
-) -> Result<Option<(Layout, Vec<Typed>)>, Halt> {
+) -> Result<Option<(Layout, Vec<TypedColumn>)>, Halt> {
     let (name, sql) = (&wanted.name, storage.sql());
     if !is_there(run, storage, name, &wanted.mark).await? {
         return Ok(None);
@@ -222,7 +224,7 @@ async fn compare(
             Some(needed) if storage.holds(stored, &needed.type_name) => {
                 columns.push(needed.clone())
             }
-            // Such a table is from when every division gave a double. It goes on as it was.
+            // This table dates from when every division gave a double. It keeps that type.
             Some(needed)
                 if run.job.build.fragments().iter().any(|sql| sql.divides_exactly())
                     && matches!(
@@ -230,7 +232,7 @@ async fn compare(
                         (Family::Float { is_double: true }, Family::Decimal(..))
                     ) =>
             {
-                columns.push(Typed { type_name: stored.clone(), ..needed.clone() });
+                columns.push(TypedColumn { type_name: stored.clone(), ..needed.clone() });
             }
             Some(needed) => {
                 let new = &needed.type_name;
@@ -238,7 +240,7 @@ async fn compare(
             }
             None if wanted.partition.as_ref().is_some_and(is_named) => has_partition = true,
             None if Name::exact(column).is_own() => {
-                columns.push(Typed {
+                columns.push(TypedColumn {
                     name: Name::exact(column),
                     type_name: stored.clone(),
                     comment: String::new(),
@@ -252,7 +254,7 @@ async fn compare(
     if !has_partition {
         return Err(refuse(messages::target_partitioned_otherwise(name)));
     }
-    let is_missing = |needed: &&Typed| columns.iter().all(|held| held.name != needed.name);
+    let is_missing = |needed: &&TypedColumn| columns.iter().all(|held| held.name != needed.name);
     let missing = wanted.columns.iter().filter(is_missing).cloned().collect();
     Ok(Some((Layout { columns, ..wanted.clone() }, missing)))
 }

@@ -39,7 +39,7 @@ pub(super) fn edited_since(
     let per_second = match seen.len() {
         10 => 1,
         13 => 1000,
-        // A counter. As text it would not sort.
+        // The value is a counter, which would not sort as text.
         _ => return (!is_text).then(|| value.to_string()),
     };
     let last_run = last_run.and_time(NaiveTime::MIN).and_utc().timestamp() * per_second;

@@ -12,9 +12,9 @@ use crate::Standing;
 use crate::select::{Guards, Replay, Select};
 use crate::{DEFAULT_LIFECYCLE, DayFormat, History, Name, Target};
 
-/// Keeps a statement within every engine's limits.
+/// This limit keeps a statement within the size that every engine takes.
 const DAYS_A_STATEMENT: usize = 50;
-/// Rows that ended on or before this day have been dropped.
+/// This memo holds the day up to which ended rows have been dropped.
 pub(super) const EXPIRED: &str = "expired";
 
 pub(super) struct Zipper<'a> {
@@ -160,6 +160,6 @@ impl Zipper<'_> {
         }
         let mut guards = Guards { sql, list: Vec::new() };
         replay.guard(&mut guards);
-        checks::pass(run, guards.list).await
+        checks::run_guards(run, guards.list).await
     }
 }

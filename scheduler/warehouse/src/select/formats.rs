@@ -2,12 +2,12 @@
 
 use rota_message::Message;
 
-use super::cut::Cut;
-use super::guards::{Guards, Verdict};
+use super::guards::{FailureRule, Guards};
 use super::messages;
 use super::model::ModelRows;
 use super::query::{Select, indented};
 use super::scan::Scan;
+use super::scope::RowScope;
 use crate::declare::messages::{day_column_of_model, day_column_of_table};
 use crate::{DayFormat, Field, Name, TableKind};
 
@@ -15,12 +15,14 @@ impl Guards<'_> {
     pub(super) fn time_format(&mut self, rows: ModelRows, time: &Field) {
         let Some(format) = time.time_format() else { return };
         // A window on it would keep out the very values that are looked for.
-        let is_windowed = rows.cut.window.as_ref().is_some_and(|(name, _)| *name == time.name);
-        let cut =
-            Cut { window: rows.cut.window.clone().filter(|_| !is_windowed), ..rows.cut.clone() };
+        let is_windowed = rows.scope.window.as_ref().is_some_and(|(name, _)| *name == time.name);
+        let scope = RowScope {
+            window: rows.scope.window.clone().filter(|_| !is_windowed),
+            ..rows.scope.clone()
+        };
         let written =
             vec![(format.written(&time.sql.operand(self.sql), self.sql), Name::own("day"))];
-        let days = ModelRows { cut: &cut, ..rows }.joined(written, &rows.model.joins);
+        let days = ModelRows { scope: &scope, ..rows }.joined(written, &rows.model.joins);
         self.days(days, format, day_column_of_model(time.name.as_str(), rows.model.name.as_str()));
     }
 
@@ -55,7 +57,7 @@ impl Guards<'_> {
         self.add(
             messages::step_check_day_format(&column),
             select,
-            Verdict::Days { format, column },
+            FailureRule::Days { format, column },
         );
     }
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 use rota_message::Message;
 
-use super::cut::Cut;
 use super::messages;
 use super::model::ModelRows;
 use super::query::{Select, indented};
 use super::scan::{Scan, When};
+use super::scope::RowScope;
 use crate::dialect::Dialect;
 use crate::known::Known;
 use crate::{Aggregate, EARLIEST, Field};
@@ -23,12 +23,12 @@ pub(super) const EXAMPLES: &str = "LIMIT 3";
 pub(crate) struct Guard {
     pub title: Message,
     pub sql: String,
-    pub verdict: Verdict,
+    pub rule: FailureRule,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Verdict {
-    /// Any row is an example of this fault, and the second text is the way out.
+pub(crate) enum FailureRule {
+    /// Any row is an example of the fault in the first message. The second says what to do.
     FailsOnRows(Message, Message),
     FailsIfEmpty(Message),
     /// Each value must be a day in this format.
@@ -38,7 +38,7 @@ pub(crate) enum Verdict {
     },
 }
 
-/// A survey finds most empty snapshots, and a guard the others. Both say the same.
+/// A survey finds most empty snapshots and a guard finds the rest, so they share these messages.
 impl Table {
     fn snapshot_name(&self, day: Option<NaiveDate>) -> Message {
         self.partition().zip(day).map_or_else(
@@ -68,29 +68,30 @@ pub(crate) struct Guards<'a> {
 }
 
 impl Guards<'_> {
-    pub(super) fn add(&mut self, title: Message, select: Select, verdict: Verdict) {
-        let guard = Guard { title, sql: select.sql(self.sql), verdict };
+    pub(super) fn add(&mut self, title: Message, select: Select, rule: FailureRule) {
+        let guard = Guard { title, sql: select.sql(self.sql), rule };
         if !self.list.contains(&guard) {
             self.list.push(guard);
         }
     }
 
-    pub fn of_aggregate(&mut self, aggregate: &Aggregate, cut: Cut, known: Known) {
-        let (model, cut, sql) = (&aggregate.model, known.narrow(aggregate, cut), self.sql);
-        let (rows, zippers) = (ModelRows { model, cut: &cut, sql }, known.zipper_beginnings(model));
+    pub fn of_aggregate(&mut self, aggregate: &Aggregate, scope: RowScope, known: Known) {
+        let (model, scope, sql) = (&aggregate.model, known.narrow(aggregate, scope), self.sql);
+        let (rows, zippers) =
+            (ModelRows { model, scope: &scope, sql }, known.zipper_beginnings(model));
         let Some((task, table)) = rows.stored() else {
             let is_surveyed = |time: &Field| {
                 aggregate.is_restated_by_loads() && aggregate.time.as_ref() == Some(&time.name)
             };
             return self.of_model(rows, &zippers, &is_surveyed);
         };
-        let (standing, (mut stored, cut)) =
+        let (standing, (mut stored, scope)) =
             (known.producers.get(task), rows.over_stored(table, true));
         // The model's run has checked each day's keys, and one from the first release kept none.
-        if cut.fact.only().is_some() || standing.upkeep.marks.judged.is_empty() {
+        if scope.fact.only().is_some() || standing.upkeep.marks.judged.is_empty() {
             stored.fact.key.clear();
         }
-        let rows = ModelRows { model: &stored, cut: &cut, sql };
+        let rows = ModelRows { model: &stored, scope: &scope, sql };
         self.of_model(rows, &zippers, &|time| {
             time.sql.heads().all(|alias| *alias == model.fact_alias)
         });
@@ -100,7 +101,8 @@ impl Guards<'_> {
         }
     }
 
-    /// For rows that are read from the model's own tables. `zippers` has the first day of each.
+    /// Adds the guards for rows that are read from the model's own tables. `zippers` has each
+    /// zipper's first day.
     pub fn of_model(
         &mut self,
         rows: ModelRows,
@@ -153,15 +155,15 @@ impl Guards<'_> {
         let (sql, joins) = (self.sql, &rows.model.joins);
         let mut also =
             format.within(date, Days { first: Some(EARLIEST), last: begins.pred_opt() }, sql);
-        also.extend(rows.cut.also.iter().cloned());
-        let cut = Cut { also, ..rows.cut.clone() };
+        also.extend(rows.scope.also.iter().cloned());
+        let scope = RowScope { also, ..rows.scope.clone() };
         let columns = vec![(format.written(date, sql), Name::folded("day"))];
-        let select = ModelRows { cut: &cut, ..rows }.joined(columns, &joins[..position]);
+        let select = ModelRows { scope: &scope, ..rows }.joined(columns, &joins[..position]);
         let table = &joins[position].table.name;
         self.add(
             messages::step_check_history_begins(table),
             select.group(1).then(EXAMPLES),
-            Verdict::FailsOnRows(
+            FailureRule::FailsOnRows(
                 messages::guard_history_begins_late(table),
                 messages::guard_load_earlier_history(),
             ),
@@ -182,14 +184,14 @@ impl Guards<'_> {
         self.add(
             messages::step_check_every_row_stored(&table.name),
             select.then(EXAMPLES),
-            Verdict::FailsOnRows(
+            FailureRule::FailsOnRows(
                 messages::guard_rows_before_start(&table.name, start),
                 messages::guard_move_model_start(),
             ),
         );
     }
 
-    /// For a result table that another system fills.
+    /// Adds the guard for a result table that another system fills.
     pub fn of_external(&mut self, table: &TableName, by: &[Name], day: NaiveDate) {
         let (ds, sql) = (Target::usual_partition(), self.sql);
         let keys = [&ds.column].into_iter().chain(by);
@@ -204,7 +206,7 @@ impl Guards<'_> {
         self.add(
             messages::step_check_unique_keys(table),
             select.then("HAVING count(*) > 1").then(EXAMPLES),
-            Verdict::FailsOnRows(messages::guard_key_repeated(table), way_out),
+            FailureRule::FailsOnRows(messages::guard_key_repeated(table), way_out),
         );
     }
 
@@ -253,7 +255,7 @@ impl Guards<'_> {
         self.add(
             messages::step_check_overlaps(table),
             select.then(EXAMPLES),
-            Verdict::FailsOnRows(
+            FailureRule::FailsOnRows(
                 messages::guard_rows_overlap(table),
                 messages::guard_repair_overlaps(),
             ),
@@ -272,7 +274,7 @@ impl Guards<'_> {
         self.add(
             messages::step_check_has_rows(which, table),
             select.filter(scan.by_day()).then("LIMIT 1"),
-            Verdict::FailsIfEmpty(messages::guard_table_empty(
+            FailureRule::FailsIfEmpty(messages::guard_table_empty(
                 which,
                 table,
                 &messages::guard_load_it(),
@@ -305,13 +307,16 @@ impl Guards<'_> {
         );
         let lacking = [format!("held.{name} IS NULL"), format!("wanted.{name} <> ''")];
         // A stored day with early rows is written again on their date, when they have their snapshot.
-        let due = rows.cut.fact_dates.map(|_| DayFormat::COMPACT.literal(rows.cut.last, sql));
+        let due = rows.scope.fact_dates.map(|_| DayFormat::COMPACT.literal(rows.scope.last, sql));
         let select = Select::new(vec![(format!("wanted.{name}"), day)], from)
             .filter(lacking.into_iter().chain(due.map(|due| format!("wanted.{name} <= {due}"))));
         self.add(
             messages::step_check_snapshots_for_facts(table),
             select.then(EXAMPLES),
-            Verdict::FailsOnRows(scan.table.empty_on_a_day_of_facts(), messages::guard_load_it()),
+            FailureRule::FailsOnRows(
+                scan.table.empty_on_a_day_of_facts(),
+                messages::guard_load_it(),
+            ),
         );
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 
-use super::guards::{EXAMPLES, Guards, Verdict};
+use super::guards::{EXAMPLES, FailureRule, Guards};
 use super::messages;
 use super::query::{Select, With, union_all};
 use super::scan::{Scan, When};
@@ -14,7 +14,7 @@ use crate::{DayFormat, Days, History, Name, TableName, Validity};
 /// Rewinds history to before the first of some days, and applies the snapshot of each.
 pub(crate) struct Replay<'a> {
     pub history: &'a History,
-    /// Ascending, and never empty.
+    /// The days ascend, and there is at least one.
     pub days: &'a [NaiveDate],
     /// The tracked columns whose own types cannot be compared or stored, each in one that can.
     pub casts: &'a BTreeMap<Name, String>,
@@ -55,7 +55,7 @@ impl Replay<'_> {
         Select::new(columns, scan.from()).filter(conditions.into_iter().chain(listed))
     }
 
-    /// Has the zipper's columns and their types.
+    /// A query that has the zipper's columns, with their types.
     pub fn shape(&self) -> Select {
         let Validity { from, to, .. } = Validity::built();
         let day = format!("CAST({} AS {})", self.day(self.days[0]), self.sql.text_type());
@@ -100,14 +100,14 @@ impl Replay<'_> {
         guards.add(
             messages::step_check_source_keys(source),
             select.then(format!("HAVING count(*) > 1{nulls}")).then(EXAMPLES),
-            Verdict::FailsOnRows(
+            FailureRule::FailsOnRows(
                 messages::guard_key_null_or_repeated(source),
                 messages::guard_repair_rows(),
             ),
         );
     }
 
-    /// Rows that ended on or before `expired` are left out.
+    /// The new history. Rows that ended on or before `expired` are left out.
     pub fn select(&self, old: &TableName, expired: Option<NaiveDate>) -> Select {
         let (sql, Validity { from, to, .. }) = (self.sql, Validity::built());
         let mut with = With::new(sql, [&self.history.source.name, old]);

@@ -1,30 +1,30 @@
 //! The queries: a model's rows, an indicator's values, a zipper's history, and the guards.
 
-mod changes;
-mod cut;
-mod each;
+mod date_table;
+mod edits;
 mod filter;
 mod formats;
+mod formula;
 mod guards;
 mod history;
 pub(crate) mod messages;
 mod model;
 mod query;
 mod scan;
-mod sheet;
+mod scope;
 mod sums;
 mod values;
 
-pub(crate) use self::cut::{Cut, Reading};
-pub(crate) use changes::{Changes, Edited};
-pub(crate) use each::Each;
+pub(crate) use self::scope::{ReadMode, RowScope};
+pub(crate) use date_table::DateTable;
+pub(crate) use edits::{EditQueries, EditedTable};
 pub use filter::Filter;
-pub(crate) use guards::{Guard, Guards, Verdict};
+pub(crate) use guards::{FailureRule, Guard, Guards};
 pub(crate) use history::Replay;
 pub(crate) use model::ModelRows;
 pub(crate) use query::{Select, With, indented};
 pub(crate) use sums::{rounded_sum, sums_to_check};
-pub(crate) use values::{Over, Values, applied};
+pub(crate) use values::{ManyDates, Values, applied};
 
 use self::scan::{Scan, When};
 use crate::dialect::Dialect;

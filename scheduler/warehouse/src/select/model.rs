@@ -4,45 +4,45 @@ use std::collections::BTreeSet;
 
 use rota_core::TaskName;
 
-use super::cut::{Cut, Reading};
 use super::query::{Select, With, indented, union_all};
 use super::scan::{Scan, When};
+use super::scope::{ReadMode, RowScope};
 use crate::dialect::Dialect;
 use crate::{AsOf, DayFormat, Days, Field, Join, JoinKind, Model, Name, TableKind, TableName};
 
 #[derive(Clone, Copy)]
 pub(crate) struct ModelRows<'a> {
     pub model: &'a Model,
-    pub cut: &'a Cut,
+    pub scope: &'a RowScope,
     pub sql: &'a dyn Dialect,
 }
 
 impl<'a> ModelRows<'a> {
     pub(super) fn fact_scan(&self) -> Scan<'a> {
         let Model { fact, fact_alias, .. } = self.model;
-        let when = self.cut.partitions.as_ref().map_or(self.on(self.cut.fact), When::Only);
+        let when = self.scope.partitions.as_ref().map_or(self.on(self.scope.fact), When::Only);
         Scan { table: fact, when, alias: Some(fact_alias), sql: self.sql }
     }
 
-    /// The fact's days, of which for several dates only some snapshots are needed.
+    /// Which of the fact's days are read. For several dates, only some snapshots are needed.
     fn on(&self, days: Days) -> When<'a> {
-        match &self.cut.each {
-            Some(each) if self.model.fact.has_snapshots() => When::Among(&each.lasts),
+        match &self.scope.date_table {
+            Some(date_table) if self.model.fact.has_snapshots() => When::Among(&date_table.lasts),
             _ => When::Days(days),
         }
     }
 
-    /// `fact_dates` are the days that the rows joined to it can have.
+    /// The scan of a joined table. `fact_dates` are the days that the facts joined to it can have.
     pub(super) fn scan(&self, join: &'a Join, fact_dates: Days) -> Scan<'a> {
         let up_to = |last| When::Days(Days { first: None, last });
         let has_times = self.fact_date().is_some_and(|(_, format)| !format.is_whole());
         let when = match (&join.table.kind, join.as_of) {
             _ if !join.table.is_read_by_date() => up_to(None),
             (_, AsOf::Latest) => When::Latest,
-            (TableKind::Incremental { .. }, _) => up_to(Some(self.cut.bizdate)),
-            (_, AsOf::BusinessDate) => match &self.cut.each {
-                Some(each) => When::Among(&each.bizdates),
-                None => When::Days(Days::one(self.cut.bizdate)),
+            (TableKind::Incremental { .. }, _) => up_to(Some(self.scope.bizdate)),
+            (_, AsOf::BusinessDate) => match &self.scope.date_table {
+                Some(date_table) => When::Among(&date_table.bizdates),
+                None => When::Days(Days::one(self.scope.bizdate)),
             },
             (TableKind::Zipper(valid), _) if has_times && !valid.format.is_whole() => {
                 When::During(fact_dates)
@@ -53,10 +53,10 @@ impl<'a> ModelRows<'a> {
     }
 
     pub(super) fn fact_dates(&self) -> Days {
-        match (&self.model.fact_date, &self.cut.window) {
-            (None, _) => self.cut.fact,
+        match (&self.model.fact_date, &self.scope.window) {
+            (None, _) => self.scope.fact,
             (Some(fact_date), Some((time, window))) if fact_date == time => *window,
-            (Some(_), _) => self.cut.fact_dates.unwrap_or_default(),
+            (Some(_), _) => self.scope.fact_dates.unwrap_or_default(),
         }
     }
 
@@ -64,13 +64,16 @@ impl<'a> ModelRows<'a> {
     pub(super) fn fact_date(&self) -> Option<(String, DayFormat)> {
         match self.model.fact_date.as_ref().and_then(|name| self.model.field(name)) {
             Some(field) => Some((field.sql.operand(self.sql), field.time_format()?)),
-            None if self.model.fact.has_snapshots() => self.each_last(),
+            None if self.model.fact.has_snapshots() => self.last_of_each_date(),
             None => self.fact_partition(),
         }
     }
 
-    fn each_last(&self) -> Option<(String, DayFormat)> {
-        self.cut.each.as_ref().map(|each| (each.last.clone(), DayFormat::COMPACT))
+    fn last_of_each_date(&self) -> Option<(String, DayFormat)> {
+        self.scope
+            .date_table
+            .as_ref()
+            .map(|date_table| (date_table.last.clone(), DayFormat::COMPACT))
     }
 
     pub(super) fn fact_partition(&self) -> Option<(String, DayFormat)> {
@@ -90,12 +93,12 @@ impl<'a> ModelRows<'a> {
     pub fn joined(&self, columns: Vec<(String, Name)>, joins: &'a [Join]) -> Select {
         let fact = self.fact_scan();
         let mut from = fact.from();
-        let mut dates = self.cut.each.as_ref().map(|each| {
+        let mut dates = self.scope.date_table.as_ref().map(|date_table| {
             let on = match self.fact_partition() {
-                Some((partition, format)) => each.fact.around(&partition, format, self.sql),
-                None => fact.as_of(&each.last, DayFormat::COMPACT),
+                Some((partition, format)) => date_table.fact.around(&partition, format, self.sql),
+                None => fact.as_of(&date_table.last, DayFormat::COMPACT),
             };
-            inner_join(&each.from, &on)
+            inner_join(&date_table.from, &on)
         });
         for join in joins {
             // The dates multiply the rows, so they come as late as they can.
@@ -104,7 +107,7 @@ impl<'a> ModelRows<'a> {
             // The scan of one day needs no further condition.
             let date = self.fact_date().filter(|(_, format)| {
                 self.model.fact_date.is_some()
-                    || self.cut.fact.only().is_none()
+                    || self.scope.fact.only().is_none()
                     || !format.is_whole()
                     || join.table.is_incremental()
             });
@@ -114,16 +117,16 @@ impl<'a> ModelRows<'a> {
         let is_joined = |alias: &Name| {
             *alias == self.model.fact_alias || joins.iter().any(|join| join.alias == *alias)
         };
-        let window = self.cut.window.iter().filter_map(|(time, _)| {
+        let window = self.scope.window.iter().filter_map(|(time, _)| {
             let field = self.model.field(time).filter(|field| field.sql.heads().all(is_joined))?;
-            Some(self.cut.in_window(&field.sql.operand(self.sql), field.time_format()?, self.sql))
+            Some(self.scope.in_window(&field.sql.operand(self.sql), field.time_format()?, self.sql))
         });
         let conditions = fact.conditions().into_iter().chain(window.flatten());
-        Select::new(columns, from).filter(conditions.chain(self.cut.also.iter().cloned()))
+        Select::new(columns, from).filter(conditions.chain(self.scope.also.iter().cloned()))
     }
 
     pub(super) fn member_scan(&self, join: &'a Join) -> Scan<'a> {
-        match self.scan(join, self.cut.member_days()) {
+        match self.scan(join, self.scope.member_days()) {
             scan @ Scan { when: When::During(days), .. } => Scan { when: When::Days(days), ..scan },
             scan => scan,
         }
@@ -131,22 +134,27 @@ impl<'a> ModelRows<'a> {
 
     /// One row for each member of the right-joined table, with NULL for the fact's side.
     pub fn members(&self, fields: &[&Field]) -> Select {
-        let (side, day) = (self.model.member_side(), self.cut.member_days());
-        let mut from = self.cut.each.as_ref().map_or_else(String::new, |each| each.from.clone());
+        let (side, day) = (self.model.member_side(), self.scope.member_days());
+        let mut from = self
+            .scope
+            .date_table
+            .as_ref()
+            .map_or_else(String::new, |date_table| date_table.from.clone());
         // A scan for facts with times has every version of the day.
         let last = |join: &'a Join| {
             let is_wider = matches!(self.scan(join, day).when, When::During(_));
-            is_wider
-                .then(|| (DayFormat::COMPACT.literal(self.cut.last, self.sql), DayFormat::COMPACT))
+            is_wider.then(|| {
+                (DayFormat::COMPACT.literal(self.scope.last, self.sql), DayFormat::COMPACT)
+            })
         };
         for join in self.model.joins.iter().filter(|join| side.contains(&join.alias)) {
             from += &match join.kind {
-                JoinKind::Right if self.cut.each.is_some() => {
+                JoinKind::Right if self.scope.date_table.is_some() => {
                     let members = self.relation(join, self.member_scan(join));
-                    inner_join(&members, &self.as_of(join, self.each_last()))
+                    inner_join(&members, &self.as_of(join, self.last_of_each_date()))
                 }
                 JoinKind::Right => self.relation(join, self.member_scan(join)),
-                _ => self.join(join, day, self.each_last().or_else(|| last(join))),
+                _ => self.join(join, day, self.last_of_each_date().or_else(|| last(join))),
             };
         }
         // Joining no row gives NULLs of the right types.
@@ -176,9 +184,11 @@ impl<'a> ModelRows<'a> {
     fn as_of(&self, join: &'a Join, fact_date: Option<(String, DayFormat)>) -> Vec<String> {
         let date = match join.as_of {
             AsOf::FactDate => fact_date,
-            AsOf::BusinessDate => {
-                self.cut.each.as_ref().map(|each| (each.bizdate.clone(), DayFormat::COMPACT))
-            }
+            AsOf::BusinessDate => self
+                .scope
+                .date_table
+                .as_ref()
+                .map(|date_table| (date_table.bizdate.clone(), DayFormat::COMPACT)),
             AsOf::Latest => None,
         };
         let aliased = Scan { alias: Some(&join.alias), ..self.scan(join, Days::default()) };
@@ -193,7 +203,7 @@ impl<'a> ModelRows<'a> {
         }
         let used = self.model.columns_of(&join.alias);
         let is_dated = join.as_of == AsOf::FactDate
-            || (join.as_of == AsOf::BusinessDate && self.cut.each.is_some());
+            || (join.as_of == AsOf::BusinessDate && self.scope.date_table.is_some());
         let partition = join.table.partition().map(|partition| &partition.column);
         let dated = join.table.snapshot_columns().into_iter().chain(partition).filter(|_| is_dated);
         let mut seen = BTreeSet::new();
@@ -204,7 +214,7 @@ impl<'a> ModelRows<'a> {
         format!("{} AS {}", indented(&select), self.sql.name(&join.alias))
     }
 
-    /// All that a stored model's table holds for the cut.
+    /// All the rows that a stored model's table holds for the scope.
     pub fn to_store(self, with: &mut With) -> Select {
         let partition = self.model.partition().column;
         let fields: Vec<&Field> =
@@ -219,38 +229,38 @@ impl<'a> ModelRows<'a> {
         Select::of(&names, all, self.sql)
     }
 
-    /// A model over the stored table, and the cut of it that has the facts or else the members.
-    pub fn over_stored(&self, table: &TableName, are_facts: bool) -> (Model, Cut) {
-        let (mut cut, sql) = (self.cut.clone(), self.sql);
-        let mut model = self.model.over_stored(table, cut.reading == Reading::Rejoined);
+    /// A model over the stored table, and the scope in it of the facts, or else of the members.
+    pub fn over_stored(&self, table: &TableName, are_facts: bool) -> (Model, RowScope) {
+        let (mut scope, sql) = (self.scope.clone(), self.sql);
+        let mut model = self.model.over_stored(table, scope.read_mode == ReadMode::Rejoined);
         let partition = self.model.partition();
         let column = |name: &Name| sql.path(&mut [&self.model.fact_alias, name].into_iter());
         if !are_facts {
-            (cut.fact, cut.window, cut.partitions) = (cut.member_days(), None, None);
+            (scope.fact, scope.window, scope.partitions) = (scope.member_days(), None, None);
             model.fact.kind = TableKind::Full { partition: partition.clone(), allow_empty: true };
             model.fact_date = None;
         }
-        if let Some(copy) = cut.copy {
+        if let Some(copy) = scope.copy {
             model.fact.kind = TableKind::Plain;
-            cut.also.extend(partition.format.within(
+            scope.also.extend(partition.format.within(
                 &column(&partition.column),
                 Days::one(copy),
                 sql,
             ));
         }
         if self.model.right_join().is_some() {
-            cut.also.push(format!(
+            scope.also.push(format!(
                 "{} = {}",
                 column(&Model::has_fact_column()),
                 u8::from(are_facts)
             ));
         }
-        (model, cut)
+        (model, scope)
     }
 
     /// The model's task and table, unless its own tables are read.
     pub fn stored(&self) -> Option<&(TaskName, TableName)> {
-        self.model.stored.as_ref().filter(|_| self.cut.reading != Reading::FromSources)
+        self.model.stored.as_ref().filter(|_| self.scope.read_mode != ReadMode::FromSources)
     }
 
     /// The facts, or else the members, from the model's stored table if it has one.
@@ -258,10 +268,10 @@ impl<'a> ModelRows<'a> {
         let Some((_, table)) = self.stored() else {
             return if are_facts { self.facts(fields) } else { self.members(fields) };
         };
-        let (model, cut) = self.over_stored(table, are_facts);
+        let (model, scope) = self.over_stored(table, are_facts);
         let fields: Vec<&Field> =
             fields.iter().filter_map(|field| model.field(&field.name)).collect();
-        let mut select = ModelRows { model: &model, cut: &cut, sql: self.sql }.facts(&fields);
+        let mut select = ModelRows { model: &model, scope: &scope, sql: self.sql }.facts(&fields);
         // A member's row is in a partition, but has no fact's day.
         let partition = self.model.partition().column;
         for (value, _) in
@@ -274,7 +284,7 @@ impl<'a> ModelRows<'a> {
 }
 
 impl Model {
-    /// A field as a dimension, for which a time counts by its day.
+    /// The SQL that groups by a field. A time is grouped by its day.
     pub(crate) fn key_of(&self, name: &Name, sql: &dyn Dialect) -> String {
         let (format, column) = (self.field(name).and_then(Field::time_format), sql.name(name));
         format.map_or(column.clone(), |format| format.day_of(&column, sql))

@@ -30,7 +30,8 @@ impl Select {
         Self::new(Self::plain(names, sql), from)
     }
 
-    /// With NULL for each column that the table does not have yet. `found` tells those that it has.
+    /// Selects from a table, with NULL for each column that it does not have yet. `found` has its
+    /// columns.
     pub fn of_table<'a>(
         names: impl IntoIterator<Item = &'a Name>,
         table: &TableName,
@@ -78,7 +79,7 @@ impl Select {
         self
     }
 
-    /// With exactly these columns, in this order. One that it lacks is NULL.
+    /// Gives it exactly these columns, in this order. One that it lacks is NULL.
     pub fn arranged<'a>(mut self, names: impl IntoIterator<Item = &'a Name>) -> Self {
         let find = |name: &Name| {
             let column = self.columns.iter().find(|column| column.1 == *name);
@@ -128,7 +129,7 @@ fn is_word(text: &str) -> bool {
     text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-/// In parentheses. Dialects write no line end inside a literal, so none is changed.
+/// Indents text in parentheses. Dialects write no line end inside a literal, so none is changed.
 pub(crate) fn indented(text: &str) -> String {
     format!("(\n  {}\n)", text.replace('\n', "\n  "))
 }
@@ -137,7 +138,7 @@ pub(crate) fn indented(text: &str) -> String {
 pub(crate) struct With<'a> {
     sql: &'a dyn Dialect,
     parts: Vec<(Name, String)>,
-    /// Also the names of tables without a schema, which a part would hide.
+    /// The names in use. They include the tables without a schema, which a part would hide.
     taken: BTreeSet<Name>,
 }
 

@@ -24,7 +24,7 @@ pub(super) enum When<'a> {
 pub(super) struct Scan<'a> {
     pub table: &'a Table,
     pub when: When<'a>,
-    /// Goes before each column.
+    /// The alias goes before each column.
     pub alias: Option<&'a Name>,
     pub sql: &'a dyn Dialect,
 }
@@ -39,7 +39,7 @@ impl Scan<'_> {
         self.alias.map_or(table.clone(), |alias| format!("{table} AS {}", self.sql.name(alias)))
     }
 
-    /// It sees at most one snapshot.
+    /// Whether it reads at most one snapshot.
     pub fn is_one_day(&self) -> bool {
         match self.when {
             When::Days(days) => days.only().is_some(),
@@ -54,7 +54,7 @@ impl Scan<'_> {
         self.by_day().into_iter().chain(deleted).collect()
     }
 
-    /// The conditions but for soft deletion.
+    /// Its conditions on days, without the one on soft deletion.
     pub fn by_day(&self) -> Vec<String> {
         let mut conditions = self.on_days();
         // Of a day's several snapshots, the last one counts.

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 use rota_core::Shift;
 
-use super::cut::Cut;
-use super::each::Each;
+use super::date_table::DateTable;
 use super::model::ModelRows;
 use super::query::{Select, With, indented, union_all};
+use super::scope::RowScope;
 use crate::dialect::Dialect;
 use crate::known::Known;
 use crate::{Agg, Aggregate, Field, Fragment, Model, Name};
@@ -16,16 +16,17 @@ use crate::{Agg, Aggregate, Field, Fragment, Model, Name};
 pub(crate) struct Values<'a> {
     pub by: &'a [Name],
     pub bizdate: NaiveDate,
-    /// Otherwise the earlier window of a comparison reaches before its data begins.
+    /// This is false if the earlier window of a comparison begins before the data.
     pub has_prior: bool,
-    pub over: Option<Over<'a>>,
+    pub over: Option<ManyDates<'a>>,
     pub known: Known<'a>,
     pub sql: &'a dyn Dialect,
 }
 
-/// For many business dates at once. `by` then begins with [`Each::key`].
+/// The extra inputs of a query for many business dates at once. `by` then begins with
+/// [`DateTable::key`].
 #[derive(Clone, Copy)]
-pub(crate) struct Over<'a> {
+pub(crate) struct ManyDates<'a> {
     pub bizdates: &'a [NaiveDate],
     /// The dimensions that a reader filters by.
     pub filtered: &'a [Name],
@@ -46,17 +47,17 @@ impl Values<'_> {
         with: &mut With,
     ) -> Select {
         let (model, sql) = (&aggregate.model, self.sql);
-        let cut = match self.over {
-            Some(over) => Cut::over(aggregate, over.bizdates, shift, sql, Some(with)),
-            None => Cut::of(aggregate, self.bizdate, shift),
+        let scope = match self.over {
+            Some(over) => RowScope::over(aggregate, over.bizdates, shift, sql, Some(with)),
+            None => RowScope::of(aggregate, self.bizdate, shift),
         };
-        let cut = self.known.narrow(aggregate, cut);
-        let rows = ModelRows { model, cut: &cut, sql };
+        let scope = self.known.narrow(aggregate, scope);
+        let rows = ModelRows { model, scope: &scope, sql };
         let fields = self.fields(aggregate);
         let read = |are_facts| {
             let mut select = rows.read(&fields, are_facts);
-            if let Some(each) = &cut.each {
-                select = select.and(&each.bizdate, Each::key());
+            if let Some(date_table) = &scope.date_table {
+                select = select.and(&date_table.bizdate, DateTable::key());
             } else if fields.is_empty() {
                 select = select.and("1", Name::own("row"));
             }
@@ -70,7 +71,7 @@ impl Values<'_> {
         let filters = self.over.map_or_else(Vec::new, |over| (over.conditions)(model));
         let kept = || conditions().chain(filters.iter().cloned());
         // Without dimensions, a date has its row even if it has no facts.
-        let totals = cut.each.as_ref().filter(|_| self.by.len() == 1);
+        let totals = scope.date_table.as_ref().filter(|_| self.by.len() == 1);
         if model.right_join().is_none() && totals.is_none() {
             let value = applied(aggregate.agg, of.as_deref().unwrap_or("*"), sql);
             let select = Select::new(keys, facts).and(value, name.clone());
@@ -80,7 +81,9 @@ impl Values<'_> {
         // Such a date, or a member without facts, is a row with nothing to add up.
         let value = Name::own("value");
         let blank = match totals {
-            Some(each) => Select::new(vec![(each.bizdate.clone(), Each::key())], &each.from),
+            Some(date_table) => {
+                Select::new(vec![(date_table.bizdate.clone(), DateTable::key())], &date_table.from)
+            }
             None => {
                 let members = with.add(named("members", shift), read(false));
                 let idle = self.idle(aggregate, &facts, &members);
@@ -101,10 +104,11 @@ impl Values<'_> {
             let fields = condition.heads().filter_map(|name| model.field(name));
             fields.flat_map(|field| field.sql.heads()).all(|alias| side.contains(alias))
         };
-        let same_member = model.member_keys().chain(self.over.map(|_| Each::key())).map(|key| {
-            let key = sql.name(&key);
-            format!("{facts}.{key} = {members}.{key}")
-        });
+        let same_member =
+            model.member_keys().chain(self.over.map(|_| DateTable::key())).map(|key| {
+                let key = sql.name(&key);
+                format!("{facts}.{key} = {members}.{key}")
+            });
         let conditions = aggregate.conditions.iter().map(|condition| condition.sql(sql));
         let its_facts = Select::new(vec![("1".into(), Name::own("row"))], facts);
         let its_facts = its_facts.filter(same_member.chain(conditions)).body(sql);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rota_core::DaySet;
 
 #[derive(Debug, Default)]
-pub(crate) struct Changes {
+pub(crate) struct TableChanges {
     /// The partitions that have another number of rows than before.
     pub partitions: DaySet,
     /// The days of a zipper on which it has lost versions.

@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use chrono::NaiveDate;
 use rota_core::DaySet;
 
-use super::{Ask, Look, Survey, messages, queries};
+use super::{QuerySender, Survey, Surveyor, messages, queries};
 use crate::dialect::Dialect;
 use crate::{DayFormat, Table};
 
@@ -16,8 +16,8 @@ pub(super) fn hash(text: &str) -> u32 {
 }
 
 /// A hash of `digest` for each of these partitions that has rows.
-pub(crate) async fn digests_by_day<A: Ask>(
-    ask: &mut A,
+pub(crate) async fn digests_by_day<A: QuerySender>(
+    sender: &mut A,
     table: &Table,
     days: &DaySet,
     digest: &str,
@@ -30,20 +30,20 @@ pub(crate) async fn digests_by_day<A: Ask>(
     let rows = |after| queries::partitions(table, partition, days, after, sql);
     let title = messages::step_digest_loaded_rows(&table.name);
     let found =
-        queries::grouped(ask, title, rows, [key, digest.into()], sql).await?.unwrap_or_default();
+        queries::grouped(sender, title, rows, [key, digest.into()], sql).await?.unwrap_or_default();
     Ok(found
         .iter()
         .filter_map(|(day, digest)| Some((DayFormat::COMPACT.read(day)?, hash(digest))))
         .collect())
 }
 
-impl Look<'_> {
+impl Surveyor<'_> {
     /// An aggregate over all that is read of the table.
     pub(super) fn digest_of_rows(&self) -> String {
-        let (table, sql) = (self.watches[0].table, self.sql);
-        let used = self.watches.iter().flat_map(|watch| {
-            let uses = watch.model.tables().filter(|(_, used)| used.name == table.name);
-            uses.flat_map(|(alias, _)| watch.model.columns_of(alias))
+        let (table, sql) = (self.table_uses[0].table, self.sql);
+        let used = self.table_uses.iter().flat_map(|table_use| {
+            let uses = table_use.model.tables().filter(|(_, used)| used.name == table.name);
+            uses.flat_map(|(alias, _)| table_use.model.columns_of(alias))
         });
         // A zipper's end changes with each new version.
         let used = used.filter(|column| !table.snapshot_columns().contains(&&column.0[1]));
@@ -53,17 +53,17 @@ impl Look<'_> {
     }
 
     /// Notes a digest of each of these partitions, and returns those that are not as they were.
-    pub async fn corrected<A: Ask>(
+    pub async fn corrected<A: QuerySender>(
         &self,
-        ask: &mut A,
+        sender: &mut A,
         survey: &mut Survey,
         days: &DaySet,
     ) -> Result<DaySet, A::Error> {
         let (table, columns, mut corrected) =
-            (self.watches[0].table, self.digest_of_rows(), DaySet::default());
-        for (day, digest) in digests_by_day(ask, table, days, &columns, self.sql).await? {
+            (self.table_uses[0].table, self.digest_of_rows(), DaySet::default());
+        for (day, digest) in digests_by_day(sender, table, days, &columns, self.sql).await? {
             let now = (hash(&columns), digest);
-            // Other columns mean an edited definition, and so a rerun that is no word of a load.
+            // If the columns differ, the definition was edited, so this rerun is no sign of a load.
             let is_edit = |old: (u32, u32)| old.0 != now.0 && table.producers.is_empty();
             if survey.digests.insert(day, now).is_none_or(|old| old != now && !is_edit(old)) {
                 corrected.insert(day, day);

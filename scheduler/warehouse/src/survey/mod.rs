@@ -2,17 +2,17 @@
 
 mod changes;
 mod corrections;
-mod look;
 mod messages;
 mod queries;
 mod record;
+mod surveyor;
+mod table_use;
 mod times;
 mod versions;
-mod watch;
 
-pub(crate) use self::changes::Changes;
+pub(crate) use self::changes::TableChanges;
 pub(crate) use self::corrections::digests_by_day;
-pub(crate) use self::look::Look;
-pub(crate) use self::queries::{Ask, digest, grouped};
+pub(crate) use self::queries::{QuerySender, digest, grouped};
 pub(crate) use self::record::{Survey, Surveys, Times, UNDATED, time_key};
-pub(crate) use self::watch::Watch;
+pub(crate) use self::surveyor::Surveyor;
+pub(crate) use self::table_use::TableUse;

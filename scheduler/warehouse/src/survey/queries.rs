@@ -8,26 +8,26 @@ use rota_core::DaySet;
 use rota_message::Message;
 
 use crate::dialect::Dialect;
-use crate::select::{Cut, ModelRows, Select};
+use crate::select::{ModelRows, RowScope, Select};
 use crate::{Answer, DayColumn, DayFormat, Days, EARLIEST, Field, LATEST, Model, Name, Table};
 
 const DAY: DayCount = DayCount::new(1);
 
 /// Sends a survey's queries, for a run or for a reader.
 #[async_trait]
-pub(crate) trait Ask: Send {
+pub(crate) trait QuerySender: Send {
     type Error: Send;
 
-    /// `None` in a preview.
-    async fn ask(&mut self, title: Message, sql: String) -> Result<Option<Answer>, Self::Error>;
+    /// Sends one query as a step with this title. A preview gets `None`.
+    async fn query(&mut self, title: Message, sql: String) -> Result<Option<Answer>, Self::Error>;
 
-    /// The data would make the numbers wrong.
+    /// Makes the error for data that would make the numbers wrong.
     fn refusal(why: Message) -> Self::Error;
 }
 
 /// One row for each value of `key`, with the text of `measure`. `None` in a preview.
-pub(crate) async fn grouped<A: Ask>(
-    ask: &mut A,
+pub(crate) async fn grouped<A: QuerySender>(
+    sender: &mut A,
     title: Message,
     rows: impl Fn(Option<String>) -> Select + Send,
     [key, measure]: [String; 2],
@@ -38,7 +38,9 @@ pub(crate) async fn grouped<A: Ask>(
         let mut select = rows(found.last().map(|(last, _)| format!("{key} > {}", sql.text(last))));
         select.columns = vec![(key.clone(), name.clone()), (measure.clone(), Name::own("value"))];
         let select = select.group(1).then(format!("ORDER BY {name} LIMIT {}", sql.max_rows()));
-        let Some(page) = ask.ask(title.clone(), select.sql(sql)).await? else { return Ok(None) };
+        let Some(page) = sender.query(title.clone(), select.sql(sql)).await? else {
+            return Ok(None);
+        };
         found.extend(page.texts().map(|row| (row[0].clone(), row[1].clone())));
         // No table has more days than this, so its values are something else.
         if page.rows.len() < sql.max_rows() || found.len() > 1_000_000 {
@@ -107,6 +109,6 @@ pub(super) fn facts(
     }
     model.drop_unused_joins(|name| *name == time.name);
     let (partitions, also) = (partitions.cloned(), Vec::from_iter(after));
-    let cut = Cut { fact: Days::default(), partitions, also, ..Cut::day(bizdate) };
-    ModelRows { model: &model, cut: &cut, sql }.joined(Vec::new(), &model.joins)
+    let scope = RowScope { fact: Days::default(), partitions, also, ..RowScope::day(bizdate) };
+    ModelRows { model: &model, scope: &scope, sql }.joined(Vec::new(), &model.joins)
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{EARLIEST, Engine, Field, LATEST, Model, TableName, Validity};
 
-/// Stands for the day of the rows whose time is NULL or empty.
+/// This stands for the day of the rows whose time is NULL or empty.
 pub(crate) const UNDATED: NaiveDate = NaiveDate::from_ymd_opt(0, 1, 1).unwrap();
 
 pub(crate) type Surveys = BTreeMap<TableName, Survey>;
@@ -20,19 +20,20 @@ pub(crate) struct Survey {
     pub held: DaySet,
     /// The rows of each recent partition, or of every one if the table has `changed_at`.
     pub(super) counts: BTreeMap<NaiveDate, u64>,
-    /// For partitions that may be rewritten untold, a hash of the columns read and one of their rows.
+    /// A partition that may be rewritten without notice has a hash of the columns read, and one of
+    /// its rows.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) digests: BTreeMap<NaiveDate, (u32, u32)>,
     /// The days whose rows have all been deleted.
     pub emptied: DaySet,
     /// The table may have dropped the days up to this one, for their age.
     pub expired: Option<NaiveDate>,
-    /// It is known to do so, though it declares no `retention`.
+    /// The table is known to drop old days, though it declares no `retention`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub drops_old_days: bool,
-    /// By [`time_key`].
+    /// The days of each time dimension, under its [`time_key`].
     pub times: BTreeMap<String, Times>,
-    /// For a zipper that Rota does not build.
+    /// The versions of a zipper that Rota does not build.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) versions: Option<Versions>,
     /// For a stored model of a plain fact, the partition that has its latest copy.
@@ -48,7 +49,7 @@ pub(crate) struct Times {
     pub(super) offsets: BTreeMap<i32, DaySet>,
     /// For a table without partitions, a digest of each day's rows.
     pub(super) digests: BTreeMap<NaiveDate, u32>,
-    /// What those are digests of.
+    /// The SQL that those digests were taken with.
     pub(super) columns: String,
     /// The days that have lost or changed rows, of which a stored model has yet to tell its readers.
     pub untold: DaySet,
@@ -147,7 +148,7 @@ impl Times {
         Some(first)
     }
 
-    /// Only for a table without partitions.
+    /// The last day with rows. It is known only for a table without partitions.
     pub fn last(&self) -> Option<NaiveDate> {
         self.digests.keys().copied().next_back().filter(|&day| day != UNDATED)
     }

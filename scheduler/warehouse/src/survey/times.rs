@@ -7,13 +7,13 @@ use rota_core::DaySet;
 use rota_message::Message;
 
 use super::corrections::hash;
-use super::{Ask, Changes, Look, Times, UNDATED, messages, queries};
+use super::{QuerySender, Surveyor, TableChanges, Times, UNDATED, messages, queries};
 use crate::declare::messages::day_column_of_model;
 use crate::{DayFormat, EARLIEST, Field, LATEST, Model};
 
 const DAY: DayCount = DayCount::new(1);
 
-impl Look<'_> {
+impl Surveyor<'_> {
     fn time_of(&self, model: &Model, time: &Field) -> (String, DayFormat, Message) {
         let (value, format) =
             (time.sql.operand(self.sql), time.time_format().unwrap_or(DayFormat::Date));
@@ -22,13 +22,13 @@ impl Look<'_> {
     }
 
     /// Finds the days of the rows in some partitions. Returns those, and the ones that they had.
-    pub(super) async fn map<A: Ask>(
+    pub(super) async fn map_days<A: QuerySender>(
         &self,
-        ask: &mut A,
+        sender: &mut A,
         (model, time): (&Model, &Field),
         mut times: Times,
         partitions: Option<&DaySet>,
-        changes: &mut Changes,
+        changes: &mut TableChanges,
     ) -> Result<Option<(Times, DaySet)>, A::Error> {
         let (sql, (written, format, column)) = (self.sql, self.time_of(model, time));
         let partition =
@@ -38,7 +38,7 @@ impl Look<'_> {
         let key = format!("{} || {written}", partition.format.digits(&day, sql));
         let rows = |after| queries::facts(model, time, partitions, (self.latest, after), sql);
         let title = messages::step_find_days_of_new_rows(&time.name, &model.fact.name);
-        let found = queries::grouped(ask, title, rows, [key, "count(*)".into()], sql).await?;
+        let found = queries::grouped(sender, title, rows, [key, "count(*)".into()], sql).await?;
         let Some((found, partitions)) = found.zip(partitions) else { return Ok(None) };
         let mut days = times.days_in(partitions);
         times.untold.add(&days);
@@ -62,22 +62,24 @@ impl Look<'_> {
     }
 
     /// Finds the days of a table without partitions whose rows are not as they were.
-    pub(super) async fn digest<A: Ask>(
+    pub(super) async fn digest<A: QuerySender>(
         &self,
-        ask: &mut A,
+        sender: &mut A,
         (model, time): (&Model, &Field),
         known: Option<Times>,
         expired: Option<NaiveDate>,
-        changes: &mut Changes,
+        changes: &mut TableChanges,
     ) -> Result<Option<(Times, DaySet)>, A::Error> {
         let (sql, (written, format, column)) = (self.sql, self.time_of(model, time));
-        let same_model = self.watches.iter().filter(|watch| watch.model.name == model.name);
-        let used = same_model.flat_map(|watch| watch.model.columns_of(&watch.model.fact_alias));
+        let same_model =
+            self.table_uses.iter().filter(|table_use| table_use.model.name == model.name);
+        let used = same_model
+            .flat_map(|table_use| table_use.model.columns_of(&table_use.model.fact_alias));
         let columns = queries::digest(used.map(|reference| sql.path(&mut reference.0.iter())), sql);
         let rows = |after| queries::facts(model, time, None, (self.latest, after), sql);
         let title = messages::step_find_changed_days(&time.name, &model.fact.name);
         let Some(found) =
-            queries::grouped(ask, title, rows, [written, columns.clone()], sql).await?
+            queries::grouped(sender, title, rows, [written, columns.clone()], sql).await?
         else {
             return Ok(None);
         };

@@ -10,19 +10,19 @@ use rota_core::DaySet;
 
 use super::corrections::hash;
 use super::record::{Events, Versions};
-use super::{Ask, Changes, Look, Survey, messages, queries};
+use super::{QuerySender, Survey, Surveyor, TableChanges, messages, queries};
 use crate::select::Select;
 use crate::{EARLIEST, LATEST, Validity};
 
-impl Look<'_> {
-    pub(super) async fn find_backdated<A: Ask>(
+impl Surveyor<'_> {
+    pub(super) async fn find_backdated<A: QuerySender>(
         &self,
-        ask: &mut A,
+        sender: &mut A,
         survey: &mut Survey,
         valid: &Validity,
-        changes: &mut Changes,
+        changes: &mut TableChanges,
     ) -> Result<(), A::Error> {
-        let (table, sql, columns) = (self.watches[0].table, self.sql, self.digest_of_rows());
+        let (table, sql, columns) = (self.table_uses[0].table, self.sql, self.digest_of_rows());
         let mut now = Versions { columns: hash(&columns), ..Versions::default() };
         let after_end = DayCount::new(valid.includes_end.into());
         for (column, events, shift) in [
@@ -33,8 +33,9 @@ impl Look<'_> {
             let measure = format!("CAST(count(*) AS {}) || ' ' || {columns}", sql.text_type());
             let rows = |after| Select::new(Vec::new(), sql.table(&table.name)).filter(after);
             let title = messages::step_digest_versions(&table.name, column);
-            for (text, measure) in
-                queries::grouped(ask, title, rows, [day, measure], sql).await?.unwrap_or_default()
+            for (text, measure) in queries::grouped(sender, title, rows, [day, measure], sql)
+                .await?
+                .unwrap_or_default()
             {
                 // A beginning that is no day stands for "since always", and such an end for "for ever".
                 let day = valid.format.read(&text).or((*column == valid.from).then_some(EARLIEST));
@@ -53,7 +54,7 @@ impl Look<'_> {
 }
 
 impl Versions {
-    fn compare(&self, old: &Self, latest: NaiveDate, changes: &mut Changes) {
+    fn compare(&self, old: &Self, latest: NaiveDate, changes: &mut TableChanges) {
         // Each earlier day that differs, with the versions that it has gained.
         let differences = |now: &Events, old: &Events| -> BTreeMap<NaiveDate, i64> {
             let count = |events: &Events, day| events.get(day).map_or(0, |found| found.0);

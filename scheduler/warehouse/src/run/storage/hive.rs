@@ -5,7 +5,7 @@ use rota_core::sql::StatementKind;
 use rota_message::Message;
 
 use super::layout::{block, check_metastore_length};
-use super::{Layout, Storage, Typed, messages};
+use super::{Layout, Storage, TypedColumn, messages};
 use crate::dialect::{Dialect, Hive};
 use crate::run::{Halt, Run};
 use crate::select::Select;
@@ -23,8 +23,8 @@ pub(super) async fn open(run: &mut Run<'_>, hive: Hive) -> Result<Box<dyn Storag
 }
 
 impl Hive {
-    fn column(&self, column: &Typed) -> String {
-        let Typed { name, type_name, comment } = column;
+    fn column(&self, column: &TypedColumn) -> String {
+        let TypedColumn { name, type_name, comment } = column;
         format!("{} {type_name} COMMENT {}", self.sql().name(name), self.text(comment))
     }
 
@@ -108,8 +108,9 @@ impl Storage for Hive {
         Ok(clauses.into_iter().flatten().collect::<Vec<_>>().join("\n"))
     }
 
-    fn add_column(&self, table: &Layout, column: &Typed) -> String {
-        // Otherwise Hive reads the column as NULL in an old partition, even once it is rewritten.
+    fn add_column(&self, table: &Layout, column: &TypedColumn) -> String {
+        // Without CASCADE, Hive reads the column as NULL in an old partition, even once it is
+        // rewritten.
         let cascade = if !self.is_spark && table.partition.is_some() { " CASCADE" } else { "" };
         format!(
             "ALTER TABLE {} ADD COLUMNS ({}){cascade}",

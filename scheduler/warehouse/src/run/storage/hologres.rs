@@ -5,14 +5,14 @@
 use async_trait::async_trait;
 use rota_message::Message;
 
-use super::postgres::{Tables, check_lengths, unit};
-use super::{Layout, Storage, Typed, messages};
+use super::postgres::{PostgresTables, check_lengths, unit};
+use super::{Layout, Storage, TypedColumn, messages};
 use crate::dialect::{Dialect, Family, family};
 use crate::run::{Halt, Run};
 use crate::select::Select;
 use crate::{Engine, Name, TableName};
 
-/// Keeps a statement within the HTTP API's limit.
+/// This limit keeps a statement within the size that the HTTP API takes.
 const CHILDREN_A_DROP: usize = 50;
 
 const WIDE_DECIMAL: &str = "numeric(38,12)";
@@ -28,7 +28,7 @@ impl Hologres {
     fn properties(&self, table: &Layout) -> Vec<String> {
         let (sql, declared) = (self.sql(), &table.properties);
         // Floats and decimals cannot be a distribution key.
-        let can_spread = |column: &&Typed| {
+        let can_spread = |column: &&TypedColumn| {
             table.key.contains(&column.name)
                 && matches!(family(&column.type_name), Family::Text | Family::Integer(_))
         };
@@ -74,19 +74,19 @@ impl Storage for Hologres {
     }
 
     async fn find(&self, run: &mut Run<'_>, table: &TableName) -> Result<Option<String>, Halt> {
-        Tables.find(run, table).await
+        PostgresTables.find(run, table).await
     }
 
     async fn has_schema(&self, run: &mut Run<'_>, table: &TableName) -> Result<bool, Halt> {
-        Tables.has_schema(run, table).await
+        PostgresTables.has_schema(run, table).await
     }
 
     fn create(&self, table: &Layout) -> Result<String, Message> {
         let sql = self.sql();
-        let mut definition = Tables.definition(table)?;
+        let mut definition = PostgresTables.definition(table)?;
         // The columns of a clustering key and an event time may not be NULL.
         let required = [&table.properties.clustering_key, &table.properties.event_time_column];
-        for Typed { name, type_name, .. } in &table.columns {
+        for TypedColumn { name, type_name, .. } in &table.columns {
             if required.iter().any(|names| names.contains(name)) {
                 let line = format!("\n  {} {type_name}", sql.name(name));
                 definition = definition.replacen(&line, &format!("{line} NOT NULL"), 1);
@@ -97,12 +97,15 @@ impl Storage for Hologres {
             definition += &format!(" PARTITION BY LIST ({})", sql.name(partition));
         }
         Ok(unit(
-            [definition].into_iter().chain(self.properties(table)).chain(Tables.comments(table)),
+            [definition]
+                .into_iter()
+                .chain(self.properties(table))
+                .chain(PostgresTables.comments(table)),
         ))
     }
 
-    fn add_column(&self, table: &Layout, column: &Typed) -> String {
-        Tables.add_column(table, column)
+    fn add_column(&self, table: &Layout, column: &TypedColumn) -> String {
+        PostgresTables.add_column(table, column)
     }
 
     async fn replace(
@@ -120,8 +123,8 @@ impl Storage for Hologres {
         let strangers = format!(
             "SELECT c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace\n\
              WHERE ({} OR {})\n  AND coalesce(obj_description(c.oid, 'pg_class'), '') NOT LIKE 'A partition. %'",
-            Tables.is_named(&new),
-            Tables.is_named(&current)
+            PostgresTables.is_named(&new),
+            PostgresTables.is_named(&current)
         );
         if let Some(name) = run.look_up(strangers).await? {
             return Err(Halt::Refused(messages::hologres_partition_name_taken(&table.name, &name)));
@@ -150,7 +153,8 @@ impl Storage for Hologres {
         .await
     }
 
-    /// A time to live would count from the write, not from the business date.
+    /// Hologres's own time to live is not used, since it counts from the write and not the business
+    /// date.
     async fn expire(
         &self,
         run: &mut Run<'_>,
@@ -162,7 +166,7 @@ impl Storage for Hologres {
             "SELECT child.relname\nFROM pg_inherits i\nJOIN pg_class child ON child.oid = i.inhrelid\n\
              JOIN pg_class c ON c.oid = i.inhparent\nJOIN pg_namespace n ON n.oid = c.relnamespace\n\
              WHERE {} AND child.relname < {}\nORDER BY 1 LIMIT {CHILDREN_A_DROP}",
-            Tables.is_named(&table.name),
+            PostgresTables.is_named(&table.name),
             sql.text(child(&table.name, "", first_kept).table.as_str())
         );
         loop {
@@ -185,12 +189,12 @@ impl Storage for Hologres {
         match family(found) {
             Family::Decimal(u32::MAX, _) => WIDE_DECIMAL.into(),
             _ if found.is_empty() => WIDE_DECIMAL.into(),
-            _ => Tables.column_type(found),
+            _ => PostgresTables.column_type(found),
         }
     }
 
     fn holds(&self, stored: &str, new: &str) -> bool {
-        Tables.holds(&self.column_type(stored), new)
+        PostgresTables.holds(&self.column_type(stored), new)
     }
 
     /// Swapping the table itself would drop its grants.

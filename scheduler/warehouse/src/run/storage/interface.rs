@@ -3,13 +3,13 @@
 use async_trait::async_trait;
 use rota_message::Message;
 
-use super::{Layout, Typed};
+use super::{Layout, TypedColumn};
 use crate::TableName;
 use crate::dialect::{Dialect, Family, family, holds};
 use crate::run::{Halt, Run};
 use crate::select::Select;
 
-/// Every `rows` has the layout's columns, in its order.
+/// How one engine makes and replaces tables. Each `rows` must have the layout's columns, in order.
 #[async_trait]
 pub(crate) trait Storage: Send + Sync {
     fn sql(&self) -> &'static dyn Dialect;
@@ -17,12 +17,13 @@ pub(crate) trait Storage: Send + Sync {
     /// Text that has the table's comment in it, or `None` if there is no such table.
     async fn find(&self, run: &mut Run<'_>, table: &TableName) -> Result<Option<String>, Halt>;
 
-    /// Asks first, since even IF NOT EXISTS takes the right to create one.
+    /// Whether the table's schema exists. Even `CREATE SCHEMA IF NOT EXISTS` needs the right to
+    /// create one, so a run asks first.
     async fn has_schema(&self, run: &mut Run<'_>, table: &TableName) -> Result<bool, Halt>;
 
     fn create(&self, table: &Layout) -> Result<String, Message>;
 
-    fn add_column(&self, table: &Layout, column: &Typed) -> String;
+    fn add_column(&self, table: &Layout, column: &TypedColumn) -> String;
 
     /// The statement that gives a table to the task with this mark.
     fn hand_over(&self, table: &TableName, mark: &str) -> Option<String> {
@@ -81,17 +82,17 @@ pub(crate) trait Storage: Send + Sync {
         holds(stored, new)
     }
 
-    /// It cannot safely replace a table as a whole.
+    /// Whether it can safely replace only a partition, and never a whole table.
     fn needs_partition(&self) -> bool {
         false
     }
 
-    /// Writes to different partitions of a table conflict.
+    /// Whether writes to different partitions of a table conflict.
     fn takes_one_writer(&self) -> bool {
         false
     }
 
-    /// Not even a crash of the engine can leave a replacement half done.
+    /// Whether a replacement is all or nothing, even if the engine crashes.
     fn replaces_atomically(&self) -> bool {
         true
     }

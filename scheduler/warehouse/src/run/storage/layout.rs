@@ -12,17 +12,17 @@ use crate::{Name, Properties, TableName};
 pub(crate) struct Layout {
     pub name: TableName,
     pub comment: String,
-    /// Says which task built it. The comment ends with this.
+    /// The mark says which task built the table. The comment ends with it.
     pub mark: String,
-    /// In the table's order, and without the partition.
-    pub columns: Vec<Typed>,
+    /// The columns are in the table's order. The partition is not among them.
+    pub columns: Vec<TypedColumn>,
     pub partition: Option<Name>,
     pub key: Vec<Name>,
     pub properties: Properties,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Typed {
+pub(crate) struct TypedColumn {
     pub name: Name,
     pub type_name: String,
     pub comment: String,
@@ -33,9 +33,9 @@ impl Layout {
         self.columns.iter().map(|column| &column.name)
     }
 
-    /// With the partition, which comes last.
-    pub(super) fn all_columns(&self, sql: &dyn Dialect) -> Vec<Typed> {
-        let partition = self.partition.clone().map(|name| Typed {
+    /// Its columns, followed by the partition.
+    pub(super) fn all_columns(&self, sql: &dyn Dialect) -> Vec<TypedColumn> {
+        let partition = self.partition.clone().map(|name| TypedColumn {
             name,
             type_name: sql.text_type().into(),
             comment: "Partition".into(),
@@ -55,7 +55,7 @@ impl Layout {
     }
 }
 
-/// Lines in parentheses.
+/// Puts lines in parentheses, with commas between them.
 pub(super) fn block(lines: impl IntoIterator<Item = String>) -> String {
     format!("(\n  {}\n)", lines.into_iter().collect::<Vec<_>>().join(",\n  "))
 }

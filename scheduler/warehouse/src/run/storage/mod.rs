@@ -10,7 +10,7 @@ mod sqlite;
 mod trino;
 
 pub(crate) use self::interface::Storage;
-pub(crate) use self::layout::{Layout, Typed};
+pub(crate) use self::layout::{Layout, TypedColumn};
 use super::{Halt, Run};
 use crate::Engine;
 use crate::dialect::Hive;
@@ -23,7 +23,7 @@ pub(crate) async fn open(run: &mut Run<'_>) -> Result<Box<dyn Storage>, Halt> {
         Engine::Trino => trino::open(run, table).await,
         Engine::Hive => hive::open(run, Hive { is_spark: false }).await,
         Engine::Spark => hive::open(run, Hive { is_spark: true }).await,
-        Engine::Postgres => Ok(Box::new(postgres::Tables)),
+        Engine::Postgres => Ok(Box::new(postgres::PostgresTables)),
         Engine::Hologres => Ok(Box::new(hologres::Hologres)),
     }
 }

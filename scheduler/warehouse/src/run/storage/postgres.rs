@@ -4,16 +4,16 @@ use async_trait::async_trait;
 use rota_message::Message;
 
 use super::layout::block;
-use super::{Layout, Storage, Typed, messages};
+use super::{Layout, Storage, TypedColumn, messages};
 use crate::dialect::Dialect;
 use crate::run::{Halt, Run};
 use crate::select::Select;
 use crate::{Engine, Name, SHORTEST_LIMIT_BYTES as MAX_NAME_BYTES, TableName};
 
 /// Plain tables, with an index on the partition column.
-pub(super) struct Tables;
+pub(super) struct PostgresTables;
 
-/// One request, so that it needs no session.
+/// Joins statements into one transaction. It is sent as one request, so it needs no session.
 pub(super) fn unit(statements: impl IntoIterator<Item = String>) -> String {
     format!("BEGIN;\n{};\nCOMMIT", statements.into_iter().collect::<Vec<_>>().join(";\n"))
 }
@@ -25,12 +25,12 @@ pub(super) fn check_lengths<'a>(names: impl IntoIterator<Item = &'a Name>) -> Re
         .map_or(Ok(()), |name| Err(messages::postgres_name_too_long(name, MAX_NAME_BYTES)))
 }
 
-impl Tables {
+impl PostgresTables {
     pub fn definition(&self, table: &Layout) -> Result<String, Message> {
         let sql = self.sql();
         check_lengths(table.names().chain([&table.name.table]))?;
         let columns =
-            table.all_columns(sql).into_iter().map(|Typed { name, type_name, .. }| {
+            table.all_columns(sql).into_iter().map(|TypedColumn { name, type_name, .. }| {
                 let required =
                     if table.partition.as_ref() == Some(&name) { " NOT NULL" } else { "" };
                 format!("{} {type_name}{required}", sql.name(&name))
@@ -44,7 +44,7 @@ impl Tables {
         self.hand_over(&table.name, &table.comment).into_iter().chain(columns).collect()
     }
 
-    fn comment(&self, table: &Layout, column: &Typed) -> String {
+    fn comment(&self, table: &Layout, column: &TypedColumn) -> String {
         let sql = self.sql();
         let (table, name) = (sql.table(&table.name), sql.name(&column.name));
         format!("COMMENT ON COLUMN {table}.{name} IS {}", sql.text(&column.comment))
@@ -66,7 +66,7 @@ impl Tables {
 }
 
 #[async_trait]
-impl Storage for Tables {
+impl Storage for PostgresTables {
     fn sql(&self) -> &'static dyn Dialect {
         Engine::Postgres.dialect()
     }
@@ -92,7 +92,7 @@ impl Storage for Tables {
         Ok(unit([self.definition(table)?].into_iter().chain(index).chain(self.comments(table))))
     }
 
-    fn add_column(&self, table: &Layout, column: &Typed) -> String {
+    fn add_column(&self, table: &Layout, column: &TypedColumn) -> String {
         let (name, added) = (self.sql().table(&table.name), self.sql().name(&column.name));
         unit([
             format!("ALTER TABLE {name} ADD COLUMN {added} {}", column.type_name),

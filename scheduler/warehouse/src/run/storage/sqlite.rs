@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use rota_core::sql::StatementKind;
 use rota_message::Message;
 
-use super::{Layout, Storage, Typed};
+use super::{Layout, Storage, TypedColumn};
 use crate::TableName;
 use crate::dialect::{Dialect, Sqlite, family};
 use crate::run::{Halt, Run};
@@ -19,7 +19,7 @@ pub(super) async fn open(run: &mut Run<'_>, table: &TableName) -> Result<Box<dyn
 }
 
 /// SQLite has no COMMENT, but keeps those in a table's text.
-fn commented(column: &Typed) -> String {
+fn commented(column: &TypedColumn) -> String {
     let definition = format!("{} {}", Sqlite.sql().name(&column.name), column.type_name);
     format!("{} /* {} */", definition.trim_end(), column.comment.replace("*/", "* /"))
 }
@@ -50,7 +50,7 @@ impl Storage for Sqlite {
         ))
     }
 
-    fn add_column(&self, table: &Layout, column: &Typed) -> String {
+    fn add_column(&self, table: &Layout, column: &TypedColumn) -> String {
         format!("ALTER TABLE {} ADD COLUMN {}", self.sql().table(&table.name), commented(column))
     }
 
@@ -80,7 +80,8 @@ impl Storage for Sqlite {
         found.into()
     }
 
-    /// It does, but this way the recovery that Hive needs is at work wherever Rota is tested.
+    /// SQLite does replace atomically. Saying that it does not makes every test exercise the
+    /// recovery that Hive needs.
     fn replaces_atomically(&self) -> bool {
         false
     }

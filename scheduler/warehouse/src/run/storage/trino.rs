@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use rota_message::Message;
 
 use super::layout::{block, check_metastore_length};
-use super::{Layout, Storage, Typed, messages};
+use super::{Layout, Storage, TypedColumn, messages};
 use crate::dialect::{Dialect, Family, Trino, family, in_session_zone};
 use crate::run::{Halt, Run};
 use crate::select::{Select, indented};
@@ -55,8 +55,8 @@ impl Catalog {
         named.unwrap_or("current_schema".into())
     }
 
-    fn column(&self, column: &Typed) -> String {
-        let Typed { name, type_name, comment } = column;
+    fn column(&self, column: &TypedColumn) -> String {
+        let TypedColumn { name, type_name, comment } = column;
         format!("{} {type_name} COMMENT {}", self.sql().name(name), Trino.text(comment))
     }
 
@@ -146,7 +146,7 @@ impl Storage for Catalog {
         ))
     }
 
-    fn add_column(&self, table: &Layout, column: &Typed) -> String {
+    fn add_column(&self, table: &Layout, column: &TypedColumn) -> String {
         format!("ALTER TABLE {} ADD COLUMN {}", self.sql().table(&table.name), self.column(column))
     }
 

@@ -4,30 +4,30 @@ use chrono::NaiveDate;
 use rota_core::{DaySet, Marks};
 use rota_message::Message;
 
-use crate::known::{Known, Number};
+use crate::known::{Completeness, Known};
 use crate::{Build, Content, Operand, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Finding {
-    /// It has no number, so its partition is left empty.
+pub(super) struct DayOutcome {
+    /// The day has no number, so its partition is left empty.
     pub is_blank: bool,
-    /// Otherwise the earlier window of its comparison is before the data.
+    /// This is false if the earlier window of its comparison begins before the data.
     pub has_prior: bool,
     pub is_partial: bool,
     /// Rows that it was once worked out from have expired, so writing it again would lose a number.
     pub is_lossy: bool,
 }
 
-impl Finding {
+impl DayOutcome {
     pub const WHOLE: Self =
         Self { is_blank: false, has_prior: true, is_partial: false, is_lossy: false };
 
-    /// The error says why the day cannot be written.
+    /// Works out what a day would get. The error says why it cannot be written.
     pub fn of(build: &Build, day: NaiveDate, known: Known) -> Result<Self, Message> {
         let values = match &build.content {
             Content::Values { values, .. } => values,
             Content::Model(model) => {
-                let is_blank = known.number_of_model(model, day)? == Number::Absent;
+                let is_blank = known.number_of_model(model, day)? == Completeness::Absent;
                 return Ok(Self { is_blank, ..Self::WHOLE });
             }
             Content::History(_) => return Ok(Self::WHOLE),
@@ -35,35 +35,35 @@ impl Finding {
         let each = values.iter().map(|value| Self::of_value(value, day, known));
         let each = each.collect::<Result<Vec<Self>, Message>>()?;
         Ok(Self {
-            is_blank: each.iter().all(|finding| finding.is_blank),
-            has_prior: each.iter().all(|finding| finding.has_prior),
+            is_blank: each.iter().all(|outcome| outcome.is_blank),
+            has_prior: each.iter().all(|outcome| outcome.has_prior),
             is_partial: each
                 .iter()
-                .any(|finding| finding.is_partial || finding.is_blank || !finding.has_prior),
-            is_lossy: each.iter().any(|finding| finding.is_lossy),
+                .any(|outcome| outcome.is_partial || outcome.is_blank || !outcome.has_prior),
+            is_lossy: each.iter().any(|outcome| outcome.is_lossy),
         })
     }
 
     fn of_value(value: &Operand, day: NaiveDate, known: Known) -> Result<Self, Message> {
-        let mut finding = Self::WHOLE;
+        let mut outcome = Self::WHOLE;
         // The current window comes first, and without it the earlier one is not needed.
         for (leaf, shift) in value.leaves(None) {
             let number = match &leaf.value {
-                _ if finding.is_blank => break,
+                _ if outcome.is_blank => break,
                 Value::Aggregate(aggregate) => known.number(aggregate, shift, day)?,
                 Value::Stored { task, .. } => match &known.producers.get(task).upkeep.marks {
-                    marks if marks.blank.contains(day) => Number::Absent,
-                    marks if marks.partial.contains(day) => Number::Partial,
-                    _ => Number::Whole,
+                    marks if marks.blank.contains(day) => Completeness::Absent,
+                    marks if marks.partial.contains(day) => Completeness::Partial,
+                    _ => Completeness::Whole,
                 },
-                Value::Formula { .. } | Value::Compare { .. } => Number::Whole,
+                Value::Formula { .. } | Value::Compare { .. } => Completeness::Whole,
             };
-            finding.is_blank |= number >= Number::Absent && shift.is_none();
-            finding.has_prior &= number < Number::Absent || shift.is_none();
-            finding.is_partial |= number == Number::Partial;
-            finding.is_lossy |= number == Number::Expired;
+            outcome.is_blank |= number >= Completeness::Absent && shift.is_none();
+            outcome.has_prior &= number < Completeness::Absent || shift.is_none();
+            outcome.is_partial |= number == Completeness::Partial;
+            outcome.is_lossy |= number == Completeness::Expired;
         }
-        Ok(finding)
+        Ok(outcome)
     }
 
     /// Whether the day was written as it would be now.

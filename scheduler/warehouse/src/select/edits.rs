@@ -4,29 +4,29 @@ use chrono::NaiveDate;
 use rota_core::DaySet;
 use rota_message::Message;
 
-use super::cut::Cut;
-use super::guards::{EXAMPLES, Guards, Verdict};
+use super::guards::{EXAMPLES, FailureRule, Guards};
 use super::messages;
 use super::model::ModelRows;
 use super::query::{Select, With, union_all};
 use super::scan::{Scan, When};
+use super::scope::RowScope;
 use crate::dialect::Dialect;
 use crate::{DayFormat, Days, Field, Model, Name, Table, TableName};
 
 /// A table of the model that has `changed_at`.
-pub(crate) struct Edited {
+pub(crate) struct EditedTable {
     pub alias: Name,
     /// The literal from which its rows may have been edited. Without one, any of them may have been.
     pub since: Option<String>,
-    /// It is not kept by day, and is not as it was at the last success.
+    /// The table is not kept by day, and has changed since the last successful run.
     pub has_changed: bool,
-    /// Keeps a query of its edited rows to the partitions that have any.
+    /// This condition keeps a query of its edited rows to the partitions that have any.
     pub in_partitions: Option<String>,
     /// The literal of the least value that an edited row has in its first key column.
     pub least_key: Option<String>,
 }
 
-impl Edited {
+impl EditedTable {
     pub fn recent(&self, table: &Table, sql: &dyn Dialect) -> Option<String> {
         let (column, since) = (sql.name(table.changed_at.as_ref()?), self.since.as_ref()?);
         Some(format!("({column} >= {since} OR {column} IS NULL)"))
@@ -38,28 +38,29 @@ impl Edited {
     }
 }
 
-pub(crate) struct Changes<'a> {
+/// Writes the queries that compare a stored model with its edited tables.
+pub(crate) struct EditQueries<'a> {
     pub model: &'a Model,
     pub stored: &'a TableName,
-    pub edited: &'a [Edited],
+    pub edited: &'a [EditedTable],
     pub sql: &'a dyn Dialect,
 }
 
-impl Changes<'_> {
-    fn tables(&self) -> impl Iterator<Item = (&Edited, &Table)> {
+impl EditQueries<'_> {
+    fn tables(&self) -> impl Iterator<Item = (&EditedTable, &Table)> {
         let table =
-            |edited: &Edited| self.model.tables().find(|(alias, _)| **alias == edited.alias);
+            |edited: &EditedTable| self.model.tables().find(|(alias, _)| **alias == edited.alias);
         self.edited.iter().filter_map(move |edited| Some((edited, table(edited)?.1)))
     }
 
     /// The tables that can be why a day differs.
-    fn causes(&self, only_edited: bool) -> impl Iterator<Item = (&Edited, &Table)> {
+    fn causes(&self, only_edited: bool) -> impl Iterator<Item = (&EditedTable, &Table)> {
         self.tables().filter(move |(edited, _)| {
             edited.has_changed || (!only_edited && edited.alias == self.model.fact_alias)
         })
     }
 
-    fn fact(&self) -> Option<(&Edited, &Table)> {
+    fn fact(&self) -> Option<(&EditedTable, &Table)> {
         self.tables().find(|(edited, _)| edited.alias == self.model.fact_alias)
     }
 
@@ -75,7 +76,8 @@ impl Changes<'_> {
         on.collect::<Vec<_>>().join(" AND ")
     }
 
-    /// An edit must replace its row. The guards of joins already see to the other tables.
+    /// Checks that each edited fact has a key of its own. The guards of joins check the other
+    /// tables.
     pub fn guard(&self, guards: &mut Guards) {
         let (Some((edited, table)), sql) = (self.fact(), self.sql) else { return };
         let scan =
@@ -107,7 +109,7 @@ impl Changes<'_> {
             guards.add(
                 messages::step_check_edited_keys(&table.name),
                 select.then(EXAMPLES),
-                Verdict::FailsOnRows(
+                FailureRule::FailsOnRows(
                     messages::guard_key_null_or_repeated(&table.name),
                     messages::guard_keep_one_row(),
                 ),
@@ -117,9 +119,9 @@ impl Changes<'_> {
 
     /// The stored days that differ, each with a key of each edited table as an example. With
     /// `only_edited`, it compares just the rows that were joined to edited or deleted ones.
-    pub fn days(&self, cut: &Cut, only_edited: bool) -> Select {
+    pub fn days(&self, scope: &RowScope, only_edited: bool) -> Select {
         let (mut with, day) = (self.with(), Name::own("day"));
-        let differences = self.differences(cut, only_edited, &mut with);
+        let differences = self.differences(scope, only_edited, &mut with);
         let mut select = Select::of([&day], differences, self.sql);
         for (edited, _) in self.causes(only_edited) {
             let example = Name::own(format_args!("edited_{}", edited.alias));
@@ -132,7 +134,7 @@ impl Changes<'_> {
         with.finish(select.group(1))
     }
 
-    /// From the examples of a row of [`Self::days`].
+    /// Says why a day is restated, from the examples in a row of [`Self::days`].
     pub fn reason(&self, examples: &[String], only_edited: bool) -> Message {
         let causes = self.causes(only_edited).zip(examples).filter(|(_, key)| !key.is_empty());
         let causes: Vec<Message> = causes
@@ -179,9 +181,9 @@ impl Changes<'_> {
 
     /// The days, old and new, that differing rows have on a time dimension. A day is replaced
     /// whole, so every row is compared, edited or not.
-    pub fn days_on(&self, time: &Field, format: DayFormat, cut: &Cut) -> Select {
+    pub fn days_on(&self, time: &Field, format: DayFormat, scope: &RowScope) -> Select {
         let mut with = self.with();
-        let differences = self.differences(cut, false, &mut with);
+        let differences = self.differences(scope, false, &mut with);
         let mut day = format.digits(&self.sql.name(&time.name), self.sql);
         // A window takes the members of a right join from the stored day on which it ends.
         if self.model.right_join().is_some() {
@@ -215,17 +217,18 @@ impl Changes<'_> {
         With::new(self.sql, self.model.tables().map(|(_, table)| &table.name).chain([self.stored]))
     }
 
-    /// An unchanged row is on both sides and cancels out, so looking too far back is harmless.
-    fn differences(&self, cut: &Cut, only_edited: bool, with: &mut With) -> String {
+    /// The rows that differ between the stored model and its tables. An unchanged row is on both
+    /// sides and cancels out, so looking too far back is harmless.
+    fn differences(&self, scope: &RowScope, only_edited: bool, with: &mut With) -> String {
         let (sql, partition) = (self.sql, self.model.partition());
         let (day, side) = (Name::own("day"), Name::own("side"));
-        let rows = ModelRows { model: self.model, cut, sql };
+        let rows = ModelRows { model: self.model, scope, sql };
         let fresh = rows.to_store(with);
         let names: Vec<Name> = fresh.columns.iter().map(|column| column.1.clone()).collect();
         let digits = |day: NaiveDate| DayFormat::COMPACT.literal(day, sql);
         let fresh_day = match rows.fact_partition() {
-            Some((value, format)) if cut.fact.only().is_none() => format.digits(&value, sql),
-            _ => digits(cut.last),
+            Some((value, format)) if scope.fact.only().is_none() => format.digits(&value, sql),
+            _ => digits(scope.last),
         };
         let column = sql.name(&partition.column);
         let stored = Select::of(&names, sql.table(self.stored), sql)
@@ -233,7 +236,7 @@ impl Changes<'_> {
             .and("-1", side.clone())
             .filter([partition.format.in_set(
                 &column,
-                cut.partitions.as_ref().unwrap_or(&cut.fact.set()),
+                scope.partitions.as_ref().unwrap_or(&scope.fact.set()),
                 sql,
             )]);
         let fresh = fresh.and(fresh_day, day.clone()).and("1", side.clone());

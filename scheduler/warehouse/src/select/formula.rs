@@ -31,14 +31,14 @@ impl Values<'_> {
             [Operand { name, value: Value::Aggregate(aggregate) }] => {
                 self.aggregate(name, aggregate, shift, &mut with)
             }
-            _ => Sheet::select(self, values, shift, &mut with),
+            _ => FormulaQuery::select(self, values, shift, &mut with),
         };
         with.finish(select)
     }
 }
 
 /// One leaf's rows, on their way into the merge.
-struct Part {
+struct Leaf {
     /// A table or a named part, with any WHERE clause.
     from: String,
     column: Name,
@@ -46,28 +46,28 @@ struct Part {
     is_zero_if_missing: bool,
 }
 
-struct Sheet<'a> {
+struct FormulaQuery<'a> {
     values: &'a Values<'a>,
-    parts: Vec<Part>,
+    parts: Vec<Leaf>,
     /// The columns that are worked out, each layer from those before it.
     layers: Vec<Vec<(String, Name)>>,
     /// Each operand's column, and how many layers there are up to it.
     columns: BTreeMap<(Name, bool), (Name, usize)>,
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> FormulaQuery<'a> {
     fn select(
         values: &'a Values<'a>,
         operands: &[Operand],
         shift: Option<Shift>,
         with: &mut With,
     ) -> Select {
-        let mut sheet =
+        let mut query =
             Self { values, parts: Vec::new(), layers: Vec::new(), columns: BTreeMap::new() };
         let wanted: Vec<Name> =
-            operands.iter().map(|operand| sheet.column(operand, shift, with).0).collect();
-        let (sql, mut select) = (values.sql, sheet.merge());
-        for layer in sheet.layers {
+            operands.iter().map(|operand| query.column(operand, shift, with).0).collect();
+        let (sql, mut select) = (values.sql, query.merge());
+        for layer in query.layers {
             let names: Vec<Name> = select.columns.iter().map(|column| column.1.clone()).collect();
             select = Select::of(&names, with.add("operands", select.body(sql)), sql);
             select.columns.extend(layer);
@@ -112,7 +112,7 @@ impl<'a> Sheet<'a> {
             _ => {
                 let from = self.rows(operand, shift, with);
                 let is_zero_if_missing = is_known && value.is_zero_if_missing();
-                self.parts.push(Part {
+                self.parts.push(Leaf {
                     from,
                     column: operand.name.clone(),
                     merged_as: name.clone(),
@@ -168,7 +168,7 @@ impl<'a> Sheet<'a> {
     /// A row for each key of any part. Grouping takes NULL for a key, which joining would not.
     fn merge(&self) -> Select {
         let (Values { by, sql, .. }, parts) = (self.values, &self.parts);
-        let branch = |(position, current): (usize, &Part)| {
+        let branch = |(position, current): (usize, &Leaf)| {
             let columns = parts.iter().map(|part| {
                 let value = match sql.name(&part.column) {
                     column if part.merged_as == current.merged_as => column,

@@ -5,65 +5,63 @@ use std::collections::BTreeMap;
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::DaySet;
 
-use super::{Ask, Changes, Survey, Times, Watch, messages, queries, time_key};
+use super::{QuerySender, Survey, TableChanges, TableUse, Times, messages, queries, time_key};
 use crate::declare::messages::day_column_of_table;
 use crate::dialect::Dialect;
 use crate::select::Select;
 use crate::{DEFAULT_LIFECYCLE, DayColumn, EARLIEST, LATEST, Name, TableKind, TableName, Validity};
 
 const DAY: DayCount = DayCount::new(1);
-/// No run counts a partition again that is further back than this, but for a window's first.
+/// Counts are kept this long. No run counts an older partition again, but for a window's first.
 const COUNTS_KEPT: DayCount = DayCount::new(62);
-/// Rows that are this new have not left a table without partitions for their age.
+/// If rows this new leave a table without partitions, they were deleted and have not expired.
 const TOO_NEW_TO_EXPIRE: DayCount = DayCount::new(7);
 
-pub(crate) struct Look<'a> {
-    /// All of one table, and never empty.
-    pub watches: &'a [Watch<'a>],
+/// Asks the engine what one table holds, for all the ways in which a build reads it.
+pub(crate) struct Surveyor<'a> {
+    /// All are uses of the same table, and there is at least one.
+    pub table_uses: &'a [TableUse<'a>],
     pub zone: &'a str,
     /// The latest business date that has had a run, this one included.
     pub latest: NaiveDate,
     /// The partitions to count.
     pub asked: DaySet,
-    /// Those whose rows may have changed, even if their number has not.
+    /// The partitions whose rows may have changed, even if their count has not.
     pub reloaded: DaySet,
-    /// Those that a load is writing, or has failed in.
+    /// The partitions that a load is writing, or has failed in.
     pub untrusted: DaySet,
     /// Any partition may change on any night, so all of them are remembered.
     pub changes_anywhere: bool,
     pub sql: &'a dyn Dialect,
 }
 
-impl Look<'_> {
-    /// `None` in a preview.
-    pub async fn update<A: Ask>(
+impl Surveyor<'_> {
+    /// Brings the survey up to date, and returns what has changed. A preview gets `None`.
+    pub async fn update<A: QuerySender>(
         &self,
-        ask: &mut A,
+        sender: &mut A,
         survey: &mut Survey,
-    ) -> Result<Option<Changes>, A::Error> {
-        let (table, mut changes) = (self.watches[0].table, Changes::default());
+    ) -> Result<Option<TableChanges>, A::Error> {
+        let (table, mut changes) = (self.table_uses[0].table, TableChanges::default());
         self.expire(survey);
         let before = survey.held.clone();
         let is_answered = match &table.kind {
             TableKind::Zipper(valid) => {
                 if self.changes_anywhere {
-                    self.find_backdated(ask, survey, valid, &mut changes).await?;
+                    self.find_backdated(sender, survey, valid, &mut changes).await?;
                 }
-                self.find_beginning(ask, survey, valid).await?
+                self.find_beginning(sender, survey, valid).await?
             }
             TableKind::Incremental { partition, .. } | TableKind::Full { partition, .. } => {
-                self.count(ask, survey, partition, &mut changes).await?
+                self.count(sender, survey, partition, &mut changes).await?
             }
             TableKind::Plain => true,
         };
         let mut wanted = BTreeMap::new();
-        for watch in self.watches {
-            wanted.extend(
-                watch
-                    .times
-                    .iter()
-                    .map(|&time| (time_key(watch.model, time, self.zone), (watch.model, time))),
-            );
+        for table_use in self.table_uses {
+            wanted.extend(table_use.times.iter().map(|&time| {
+                (time_key(table_use.model, time, self.zone), (table_use.model, time))
+            }));
         }
         survey.times.retain(|key, _| wanted.contains_key(key));
         let mut changed = self.reloaded.without(&self.untrusted).shared_with(&before);
@@ -74,22 +72,34 @@ impl Look<'_> {
                 Some(_) if known.is_none() => {
                     let all = survey.held.without(&self.untrusted);
                     let found = self
-                        .map(ask, time, Times::default(), is_answered.then_some(&all), &mut changes)
+                        .map_days(
+                            sender,
+                            time,
+                            Times::default(),
+                            is_answered.then_some(&all),
+                            &mut changes,
+                        )
                         .await?;
                     found.map(|(times, _)| (times, DaySet::default()))
                 }
                 Some(_) => {
-                    self.map(ask, time, known.unwrap_or_default(), Some(&changed), &mut changes)
-                        .await?
+                    self.map_days(
+                        sender,
+                        time,
+                        known.unwrap_or_default(),
+                        Some(&changed),
+                        &mut changes,
+                    )
+                    .await?
                 }
-                None => self.digest(ask, time, known, survey.expired, &mut changes).await?,
+                None => self.digest(sender, time, known, survey.expired, &mut changes).await?,
             };
             let Some((times, days)) = found else { return Ok(None) };
             survey.times.insert(key.clone(), times);
             changes.times.insert(key, days);
         }
         self.expire(survey);
-        if self.watches[0].is_plain() {
+        if self.table_uses[0].is_plain() {
             if self.expires_untold(survey) {
                 survey.expired = survey.expired.max(std::mem::take(&mut changes.gone).last());
             }
@@ -100,19 +110,19 @@ impl Look<'_> {
 
     /// Whether its oldest days are taken to have expired when they are gone.
     fn expires_untold(&self, survey: &Survey) -> bool {
-        let table = self.watches[0].table;
+        let table = self.table_uses[0].table;
         table.has_snapshots() || (survey.drops_old_days && table.retention.is_none())
     }
 
     /// Notes days that the table has dropped. A `stored` model still tells the days of their rows.
-    pub async fn take_for_expired<A: Ask>(
+    pub async fn take_for_expired<A: QuerySender>(
         &self,
-        ask: &mut A,
+        sender: &mut A,
         survey: &mut Survey,
         dropped: &DaySet,
         stored: Option<&TableName>,
     ) -> Result<(), A::Error> {
-        let Watch { model, table, times, .. } = &self.watches[0];
+        let TableUse { model, table, times, .. } = &self.table_uses[0];
         if dropped.is_empty() || table.retention == Some(DEFAULT_LIFECYCLE) {
             return Ok(());
         }
@@ -129,7 +139,13 @@ impl Look<'_> {
                 continue;
             };
             let found = self
-                .map(ask, (&stored, kept), known, Some(dropped), &mut Changes::default())
+                .map_days(
+                    sender,
+                    (&stored, kept),
+                    known,
+                    Some(dropped),
+                    &mut TableChanges::default(),
+                )
                 .await?;
             survey.times.extend(found.map(|(times, _)| (key, times)));
         }
@@ -137,10 +153,10 @@ impl Look<'_> {
     }
 
     fn expire(&self, survey: &mut Survey) {
-        let table = self.watches[0].table;
+        let table = self.table_uses[0].table;
         let first = survey.first_day();
         let latest =
-            survey.held.last().filter(|_| !self.watches[0].is_plain()).max(Some(self.latest));
+            survey.held.last().filter(|_| !self.table_uses[0].is_plain()).max(Some(self.latest));
         let horizon =
             table.retention.zip(latest).map(|(days, latest)| latest - DayCount::new(days.into()));
         let horizon = horizon.filter(|&horizon| first.is_some_and(|first| first <= horizon + DAY));
@@ -149,38 +165,39 @@ impl Look<'_> {
         }
     }
 
-    async fn find_beginning<A: Ask>(
+    async fn find_beginning<A: QuerySender>(
         &self,
-        ask: &mut A,
+        sender: &mut A,
         survey: &mut Survey,
         valid: &Validity,
     ) -> Result<bool, A::Error> {
-        let (table, sql) = (self.watches[0].table, self.sql);
+        let (table, sql) = (self.table_uses[0].table, self.sql);
         let first = valid.format.written(&format!("min({})", sql.name(&valid.from)), sql);
         let select = Select::new(vec![(first, Name::own("day"))], sql.table(&table.name));
         let title = messages::step_find_first_day(&table.name);
-        let Some(answer) = ask.ask(title, select.sql(sql)).await? else { return Ok(false) };
-        // One that is no day stands for "since always", or fails the check of formats.
+        let Some(answer) = sender.query(title, select.sql(sql)).await? else { return Ok(false) };
+        // A value that is no day stands for "since always", or else fails the check of formats.
         let first = answer.rows.iter().zip(answer.texts()).find(|(row, _)| !row[0].is_null());
         let first = first.map(|(_, texts)| valid.format.read(&texts[0]).unwrap_or(EARLIEST));
         survey.held = first.map(|first| DaySet::between(first, LATEST)).unwrap_or_default();
         Ok(true)
     }
 
-    async fn counts<A: Ask>(
+    async fn counts<A: QuerySender>(
         &self,
-        ask: &mut A,
+        sender: &mut A,
         partition: &DayColumn,
         days: &DaySet,
     ) -> Result<Option<BTreeMap<NaiveDate, u64>>, A::Error> {
-        let (table, sql) = (self.watches[0].table, self.sql);
+        let (table, sql) = (self.table_uses[0].table, self.sql);
         let key = format!(
             "coalesce({}, '')",
             partition.format.written(&sql.name(&partition.column), sql)
         );
         let rows = |after| queries::partitions(table, partition, days, after, sql);
         let title = messages::step_count_rows_by_day(&table.name);
-        let Some(found) = queries::grouped(ask, title, rows, [key, "count(*)".into()], sql).await?
+        let Some(found) =
+            queries::grouped(sender, title, rows, [key, "count(*)".into()], sql).await?
         else {
             return Ok(None);
         };
@@ -189,7 +206,7 @@ impl Look<'_> {
             BTreeMap::new(),
         );
         for (text, count) in
-            found.iter().filter(|(text, _)| !(text.is_empty() && self.watches[0].is_plain()))
+            found.iter().filter(|(text, _)| !(text.is_empty() && self.table_uses[0].is_plain()))
         {
             let text = if text.is_empty() { "NULL" } else { text };
             let day = partition.format.read_written(text, &column).map_err(A::refusal)?;
@@ -198,16 +215,18 @@ impl Look<'_> {
         Ok(Some(counts))
     }
 
-    async fn count<A: Ask>(
+    async fn count<A: QuerySender>(
         &self,
-        ask: &mut A,
+        sender: &mut A,
         survey: &mut Survey,
         partition: &DayColumn,
-        changes: &mut Changes,
+        changes: &mut TableChanges,
     ) -> Result<bool, A::Error> {
         let kept = survey.expired.map_or(EARLIEST, |expired| expired + DAY);
         let mut asked = self.asked.without(&self.untrusted).within(kept, LATEST);
-        let Some(mut counts) = self.counts(ask, partition, &asked).await? else { return Ok(false) };
+        let Some(mut counts) = self.counts(sender, partition, &asked).await? else {
+            return Ok(false);
+        };
         let vanished = |asked: &DaySet, counts: &BTreeMap<NaiveDate, u64>| {
             survey.held.shared_with(asked).without(&counts.keys().copied().collect())
         };
@@ -215,7 +234,7 @@ impl Look<'_> {
         if let Some(last) = vanished(&asked, &counts).last() {
             let earlier = survey.held.within(kept, last).without(&asked).without(&self.untrusted);
             if !earlier.is_empty() {
-                counts.extend(self.counts(ask, partition, &earlier).await?.unwrap_or_default());
+                counts.extend(self.counts(sender, partition, &earlier).await?.unwrap_or_default());
                 asked.add(&earlier);
             }
         }

@@ -11,9 +11,9 @@ use crate::{DayFormat, Days, Name};
 
 const ALIAS: &str = "rota_dates";
 
-/// Each column holds a day as yyyyMMdd.
+/// The SQL for the table of dates and its columns. Each column holds a day as yyyyMMdd.
 #[derive(Debug, Clone)]
-pub(crate) struct Each {
+pub(crate) struct DateTable {
     /// The table, with its alias.
     pub from: String,
     pub bizdate: String,
@@ -72,7 +72,7 @@ impl Columns {
     }
 }
 
-impl Each {
+impl DateTable {
     /// Each list has an entry for each date, but `partitions` and `windows` may be empty.
     pub(super) fn new(
         bizdates: &[NaiveDate],

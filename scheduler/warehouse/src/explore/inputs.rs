@@ -39,7 +39,7 @@ pub(super) fn of_inputs(
     Status::worst(aggregate.inputs(shift).iter().map(of_input)).max(Status::Stale.when(has_news))
 }
 
-/// For a table that any run of its task may rewrite.
+/// The status of a table that any run of its task may rewrite.
 fn of_whole(Standing { coverage, built, .. }: &Standing, input: &Input, day: NaiveDate) -> Status {
     let is_history = input.is_zipper && input.producer.is_generated;
     let is_early = is_history && coverage.held.first() > Some(day);

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use rota_core::{DaySet, Shift};
 
-use super::each::Each;
+use super::date_table::DateTable;
 use super::query::With;
 use crate::dialect::Dialect;
 use crate::{Aggregate, DayFormat, Days, Name, TableKind};
@@ -12,8 +12,8 @@ const FIRST_DAY: NaiveDate = NaiveDate::from_ymd_opt(1000, 1, 1).unwrap();
 
 /// How a reader gets the rows of a stored model.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Reading {
-    /// From its table, joined again to the tables that are read as they stand.
+pub(crate) enum ReadMode {
+    /// The stored table is read, and joined again to the tables that are read as they stand.
     Rejoined,
     AsStored,
     FromSources,
@@ -21,8 +21,8 @@ pub(crate) enum Reading {
 
 /// Which of a model's rows are read.
 #[derive(Debug, Clone)]
-pub(crate) struct Cut {
-    /// For joins as of the business date.
+pub(crate) struct RowScope {
+    /// Joins as of the business date use this day.
     pub bizdate: NaiveDate,
     /// The fact's partitions, or its one snapshot.
     pub fact: Days,
@@ -30,24 +30,25 @@ pub(crate) struct Cut {
     pub window: Option<(Name, Days)>,
     /// Members without facts, when read as of the fact's date, are those of this day.
     pub last: NaiveDate,
-    /// For several business dates. The days above then take in those of all.
-    pub each: Option<Each>,
-    /// For the earlier window of a comparison.
+    /// This is set when several business dates are read at once. The days above then cover all of
+    /// them.
+    pub date_table: Option<DateTable>,
+    /// This is set for the earlier window of a comparison.
     pub shift: Option<Shift>,
     /// The window also takes the rows that have no time.
     pub takes_undated: bool,
-    /// The only ones of the fact's partitions that are read.
+    /// If this is set, only these of the fact's partitions are read.
     pub partitions: Option<DaySet>,
     /// The days that its facts have on the model's `fact_date`, if they are known.
     pub fact_dates: Option<Days>,
     /// The partition of a stored model that has the latest copy of its plain fact.
     pub copy: Option<NaiveDate>,
-    pub reading: Reading,
+    pub read_mode: ReadMode,
     /// More conditions on the fact.
     pub also: Vec<String>,
 }
 
-impl Cut {
+impl RowScope {
     /// One day of a stored model.
     pub fn day(day: NaiveDate) -> Self {
         Self {
@@ -55,13 +56,13 @@ impl Cut {
             fact: Days::one(day),
             window: None,
             last: day,
-            each: None,
+            date_table: None,
             shift: None,
             takes_undated: false,
             partitions: None,
             fact_dates: None,
             copy: None,
-            reading: Reading::Rejoined,
+            read_mode: ReadMode::Rejoined,
             also: Vec::new(),
         }
     }
@@ -100,26 +101,29 @@ impl Cut {
         sql: &dyn Dialect,
         with: Option<&mut With>,
     ) -> Self {
-        let cuts: Vec<Self> = bizdates.iter().map(|&day| Self::of(aggregate, day, shift)).collect();
-        let facts: Vec<Days> = cuts.iter().map(|cut| cut.fact).collect();
+        let scopes: Vec<Self> =
+            bizdates.iter().map(|&day| Self::of(aggregate, day, shift)).collect();
+        let facts: Vec<Days> = scopes.iter().map(|scope| scope.fact).collect();
         let windows: Vec<Days> =
-            cuts.iter().filter_map(|cut| Some(cut.window.as_ref()?.1)).collect();
-        let lasts: Vec<NaiveDate> = cuts.iter().map(|cut| cut.last).collect();
+            scopes.iter().filter_map(|scope| Some(scope.window.as_ref()?.1)).collect();
+        let lasts: Vec<NaiveDate> = scopes.iter().map(|scope| scope.last).collect();
 
         let partitions = if aggregate.model.fact.is_incremental() { &facts[..] } else { &[] };
-        let each = Each::new(bizdates, partitions, &windows, lasts, sql, with);
-        let latest = cuts[cuts.len() - 1].clone();
+        let date_table = DateTable::new(bizdates, partitions, &windows, lasts, sql, with);
+        let latest = scopes[scopes.len() - 1].clone();
         Self {
             fact: Days::hull(&facts),
             window: latest.window.map(|(time, _)| (time, Days::hull(&windows))),
-            each: Some(each),
+            date_table: Some(date_table),
             ..latest
         }
     }
 
     /// The days as of which members without facts are read.
     pub fn member_days(&self) -> Days {
-        self.each.as_ref().map_or(Days::one(self.last), |each| Days::around(&each.lasts))
+        self.date_table
+            .as_ref()
+            .map_or(Days::one(self.last), |date_table| Days::around(&date_table.lasts))
     }
 
     /// The conditions that keep a time dimension within the window, and within each date's own.
@@ -131,7 +135,11 @@ impl Cut {
     ) -> Vec<String> {
         let Some((_, days)) = self.window else { return Vec::new() };
         let mut all = format.within(value, days, sql);
-        all.extend(self.each.iter().flat_map(|each| each.window.around(value, format, sql)));
+        all.extend(
+            self.date_table
+                .iter()
+                .flat_map(|date_table| date_table.window.around(value, format, sql)),
+        );
         if self.takes_undated {
             return vec![format!("({value} IS NULL OR {})", all.join(" AND "))];
         }

@@ -3,12 +3,12 @@
 use chrono::NaiveDate;
 use rota_core::{DaySet, Period, Reads, Shift};
 
-use super::{Changes, Survey, UNDATED, time_key};
+use super::{Survey, TableChanges, UNDATED, time_key};
 use crate::{Aggregate, AsOf, Build, Content, Days, Field, Join, Model, Table, TableKind, Wait};
 
 /// One way in which a table is read.
 #[derive(Clone)]
-pub(crate) struct Watch<'a> {
+pub(crate) struct TableUse<'a> {
     pub model: &'a Model,
     pub table: &'a Table,
     pub is_fact: bool,
@@ -21,12 +21,13 @@ pub(crate) struct Watch<'a> {
     takes_undated: bool,
 }
 
-impl<'a> Watch<'a> {
+impl<'a> TableUse<'a> {
     pub fn of_build(build: &'a Build) -> Vec<Self> {
         let Content::Model(model) = &build.content else {
             let all = build.aggregates().into_iter();
-            let watches = all.flat_map(|(aggregate, shift)| Self::of_aggregate(aggregate, shift));
-            return watches.map(Self::minding_early_rows).collect();
+            let table_uses =
+                all.flat_map(|(aggregate, shift)| Self::of_aggregate(aggregate, shift));
+            return table_uses.map(Self::minding_early_rows).collect();
         };
         let apart =
             model.times().filter(|time| !model.is_partition(time) && !model.fact.has_snapshots());
@@ -38,7 +39,8 @@ impl<'a> Watch<'a> {
         has_days.then_some(fact).into_iter().chain(joins).collect()
     }
 
-    /// A row that comes before its date meets a zipper that does not know that date yet.
+    /// Also tracks the fact's date, since a row that arrives early meets a zipper that lacks that
+    /// date.
     fn minding_early_rows(mut self) -> Self {
         let model = self.model;
         let is_dated = |join: &Join| {
@@ -54,7 +56,8 @@ impl<'a> Watch<'a> {
         self
     }
 
-    /// A stored model has the survey of its fact, so that is left out.
+    /// The tables that an aggregate reads. A stored model surveys its own fact, so that is left
+    /// out.
     pub fn of_aggregate(aggregate: &'a Aggregate, shift: Option<Shift>) -> Vec<Self> {
         let model = &aggregate.model;
         let has_days = match model.fact.kind {
@@ -89,11 +92,11 @@ impl<'a> Watch<'a> {
             Wait::Days(reads) => reads,
             Wait::Latest => Reads::window(Period::Days(1), None),
         };
-        let watch = Self { table: &join.table, is_fact: false, ..Self::of_fact(model, reads) };
-        (join.table.is_read_by_date() && join.as_of != AsOf::Latest).then_some(watch)
+        let table_use = Self { table: &join.table, is_fact: false, ..Self::of_fact(model, reads) };
+        (join.table.is_read_by_date() && join.as_of != AsOf::Latest).then_some(table_use)
     }
 
-    /// Its table has no partitions, whatever its model is stored by.
+    /// Whether its table has no partitions, however its model is stored.
     pub fn is_plain(&self) -> bool {
         self.is_fact && self.model.has_plain_fact()
     }
@@ -123,7 +126,7 @@ impl<'a> Watch<'a> {
     }
 
     /// Those of these dates whose numbers the changes may alter.
-    pub fn affected(&self, dates: &DaySet, changes: &Changes, zone: &str) -> DaySet {
+    pub fn affected(&self, dates: &DaySet, changes: &TableChanges, zone: &str) -> DaySet {
         let changed = match self.times.first().filter(|_| self.is_by_time) {
             Some(time) => changes.times.get(&time_key(self.model, time, zone)),
             None => Some(&changes.partitions),
