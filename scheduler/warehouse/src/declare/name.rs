@@ -4,9 +4,12 @@ use std::fmt;
 use std::hash::Hasher;
 use std::str::FromStr;
 
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 
-/// Begins the names of the columns that Rota adds for its own use.
+use super::messages;
+
+/// This begins the name of each column that Rota adds for its own use.
 pub const OWN_PREFIX: &str = "rota_";
 const MAX_CHARS: usize = 128;
 /// PostgreSQL cuts a longer name, and says nothing.
@@ -17,13 +20,21 @@ pub(crate) const SHORTEST_LIMIT_BYTES: usize = 63;
 pub struct Name(String);
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", Message::from(self.clone()))]
 pub enum NameError {
-    #[error("a name has 1 to {MAX_CHARS} characters, and no control character")]
     Characters,
-    #[error("{0:?} is not a name: use letters, digits, `_` and `-`, or put it in double quotes")]
     NeedsQuotes(String),
-    #[error("a table is named `table`, `schema.table` or `catalog.schema.table`")]
     Parts,
+}
+
+impl From<NameError> for Message {
+    fn from(error: NameError) -> Self {
+        match error {
+            NameError::Characters => messages::sql_name_characters(MAX_CHARS),
+            NameError::NeedsQuotes(name) => messages::sql_name_needs_quotes(&name),
+            NameError::Parts => messages::sql_table_name_parts(),
+        }
+    }
 }
 
 impl Name {
@@ -39,7 +50,7 @@ impl Name {
         Self(format!("{OWN_PREFIX}{text}")).fitted()
     }
 
-    /// Cut to fit every engine, with an ending that keeps it apart from others that are cut.
+    /// Cuts the name to fit every engine. A hash at its end keeps it apart from other cut names.
     pub(crate) fn fitted(self) -> Self {
         if self.0.len() <= SHORTEST_LIMIT_BYTES {
             return self;
@@ -54,7 +65,7 @@ impl Name {
         self.0.starts_with(OWN_PREFIX)
     }
 
-    /// As a definition must spell it.
+    /// The name as a definition must spell it.
     pub fn written(&self) -> String {
         let is_bare = |c: char| c == '_' || (c.is_alphanumeric() && !c.is_ascii_uppercase());
         match self.0.chars().all(is_bare) && !self.0.starts_with(char::is_numeric) {
@@ -110,7 +121,7 @@ impl TableName {
         Self { table: Name::exact(table), ..self.clone() }
     }
 
-    /// With a source's defaults filled in, so that two spellings of one table are equal.
+    /// The name with a source's defaults filled in, so that two spellings of one table are equal.
     pub fn in_full(&self, catalog: Option<&str>, schema: Option<&str>) -> Self {
         Self {
             catalog: self.catalog.clone().or(catalog.map(Name::folded)),

@@ -9,9 +9,13 @@ use sqlparser::ast::{
 };
 
 use super::fragment::{Operation, Part};
-use super::parse::MARK;
 use super::{FragmentError, Name, Reference, refused};
 
+/// Two of these enclose the number of a part that has been set apart.
+pub(super) const MARK: char = '\0';
+
+/// This joins a function's argument to the next, in place of their comma.
+pub(super) const GLUE: char = '\u{1}';
 /// A divisor's inverse may have this many places, and a quotient may be rounded to as many.
 const MAX_PLACES: u32 = 10;
 
@@ -34,7 +38,7 @@ impl SetApart {
 
     fn operation(&mut self, operation: Operation, left: &Expr, right: impl Display) -> Expr {
         let [open, next, close] =
-            [Part::Open(operation), Part::Next, Part::Close].map(|own| self.mark(own));
+            [Part::Open(operation), Part::Next, Part::Close].map(|part| self.mark(part));
         verbatim(format!("{open}{left}{next}{right}{close}"))
     }
 
@@ -50,12 +54,13 @@ impl SetApart {
 
     fn has_division(&self, expression: &Expr) -> bool {
         let printed = expression.to_string();
-        let mut marks = printed.split(MARK).skip(1).step_by(2).filter_map(|own| own.parse().ok());
+        let mut marks =
+            printed.split(MARK).skip(1).step_by(2).filter_map(|digits| digits.parse().ok());
         marks.any(|number: usize| self.parts[number] == Part::Open(Operation::Divide))
     }
 }
 
-/// From each name, and whether it was in quotes.
+/// Makes a reference from its names, each with whether it was in quotes.
 pub(super) fn reference<'a>(names: impl Iterator<Item = (&'a str, bool)>) -> Part {
     Part::Reference(Reference(names.map(name).collect()))
 }
@@ -160,8 +165,8 @@ impl VisitorMut for SetApart {
             }
             Expr::Collate { expr, collation } => {
                 let names = collation.0.iter().filter_map(|part| part.as_ident());
-                let marks = names.map(|own| {
-                    self.mark(Part::Name(name((&own.value, own.quote_style.is_some()))))
+                let marks = names.map(|ident| {
+                    self.mark(Part::Name(name((&ident.value, ident.quote_style.is_some()))))
                 });
                 verbatim(format!("{expr} COLLATE {}", marks.collect::<Vec<_>>().join(".")))
             }

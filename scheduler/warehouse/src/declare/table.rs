@@ -2,9 +2,10 @@
 
 use chrono::NaiveDate;
 use rota_core::TaskName;
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 
-use super::{DayColumn, DayFormat, Name, TableName};
+use super::{DayColumn, DayFormat, Name, TableName, messages};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Table {
@@ -46,7 +47,7 @@ pub struct Validity {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Deleted {
     pub column: Name,
-    /// A number, a boolean or text. Without one, any value but NULL.
+    /// The number, boolean or text that marks a row. Without one, any value but NULL does.
     pub value: Option<serde_json::Value>,
 }
 
@@ -70,7 +71,7 @@ impl Producer {
 impl Validity {
     /// The end of an open row in a zipper that Rota builds.
     pub const OPEN: NaiveDate = NaiveDate::from_ymd_opt(2999, 12, 31).unwrap();
-    /// Before every usual spelling of "open", and after any real change.
+    /// This day is before every usual spelling of "open", and after any real change.
     pub(crate) const LATEST: NaiveDate = NaiveDate::from_ymd_opt(2098, 12, 31).unwrap();
 
     pub fn built() -> Self {
@@ -90,17 +91,17 @@ impl Table {
     }
 
     /// What another declaration of the same table says differently.
-    pub fn conflict(&self, other: &Self) -> Option<&'static str> {
+    pub fn conflict(&self, other: &Self) -> Option<Message> {
         let kind = |table: &Self| match table.kind.clone() {
             TableKind::Full { partition, .. } => TableKind::Full { partition, allow_empty: false },
             kind => kind,
         };
         let differences = [
-            (self.kind.to_string() != other.kind.to_string(), "`kind`"),
-            (kind(self) != kind(other), "`partition`, `late` or `valid`"),
-            (self.key != other.key, "`key`"),
-            (self.deleted != other.deleted, "`deleted`"),
-            (self.changed_at != other.changed_at, "`changed_at`"),
+            (self.kind.to_string() != other.kind.to_string(), Message::verbatim("`kind`")),
+            (kind(self) != kind(other), messages::table_keys_of_dates()),
+            (self.key != other.key, Message::verbatim("`key`")),
+            (self.deleted != other.deleted, Message::verbatim("`deleted`")),
+            (self.changed_at != other.changed_at, Message::verbatim("`changed_at`")),
         ];
         differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
     }
@@ -117,12 +118,13 @@ impl Table {
         matches!(self.kind, TableKind::Incremental { .. })
     }
 
-    /// A join to it depends on a date. The edits of a table with `changed_at` have none.
+    /// Whether a join to it depends on a date. With `changed_at` it does not, as edits have no
+    /// date.
     pub fn is_read_by_date(&self) -> bool {
         self.has_snapshots() || (self.is_incremental() && self.changed_at.is_none())
     }
 
-    /// It is read as of one day.
+    /// Whether it is read as of one day.
     pub fn has_snapshots(&self) -> bool {
         matches!(self.kind, TableKind::Full { .. } | TableKind::Zipper(_))
     }

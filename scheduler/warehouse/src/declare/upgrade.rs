@@ -3,9 +3,11 @@
 use super::{Aggregate, AsOf, Build, Content, Join, Model, Operand, Table, TableKind, Value};
 
 impl Build {
-    /// `old` is the same definition as that release compiled it.
+    /// Whether its results would differ from those of `old`, which the first release compiled from
+    /// the same definition.
     pub fn has_changed_meaning_since(&self, old: &Self, is_embedded: bool) -> bool {
-        // The last digits of a double are no reason to lose what a table held at the time.
+        // A change in the last digits of a double does not justify losing what a table held at the
+        // time.
         let can_be_repeated = self.models().iter().all(|model| !model.is_as_of_its_run());
         let is_worked_out_otherwise = self.fragments().iter().any(|sql| {
             (can_be_repeated && sql.divides_exactly()) || (is_embedded && sql.has_sqlite_quirks())
@@ -37,7 +39,7 @@ impl Build {
             || self
                 .aggregates()
                 .iter()
-                .any(|(own, shift)| shift.is_some() || own.is_restated_by_loads())
+                .any(|(aggregate, shift)| shift.is_some() || aggregate.is_restated_by_loads())
     }
 }
 
@@ -78,7 +80,7 @@ fn merge_differs(new: &Operand, old: &Operand) -> bool {
             formula.is_some() || new.value.is_zero_if_missing() != old.value.is_zero_if_missing()
         }
         (Value::Formula { operands: new, .. }, Value::Formula { operands: old, .. }) => {
-            let is_nested = |own: &Operand| matches!(own.value, Value::Formula { .. });
+            let is_nested = |operand: &Operand| matches!(operand.value, Value::Formula { .. });
             new.iter().any(is_nested)
                 || new.iter().zip(old).any(|(new, old)| merge_differs(new, old))
         }

@@ -20,19 +20,20 @@ pub enum Value {
         sql: Fragment,
         operands: Vec<Operand>,
     },
-    /// Below this there are only aggregates and formulas.
+    /// A comparison with an earlier window. `of` holds only aggregates and formulas.
     Compare {
         of: Box<Operand>,
         back: Shift,
         form: Comparison,
     },
-    /// Read from another indicator's result table.
+    /// The value is read from another indicator's result table.
     Stored {
         task: TaskName,
         table: TableName,
         is_external: bool,
         is_zero_if_missing: bool,
-        /// For a formula that lacks some of its reader's keys: it is worked out again for all.
+        /// A stored formula may lack some of its reader's keys, so it is worked out again for all
+        /// of them.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         formula: Option<Box<Value>>,
     },
@@ -42,7 +43,7 @@ pub enum Value {
 pub struct Aggregate {
     pub model: Model,
     pub agg: Agg,
-    /// Only a count of rows has none.
+    /// The value that is aggregated. Only a count of rows has none.
     pub of: Option<Fragment>,
     pub conditions: Vec<Fragment>,
     pub period: Option<Period>,
@@ -98,7 +99,7 @@ pub enum Comparison {
 pub enum Incomparable<'a> {
     ByItsTime(&'a Name),
     Timeless,
-    /// Its stored days were joined to this as of their own dates.
+    /// Its stored days were joined to this table as of their own dates.
     StoredWith(&'a Join),
 }
 
@@ -117,7 +118,7 @@ impl Aggregate {
         let model = &self.model;
         let is_time = |name: &&Name| {
             self.time.as_ref() == Some(*name)
-                || model.field(name).is_some_and(|own| model.is_partition(own))
+                || model.field(name).is_some_and(|field| model.is_partition(field))
         };
         if let Some(name) = by.iter().find(is_time) {
             Some(Incomparable::ByItsTime(name))
@@ -147,9 +148,9 @@ impl Value {
     /// Each expression that goes into it.
     pub(crate) fn fragments(&self) -> Vec<&Fragment> {
         match self {
-            Self::Aggregate(own) => {
-                let fields = own.model.fields.iter().map(|field| &field.sql);
-                own.of.iter().chain(&own.conditions).chain(fields).collect()
+            Self::Aggregate(aggregate) => {
+                let fields = aggregate.model.fields.iter().map(|field| &field.sql);
+                aggregate.of.iter().chain(&aggregate.conditions).chain(fields).collect()
             }
             Self::Compare { of, .. } => of.value.fragments(),
             Self::Formula { .. } | Self::Stored { .. } => {
@@ -161,10 +162,13 @@ impl Value {
 
     pub fn is_zero_if_missing(&self) -> bool {
         match self {
-            Self::Aggregate(own) => matches!(own.agg, Agg::Sum | Agg::Count | Agg::CountDistinct),
+            Self::Aggregate(aggregate) => {
+                matches!(aggregate.agg, Agg::Sum | Agg::Count | Agg::CountDistinct)
+            }
             Self::Stored { is_zero_if_missing, .. } => *is_zero_if_missing,
             Self::Formula { sql, operands } => {
-                sql.keeps_zero() && operands.iter().all(|own| own.value.is_zero_if_missing())
+                sql.keeps_zero()
+                    && operands.iter().all(|operand| operand.value.is_zero_if_missing())
             }
             Self::Compare { of, form, .. } => {
                 *form != Comparison::Rate && of.value.is_zero_if_missing()
@@ -189,7 +193,7 @@ impl Operand {
     pub fn aggregates(&self, shift: Option<Shift>) -> Vec<(&Aggregate, Option<Shift>)> {
         let aggregates =
             self.leaves(shift).into_iter().filter_map(|(leaf, shift)| match &leaf.value {
-                Value::Aggregate(own) => Some((&**own, shift)),
+                Value::Aggregate(aggregate) => Some((&**aggregate, shift)),
                 _ => None,
             });
         aggregates.collect()

@@ -3,7 +3,7 @@
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Family {
     Text,
-    /// With the most digits that it can have.
+    /// An integer, with the most digits that it can have.
     Integer(u32),
     /// Digits before and after the point.
     Decimal(u32, u32),
@@ -18,7 +18,7 @@ pub(crate) fn family(name: &str) -> Family {
     let name = name.trim().to_ascii_lowercase();
     let (base, rest) = name.split_once('(').unwrap_or((&name, ""));
     let sizes: Vec<u32> =
-        rest.split([',', ')']).filter_map(|own| own.trim().parse().ok()).collect();
+        rest.split([',', ')']).filter_map(|size| size.trim().parse().ok()).collect();
     match (base.trim(), sizes.as_slice()) {
         (
             "varchar" | "char" | "character" | "character varying" | "bpchar" | "text" | "string",
@@ -41,7 +41,7 @@ pub(crate) fn family(name: &str) -> Family {
 }
 
 /// Whether a column of type `stored` keeps every value of type `new` as it is.
-pub(super) fn holds(stored: &str, new: &str) -> bool {
+pub(crate) fn holds(stored: &str, new: &str) -> bool {
     match (family(stored), family(new)) {
         (Family::Integer(stored), Family::Integer(new)) => stored >= new,
         (Family::Decimal(whole, _), Family::Integer(digits)) => whole >= digits,

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 
 use rota_core::{SourceName, TaskName};
+use rota_message::Message;
 
 use super::Refusal;
 use crate::{Model, Name, TableName, Value};
 
 #[derive(Debug, Clone, Default)]
 pub struct Library {
-    /// With all their fields.
+    /// Each model has all its fields here.
     pub models: BTreeMap<Name, Model>,
     pub indicators: BTreeMap<String, Indicator>,
     /// The indicators whose definitions no longer compile, with the reason.
-    pub broken: BTreeMap<String, String>,
+    pub broken: BTreeMap<String, Message>,
 }
 
 #[derive(Debug, Clone)]
@@ -21,7 +22,7 @@ pub struct Indicator {
     pub source: Option<SourceName>,
     /// `None` if another system works it out. A formula's operands are stored results.
     pub value: Option<Value>,
-    /// `None` for an atomic one.
+    /// An atomic indicator has no table.
     pub table: Option<ResultTable>,
 }
 

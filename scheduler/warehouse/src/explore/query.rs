@@ -6,27 +6,27 @@ use chrono::NaiveDate;
 use serde_json::Value;
 
 use super::reader::Session;
-use super::series::Plan;
-use super::table::Found;
+use super::series::SeriesPlan;
+use super::table::BucketRows;
 use super::{Limit, Producers, Question, Refusal, ResultTable, Series, Status};
 use crate::dialect::{Dialect, Family, family};
 use crate::known::Known;
 use crate::run::judge;
 use crate::select::{
-    Cut, Each, Guard, Guards, ModelRows, Over, Select, Values, every_column, indented, rounded_sum,
-    sums_to_check,
+    DateTable, Guard, Guards, ManyDates, ModelRows, RowScope, Select, Values, every_column,
+    indented, rounded_sum, sums_to_check,
 };
 use crate::{DayFormat, Model, Name, Operand, Target};
 
-impl Plan {
-    /// `days` are the buckets' last.
+impl SeriesPlan {
+    /// Reads the numbers. `days` has the last day of each bucket.
     pub async fn read(
         &self,
         question: &Question,
         days: &[NaiveDate],
         producers: &Producers,
         session: &mut Session<'_>,
-    ) -> Result<(Series, Found), Refusal> {
+    ) -> Result<(Series, BucketRows), Refusal> {
         let question = &Question { filters: self.filters.clone(), ..question.clone() };
         let mut statuses: Vec<Status> =
             days.iter().map(|&day| self.status(day, question, producers)).collect();
@@ -50,8 +50,8 @@ impl Plan {
             (Some(table), _) => Some(stored(table, is_stale, question, &dates, session).await?),
             _ if is_stale && self.awaits_columns(session).await? => None,
             (None, Some(recipe)) => {
-                for Guard { sql, verdict, .. } in self.guards(&dates, known, session.sql) {
-                    judge(&verdict, &session.check(sql).await?).map_err(Refusal::Data)?;
+                for Guard { sql, rule, .. } in self.guards(&dates, known, session.sql) {
+                    judge(&rule, &session.check(sql).await?).map_err(Refusal::Data)?;
                 }
                 Some(self.computed(recipe, question, &dates, known, session).await?)
             }
@@ -67,7 +67,7 @@ impl Plan {
                 by_date.entry(date).or_default().push(row);
             }
         }
-        let found: Found =
+        let found: BucketRows =
             asked.iter().map(|day| by_date.get(day).cloned().unwrap_or_default()).collect();
         // Another system reports its slots, and says nothing of the days between them.
         if self.table.as_ref().is_some_and(|table| table.is_external) {
@@ -92,13 +92,13 @@ impl Plan {
 
     /// Whether it needs a field that a stored model has been given since its last run.
     async fn awaits_columns(&self, session: &mut Session<'_>) -> Result<bool, Refusal> {
-        for (own, _) in self.aggregates().collect::<Vec<_>>() {
-            let Some((_, table)) = &own.model.stored else { continue };
+        for (aggregate, _) in self.aggregates().collect::<Vec<_>>() {
+            let Some((_, table)) = &aggregate.model.stored else { continue };
             let found = session.check(every_column(table, session.sql)).await?;
-            let model = own.model.over_stored(table, false);
+            let model = aggregate.model.over_stored(table, false);
             if model
                 .columns_of(&model.fact_alias)
-                .any(|own| found.type_of(table, &own.0[1]).is_none())
+                .any(|reference| found.type_of(table, &reference.0[1]).is_none())
             {
                 return Ok(true);
             }
@@ -109,8 +109,12 @@ impl Plan {
     /// What a run would check before it read the same tables.
     fn guards(&self, dates: &[NaiveDate], known: Known, sql: &dyn Dialect) -> Vec<Guard> {
         let mut guards = Guards { sql, list: Vec::new() };
-        for (own, shift) in self.aggregates() {
-            guards.of_aggregate(own, Cut::over(own, dates, shift, sql, None), known);
+        for (aggregate, shift) in self.aggregates() {
+            guards.of_aggregate(
+                aggregate,
+                RowScope::over(aggregate, dates, shift, sql, None),
+                known,
+            );
         }
         guards.list
     }
@@ -124,9 +128,9 @@ impl Plan {
         session: &mut Session<'_>,
     ) -> Result<Select, Refusal> {
         let (sql, filtered, mut fractions) = (session.sql, question.filtered(), BTreeMap::new());
-        for (own, _) in self.aggregates().collect::<Vec<_>>() {
-            let (model, cut) = (&own.model, Cut::of(own, dates[0], None));
-            let (rows, fields) = (ModelRows { model, cut: &cut, sql }, &filtered);
+        for (aggregate, _) in self.aggregates().collect::<Vec<_>>() {
+            let (model, scope) = (&aggregate.model, RowScope::of(aggregate, dates[0], None));
+            let (rows, fields) = (ModelRows { model, scope: &scope, sql }, &filtered);
             let fields: Vec<_> = fields.iter().filter_map(|name| model.field(name)).collect();
             let select = rows.read(&fields, true);
             fractions.insert(&model.name, are_fractions(select, question, session).await?);
@@ -139,13 +143,14 @@ impl Plan {
         }
         let conditions = |model: &Model| {
             let filters = question.filters.iter().zip(&fractions[&model.name]);
-            let condition = |(own, &is_fraction): (&super::Filter, _)| {
-                own.sql(&model.key_of(&own.dimension, sql), is_fraction, sql)
+            let condition = |(filter, &is_fraction): (&super::Filter, _)| {
+                filter.sql(&model.key_of(&filter.dimension, sql), is_fraction, sql)
             };
             filters.map(condition).collect()
         };
-        let by: Vec<Name> = [Each::key()].into_iter().chain(question.by.clone()).collect();
-        let over = Some(Over { bizdates: dates, filtered: &filtered, conditions: &conditions });
+        let by: Vec<Name> = [DateTable::key()].into_iter().chain(question.by.clone()).collect();
+        let over =
+            Some(ManyDates { bizdates: dates, filtered: &filtered, conditions: &conditions });
         let values = Values { by: &by, bizdate: dates[0], has_prior: true, over, known, sql };
         Ok(values.shifted(std::slice::from_ref(recipe), self.shift))
     }
@@ -172,8 +177,8 @@ async fn stored(
     let filtered = Select::of(&question.filtered(), &from, sql);
     let fractions = are_fractions(filtered.filter(on_dates.clone()), question, session).await?;
     let filters = question.filters.iter().zip(fractions);
-    let filters =
-        filters.map(|(own, is_fraction)| own.sql(&sql.name(&own.dimension), is_fraction, sql));
+    let filters = filters
+        .map(|(filter, is_fraction)| filter.sql(&sql.name(&filter.dimension), is_fraction, sql));
     Ok(Select::of(columns(), from, sql).filter(on_dates.into_iter().chain(filters)))
 }
 
@@ -202,9 +207,9 @@ async fn are_fractions(
     }
     let types = session.check(select.then("LIMIT 0").sql(session.sql)).await?.types;
     let is_fraction = |at: usize| {
-        types
-            .get(at)
-            .is_some_and(|own| matches!(family(own), Family::Decimal(..) | Family::Float { .. }))
+        types.get(at).is_some_and(|found| {
+            matches!(family(found), Family::Decimal(..) | Family::Float { .. })
+        })
     };
     Ok((0..question.filters.len()).map(is_fraction).collect())
 }

@@ -1,8 +1,8 @@
-//! What a reader asks, and its limits.
+//! What a reader asks.
 
 use chrono::NaiveDate;
 
-use super::{DateGrain, Filter, Refusal};
+use super::{DateGrain, Filter, Limit, Refusal};
 use crate::Name;
 
 #[derive(Debug, Clone)]
@@ -16,36 +16,10 @@ pub struct Question {
     /// For an atomic indicator whose model has several time dimensions.
     pub time: Option<Name>,
     pub year_on_year: bool,
-    /// In the project's zone. Its rows are still arriving.
+    /// Today's date in the project's time zone. Its rows are still arriving.
     pub today: NaiveDate,
     /// The name of that zone.
     pub zone: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Limit {
-    Indicators,
-    Dimensions,
-    FilterValues,
-    ValueBytes,
-    Buckets,
-    Rows,
-}
-
-impl Limit {
-    pub const fn most(self) -> usize {
-        match self {
-            Self::Indicators | Self::Dimensions => 8,
-            Self::FilterValues => 100,
-            Self::ValueBytes => 500,
-            Self::Buckets => 400,
-            Self::Rows => 10_000,
-        }
-    }
-
-    pub fn check(self, count: usize) -> Result<(), Refusal> {
-        if count > self.most() { Err(Refusal::Over(self)) } else { Ok(()) }
-    }
 }
 
 impl Question {
@@ -75,6 +49,6 @@ impl Question {
     /// Whether a result table by these dimensions has the rows that are asked for.
     pub(super) fn is_by(&self, by: &[Name]) -> bool {
         by.len() == self.by.len()
-            && self.by.iter().chain(&self.filtered()).all(|own| by.contains(own))
+            && self.by.iter().chain(&self.filtered()).all(|name| by.contains(name))
     }
 }

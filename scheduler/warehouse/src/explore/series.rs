@@ -7,26 +7,26 @@ use super::day_filters::respelled;
 use super::reader::Session;
 use super::{
     Basis, Bucket, DateGrain, Filter, Library, Producers, Question, Refusal, ResultTable, Status,
-    standing, surveys,
+    inputs, surveys,
 };
-use crate::known::{Known, Number};
-use crate::select::Cut;
+use crate::known::{Completeness, Known};
+use crate::select::RowScope;
 use crate::survey::Surveys;
 use crate::{Aggregate, AsOf, Incomparable, Name, Operand, Table, Value};
 
 #[derive(Clone)]
-pub(super) struct Plan {
+pub(super) struct SeriesPlan {
     pub indicator: String,
-    /// For the earlier side of year-on-year.
+    /// This is set for the earlier side of year-on-year.
     pub shift: Option<Shift>,
     pub basis: Basis,
     /// `None` if only its table can answer.
     pub recipe: Option<Operand>,
-    /// The question's, with dates as its models write them.
+    /// The question's filters, with dates as its models write them.
     pub filters: Vec<Filter>,
     /// The result tables that hold exactly its numbers.
     tables: Vec<ResultTable>,
-    /// The one that is read. Without one, the models are.
+    /// The result table that is read. Without one, the models are read.
     pub table: Option<ResultTable>,
     /// What its tables hold, if its models are read.
     surveys: Surveys,
@@ -36,9 +36,9 @@ fn names(all: &[Name]) -> Vec<String> {
     all.iter().map(Name::to_string).collect()
 }
 
-impl Plan {
+impl SeriesPlan {
     pub fn new(library: &Library, name: &str, question: &Question) -> Result<Self, Refusal> {
-        let (own, indicator) = (library.get(name)?, name.to_owned());
+        let (definition, indicator) = (library.get(name)?, name.to_owned());
         let known = library.dimensions(name);
         let asked = [question.by.clone(), question.filtered()].concat();
         if let Some(dimension) = asked.iter().find(|name| !known.contains(name)) {
@@ -48,7 +48,8 @@ impl Plan {
         let (recipe, basis) = library.fitted(name, question)?.unzip();
         let is_as_defined = question.grain == DateGrain::Day || basis == Some(Basis::LastDay);
         // Its own table is read even where it lacks a date, so that a late run shows as one.
-        let table = own.table.clone().filter(|table| is_as_defined && question.is_by(&table.by));
+        let table =
+            definition.table.clone().filter(|table| is_as_defined && question.is_by(&table.by));
         let mut tables = Vec::from_iter(table.clone());
         match (&recipe, &table) {
             (_, Some(_)) => {}
@@ -58,7 +59,7 @@ impl Plan {
             (Some(recipe), None) => {
                 check_computable(name, recipe, None, &question.by)?;
                 let same = library.indicators.values().filter(|other| {
-                    other.source == own.source
+                    other.source == definition.source
                         && other.value.as_ref().is_some_and(|value| is_same(value, &recipe.value))
                 });
                 let same = same.filter_map(|other| other.table.clone());
@@ -67,7 +68,7 @@ impl Plan {
             }
         }
         let basis = basis.unwrap_or(Basis::LastDay);
-        let filters = question.filters.iter().map(|own| respelled(own, recipe.as_ref()));
+        let filters = question.filters.iter().map(|filter| respelled(filter, recipe.as_ref()));
         let filters = filters.collect::<Result<_, _>>()?;
         Ok(Self {
             indicator,
@@ -81,7 +82,7 @@ impl Plan {
         })
     }
 
-    /// `None` for what is a comparison already.
+    /// The plan for the earlier side. It is `None` for an indicator that is a comparison already.
     pub fn earlier(&self, back: Shift, question: &Question) -> Result<Option<Self>, Refusal> {
         let mut plan = Self { shift: Some(back), ..self.clone() };
         if let Some(recipe) = &self.recipe {
@@ -100,11 +101,12 @@ impl Plan {
     }
 
     pub fn tasks(&self) -> Vec<TaskName> {
-        let producers = self.aggregates().flat_map(|(own, _)| own.producers());
+        let producers = self.aggregates().flat_map(|(aggregate, _)| aggregate.producers());
         producers.chain(self.tables.iter().map(|table| table.task.clone())).collect()
     }
 
-    /// Settles on a table that has every date fresh, or else on what has the most, none stale.
+    /// Chooses a table in which every date is fresh. Failing that, it chooses the models or a table
+    /// with no stale date, whichever has the most dates.
     pub async fn choose(
         &mut self,
         question: &Question,
@@ -118,7 +120,7 @@ impl Plan {
         let count = |plan: &Self, table: Option<&ResultTable>, worse: Status| {
             buckets
                 .iter()
-                .filter(|own| plan.status_in(table, own.last, question, producers) < worse)
+                .filter(|bucket| plan.status_in(table, bucket.last, question, producers) < worse)
                 .count()
         };
         let is_whole =
@@ -132,8 +134,8 @@ impl Plan {
         // A table that was never built may not be there to look at.
         let is_loaded = |day| {
             let mut current = self.aggregates().filter(|(_, shift)| *shift == self.shift);
-            current.all(|(own, shift)| {
-                standing::of_inputs(own, shift, day, producers) != Status::Missing
+            current.all(|(aggregate, shift)| {
+                inputs::of_inputs(aggregate, shift, day, producers) != Status::Missing
             })
         };
         if days.any(is_loaded) {
@@ -163,10 +165,10 @@ impl Plan {
                 && self.shift.is_none();
         }
         let mut priors = self.aggregates().filter(|(_, shift)| *shift != self.shift);
-        priors.any(|(own, shift)| {
+        priors.any(|(aggregate, shift)| {
             self.known(question, producers)
-                .number(own, shift, day)
-                .is_ok_and(|own| own >= Number::Absent)
+                .number(aggregate, shift, day)
+                .is_ok_and(|number| number >= Completeness::Absent)
         })
     }
 
@@ -185,18 +187,21 @@ impl Plan {
                 status => status,
             };
         }
-        Status::worst(self.aggregates().map(|(own, shift)| {
+        Status::worst(self.aggregates().map(|(aggregate, shift)| {
             let of_inputs = || {
-                let window = own.window(shift).days(day).into();
-                let is_stale = self.known(question, producers).reads_stale_days(own, window);
-                standing::of_inputs(own, shift, day, producers).max(Status::Stale.when(is_stale))
+                let window = aggregate.window(shift).days(day).into();
+                let is_stale = self.known(question, producers).reads_stale_days(aggregate, window);
+                inputs::of_inputs(aggregate, shift, day, producers)
+                    .max(Status::Stale.when(is_stale))
             };
-            let is_arriving = own.model.fact.producers.is_empty()
-                && own.window(shift).days(day).1 >= question.today;
-            match self.known(question, producers).number(own, shift, day) {
-                Ok(Number::Whole) => of_inputs().max(Status::Incomplete.when(is_arriving)),
-                Ok(Number::Partial) => of_inputs().max(Status::Incomplete),
-                Ok(Number::Absent | Number::Expired) if shift != self.shift => Status::Incomplete,
+            let is_arriving = aggregate.model.fact.producers.is_empty()
+                && aggregate.window(shift).days(day).1 >= question.today;
+            match self.known(question, producers).number(aggregate, shift, day) {
+                Ok(Completeness::Whole) => of_inputs().max(Status::Incomplete.when(is_arriving)),
+                Ok(Completeness::Partial) => of_inputs().max(Status::Incomplete),
+                Ok(Completeness::Absent | Completeness::Expired) if shift != self.shift => {
+                    Status::Incomplete
+                }
                 _ => Status::Missing,
             }
         }))
@@ -208,10 +213,12 @@ impl Plan {
         let Some((first, _)) = self.aggregates().next() else {
             return Some(back.date(Period::Days(1), day));
         };
-        let earlier = Cut::of(first, day, self.shift).last;
-        let reads_the_same = |(own, shift): (&Aggregate, _)| {
-            let [wanted, stored] = [Cut::of(own, day, shift), Cut::of(own, earlier, None)];
-            !own.model
+        let earlier = RowScope::of(first, day, self.shift).last;
+        let reads_the_same = |(aggregate, shift): (&Aggregate, _)| {
+            let [wanted, stored] =
+                [RowScope::of(aggregate, day, shift), RowScope::of(aggregate, earlier, None)];
+            !aggregate
+                .model
                 .joins
                 .iter()
                 .any(|join| join.table.is_read_by_date() && join.as_of == AsOf::BusinessDate)
@@ -229,13 +236,13 @@ fn check_computable(
     by: &[Name],
 ) -> Result<(), Refusal> {
     let indicator = name.to_owned();
-    for (own, shift) in recipe.aggregates(shift) {
-        match (own.incomparable(by), shift) {
+    for (aggregate, shift) in recipe.aggregates(shift) {
+        match (aggregate.incomparable(by), shift) {
             (Some(Incomparable::ByItsTime(time)), Some(_)) => {
                 return Err(Refusal::ByItsTime { indicator, dimension: time.to_string() });
             }
             (Some(_), Some(_)) => return Err(Refusal::Incomparable(indicator)),
-            (Some(Incomparable::Timeless), None) if own.model.stored.is_none() => {
+            (Some(Incomparable::Timeless), None) if aggregate.model.stored.is_none() => {
                 return Err(Refusal::Timeless(indicator));
             }
             _ => {}
@@ -247,8 +254,8 @@ fn check_computable(
 /// Whether the scheduler hears of each change that would alter its numbers. Only then is a result
 /// that is not stale the same as its model would give now.
 fn is_followed(recipe: &Operand) -> bool {
-    recipe.aggregates(None).iter().all(|(own, _)| {
-        let (model, has_loader) = (&own.model, |table: &Table| !table.producers.is_empty());
+    recipe.aggregates(None).iter().all(|(aggregate, _)| {
+        let (model, has_loader) = (&aggregate.model, |table: &Table| !table.producers.is_empty());
         let is_dated =
             |join: &crate::Join| join.table.is_read_by_date() && join.as_of != AsOf::Latest;
         (model.stored.is_some() || has_loader(&model.fact))

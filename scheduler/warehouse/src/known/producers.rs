@@ -3,44 +3,12 @@
 use std::collections::BTreeMap;
 
 use chrono::{NaiveDate, TimeDelta};
-use rota_core::analysis::{Reach, TableWrite};
-use rota_core::{Coverage, DaySet, Scheduler, TaskId, TaskName, Upkeep};
+use rota_core::analysis::Reach;
+use rota_core::{Coverage, DaySet, TaskName};
 
+use super::{SWAPPING, Standing};
 use crate::survey::Survey;
 use crate::{Days, EARLIEST, Input, LATEST, Table};
-
-/// What the scheduler knows of a task.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Standing {
-    pub coverage: Coverage,
-    pub built: DaySet,
-    /// Built days that are stale, though all that they read is in order again, and that the run
-    /// which asks is to write again.
-    pub repairable: DaySet,
-    /// Built days whose own instances are stale, or are to run again.
-    pub outdated: DaySet,
-    /// The dates that are running because someone asked for that one date.
-    pub singled_out: DaySet,
-    pub memos: BTreeMap<String, String>,
-    pub upkeep: Upkeep,
-    /// The tables that its script writes, if it has one.
-    pub writes: Vec<TableWrite>,
-}
-
-impl Standing {
-    pub fn of(scheduler: &Scheduler, id: TaskId) -> Self {
-        let task = scheduler.task(id);
-        Self {
-            coverage: scheduler.coverage(id),
-            built: task.built().clone(),
-            outdated: scheduler.stale_days(id),
-            singled_out: task.singled_out_days(),
-            memos: task.memos().clone(),
-            upkeep: task.upkeep().clone(),
-            ..Self::default()
-        }
-    }
-}
 
 /// The tasks behind some tables, as they stand.
 #[derive(Debug, Clone, Default)]
@@ -54,7 +22,7 @@ pub struct Producers {
 impl Producers {
     pub fn add(&mut self, task: TaskName, mut standing: Standing) {
         // A table that is being swapped may be empty.
-        if standing.memos.contains_key(crate::run::SWAPPING) {
+        if standing.memos.contains_key(SWAPPING) {
             standing.coverage = Coverage { start: standing.coverage.start, ..Coverage::default() };
         }
         for (name, memo) in &standing.memos {
@@ -72,7 +40,8 @@ impl Producers {
         input.reach(&self.get(&input.producer.task).writes)
     }
 
-    /// The producer's coverage, in the days of the table that it writes and not in those of its runs.
+    /// The producer's coverage, by the days of the table that it writes and not by those of its
+    /// runs.
     pub(crate) fn coverage(&self, input: &Input) -> Coverage {
         let (runs, reach) = (&self.get(&input.producer.task).coverage, self.reach(input));
         if !reach.is_wide() {
@@ -112,10 +81,11 @@ impl Producers {
             return Days::default().set();
         }
         let (mut run, mut lacking) = (DaySet::default(), DaySet::default());
-        for own in self.loaders(table) {
-            let due = Days { first: own.start, last: own.end }.set();
+        for loader in self.loaders(table) {
+            let due = Days { first: loader.start, last: loader.end }.set();
             // An adopted day may have been before the data.
-            let done = own.held.within(own.first_run.unwrap_or(LATEST), LATEST).shared_with(&due);
+            let done =
+                loader.held.within(loader.first_run.unwrap_or(LATEST), LATEST).shared_with(&due);
             lacking.add(&due.without(&done));
             run.add(&done);
         }
@@ -126,14 +96,16 @@ impl Producers {
         self.vouched(table).contains(day)
     }
 
-    /// The partitions whose loads have not succeeded. Those from before a loader's time are history.
+    /// The partitions whose loads have not succeeded. Those from before a loader's first run are
+    /// trusted.
     pub(crate) fn untrusted(&self, table: &Table) -> DaySet {
         let mut days = self.torn(table);
-        for own in self.loaders(table) {
-            let first = own.first_run.into_iter().chain(own.held.first()).min().max(own.start);
+        for loader in self.loaders(table) {
+            let first =
+                loader.first_run.into_iter().chain(loader.held.first()).min().max(loader.start);
             days.add(
-                &DaySet::between(first.unwrap_or(EARLIEST), own.end.unwrap_or(LATEST))
-                    .without(&own.held),
+                &DaySet::between(first.unwrap_or(EARLIEST), loader.end.unwrap_or(LATEST))
+                    .without(&loader.held),
             );
         }
         days

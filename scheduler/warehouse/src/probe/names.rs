@@ -1,14 +1,14 @@
-//! Whether the engine takes the names of a build's tables and columns. It need not be asked.
+//! Checks that the engine takes the names of a build's tables and columns. This sends no statement.
 
 use super::Probe;
-use crate::dialect::{Layout, Typed};
 use crate::run::stage_name;
+use crate::run::storage::{Layout, TypedColumn};
 use crate::{Column, Content, Target};
 
 impl Probe<'_> {
     pub(super) fn names(&mut self) {
         let (build, target) = (self.job.build, &self.job.build.target);
-        let typed = |column: &Column| Typed {
+        let typed = |column: &Column| TypedColumn {
             name: column.name.clone(),
             type_name: "bigint".into(),
             comment: String::new(),
@@ -20,7 +20,7 @@ impl Probe<'_> {
             comment: String::new(),
             mark: String::new(),
             columns: target.columns.iter().map(typed).collect(),
-            partition: build.partition().or(whole).map(|own| own.column),
+            partition: build.partition().or(whole).map(|partition| partition.column),
             key: Vec::new(),
             properties: target.properties.clone(),
         };

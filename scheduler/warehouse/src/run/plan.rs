@@ -5,84 +5,83 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 use rota_core::{DaySet, Marks};
 
-use super::finding::Finding;
+use super::outcome::DayOutcome;
 use super::restate::Edits;
 use super::sources::Sources;
-use super::{Halt, Record, Run, checks};
+use super::{Halt, Record, Run, checks, messages, steps};
+use crate::declare::messages::day_list;
 use crate::dialect::Dialect;
 use crate::known::{Known, Standing};
-use crate::survey::{Changes, Survey, Surveys, Watch, time_key};
+use crate::survey::{Survey, Surveys, TableChanges, TableUse, time_key};
 use crate::{Build, Content, EARLIEST, Model, TableKind};
 
-const STALE: &str =
-    "it was stale, since its definition or something in its window has been rewritten";
-const CHANGED: &str = "rows in its window have arrived or changed";
-
-pub(super) struct Plan {
-    /// In the order of writing, with the run's own days last.
-    pub days: Vec<(NaiveDate, Finding)>,
+pub(super) struct WritePlan {
+    /// The days are in the order of writing, with the run's own days last.
+    pub days: Vec<(NaiveDate, DayOutcome)>,
     pub surveys: Surveys,
     edits: Edits,
 }
 
-impl Plan {
-    /// It records all that it is about to do, so that a failure leaves those days in doubt.
+impl WritePlan {
+    /// Makes the plan and records it, so that a failure leaves its days in doubt.
     pub async fn make<'a>(
         run: &mut Run<'a>,
-        own: &DaySet,
+        own_days: &DaySet,
         sql: &'a dyn Dialect,
     ) -> Result<Self, Halt> {
-        let (job, producers) = (run.job, checks::ask(run).await?);
+        let (job, producers) = (run.job, checks::producers(run).await?);
         checks::is_whole(run, &producers)?;
         let (build, mut standing) = (job.build, run.own_standing().await?);
         let mut edits = Edits::begin(run, &standing, sql).await?;
         let mut sources = Sources::new(run, &standing, sql);
-        let news = sources.look(run, (own, Some(&edits.of_fact)), &standing, &producers).await?;
+        let changed =
+            sources.survey(run, (own_days, Some(&edits.of_fact)), &standing, &producers).await?;
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
-        let (earlier, mut marks) = (standing.built.without(own), standing.upkeep.marks.clone());
+        let (earlier, mut marks) =
+            (standing.built.without(own_days), standing.upkeep.marks.clone());
         let (mut wrong, mut suspect) = review(build, &earlier, &standing, &mut marks, known);
-        wrong.add(&news.outdated.without(own));
-        suspect.add(&news.suspect.without(own));
-        wrong.add(&awaiting_joins(build, own, &earlier, known));
+        wrong.add(&changed.outdated.without(own_days));
+        suspect.add(&changed.suspect.without(own_days));
+        wrong.add(&awaiting_joins(build, own_days, &earlier, known));
         outdate(run, &wrong, &suspect).await?;
         let read = Record::Read(standing.upkeep.unread.clone());
         if !wrong.is_empty() || build.restates {
             standing = run.own_standing().await?;
         }
         // Writing a day again from a table that has since dropped it would lose its numbers.
-        let mut stale = standing.repairable.without(own);
+        let mut stale = standing.repairable.without(own_days);
         if !stale.is_empty() {
             let more = sources
-                .look(run, (&stale, None), &standing, &producers)
+                .survey(run, (&stale, None), &standing, &producers)
                 .await?
                 .outdated
-                .without(own);
+                .without(own_days);
             outdate(run, &more, &DaySet::default()).await?;
         }
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
-        edits.find(run, (&standing, own), &news.of_edited_fact, &mut stale, known, sql).await?;
+        edits
+            .find(run, (&standing, own_days), &changed.of_edited_fact, &mut stale, known, sql)
+            .await?;
         let mut restated = edits.days.clone();
         restated.extend([
-            (stale.shared_with(&wrong), CHANGED.into()),
-            (stale.without(&wrong), STALE.into()),
+            (stale.shared_with(&wrong), steps::restate_window_changed()),
+            (stale.without(&wrong), steps::restate_was_stale()),
         ]);
         let mut days = Vec::new();
         for (wanted, _) in &mut restated {
             *wanted = writable(run, wanted, known, &mut days);
         }
         days.sort_by_key(|(day, _)| *day);
-        for day in own.days() {
-            let finding = Finding::of(build, day, known).map_err(Halt::Refused)?;
-            if finding.is_lossy && standing.built.contains(day) && !marks.uncompared.contains(day) {
-                return Err(Halt::Refused(format!(
-                    "{day} was compared with days that have since expired, so nothing was written. To keep the rows that it has, clear it with `rota mark-success`"
-                )));
+        for day in own_days.days() {
+            let outcome = DayOutcome::of(build, day, known).map_err(Halt::Refused)?;
+            if outcome.is_lossy && standing.built.contains(day) && !marks.uncompared.contains(day) {
+                return Err(Halt::Refused(messages::run_comparison_expired(day)));
             }
-            days.push((day, finding));
+            days.push((day, outcome));
         }
-        days.iter().for_each(|&(day, finding)| finding.mark(&mut marks, day));
+        days.iter().for_each(|&(day, outcome)| outcome.mark(&mut marks, day));
 
         let written: DaySet = days.iter().map(|(day, _)| *day).collect();
         let touched = match &build.content {
@@ -93,7 +92,7 @@ impl Plan {
             _ => BTreeMap::new(),
         };
         let mut records =
-            vec![Record::Marks(marks), Record::Writing { days: own.clone(), why: None }];
+            vec![Record::Marks(marks), Record::Writing { days: own_days.clone(), why: None }];
         restated.retain(|(days, _)| !days.is_empty());
         records.extend(
             restated.into_iter().map(|(days, why)| Record::Writing { days, why: Some(why) }),
@@ -105,7 +104,7 @@ impl Plan {
         }
         records.push(read);
         let doubtful: DaySet =
-            own.days().filter(|&day| known.rests_on_stale_days(build, day)).collect();
+            own_days.days().filter(|&day| known.rests_on_stale_days(build, day)).collect();
         let doubtful = (!doubtful.is_empty())
             .then(|| Record::Outdated { days: doubtful.clone(), owed: doubtful });
         records.extend(doubtful);
@@ -113,13 +112,13 @@ impl Plan {
         Ok(Self { days, surveys: sources.surveys, edits })
     }
 
-    /// Once every day is written.
+    /// Records what later runs must know. It is called once every day is written.
     pub async fn finish(mut self, run: &mut Run<'_>) -> Result<(), Halt> {
         let Content::Model(model) = &run.job.build.content else { return Ok(()) };
         let (standing, mut records) = (run.own_standing().await?, self.edits.progress());
         let written: DaySet = self.days.iter().map(|(day, _)| *day).collect();
         if let Some(survey) =
-            self.surveys.get_mut(&model.fact.name).filter(|own| !own.times.is_empty())
+            self.surveys.get_mut(&model.fact.name).filter(|survey| !survey.times.is_empty())
         {
             let is_copy = model.fact.kind == TableKind::Plain;
             survey.copy = is_copy.then_some(run.job.bizdate);
@@ -127,7 +126,8 @@ impl Plan {
                 survey.times.values_mut().for_each(|times| times.untold = DaySet::default());
             }
         }
-        // Only such a task runs alone, so no other run has changed the surveys meanwhile.
+        // Only a task like this runs alone, so only then has no other run changed the surveys
+        // meanwhile.
         if self.edits.are_tracked() || run.job.build.is_restated_by_loads() {
             records.extend(remember(&self.surveys, &standing));
         }
@@ -154,7 +154,8 @@ fn remember(surveys: &Surveys, standing: &Standing) -> Vec<Record> {
     memos.into_iter().map(|(name, memo)| Record::Memo(name, memo)).collect()
 }
 
-/// The built days that would be written otherwise now, and those that only may be.
+/// The built days whose rows would differ if they were written now, and those whose rows only
+/// might.
 fn review(
     build: &Build,
     built: &DaySet,
@@ -165,89 +166,94 @@ fn review(
     let (mut wrong, mut suspect, aggregates) =
         (DaySet::default(), DaySet::default(), build.aggregates());
     for day in built.days() {
-        let Some(finding) = Finding::of(build, day, known).ok().filter(|own| !own.is_lossy) else {
+        let Some(outcome) =
+            DayOutcome::of(build, day, known).ok().filter(|outcome| !outcome.is_lossy)
+        else {
             continue;
         };
         let is_judged = marks.judged.contains(day);
-        if is_judged && !finding.agrees_with(marks, day) {
+        if is_judged && !outcome.agrees_with(marks, day) {
             wrong.insert(day, day);
-        } else if !is_judged && !finding.has_prior && !finding.is_blank {
+        } else if !is_judged && !outcome.has_prior && !outcome.is_blank {
             // The first release wrote it. Whether its earlier rows were never there is unknown.
-            let was_compared = aggregates
-                .iter()
-                .all(|(own, shift)| shift.is_none() || known.have_begun(own, *shift, day));
+            let was_compared = aggregates.iter().all(|(aggregate, shift)| {
+                shift.is_none() || known.have_begun(aggregate, *shift, day)
+            });
             suspect.add(&was_compared.then_some(day).into_iter().collect());
-            finding.mark(marks, day);
-        } else if !is_judged && finding.is_blank && !aggregates.is_empty() {
+            outcome.mark(marks, day);
+        } else if !is_judged && outcome.is_blank && !aggregates.is_empty() {
             // That release wrote a number where there is none.
             suspect.insert(day, day);
-            finding.mark(marks, day);
-        } else if !finding.is_blank {
-            finding.mark_partial(marks, day);
+            outcome.mark(marks, day);
+        } else if !outcome.is_blank {
+            outcome.mark_partial(marks, day);
         }
     }
     // That release also left out the rows that came after their day's run.
-    for (own, shift) in aggregates
+    for (aggregate, shift) in aggregates
         .iter()
-        .filter(|(own, _)| standing.upkeep.is_unchecked && own.is_restated_by_loads())
+        .filter(|(aggregate, _)| standing.upkeep.is_unchecked && aggregate.is_restated_by_loads())
     {
-        let watch = Watch::of_window(own, *shift);
-        let Some(times) = known.times(&own.model, watch.times[0]) else { continue };
-        let strays = [(time_key(&own.model, watch.times[0], known.zone), times.strays())];
-        let changes = Changes { times: strays.into(), ..Changes::default() };
-        wrong.add(&watch.affected(built, &changes, known.zone));
+        let table_use = TableUse::of_window(aggregate, *shift);
+        let Some(times) = known.times(&aggregate.model, table_use.times[0]) else { continue };
+        let strays = [(time_key(&aggregate.model, table_use.times[0], known.zone), times.strays())];
+        let changes = TableChanges { times: strays.into(), ..TableChanges::default() };
+        wrong.add(&table_use.affected(built, &changes, known.zone));
     }
     (wrong, suspect)
 }
 
 /// The built days with facts that are dated on a run's own days, and were joined before those came.
-fn awaiting_joins(build: &Build, own: &DaySet, built: &DaySet, known: Known) -> DaySet {
-    let (mut days, before) = (DaySet::default(), own.first().and_then(|first| first.pred_opt()));
-    for watch in Watch::of_build(build).iter().filter(|watch| watch.is_fact && !watch.is_by_time) {
-        let time = watch
+fn awaiting_joins(build: &Build, own_days: &DaySet, built: &DaySet, known: Known) -> DaySet {
+    let (mut days, before) =
+        (DaySet::default(), own_days.first().and_then(|first| first.pred_opt()));
+    for table_use in TableUse::of_build(build)
+        .iter()
+        .filter(|table_use| table_use.is_fact && !table_use.is_by_time)
+    {
+        let time = table_use
             .model
             .fact_date
             .as_ref()
-            .and_then(|name| known.times(watch.model, watch.model.field(name)?));
+            .and_then(|name| known.times(table_use.model, table_use.model.field(name)?));
         let early = time
             .zip(before)
-            .map(|(times, before)| times.partitions_with(own).within(EARLIEST, before));
-        let changes = Changes { partitions: early.unwrap_or_default(), ..Changes::default() };
-        days.add(&watch.affected(built, &changes, known.zone));
+            .map(|(times, before)| times.partitions_with(own_days).within(EARLIEST, before));
+        let changes =
+            TableChanges { partitions: early.unwrap_or_default(), ..TableChanges::default() };
+        days.add(&table_use.affected(built, &changes, known.zone));
     }
     days
 }
 
-/// Those of some other days that can be written again. The rest stay stale.
+/// Returns the wanted days that can be written again, and adds them to `days`. The rest stay stale.
 fn writable(
     run: &mut Run<'_>,
     wanted: &DaySet,
     known: Known,
-    days: &mut Vec<(NaiveDate, Finding)>,
+    days: &mut Vec<(NaiveDate, DayOutcome)>,
 ) -> DaySet {
     let (mut kept, mut reason) = (DaySet::default(), None);
     for day in wanted.days() {
         let found =
-            Finding::of(run.job.build, day, known).map_err(Halt::Refused).and_then(|finding| {
-                checks::is_built(run, known.producers, day, finding.has_prior)?;
-                let lossy = || Halt::Refused("its earlier window has expired".into());
+            DayOutcome::of(run.job.build, day, known).map_err(Halt::Refused).and_then(|outcome| {
+                checks::is_built(run, known.producers, day, outcome.has_prior)?;
+                let lossy = || Halt::Refused(messages::restate_earlier_window_expired());
                 if known.rests_on_stale_days(run.job.build, day) {
-                    return Err(Halt::Refused(
-                        "some of its rows are in stale days of its model".into(),
-                    ));
+                    return Err(Halt::Refused(messages::restate_model_days_stale()));
                 }
-                if finding.is_lossy { Err(lossy()) } else { Ok(finding) }
+                if outcome.is_lossy { Err(lossy()) } else { Ok(outcome) }
             });
         match found {
-            Ok(finding) => {
+            Ok(outcome) => {
                 kept.insert(day, day);
-                days.push((day, finding));
+                days.push((day, outcome));
             }
             Err(halt) => reason = reason.or(Some(halt)),
         }
     }
     if let Some(Halt::Refused(why)) = reason {
-        run.driver.note(format!("{} stays stale: {why}", wanted.without(&kept)));
+        run.driver.note(steps::restate_days_stay_stale(&day_list(&wanted.without(&kept)), &why));
     }
     kept
 }

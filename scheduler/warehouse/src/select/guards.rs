@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
+use rota_message::Message;
 
-use super::cut::Cut;
+use super::messages;
 use super::model::ModelRows;
 use super::query::{Select, indented};
 use super::scan::{Scan, When};
+use super::scope::RowScope;
 use crate::dialect::Dialect;
 use crate::known::Known;
 use crate::{Aggregate, EARLIEST, Field};
@@ -15,48 +17,49 @@ use crate::{
     AsOf, DayFormat, Days, JoinKind, Model, Name, Table, TableKind, TableName, Target, Validity,
 };
 
-pub(crate) const LOAD_IT: &str =
-    "Load it and rerun, or if it may be empty, set `allow_empty: true`";
 pub(super) const EXAMPLES: &str = "LIMIT 3";
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Guard {
-    pub title: String,
+    pub title: Message,
     pub sql: String,
-    pub verdict: Verdict,
+    pub rule: FailureRule,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Verdict {
-    /// Any row is an example of this fault, and the second text is the way out.
-    FailsOnRows(String, &'static str),
-    FailsIfEmpty(String),
+pub(crate) enum FailureRule {
+    /// Any row is an example of the fault in the first message. The second says what to do.
+    FailsOnRows(Message, Message),
+    FailsIfEmpty(Message),
     /// Each value must be a day in this format.
     Days {
         format: DayFormat,
-        column: String,
+        column: Message,
     },
 }
 
-/// A survey finds most empty snapshots, and a guard the others. Both say the same.
+/// A survey finds most empty snapshots and a guard finds the rest, so they share these messages.
 impl Table {
-    fn snapshot_name(&self, day: Option<NaiveDate>) -> String {
-        self.partition().zip(day).map_or("latest snapshot".into(), |(partition, day)| {
-            format!("snapshot {} = {}", partition.column, partition.format.write(day))
-        })
+    fn snapshot_name(&self, day: Option<NaiveDate>) -> Message {
+        self.partition().zip(day).map_or_else(
+            messages::guard_latest_snapshot,
+            |(partition, day)| {
+                messages::guard_snapshot_of_day(&partition.column, &partition.format.write(day))
+            },
+        )
     }
 
-    pub(crate) fn empty_snapshot(&self, day: Option<NaiveDate>) -> String {
-        is_empty(&self.snapshot_name(day), &self.name)
+    pub(crate) fn empty_snapshot(&self, day: Option<NaiveDate>) -> Message {
+        messages::guard_table_empty(
+            &self.snapshot_name(day),
+            &self.name,
+            &messages::guard_load_it(),
+        )
     }
 
-    pub(crate) fn empty_on_a_day_of_facts(&self) -> String {
-        format!("A snapshot of {} is empty, on a day that has facts", self.name)
+    pub(crate) fn empty_on_a_day_of_facts(&self) -> Message {
+        messages::guard_snapshot_empty_with_facts(&self.name)
     }
-}
-
-fn is_empty(which: &str, table: &TableName) -> String {
-    format!("The {which} of {table} is empty. {LOAD_IT}")
 }
 
 pub(crate) struct Guards<'a> {
@@ -65,37 +68,41 @@ pub(crate) struct Guards<'a> {
 }
 
 impl Guards<'_> {
-    pub(super) fn add(&mut self, title: String, select: Select, verdict: Verdict) {
-        let guard = Guard { title, sql: select.sql(self.sql), verdict };
+    pub(super) fn add(&mut self, title: Message, select: Select, rule: FailureRule) {
+        let guard = Guard { title, sql: select.sql(self.sql), rule };
         if !self.list.contains(&guard) {
             self.list.push(guard);
         }
     }
 
-    pub fn of_aggregate(&mut self, aggregate: &Aggregate, cut: Cut, known: Known) {
-        let (model, cut, sql) = (&aggregate.model, known.narrow(aggregate, cut), self.sql);
-        let (rows, zippers) = (ModelRows { model, cut: &cut, sql }, known.zipper_beginnings(model));
+    pub fn of_aggregate(&mut self, aggregate: &Aggregate, scope: RowScope, known: Known) {
+        let (model, scope, sql) = (&aggregate.model, known.narrow(aggregate, scope), self.sql);
+        let (rows, zippers) =
+            (ModelRows { model, scope: &scope, sql }, known.zipper_beginnings(model));
         let Some((task, table)) = rows.stored() else {
             let is_surveyed = |time: &Field| {
                 aggregate.is_restated_by_loads() && aggregate.time.as_ref() == Some(&time.name)
             };
             return self.of_model(rows, &zippers, &is_surveyed);
         };
-        let (standing, (mut stored, cut)) =
+        let (standing, (mut stored, scope)) =
             (known.producers.get(task), rows.over_stored(table, true));
         // The model's run has checked each day's keys, and one from the first release kept none.
-        if cut.fact.only().is_some() || standing.upkeep.marks.judged.is_empty() {
+        if scope.fact.only().is_some() || standing.upkeep.marks.judged.is_empty() {
             stored.fact.key.clear();
         }
-        let rows = ModelRows { model: &stored, cut: &cut, sql };
-        self.of_model(rows, &zippers, &|time| time.sql.heads().all(|own| *own == model.fact_alias));
+        let rows = ModelRows { model: &stored, scope: &scope, sql };
+        self.of_model(rows, &zippers, &|time| {
+            time.sql.heads().all(|alias| *alias == model.fact_alias)
+        });
         let is_total = model.is_plain_by_day && aggregate.period.is_none();
         if let Some(start) = standing.coverage.start.filter(|_| is_total) {
             self.of_whole_fact(model, start);
         }
     }
 
-    /// For rows that are read from the model's own tables. `zippers` has the first day of each.
+    /// Adds the guards for rows that are read from the model's own tables. `zippers` has each
+    /// zipper's first day.
     pub fn of_model(
         &mut self,
         rows: ModelRows,
@@ -148,17 +155,17 @@ impl Guards<'_> {
         let (sql, joins) = (self.sql, &rows.model.joins);
         let mut also =
             format.within(date, Days { first: Some(EARLIEST), last: begins.pred_opt() }, sql);
-        also.extend(rows.cut.also.iter().cloned());
-        let cut = Cut { also, ..rows.cut.clone() };
+        also.extend(rows.scope.also.iter().cloned());
+        let scope = RowScope { also, ..rows.scope.clone() };
         let columns = vec![(format.written(date, sql), Name::folded("day"))];
-        let select = ModelRows { cut: &cut, ..rows }.joined(columns, &joins[..position]);
+        let select = ModelRows { scope: &scope, ..rows }.joined(columns, &joins[..position]);
         let table = &joins[position].table.name;
         self.add(
-            format!("Check that {table} has history for each day with facts"),
+            messages::step_check_history_begins(table),
             select.group(1).then(EXAMPLES),
-            Verdict::FailsOnRows(
-                format!("{table} has no history as early as some facts, which would match nothing"),
-                "Load its earlier history, or start later",
+            FailureRule::FailsOnRows(
+                messages::guard_history_begins_late(table),
+                messages::guard_load_earlier_history(),
             ),
         );
     }
@@ -171,35 +178,35 @@ impl Guards<'_> {
         let column = scan.column(&time.column);
         let outside =
             format!("({column} IS NULL OR NOT ({}))", time.format.since(&column, start, sql));
-        let columns = table.key.iter().filter(|own| **own != time.column).chain([&time.column]);
+        let columns = table.key.iter().filter(|key| **key != time.column).chain([&time.column]);
         let select = Select::of(columns, scan.from(), sql)
             .filter(scan.conditions().into_iter().chain([outside]));
         self.add(
-            format!("Check that the stored model has every row of {}", table.name),
+            messages::step_check_every_row_stored(&table.name),
             select.then(EXAMPLES),
-            Verdict::FailsOnRows(
-                format!("{} has rows without a date since {start}, which its stored model lacks", table.name),
-                "A total would leave them out: move the model's `start`, or give the indicator a `period`",
+            FailureRule::FailsOnRows(
+                messages::guard_rows_before_start(&table.name, start),
+                messages::guard_move_model_start(),
             ),
         );
     }
 
-    /// For a result table that another system fills.
+    /// Adds the guard for a result table that another system fills.
     pub fn of_external(&mut self, table: &TableName, by: &[Name], day: NaiveDate) {
         let (ds, sql) = (Target::usual_partition(), self.sql);
         let keys = [&ds.column].into_iter().chain(by);
         let select = Select::of(keys, sql.table(table), sql);
         let select = select.filter(ds.format.within(&sql.name(&ds.column), Days::one(day), sql));
-        self.no_repeats(table, select, "Have the system that fills it write each key once");
+        self.no_repeats(table, select, messages::guard_write_each_key_once());
     }
 
-    fn no_repeats(&mut self, table: &TableName, keys: Select, way_out: &'static str) {
+    fn no_repeats(&mut self, table: &TableName, keys: Select, way_out: Message) {
         let count = keys.columns.len();
         let select = keys.and("count(*)", Name::folded("copies")).group(count);
         self.add(
-            format!("Check that no key is in {table} twice"),
+            messages::step_check_unique_keys(table),
             select.then("HAVING count(*) > 1").then(EXAMPLES),
-            Verdict::FailsOnRows(format!("{table} has a key more than once"), way_out),
+            FailureRule::FailsOnRows(messages::guard_key_repeated(table), way_out),
         );
     }
 
@@ -221,7 +228,7 @@ impl Guards<'_> {
             _ => {}
         }
         let keys = Select::new(columns, scan.from()).filter(conditions);
-        let way_out = "Its facts would count twice: remove the extra rows, or correct its `key`";
+        let way_out = messages::guard_remove_extra_rows();
         self.no_repeats(&scan.table.name, keys, way_out);
     }
 
@@ -236,7 +243,7 @@ impl Guards<'_> {
         let [from, to] = scan.span(valid);
         let before = if valid.includes_end { "<=" } else { "<" };
         conditions.push(format!("({from} {before} {to} OR {})", scan.is_open(valid)));
-        let key: Vec<&str> = keys.iter().map(|own| own.0.as_str()).collect();
+        let key: Vec<&str> = keys.iter().map(|column| column.0.as_str()).collect();
         let next = format!("lead({from}) OVER (PARTITION BY {} ORDER BY {from})", key.join(", "));
         let (end, overlap) = (Name::own("end"), Name::folded("overlap_from"));
         let spans = Select::new(keys, scan.from()).and(to, end.clone()).and(next, overlap.clone());
@@ -246,11 +253,11 @@ impl Guards<'_> {
             format!("({overlap} {before} {end} OR coalesce({end}, '') = '')"),
         ]);
         self.add(
-            format!("Check that no rows of {table} overlap"),
+            messages::step_check_overlaps(table),
             select.then(EXAMPLES),
-            Verdict::FailsOnRows(
-                format!("{table} has two rows for a key on one day"),
-                "Its facts would count twice: repair the rows, or check `valid` and its `end`",
+            FailureRule::FailsOnRows(
+                messages::guard_rows_overlap(table),
+                messages::guard_repair_overlaps(),
             ),
         );
     }
@@ -261,13 +268,17 @@ impl Guards<'_> {
         self.any_row(scan, &scan.table.snapshot_name(day));
     }
 
-    pub(super) fn any_row(&mut self, scan: Scan, which: &str) {
+    pub(super) fn any_row(&mut self, scan: Scan, which: &Message) {
         let table = &scan.table.name;
         let select = Select::new(vec![("1".into(), Name::own("row"))], scan.from());
         self.add(
-            format!("Check that the {which} of {table} has rows"),
+            messages::step_check_has_rows(which, table),
             select.filter(scan.by_day()).then("LIMIT 1"),
-            Verdict::FailsIfEmpty(is_empty(which, table)),
+            FailureRule::FailsIfEmpty(messages::guard_table_empty(
+                which,
+                table,
+                &messages::guard_load_it(),
+            )),
         );
     }
 
@@ -296,13 +307,16 @@ impl Guards<'_> {
         );
         let lacking = [format!("held.{name} IS NULL"), format!("wanted.{name} <> ''")];
         // A stored day with early rows is written again on their date, when they have their snapshot.
-        let due = rows.cut.fact_dates.map(|_| DayFormat::COMPACT.literal(rows.cut.last, sql));
+        let due = rows.scope.fact_dates.map(|_| DayFormat::COMPACT.literal(rows.scope.last, sql));
         let select = Select::new(vec![(format!("wanted.{name}"), day)], from)
             .filter(lacking.into_iter().chain(due.map(|due| format!("wanted.{name} <= {due}"))));
         self.add(
-            format!("Check that {table} has a snapshot for each day with facts"),
+            messages::step_check_snapshots_for_facts(table),
             select.then(EXAMPLES),
-            Verdict::FailsOnRows(scan.table.empty_on_a_day_of_facts(), LOAD_IT),
+            FailureRule::FailsOnRows(
+                scan.table.empty_on_a_day_of_facts(),
+                messages::guard_load_it(),
+            ),
         );
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 
-use super::guards::{EXAMPLES, Guards, Verdict};
+use super::guards::{EXAMPLES, FailureRule, Guards};
+use super::messages;
 use super::query::{Select, With, union_all};
 use super::scan::{Scan, When};
 use crate::dialect::Dialect;
@@ -13,7 +14,7 @@ use crate::{DayFormat, Days, History, Name, TableName, Validity};
 /// Rewinds history to before the first of some days, and applies the snapshot of each.
 pub(crate) struct Replay<'a> {
     pub history: &'a History,
-    /// Ascending, and never empty.
+    /// The days ascend, and there is at least one.
     pub days: &'a [NaiveDate],
     /// The tracked columns whose own types cannot be compared or stored, each in one that can.
     pub casts: &'a BTreeMap<Name, String>,
@@ -54,7 +55,7 @@ impl Replay<'_> {
         Select::new(columns, scan.from()).filter(conditions.into_iter().chain(listed))
     }
 
-    /// Has the zipper's columns and their types.
+    /// A query that has the zipper's columns, with their types.
     pub fn shape(&self) -> Select {
         let Validity { from, to, .. } = Validity::built();
         let day = format!("CAST({} AS {})", self.day(self.days[0]), self.sql.text_type());
@@ -87,26 +88,26 @@ impl Replay<'_> {
     pub fn guard(&self, guards: &mut Guards) {
         let (source, key) = (&self.history.source.name, &self.history.key);
         if self.snapshot().is_none() && !self.history.allow_empty {
-            guards.any_row(self.scan(), "content");
+            guards.any_row(self.scan(), &messages::guard_whole_content());
         }
         let mut columns = Select::plain(key, self.sql);
         columns.extend(self.snapshot().map(|day| (day, Name::folded("snapshot"))));
         let count = columns.len();
         let nulls: String =
-            key.iter().map(|own| format!(" OR {} IS NULL", self.sql.name(own))).collect();
+            key.iter().map(|name| format!(" OR {} IS NULL", self.sql.name(name))).collect();
         let select =
             self.source(columns, false).and("count(*)", Name::folded("copies")).group(count);
         guards.add(
-            format!("Check that each row of {source} has a key of its own"),
+            messages::step_check_source_keys(source),
             select.then(format!("HAVING count(*) > 1{nulls}")).then(EXAMPLES),
-            Verdict::FailsOnRows(
-                format!("{source} has a key that is NULL or is there more than once"),
-                "Nothing was written: repair those rows and rerun",
+            FailureRule::FailsOnRows(
+                messages::guard_key_null_or_repeated(source),
+                messages::guard_repair_rows(),
             ),
         );
     }
 
-    /// Rows that ended on or before `expired` are left out.
+    /// The new history. Rows that ended on or before `expired` are left out.
     pub fn select(&self, old: &TableName, expired: Option<NaiveDate>) -> Select {
         let (sql, Validity { from, to, .. }) = (self.sql, Validity::built());
         let mut with = With::new(sql, [&self.history.source.name, old]);

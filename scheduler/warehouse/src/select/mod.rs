@@ -1,29 +1,30 @@
 //! The queries: a model's rows, an indicator's values, a zipper's history, and the guards.
 
-mod changes;
-mod cut;
-mod each;
+mod date_table;
+mod edits;
 mod filter;
 mod formats;
+mod formula;
 mod guards;
 mod history;
+pub(crate) mod messages;
 mod model;
 mod query;
 mod scan;
-mod sheet;
+mod scope;
 mod sums;
 mod values;
 
-pub(crate) use self::cut::{Cut, Reading};
-pub(crate) use changes::{Changes, Edited};
-pub(crate) use each::Each;
+pub(crate) use self::scope::{ReadMode, RowScope};
+pub(crate) use date_table::DateTable;
+pub(crate) use edits::{EditQueries, EditedTable};
 pub use filter::Filter;
-pub(crate) use guards::{Guard, Guards, LOAD_IT, Verdict};
+pub(crate) use guards::{FailureRule, Guard, Guards};
 pub(crate) use history::Replay;
 pub(crate) use model::ModelRows;
 pub(crate) use query::{Select, With, indented};
 pub(crate) use sums::{rounded_sum, sums_to_check};
-pub(crate) use values::{Over, Values, applied};
+pub(crate) use values::{ManyDates, Values, applied};
 
 use self::scan::{Scan, When};
 use crate::dialect::Dialect;
@@ -49,14 +50,18 @@ pub(crate) fn every_column(table: &TableName, sql: &dyn Dialect) -> String {
 pub fn results(build: &Build, found: &Answer, days: Days, engine: Engine) -> String {
     let (sql, table) = (engine.dialect(), &build.target.name);
     let partition = build.partition();
-    let names = build.target.columns.iter().map(|column| &column.name).filter(|own| !own.is_own());
-    let names = partition.iter().map(|own| &own.column).chain(names);
-    let conditions =
-        partition.iter().flat_map(|own| own.format.within(&sql.name(&own.column), days, sql));
+    let names =
+        build.target.columns.iter().map(|column| &column.name).filter(|name| !name.is_own());
+    let names = partition.iter().map(|partition| &partition.column).chain(names);
+    let conditions = partition
+        .iter()
+        .flat_map(|partition| partition.format.within(&sql.name(&partition.column), days, sql));
     let select = Select::of_table(names, table, found, sql).filter(conditions);
     let key = build.key();
     // Trino groups by a map, but does not sort by one.
-    let sorts = |name: &&Name| found.type_of(table, name).is_some_and(|own| !own.contains("map("));
-    let order = partition.iter().map(|own| &own.column).chain(key.iter().filter(sorts));
+    let sorts = |name: &&Name| {
+        found.type_of(table, name).is_some_and(|type_name| !type_name.contains("map("))
+    };
+    let order = partition.iter().map(|partition| &partition.column).chain(key.iter().filter(sorts));
     format!("{}\nORDER BY {}", select.sql(sql), sql.list(order))
 }

@@ -30,7 +30,8 @@ impl Select {
         Self::new(Self::plain(names, sql), from)
     }
 
-    /// With NULL for each column that the table does not have yet. `found` tells those that it has.
+    /// Selects from a table, with NULL for each column that it does not have yet. `found` has its
+    /// columns.
     pub fn of_table<'a>(
         names: impl IntoIterator<Item = &'a Name>,
         table: &TableName,
@@ -61,7 +62,8 @@ impl Select {
     /// Groups by its first `count` columns.
     pub fn group(mut self, count: usize) -> Self {
         if count > 0 {
-            let keys: Vec<&str> = self.columns[..count].iter().map(|own| own.0.as_str()).collect();
+            let keys: Vec<&str> =
+                self.columns[..count].iter().map(|column| column.0.as_str()).collect();
             self.rest += &format!("\nGROUP BY {}", keys.join(", "));
         }
         self
@@ -77,11 +79,11 @@ impl Select {
         self
     }
 
-    /// With exactly these columns, in this order. One that it lacks is NULL.
+    /// Gives it exactly these columns, in this order. One that it lacks is NULL.
     pub fn arranged<'a>(mut self, names: impl IntoIterator<Item = &'a Name>) -> Self {
         let find = |name: &Name| {
-            let own = self.columns.iter().find(|own| own.1 == *name);
-            own.cloned().unwrap_or_else(|| ("NULL".into(), name.clone()))
+            let column = self.columns.iter().find(|column| column.1 == *name);
+            column.cloned().unwrap_or_else(|| ("NULL".into(), name.clone()))
         };
         self.columns = names.into_iter().map(find).collect();
         self
@@ -91,7 +93,7 @@ impl Select {
     pub fn without_rows(mut self, sql: &dyn Dialect) -> Self {
         let with = std::mem::take(&mut self.with);
         let rows = format!("{} AS {}", indented(&self.body(sql)), Name::own("rows"));
-        let select = Self::of(self.columns.iter().map(|own| &own.1), rows, sql);
+        let select = Self::of(self.columns.iter().map(|column| &column.1), rows, sql);
         Self { with, ..select.filter(["1 = 0".into()]) }
     }
 
@@ -127,7 +129,7 @@ fn is_word(text: &str) -> bool {
     text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-/// In parentheses. Dialects write no line end inside a literal, so none is changed.
+/// Indents text in parentheses. Dialects write no line end inside a literal, so none is changed.
 pub(crate) fn indented(text: &str) -> String {
     format!("(\n  {}\n)", text.replace('\n', "\n  "))
 }
@@ -136,7 +138,7 @@ pub(crate) fn indented(text: &str) -> String {
 pub(crate) struct With<'a> {
     sql: &'a dyn Dialect,
     parts: Vec<(Name, String)>,
-    /// Also the names of tables without a schema, which a part would hide.
+    /// The names in use. They include the tables without a schema, which a part would hide.
     taken: BTreeSet<Name>,
 }
 
@@ -169,5 +171,5 @@ impl<'a> With<'a> {
 }
 
 pub(super) fn union_all(selects: &[Select], sql: &dyn Dialect) -> String {
-    selects.iter().map(|own| own.body(sql)).collect::<Vec<_>>().join("\nUNION ALL\n")
+    selects.iter().map(|select| select.body(sql)).collect::<Vec<_>>().join("\nUNION ALL\n")
 }

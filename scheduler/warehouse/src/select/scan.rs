@@ -24,7 +24,7 @@ pub(super) enum When<'a> {
 pub(super) struct Scan<'a> {
     pub table: &'a Table,
     pub when: When<'a>,
-    /// Goes before each column.
+    /// The alias goes before each column.
     pub alias: Option<&'a Name>,
     pub sql: &'a dyn Dialect,
 }
@@ -39,7 +39,7 @@ impl Scan<'_> {
         self.alias.map_or(table.clone(), |alias| format!("{table} AS {}", self.sql.name(alias)))
     }
 
-    /// It sees at most one snapshot.
+    /// Whether it reads at most one snapshot.
     pub fn is_one_day(&self) -> bool {
         match self.when {
             When::Days(days) => days.only().is_some(),
@@ -54,7 +54,7 @@ impl Scan<'_> {
         self.by_day().into_iter().chain(deleted).collect()
     }
 
-    /// The conditions but for soft deletion.
+    /// Its conditions on days, without the one on soft deletion.
     pub fn by_day(&self) -> Vec<String> {
         let mut conditions = self.on_days();
         // Of a day's several snapshots, the last one counts.
@@ -156,11 +156,11 @@ impl Scan<'_> {
 
     /// A zipper's first and last instant, or its days if it has no times.
     pub fn span(&self, valid: &Validity) -> [String; 2] {
-        let [from, to] = [&valid.from, &valid.to].map(|own| self.column(own));
+        let [from, to] = [&valid.from, &valid.to].map(|name| self.column(name));
         if valid.format.is_whole() {
-            return [from, to].map(|own| valid.format.digits(&own, self.sql));
+            return [from, to].map(|column| valid.format.digits(&column, self.sql));
         }
-        let [from, end] = [&from, &to].map(|own| valid.format.instant(own, '0', self.sql));
+        let [from, end] = [&from, &to].map(|column| valid.format.instant(column, '0', self.sql));
         // An end that is included takes in its whole second, and at midnight its whole day.
         let included = format!(
             "CASE WHEN substr({end}, 9, 6) = '000000' THEN substr({end}, 1, 8) || '999999999999' ELSE substr({end}, 1, 14) || '999999' END"
@@ -177,14 +177,16 @@ impl Scan<'_> {
         });
         has_begun
             .into_iter()
-            .chain(goes_on.map(|own| format!("({own} OR {})", self.is_open(valid))))
+            .chain(goes_on.map(|condition| format!("({condition} OR {})", self.is_open(valid))))
             .collect()
     }
 
     /// Files that are loaded as text have an empty end where a database has NULL.
     pub fn is_open(&self, valid: &Validity) -> String {
-        let (to, is_built) =
-            (self.column(&valid.to), self.table.producers.iter().any(|own| own.is_generated));
+        let (to, is_built) = (
+            self.column(&valid.to),
+            self.table.producers.iter().any(|producer| producer.is_generated),
+        );
         match valid.format {
             DayFormat::Text { .. } if !is_built => format!("coalesce({to}, '') = ''"),
             _ => format!("{to} IS NULL"),

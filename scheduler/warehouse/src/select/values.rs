@@ -1,32 +1,32 @@
-//! The query for an indicator or a summary.
+//! The query for one aggregate of a model, by some dimensions.
 
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
 use rota_core::Shift;
 
-use super::cut::Cut;
-use super::each::Each;
+use super::date_table::DateTable;
 use super::model::ModelRows;
 use super::query::{Select, With, indented, union_all};
-use super::sheet::Sheet;
+use super::scope::RowScope;
 use crate::dialect::Dialect;
 use crate::known::Known;
-use crate::{Agg, Aggregate, Field, Fragment, Model, Name, Operand, Value};
+use crate::{Agg, Aggregate, Field, Fragment, Model, Name};
 
 pub(crate) struct Values<'a> {
     pub by: &'a [Name],
     pub bizdate: NaiveDate,
-    /// Otherwise the earlier window of a comparison reaches before its data begins.
+    /// This is false if the earlier window of a comparison begins before the data.
     pub has_prior: bool,
-    pub over: Option<Over<'a>>,
+    pub over: Option<ManyDates<'a>>,
     pub known: Known<'a>,
     pub sql: &'a dyn Dialect,
 }
 
-/// For many business dates at once. `by` then begins with [`Each::key`].
+/// The extra inputs of a query for many business dates at once. `by` then begins with
+/// [`DateTable::key`].
 #[derive(Clone, Copy)]
-pub(crate) struct Over<'a> {
+pub(crate) struct ManyDates<'a> {
     pub bizdates: &'a [NaiveDate],
     /// The dimensions that a reader filters by.
     pub filtered: &'a [Name],
@@ -35,30 +35,6 @@ pub(crate) struct Over<'a> {
 }
 
 impl Values<'_> {
-    pub fn select(&self, values: &[Operand]) -> Select {
-        self.shifted(values, None)
-    }
-
-    pub fn shifted(&self, values: &[Operand], shift: Option<Shift>) -> Select {
-        let leaves = values.iter().flat_map(|value| value.leaves(None));
-        let tables = leaves.flat_map(|(leaf, _)| match &leaf.value {
-            Value::Aggregate(own) => {
-                let stored = own.model.stored.iter().map(|(_, table)| table);
-                own.model.tables().map(|(_, table)| &table.name).chain(stored).collect()
-            }
-            Value::Stored { table, .. } => vec![table],
-            Value::Formula { .. } | Value::Compare { .. } => Vec::new(),
-        });
-        let mut with = With::new(self.sql, tables);
-        let select = match values {
-            [Operand { name, value: Value::Aggregate(own) }] => {
-                self.aggregate(name, own, shift, &mut with)
-            }
-            _ => Sheet::select(self, values, shift, &mut with),
-        };
-        with.finish(select)
-    }
-
     fn keyed(&self, value: String, name: &Name, from: impl AsRef<str>) -> Select {
         Select::of(self.by, from, self.sql).and(value, name.clone())
     }
@@ -71,17 +47,17 @@ impl Values<'_> {
         with: &mut With,
     ) -> Select {
         let (model, sql) = (&aggregate.model, self.sql);
-        let cut = match self.over {
-            Some(over) => Cut::over(aggregate, over.bizdates, shift, sql, Some(with)),
-            None => Cut::of(aggregate, self.bizdate, shift),
+        let scope = match self.over {
+            Some(over) => RowScope::over(aggregate, over.bizdates, shift, sql, Some(with)),
+            None => RowScope::of(aggregate, self.bizdate, shift),
         };
-        let cut = self.known.narrow(aggregate, cut);
-        let rows = ModelRows { model, cut: &cut, sql };
+        let scope = self.known.narrow(aggregate, scope);
+        let rows = ModelRows { model, scope: &scope, sql };
         let fields = self.fields(aggregate);
         let read = |are_facts| {
             let mut select = rows.read(&fields, are_facts);
-            if let Some(each) = &cut.each {
-                select = select.and(&each.bizdate, Each::key());
+            if let Some(date_table) = &scope.date_table {
+                select = select.and(&date_table.bizdate, DateTable::key());
             } else if fields.is_empty() {
                 select = select.and("1", Name::own("row"));
             }
@@ -90,12 +66,12 @@ impl Values<'_> {
         let facts = with.add(named(&model.name, shift), read(true));
         let key = |name: &Name| (model.key_of(name, sql), name.clone());
         let keys: Vec<_> = self.by.iter().map(key).collect();
-        let conditions = || aggregate.conditions.iter().map(|own| own.sql(sql));
+        let conditions = || aggregate.conditions.iter().map(|condition| condition.sql(sql));
         let of = aggregate.of.as_ref().map(|of| of.sql(sql));
         let filters = self.over.map_or_else(Vec::new, |over| (over.conditions)(model));
         let kept = || conditions().chain(filters.iter().cloned());
         // Without dimensions, a date has its row even if it has no facts.
-        let totals = cut.each.as_ref().filter(|_| self.by.len() == 1);
+        let totals = scope.date_table.as_ref().filter(|_| self.by.len() == 1);
         if model.right_join().is_none() && totals.is_none() {
             let value = applied(aggregate.agg, of.as_deref().unwrap_or("*"), sql);
             let select = Select::new(keys, facts).and(value, name.clone());
@@ -105,7 +81,9 @@ impl Values<'_> {
         // Such a date, or a member without facts, is a row with nothing to add up.
         let value = Name::own("value");
         let blank = match totals {
-            Some(each) => Select::new(vec![(each.bizdate.clone(), Each::key())], &each.from),
+            Some(date_table) => {
+                Select::new(vec![(date_table.bizdate.clone(), DateTable::key())], &date_table.from)
+            }
             None => {
                 let members = with.add(named("members", shift), read(false));
                 let idle = self.idle(aggregate, &facts, &members);
@@ -126,14 +104,16 @@ impl Values<'_> {
             let fields = condition.heads().filter_map(|name| model.field(name));
             fields.flat_map(|field| field.sql.heads()).all(|alias| side.contains(alias))
         };
-        let same_member = model.member_keys().chain(self.over.map(|_| Each::key())).map(|key| {
-            let key = sql.name(&key);
-            format!("{facts}.{key} = {members}.{key}")
-        });
-        let conditions = aggregate.conditions.iter().map(|own| own.sql(sql));
+        let same_member =
+            model.member_keys().chain(self.over.map(|_| DateTable::key())).map(|key| {
+                let key = sql.name(&key);
+                format!("{facts}.{key} = {members}.{key}")
+            });
+        let conditions = aggregate.conditions.iter().map(|condition| condition.sql(sql));
         let its_facts = Select::new(vec![("1".into(), Name::own("row"))], facts);
         let its_facts = its_facts.filter(same_member.chain(conditions)).body(sql);
-        let idle = aggregate.conditions.iter().filter(is_on_members).map(|own| own.sql(sql));
+        let idle =
+            aggregate.conditions.iter().filter(is_on_members).map(|condition| condition.sql(sql));
         idle.chain([format!("NOT EXISTS {}", indented(&its_facts))]).collect()
     }
 

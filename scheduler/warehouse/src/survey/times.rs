@@ -4,40 +4,41 @@ use std::collections::BTreeMap;
 
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::DaySet;
+use rota_message::Message;
 
 use super::corrections::hash;
-use super::{Ask, Changes, Look, Times, UNDATED, queries};
+use super::{QuerySender, Surveyor, TableChanges, Times, UNDATED, messages, queries};
+use crate::declare::messages::day_column_of_model;
 use crate::{DayFormat, EARLIEST, Field, LATEST, Model};
 
 const DAY: DayCount = DayCount::new(1);
 
-impl Look<'_> {
-    fn time_of(&self, model: &Model, time: &Field) -> (String, DayFormat, String) {
+impl Surveyor<'_> {
+    fn time_of(&self, model: &Model, time: &Field) -> (String, DayFormat, Message) {
         let (value, format) =
             (time.sql.operand(self.sql), time.time_format().unwrap_or(DayFormat::Date));
-        let column = format!("the time dimension `{}` of `{}`", time.name, model.name);
+        let column = day_column_of_model(time.name.as_str(), model.name.as_str());
         (format!("coalesce({}, '')", format.written(&value, self.sql)), format, column)
     }
 
     /// Finds the days of the rows in some partitions. Returns those, and the ones that they had.
-    pub(super) async fn map<A: Ask>(
+    pub(super) async fn map_days<A: QuerySender>(
         &self,
-        ask: &mut A,
+        sender: &mut A,
         (model, time): (&Model, &Field),
         mut times: Times,
         partitions: Option<&DaySet>,
-        changes: &mut Changes,
+        changes: &mut TableChanges,
     ) -> Result<Option<(Times, DaySet)>, A::Error> {
         let (sql, (written, format, column)) = (self.sql, self.time_of(model, time));
         let partition =
-            model.fact.partition().filter(|_| partitions.is_none_or(|own| !own.is_empty()));
+            model.fact.partition().filter(|_| partitions.is_none_or(|days| !days.is_empty()));
         let Some(partition) = partition else { return Ok(Some((times, DaySet::default()))) };
         let day = sql.path(&mut [&model.fact_alias, &partition.column].into_iter());
         let key = format!("{} || {written}", partition.format.digits(&day, sql));
         let rows = |after| queries::facts(model, time, partitions, (self.latest, after), sql);
-        let title =
-            format!("Find the days on {} of the new rows of {}", time.name, model.fact.name);
-        let found = queries::grouped(ask, title, rows, [key, "count(*)".into()], sql).await?;
+        let title = messages::step_find_days_of_new_rows(&time.name, &model.fact.name);
+        let found = queries::grouped(sender, title, rows, [key, "count(*)".into()], sql).await?;
         let Some((found, partitions)) = found.zip(partitions) else { return Ok(None) };
         let mut days = times.days_in(partitions);
         times.untold.add(&days);
@@ -45,13 +46,15 @@ impl Look<'_> {
             *having = having.without(partitions);
             !having.is_empty()
         });
-        for (own, text) in found.iter().filter_map(|(key, _)| key.split_at_checked(8)) {
-            let Some(own) = DayFormat::COMPACT.read(own).filter(|_| !text.is_empty()) else {
+        for (partition_day, text) in found.iter().filter_map(|(key, _)| key.split_at_checked(8)) {
+            let Some(partition_day) =
+                DayFormat::COMPACT.read(partition_day).filter(|_| !text.is_empty())
+            else {
                 continue;
             };
             let day = format.read_written(text, &column).map_err(A::refusal)?;
-            let offset = (day - own).num_days() as i32;
-            times.offsets.entry(offset).or_default().insert(own, own);
+            let offset = (day - partition_day).num_days() as i32;
+            times.offsets.entry(offset).or_default().insert(partition_day, partition_day);
             changes.lateness = changes.lateness.max(-offset);
             days.insert(day, day);
         }
@@ -59,25 +62,24 @@ impl Look<'_> {
     }
 
     /// Finds the days of a table without partitions whose rows are not as they were.
-    pub(super) async fn digest<A: Ask>(
+    pub(super) async fn digest<A: QuerySender>(
         &self,
-        ask: &mut A,
+        sender: &mut A,
         (model, time): (&Model, &Field),
         known: Option<Times>,
         expired: Option<NaiveDate>,
-        changes: &mut Changes,
+        changes: &mut TableChanges,
     ) -> Result<Option<(Times, DaySet)>, A::Error> {
         let (sql, (written, format, column)) = (self.sql, self.time_of(model, time));
-        let same_model = self.watches.iter().filter(|watch| watch.model.name == model.name);
-        let used = same_model.flat_map(|watch| watch.model.columns_of(&watch.model.fact_alias));
-        let columns = queries::digest(used.map(|own| sql.path(&mut own.0.iter())), sql);
+        let same_model =
+            self.table_uses.iter().filter(|table_use| table_use.model.name == model.name);
+        let used = same_model
+            .flat_map(|table_use| table_use.model.columns_of(&table_use.model.fact_alias));
+        let columns = queries::digest(used.map(|reference| sql.path(&mut reference.0.iter())), sql);
         let rows = |after| queries::facts(model, time, None, (self.latest, after), sql);
-        let title = format!(
-            "Find the days on {} whose rows have changed in {}",
-            time.name, model.fact.name
-        );
+        let title = messages::step_find_changed_days(&time.name, &model.fact.name);
         let Some(found) =
-            queries::grouped(ask, title, rows, [written, columns.clone()], sql).await?
+            queries::grouped(sender, title, rows, [written, columns.clone()], sql).await?
         else {
             return Ok(None);
         };

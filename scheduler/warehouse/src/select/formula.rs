@@ -1,5 +1,6 @@
-//! Formulas and comparisons, worked out from their leaves on the keys of all of them.
+//! The query for an indicator or a summary.
 //!
+//! Formulas and comparisons are worked out from their leaves, on the keys of all those leaves.
 //! A formula of a formula would otherwise lack the keys that only the outer one has.
 
 use std::collections::BTreeMap;
@@ -10,8 +11,34 @@ use super::query::{Select, With, indented, union_all};
 use super::values::Values;
 use crate::{Comparison, Name, Operand, Operation, Reference, Target, Value};
 
+impl Values<'_> {
+    pub fn select(&self, values: &[Operand]) -> Select {
+        self.shifted(values, None)
+    }
+
+    pub fn shifted(&self, values: &[Operand], shift: Option<Shift>) -> Select {
+        let leaves = values.iter().flat_map(|value| value.leaves(None));
+        let tables = leaves.flat_map(|(leaf, _)| match &leaf.value {
+            Value::Aggregate(aggregate) => {
+                let stored = aggregate.model.stored.iter().map(|(_, table)| table);
+                aggregate.model.tables().map(|(_, table)| &table.name).chain(stored).collect()
+            }
+            Value::Stored { table, .. } => vec![table],
+            Value::Formula { .. } | Value::Compare { .. } => Vec::new(),
+        });
+        let mut with = With::new(self.sql, tables);
+        let select = match values {
+            [Operand { name, value: Value::Aggregate(aggregate) }] => {
+                self.aggregate(name, aggregate, shift, &mut with)
+            }
+            _ => FormulaQuery::select(self, values, shift, &mut with),
+        };
+        with.finish(select)
+    }
+}
+
 /// One leaf's rows, on their way into the merge.
-struct Part {
+struct Leaf {
     /// A table or a named part, with any WHERE clause.
     from: String,
     column: Name,
@@ -19,29 +46,29 @@ struct Part {
     is_zero_if_missing: bool,
 }
 
-pub(super) struct Sheet<'a> {
+struct FormulaQuery<'a> {
     values: &'a Values<'a>,
-    parts: Vec<Part>,
+    parts: Vec<Leaf>,
     /// The columns that are worked out, each layer from those before it.
     layers: Vec<Vec<(String, Name)>>,
     /// Each operand's column, and how many layers there are up to it.
     columns: BTreeMap<(Name, bool), (Name, usize)>,
 }
 
-impl<'a> Sheet<'a> {
-    pub fn select(
+impl<'a> FormulaQuery<'a> {
+    fn select(
         values: &'a Values<'a>,
         operands: &[Operand],
         shift: Option<Shift>,
         with: &mut With,
     ) -> Select {
-        let mut sheet =
+        let mut query =
             Self { values, parts: Vec::new(), layers: Vec::new(), columns: BTreeMap::new() };
         let wanted: Vec<Name> =
-            operands.iter().map(|own| sheet.column(own, shift, with).0).collect();
-        let (sql, mut select) = (values.sql, sheet.merge());
-        for layer in sheet.layers {
-            let names: Vec<Name> = select.columns.iter().map(|own| own.1.clone()).collect();
+            operands.iter().map(|operand| query.column(operand, shift, with).0).collect();
+        let (sql, mut select) = (values.sql, query.merge());
+        for layer in query.layers {
+            let names: Vec<Name> = select.columns.iter().map(|column| column.1.clone()).collect();
             select = Select::of(&names, with.add("operands", select.body(sql)), sql);
             select.columns.extend(layer);
         }
@@ -69,21 +96,23 @@ impl<'a> Sheet<'a> {
             !matches!(value, Value::Stored { task, .. } if known.lacks_numbers(task, *bizdate));
         let (worked_out, depth) = match (value, value.formula().filter(|_| is_known)) {
             (_, Some((formula, operands))) => {
-                let read = |own: &Operand| (own.name.clone(), self.column(own, shift, with));
+                let read = |input: &Operand| (input.name.clone(), self.column(input, shift, with));
                 let columns: BTreeMap<Name, (Name, usize)> = operands.iter().map(read).collect();
-                let column = |own: &Reference| {
-                    columns.get(&own.0[0]).map_or(own.clone(), |it| Reference(vec![it.0.clone()]))
+                let column = |reference: &Reference| {
+                    columns
+                        .get(&reference.0[0])
+                        .map_or(reference.clone(), |found| Reference(vec![found.0.clone()]))
                 };
                 (
                     formula.renamed(column).sql(*sql),
-                    columns.values().map(|own| own.1).max().unwrap_or(0),
+                    columns.values().map(|column| column.1).max().unwrap_or(0),
                 )
             }
             (Value::Compare { of, back, form }, _) => self.compare(of, *back, *form, with),
             _ => {
                 let from = self.rows(operand, shift, with);
                 let is_zero_if_missing = is_known && value.is_zero_if_missing();
-                self.parts.push(Part {
+                self.parts.push(Leaf {
                     from,
                     column: operand.name.clone(),
                     merged_as: name.clone(),
@@ -128,8 +157,8 @@ impl<'a> Sheet<'a> {
                 let day = ds.format.literal(self.values.bizdate, sql);
                 format!("{} WHERE {} = {day}", sql.table(table), sql.name(&ds.column))
             }
-            Value::Aggregate(own) => {
-                let body = self.values.aggregate(&operand.name, own, shift, with).body(sql);
+            Value::Aggregate(aggregate) => {
+                let body = self.values.aggregate(&operand.name, aggregate, shift, with).body(sql);
                 with.add(super::values::named(&operand.name, shift), body)
             }
             Value::Formula { .. } | Value::Compare { .. } => unreachable!("these are no leaves"),
@@ -139,16 +168,19 @@ impl<'a> Sheet<'a> {
     /// A row for each key of any part. Grouping takes NULL for a key, which joining would not.
     fn merge(&self) -> Select {
         let (Values { by, sql, .. }, parts) = (self.values, &self.parts);
-        let branch = |(position, own): (usize, &Part)| {
+        let branch = |(position, current): (usize, &Leaf)| {
             let columns = parts.iter().map(|part| {
                 let value = match sql.name(&part.column) {
-                    column if part.merged_as == own.merged_as => column,
+                    column if part.merged_as == current.merged_as => column,
                     column if position == 0 => sql.null_like(&column, &part.from),
                     _ => "NULL".into(),
                 };
                 (value, part.merged_as.clone())
             });
-            Select::new(Select::plain(*by, *sql).into_iter().chain(columns).collect(), &own.from)
+            Select::new(
+                Select::plain(*by, *sql).into_iter().chain(columns).collect(),
+                &current.from,
+            )
         };
         let branches: Vec<Select> = parts.iter().enumerate().map(branch).collect();
         let mut select =

@@ -4,18 +4,16 @@
 //! facts are joined to it, so each of them is in the rows of every date whose window holds it.
 
 use chrono::NaiveDate;
-use rota_core::Shift;
 
-use super::cut::Cut;
 use super::query::{With, indented};
 use crate::dialect::Dialect;
-use crate::{Aggregate, DayFormat, Days, Name};
+use crate::{DayFormat, Days, Name};
 
 const ALIAS: &str = "rota_dates";
 
-/// Each column holds a day as yyyyMMdd.
+/// The SQL for the table of dates and its columns. Each column holds a day as yyyyMMdd.
 #[derive(Debug, Clone)]
-pub(crate) struct Each {
+pub(crate) struct DateTable {
     /// The table, with its alias.
     pub from: String,
     pub bizdate: String,
@@ -50,7 +48,7 @@ struct Columns(Vec<(Name, Vec<NaiveDate>)>);
 
 impl Columns {
     fn add(&mut self, name: &str, days: Vec<NaiveDate>) -> String {
-        let found = self.0.iter().position(|own| own.1 == days).unwrap_or_else(|| {
+        let found = self.0.iter().position(|column| column.1 == days).unwrap_or_else(|| {
             self.0.push((Name::own(name), days));
             self.0.len() - 1
         });
@@ -67,54 +65,38 @@ impl Columns {
 
     fn select(&self, sql: &dyn Dialect) -> String {
         let row = |at: usize| {
-            self.0.iter().map(|own| DayFormat::COMPACT.literal(own.1[at], sql)).collect()
+            self.0.iter().map(|column| DayFormat::COMPACT.literal(column.1[at], sql)).collect()
         };
-        let names: Vec<&str> = self.0.iter().map(|own| own.0.as_str()).collect();
+        let names: Vec<&str> = self.0.iter().map(|column| column.0.as_str()).collect();
         sql.rows(&names, &(0..self.0[0].1.len()).map(row).collect::<Vec<_>>())
     }
 }
 
-impl Each {
-    /// The column that tells the dates' rows apart.
-    pub fn key() -> Name {
-        Name::own("date")
-    }
-}
-
-impl Cut {
-    /// All that runs for these dates would read. There is at least one, and they ascend. The
-    /// dates' table is a part of `with`, if that is given.
-    pub fn over(
-        aggregate: &Aggregate,
+impl DateTable {
+    /// Each list has an entry for each date, but `partitions` and `windows` may be empty.
+    pub(super) fn new(
         bizdates: &[NaiveDate],
-        shift: Option<Shift>,
+        partitions: &[Days],
+        windows: &[Days],
+        lasts: Vec<NaiveDate>,
         sql: &dyn Dialect,
         with: Option<&mut With>,
     ) -> Self {
-        let cuts: Vec<Self> = bizdates.iter().map(|&day| Self::of(aggregate, day, shift)).collect();
-        let facts: Vec<Days> = cuts.iter().map(|cut| cut.fact).collect();
-        let windows: Vec<Days> =
-            cuts.iter().filter_map(|own| Some(own.window.as_ref()?.1)).collect();
-        let lasts: Vec<NaiveDate> = cuts.iter().map(|cut| cut.last).collect();
-
         let mut columns = Columns::default();
         let bizdate = columns.add("date", bizdates.to_vec());
-        let partitions = if aggregate.model.fact.is_incremental() { &facts[..] } else { &[] };
         let fact = columns.bounds(["first", "last"], partitions);
-        let window = columns.bounds(["since", "until"], &windows);
+        let window = columns.bounds(["since", "until"], windows);
         let last = columns.add("asof", lasts.clone());
         let table = match with {
             Some(with) => with.add("rota_days", columns.select(sql)),
             None => indented(&columns.select(sql)),
         };
         let from = format!("{table} AS {ALIAS}");
-        let each = Each { from, bizdate, fact, window, last, bizdates: bizdates.to_vec(), lasts };
-        let latest = cuts[cuts.len() - 1].clone();
-        Self {
-            fact: Days::hull(&facts),
-            window: latest.window.map(|(time, _)| (time, Days::hull(&windows))),
-            each: Some(each),
-            ..latest
-        }
+        Self { from, bizdate, fact, window, last, bizdates: bizdates.to_vec(), lasts }
+    }
+
+    /// The column that tells the dates' rows apart.
+    pub fn key() -> Name {
+        Name::own("date")
     }
 }

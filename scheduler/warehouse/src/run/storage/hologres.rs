@@ -3,14 +3,16 @@
 //! DDL and DML never share a transaction, and rows never go to a parent table.
 
 use async_trait::async_trait;
+use rota_message::Message;
 
-use super::postgres::{Tables, check_lengths, unit};
-use super::{Dialect, Family, Layout, Storage, Typed, family};
+use super::postgres::{PostgresTables, check_lengths, unit};
+use super::{Layout, Storage, TypedColumn, messages};
+use crate::dialect::{Dialect, Family, family};
 use crate::run::{Halt, Run};
 use crate::select::Select;
 use crate::{Engine, Name, TableName};
 
-/// Keeps a statement within the HTTP API's limit.
+/// This limit keeps a statement within the size that the HTTP API takes.
 const CHILDREN_A_DROP: usize = 50;
 
 const WIDE_DECIMAL: &str = "numeric(38,12)";
@@ -24,13 +26,13 @@ fn child(parent: &TableName, prefix: &str, part: &str) -> TableName {
 
 impl Hologres {
     fn properties(&self, table: &Layout) -> Vec<String> {
-        let (sql, own) = (self.sql(), &table.properties);
+        let (sql, declared) = (self.sql(), &table.properties);
         // Floats and decimals cannot be a distribution key.
-        let can_spread = |column: &&Typed| {
+        let can_spread = |column: &&TypedColumn| {
             table.key.contains(&column.name)
                 && matches!(family(&column.type_name), Family::Text | Family::Integer(_))
         };
-        let mut spread = own.distribution_key.clone();
+        let mut spread = declared.distribution_key.clone();
         if spread.is_empty() {
             spread
                 .extend(table.columns.iter().filter(can_spread).map(|column| column.name.clone()));
@@ -43,14 +45,14 @@ impl Hologres {
             (!names.is_empty()).then(|| names.join(","))
         };
         let named = [
-            ("orientation", Some(own.orientation.clone().unwrap_or("column".into()))),
+            ("orientation", Some(declared.orientation.clone().unwrap_or("column".into()))),
             ("distribution_key", columns(&spread)),
-            ("clustering_key", columns(&own.clustering_key)),
-            ("bitmap_columns", columns(&own.bitmap_columns)),
-            ("event_time_column", columns(&own.event_time_column)),
-            ("table_group", own.table_group.clone()),
+            ("clustering_key", columns(&declared.clustering_key)),
+            ("bitmap_columns", columns(&declared.bitmap_columns)),
+            ("event_time_column", columns(&declared.event_time_column)),
+            ("table_group", declared.table_group.clone()),
         ];
-        let extra = own.extra.iter().map(|(key, value)| {
+        let extra = declared.extra.iter().map(|(key, value)| {
             (key.as_str(), Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
         });
         let name = sql.text(&sql.table(&table.name));
@@ -72,19 +74,19 @@ impl Storage for Hologres {
     }
 
     async fn find(&self, run: &mut Run<'_>, table: &TableName) -> Result<Option<String>, Halt> {
-        Tables.find(run, table).await
+        PostgresTables.find(run, table).await
     }
 
     async fn has_schema(&self, run: &mut Run<'_>, table: &TableName) -> Result<bool, Halt> {
-        Tables.has_schema(run, table).await
+        PostgresTables.has_schema(run, table).await
     }
 
-    fn create(&self, table: &Layout) -> Result<String, String> {
+    fn create(&self, table: &Layout) -> Result<String, Message> {
         let sql = self.sql();
-        let mut definition = Tables.definition(table)?;
+        let mut definition = PostgresTables.definition(table)?;
         // The columns of a clustering key and an event time may not be NULL.
         let required = [&table.properties.clustering_key, &table.properties.event_time_column];
-        for Typed { name, type_name, .. } in &table.columns {
+        for TypedColumn { name, type_name, .. } in &table.columns {
             if required.iter().any(|names| names.contains(name)) {
                 let line = format!("\n  {} {type_name}", sql.name(name));
                 definition = definition.replacen(&line, &format!("{line} NOT NULL"), 1);
@@ -95,12 +97,15 @@ impl Storage for Hologres {
             definition += &format!(" PARTITION BY LIST ({})", sql.name(partition));
         }
         Ok(unit(
-            [definition].into_iter().chain(self.properties(table)).chain(Tables.comments(table)),
+            [definition]
+                .into_iter()
+                .chain(self.properties(table))
+                .chain(PostgresTables.comments(table)),
         ))
     }
 
-    fn add_column(&self, table: &Layout, column: &Typed) -> String {
-        Tables.add_column(table, column)
+    fn add_column(&self, table: &Layout, column: &TypedColumn) -> String {
+        PostgresTables.add_column(table, column)
     }
 
     async fn replace(
@@ -111,21 +116,18 @@ impl Storage for Hologres {
         rows: Select,
     ) -> Result<(), Halt> {
         let sql = self.sql();
-        let (new, own) = (child(&table.name, "tmp_", part), child(&table.name, "", part));
-        let [parent, staged, attached] = [&table.name, &new, &own].map(|name| sql.table(name));
+        let (new, current) = (child(&table.name, "tmp_", part), child(&table.name, "", part));
+        let [parent, staged, attached] = [&table.name, &new, &current].map(|name| sql.table(name));
         // Both are about to be dropped, so neither may be someone else's table of the same name.
         let mark = format!("A partition. {}", table.mark);
         let strangers = format!(
             "SELECT c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace\n\
              WHERE ({} OR {})\n  AND coalesce(obj_description(c.oid, 'pg_class'), '') NOT LIKE 'A partition. %'",
-            Tables.is_named(&new),
-            Tables.is_named(&own)
+            PostgresTables.is_named(&new),
+            PostgresTables.is_named(&current)
         );
         if let Some(name) = run.look_up(strangers).await? {
-            return Err(Halt::Refused(format!(
-                "A partition of {} needs the name {name}, which another table has. Rename that one, or set `into`",
-                table.name
-            )));
+            return Err(Halt::Refused(messages::hologres_partition_name_taken(&table.name, &name)));
         }
         run.write(unit([
             format!("DROP TABLE IF EXISTS {staged}"),
@@ -142,7 +144,7 @@ impl Storage for Hologres {
         run.write(format!("ANALYZE {staged}")).await?;
         run.write(unit([
             format!("DROP TABLE IF EXISTS {attached}"),
-            format!("ALTER TABLE {staged} RENAME TO {}", sql.name(&own.table)),
+            format!("ALTER TABLE {staged} RENAME TO {}", sql.name(&current.table)),
             format!(
                 "ALTER TABLE {parent} ATTACH PARTITION {attached} FOR VALUES IN ({})",
                 sql.text(part)
@@ -151,7 +153,8 @@ impl Storage for Hologres {
         .await
     }
 
-    /// A time to live would count from the write, not from the business date.
+    /// Hologres's own time to live is not used, since it counts from the write and not the business
+    /// date.
     async fn expire(
         &self,
         run: &mut Run<'_>,
@@ -163,7 +166,7 @@ impl Storage for Hologres {
             "SELECT child.relname\nFROM pg_inherits i\nJOIN pg_class child ON child.oid = i.inhrelid\n\
              JOIN pg_class c ON c.oid = i.inhparent\nJOIN pg_namespace n ON n.oid = c.relnamespace\n\
              WHERE {} AND child.relname < {}\nORDER BY 1 LIMIT {CHILDREN_A_DROP}",
-            Tables.is_named(&table.name),
+            PostgresTables.is_named(&table.name),
             sql.text(child(&table.name, "", first_kept).table.as_str())
         );
         loop {
@@ -186,12 +189,12 @@ impl Storage for Hologres {
         match family(found) {
             Family::Decimal(u32::MAX, _) => WIDE_DECIMAL.into(),
             _ if found.is_empty() => WIDE_DECIMAL.into(),
-            _ => Tables.column_type(found),
+            _ => PostgresTables.column_type(found),
         }
     }
 
     fn holds(&self, stored: &str, new: &str) -> bool {
-        Tables.holds(&self.column_type(stored), new)
+        PostgresTables.holds(&self.column_type(stored), new)
     }
 
     /// Swapping the table itself would drop its grants.
