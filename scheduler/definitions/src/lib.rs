@@ -7,6 +7,7 @@ mod bundle;
 mod catalog;
 mod compile;
 mod derived;
+pub mod keys;
 pub mod limits;
 mod load;
 mod problem;

@@ -1,9 +1,8 @@
 //! The keys that describe any definition to people.
 
+use crate::keys::about::{DESCRIPTION, OWNER, TITLE};
 use crate::limits::{MAX_DESCRIPTION_BYTES, MAX_SHORT_TEXT_BYTES};
 use crate::read::Object;
-
-pub(super) const ABOUT_KEYS: &[&str] = &["title", "description", "owner"];
 
 pub(super) struct About {
     pub title: Option<String>,
@@ -15,9 +14,9 @@ impl About {
     pub fn read(object: &Object) -> Self {
         let text = |key, max_bytes| Some(object.get(key)?.text(max_bytes)?.into_owned());
         Self {
-            title: text("title", MAX_SHORT_TEXT_BYTES),
-            description: text("description", MAX_DESCRIPTION_BYTES),
-            owner: text("owner", MAX_SHORT_TEXT_BYTES),
+            title: text(TITLE, MAX_SHORT_TEXT_BYTES),
+            description: text(DESCRIPTION, MAX_DESCRIPTION_BYTES),
+            owner: text(OWNER, MAX_SHORT_TEXT_BYTES),
         }
     }
 }

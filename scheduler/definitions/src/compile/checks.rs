@@ -1,34 +1,39 @@
 //! A task's checks: queries that must return no rows.
 
 use rota_core::check_name;
+use rota_message::Message;
 
+use super::messages::tasks as messages;
 use super::params::Params;
-use super::task::read_script;
-use crate::Check;
+use super::script::read_script;
 use crate::limits::MAX_CHECKS;
-use crate::read::{Field, Keys};
-
-const KEYS: Keys = Keys::only(&[&["sql", "warn"]]);
+use crate::read::Field;
+use crate::{Check, keys};
 
 /// A task's own checks join those of `defaults` by name, and an empty one removes its namesake.
-pub(super) fn merged(defaults: Option<Field>, own: Option<Field>, params: &Params) -> Vec<Check> {
-    let Some(own) = own else { return Vec::new() };
-    let mut checks = read(&own, params);
-    if let Some(defaults) = defaults.filter(|defaults| !std::ptr::eq(defaults.value, own.value)) {
+pub(super) fn merged(
+    defaults: Option<Field>,
+    written: Option<Field>,
+    params: &Params,
+) -> Vec<Check> {
+    let Some(written) = written else { return Vec::new() };
+    let mut checks = read(&written, params);
+    if let Some(defaults) = defaults.filter(|defaults| !std::ptr::eq(defaults.value, written.value))
+    {
         checks.extend(
             read(&defaults, params)
                 .into_iter()
-                .filter(|check| own.value.get(&check.name).is_none()),
+                .filter(|check| written.value.get(&check.name).is_none()),
         );
     }
     checks.sort_by(|a, b| a.name.cmp(&b.name));
     checks
 }
 
-/// Those of `defaults` are read for each task, with its own parameters.
+/// The checks of `defaults` are read again for each task, with that task's parameters.
 fn read(field: &Field, params: &Params) -> Vec<Check> {
     if field.value.as_object().is_some_and(|map| map.len() > MAX_CHECKS) {
-        field.report(format_args!("there are over {MAX_CHECKS} checks: use fewer"));
+        field.report(messages::task_too_many_checks(MAX_CHECKS));
         return Vec::new();
     }
     let entries = field.entries().into_iter().flatten().filter(|(_, field)| !field.value.is_null());
@@ -38,14 +43,14 @@ fn read(field: &Field, params: &Params) -> Vec<Check> {
 fn read_one(name: &str, field: &Field, params: &Params) -> Option<Check> {
     field.check(check_name(name))?;
     if field.value.is_string() {
-        return field.expected("a check's keys, as in `{sql: ...}`");
+        return field.expected(messages::wanted_check_keys());
     }
-    let object = field.object(&KEYS)?;
-    let warn = object.get("warn").map_or(Some(false), |warn| warn.boolean());
-    let sql = object.require("sql", "select id from dwd.orders where amount < 0")?;
+    let object = field.object_of(keys::check::KEYS)?;
+    let warn = object.get(keys::check::WARN).map_or(Some(false), |warn| warn.boolean());
+    let sql = object.require(keys::check::SQL)?;
     let script = read_script(&sql, params)?;
     if !Check::is_one_query(&script) {
-        return sql.refuse(Check::NOT_ONE_QUERY);
+        return sql.refuse(Message::from(Check::NOT_ONE_QUERY.to_string()));
     }
     Some(Check { name: name.to_owned(), script, warn: warn? })
 }

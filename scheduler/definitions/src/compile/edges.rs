@@ -5,12 +5,11 @@ use std::collections::HashMap;
 use rota_core::sql::expand_plain;
 use rota_core::{Edge, Matching, NameError, ProjectName, TaskName};
 
+use super::messages::tasks as messages;
 use super::params::Params;
+use crate::keys;
 use crate::limits::{MAX_EDGES, MAX_SHORT_TEXT_BYTES};
-use crate::read::{Field, Keys};
-
-const KEYS: Keys = Keys::only(&[&["task", "match", "window", "back"]]);
-const MAX_BACK: u16 = 1000;
+use crate::read::Field;
 
 /// An entry as written. One under `defaults` can name a different upstream for each task.
 pub(super) struct Dependency<'a> {
@@ -27,7 +26,7 @@ enum Upstream {
 
 pub(super) fn read<'a>(field: &Field<'a>, project: &ProjectName) -> Option<Vec<Dependency<'a>>> {
     if field.value.as_array().is_some_and(|entries| entries.len() > MAX_EDGES) {
-        return field.refuse(format_args!("a project has at most {MAX_EDGES} edges: use fewer"));
+        return field.refuse(messages::edge_list_too_long(MAX_EDGES));
     }
     Some(field.items().filter_map(|entry| read_entry(entry, project)).collect())
 }
@@ -37,18 +36,17 @@ fn read_entry<'a>(entry: Field<'a>, project: &ProjectName) -> Option<Dependency<
         let upstream = read_upstream(&entry, project)?;
         return Some(Dependency { entry, upstream, matching: Matching::All, back: 0 });
     }
-    let object = entry.object(&KEYS)?;
-    let upstream = object.require("task", "load").and_then(|task| read_upstream(&task, project));
-    let back = object.get("back").map_or(Some(0), |back| back.number(0..=MAX_BACK));
-    let matching = match (object.get("match"), object.get("window")) {
-        (Some(_), Some(window)) => window.refuse("an edge has `match` or `window`: remove one"),
+    let object = entry.object_of(keys::edge::KEYS)?;
+    let upstream = object.require(keys::edge::TASK).and_then(|task| read_upstream(&task, project));
+    let back = object.get(keys::edge::BACK).map_or(Some(0), |back| back.number());
+    let matching = match (object.get(keys::edge::MATCH), object.get(keys::edge::WINDOW)) {
+        (Some(_), Some(window)) => window.refuse(messages::edge_with_match_and_window()),
         (None, Some(window)) => Some(Matching::Window(window.check(window.short_text()?.parse())?)),
-        (Some(word), None) => word.choice(&["all", "last", "past"]).map(|word| match word {
+        (_, None) => object.word(keys::edge::MATCH).map(|word| match word {
             "last" => Matching::Last,
             "past" => Matching::Past,
             _ => Matching::All,
         }),
-        (None, None) => Some(Matching::All),
     };
     Some(Dependency { entry, upstream: upstream?, matching: matching?, back: back? })
 }
@@ -70,7 +68,7 @@ pub(super) fn qualify(name: &str, project: &ProjectName) -> Result<TaskName, Nam
     }
 }
 
-/// One edge for each entry and in their order, so that an edge's index finds its line.
+/// The edges keep the order of their entries, so that an edge's index finds its line.
 pub(super) fn resolve(entries: &[Dependency], project: &ProjectName, params: &Params) -> Vec<Edge> {
     let mut seen: HashMap<(TaskName, u16), Vec<Matching>> = HashMap::new();
     let edges = entries.iter().map_while(|Dependency { entry, upstream, matching, back }| {
@@ -78,7 +76,7 @@ pub(super) fn resolve(entries: &[Dependency], project: &ProjectName, params: &Pa
             Upstream::Named(name) => Some(name.clone()),
             Upstream::WithParams(text) => {
                 let name = expand_plain(text, MAX_SHORT_TEXT_BYTES, |name| params.get(name));
-                let name = entry.check(name.map_err(|fault| params.explain(&fault)));
+                let name = params.check(entry, name);
                 name.and_then(|name| entry.check(qualify(&name, project)))
             }
         };
@@ -86,10 +84,7 @@ pub(super) fn resolve(entries: &[Dependency], project: &ProjectName, params: &Pa
         if let Some(Edge { upstream, .. }) = &edge {
             let earlier = seen.entry((upstream.clone(), *back)).or_default();
             if earlier.contains(matching) {
-                entry.report(format_args!(
-                    "the edge to `{}` is listed twice: remove one",
-                    upstream.short()
-                ));
+                entry.report(messages::edge_listed_twice(upstream.short()));
             } else {
                 earlier.push(*matching);
             }

@@ -1,21 +1,23 @@
-//! From a bundle to tasks. No I/O.
+//! Turns a bundle into tasks, with no I/O.
 
 mod about;
 mod checks;
 mod edges;
 mod kind;
+mod messages;
 mod params;
 mod run_settings;
 mod schedule;
+mod script;
 mod settings;
 mod tables;
 mod task;
+mod totals;
 mod warehouse;
 
 use std::io;
 
-use rota_core::{SourceName, TaskName};
-use rota_warehouse::TableName;
+use rota_message::Message;
 
 use crate::limits::{MAX_DECLARATIONS, MAX_PROJECT_BYTES, MAX_TASKS};
 use crate::problem::{Finding, Problem, Problems};
@@ -23,7 +25,8 @@ use crate::read::Field;
 use crate::{Bundle, Catalog, Project, standards};
 
 pub(crate) use settings::{SETTINGS_KEYS, Settings};
-use task::Totals;
+use totals::Totals;
+pub use warehouse::Loaders;
 
 /// Enforces every check and limit, since the bundle may come from anyone. Whether upstreams exist,
 /// and cycles, depend on other projects and are not checked here.
@@ -39,7 +42,8 @@ pub fn compile_partly(bundle: &Bundle) -> (Project, Vec<Problem>) {
     let mut project = compile_tasks(bundle, &settings, &problems);
     let word = |Finding { mut problem, in_script }| {
         if let Some(spot) = in_script {
-            problem.message = format!("line {}: {}", spot.line, problem.message).into();
+            problem.message =
+                messages::project::definition_script_line(spot.line, &problem.message);
         }
         problem
     };
@@ -47,10 +51,7 @@ pub fn compile_partly(bundle: &Bundle) -> (Project, Vec<Problem>) {
     (project, problems.finish(word))
 }
 
-/// Finds the tasks that write a table on a source, for one that has no `produced_by`.
-pub type Loaders<'a> = &'a dyn Fn(Option<&SourceName>, &TableName) -> Vec<TaskName>;
-
-/// For a bundle that has been published, and so has compiled before.
+/// This is for a bundle that has been published, and so has compiled before.
 pub fn catalog(bundle: &Bundle, loaders: Loaders) -> Catalog {
     let problems = Problems::default();
     let settings = Settings::read(&Field::new(&["settings"], &bundle.settings, &problems));
@@ -81,23 +82,23 @@ pub(crate) fn compile_tasks(bundle: &Bundle, settings: &Settings, problems: &Pro
         excess = totals.excess();
     }
     if let Some(excess) = excess {
-        problems.add(Problem::new(["tasks"], format!("{excess}: divide it into several projects")));
+        problems.add(Problem::new(["tasks"], messages::project::project_too_large(&excess)));
     } else {
         warehouse::compile(bundle, settings, problems, &mut project);
     }
     project
 }
 
-fn bundle_excess(bundle: &Bundle) -> Option<String> {
+fn bundle_excess(bundle: &Bundle) -> Option<Message> {
     let declarations = [&bundle.tables, &bundle.models, &bundle.indicators, &bundle.summaries];
     if bundle.tasks.len() > MAX_TASKS {
-        Some(format!("the project has over {MAX_TASKS} tasks"))
-    } else if declarations.into_iter().map(|own| own.len()).sum::<usize>() > MAX_DECLARATIONS {
-        Some(format!(
-            "the project has over {MAX_DECLARATIONS} tables, models, indicators and summaries"
-        ))
+        Some(messages::project::project_too_many_tasks(MAX_TASKS))
+    } else if declarations.into_iter().map(|section| section.len()).sum::<usize>()
+        > MAX_DECLARATIONS
+    {
+        Some(messages::project::project_too_many_declarations(MAX_DECLARATIONS))
     } else if serde_json::to_writer(Allowance(MAX_PROJECT_BYTES), bundle).is_err() {
-        Some(format!("the project is over {} MiB as JSON", MAX_PROJECT_BYTES >> 20))
+        Some(messages::project::project_json_too_large(MAX_PROJECT_BYTES >> 20))
     } else {
         None
     }

@@ -5,7 +5,10 @@ use std::sync::{Arc, LazyLock};
 
 use rota_core::MAX_NAME_CHARS;
 use rota_core::sql::{MAX_PARAM_BYTES, Param, ScriptFault, built_in_names, is_param_name};
+use rota_message::Message;
 
+use super::messages::tasks as messages;
+use crate::keys;
 use crate::limits::MAX_PARAMS;
 use crate::read::{Field, Object, closest};
 
@@ -15,7 +18,7 @@ static STAND_IN: LazyLock<Param> = LazyLock::new(|| "x".parse().expect("plain te
 /// The levels are shared, not merged: a project's would otherwise be copied for each task.
 #[derive(Clone, Default)]
 pub(super) struct Params {
-    /// Outermost first.
+    /// The outermost level comes first.
     levels: Vec<Arc<BTreeMap<String, Param>>>,
     /// A level could not be read, so any name may have been declared.
     is_incomplete: bool,
@@ -26,11 +29,11 @@ impl Params {
         Self { levels: Vec::new(), is_incomplete: true }
     }
 
-    /// These, overlaid by name with the object's own.
+    /// The object's parameters override these, name by name.
     pub fn with_those_of(&self, object: &Object) -> Self {
         let mut params = self.clone();
-        params.is_incomplete |= object.is_misspelt("params");
-        match object.get("params").map(|field| read_level(&field)) {
+        params.is_incomplete |= object.is_misspelt(keys::run::PARAMS);
+        match object.get(keys::run::PARAMS).map(|field| read_level(&field)) {
             Some(Some(level)) => params.levels.push(Arc::new(level)),
             Some(None) => params.is_incomplete = true,
             None => {}
@@ -44,27 +47,30 @@ impl Params {
     }
 
     /// The fault's message, with a suggestion for an unknown name.
-    pub fn explain(&self, fault: &ScriptFault) -> String {
-        let ScriptFault::UnknownParam(name) = fault else { return fault.to_string() };
+    pub fn explain(&self, fault: &ScriptFault) -> Message {
+        let message = Message::from(fault.to_string());
+        let ScriptFault::UnknownParam(name) = fault else { return message };
         let mut known: Vec<&str> = built_in_names().collect();
         known.extend(self.levels.iter().flat_map(|level| level.keys()).map(String::as_str));
         match closest(name, known) {
-            Some(meant) => format!("{fault}; did you mean `{meant}`?"),
-            None => fault.to_string(),
+            Some(meant) => messages::param_unknown_with_suggestion(&message, name, meant),
+            None => message,
         }
+    }
+
+    /// Reports a fault in filling these parameters into the field's text.
+    pub fn check<T>(&self, field: &Field, filled: Result<T, ScriptFault>) -> Option<T> {
+        filled.map_err(|fault| field.report(self.explain(&fault))).ok()
     }
 }
 
 fn read_level(field: &Field) -> Option<BTreeMap<String, Param>> {
     if field.value.as_object().is_some_and(|map| map.len() > MAX_PARAMS) {
-        return field.refuse(format_args!("there are over {MAX_PARAMS} parameters: use fewer"));
+        return field.refuse(messages::param_list_too_long(MAX_PARAMS));
     }
     let level = field.entries()?.filter_map(|(name, field)| {
         if !is_param_name(name) {
-            return field.refuse(format_args!(
-                "this cannot name a parameter: use up to {MAX_NAME_CHARS} letters, digits, `_`, \
-                 `-` and `.`"
-            ));
+            return field.refuse(messages::param_name_invalid(MAX_NAME_CHARS));
         }
         Some((name.to_owned(), read_value(&field).unwrap_or_else(|| STAND_IN.clone())))
     });
@@ -73,7 +79,7 @@ fn read_level(field: &Field) -> Option<BTreeMap<String, Param>> {
 
 fn read_value(field: &Field) -> Option<Param> {
     if field.value.is_null() {
-        return field.refuse("this parameter has no value: give it one, or \"\" for empty text");
+        return field.refuse(messages::param_without_value());
     }
     field.check(field.text(MAX_PARAM_BYTES)?.parse())
 }

@@ -4,39 +4,19 @@ use std::rc::Rc;
 
 use chrono::{NaiveDate, NaiveTime};
 use rota_core::{CrossCycle, ProjectName, Retry, Schedule, SourceName};
-use strum::VariantNames;
 
 use super::edges::{self, Dependency};
+use super::messages::tasks as messages;
 use super::params::Params;
 use super::schedule;
-use crate::read::{Field, Keys, Object};
-
-pub(super) const RUN_KEYS: &[&str] = &[
-    "source",
-    "schedule",
-    "start",
-    "end",
-    "depends_on",
-    "cross_cycle",
-    "priority",
-    "retry",
-    "timeout",
-    "deadline",
-    "idempotent",
-    "derive_edges",
-    "params",
-    "checks",
-];
-
-const RETRY_KEYS: Keys = Keys::only(&[&["times", "interval", "backoff"]]);
-const MAX_RETRIES: u16 = 1000;
-const MAX_TIMEOUT_SECS: u32 = 30 * 24 * 3600;
+use crate::keys::{self, Key};
+use crate::read::{Field, Object};
 
 #[derive(Clone, Default)]
 pub(super) enum Setting<T> {
     #[default]
     Unset,
-    /// Already reported, so whatever needs it says nothing more.
+    /// The problem has been reported, so whatever needs the value says nothing more.
     Refused,
     Set(T),
 }
@@ -51,10 +31,10 @@ impl<T: Clone> Setting<T> {
     }
 
     /// An object's own key replaces this one whole, and an empty one unsets it.
-    pub fn or_own<'a>(
+    pub fn overridden_by<'a>(
         &self,
         object: &Object<'a>,
-        key: &'static str,
+        key: &'static Key,
         read: impl FnOnce(&Field<'a>) -> Option<T>,
     ) -> Self {
         match object.written(key) {
@@ -81,44 +61,62 @@ pub(super) struct RunSettings<'a> {
     pub idempotent: Setting<bool>,
     pub derive_edges: Setting<bool>,
     pub params: Params,
-    /// As written, since each task fills in its own parameters.
+    /// They are kept as written, since each task fills in its own parameters.
     pub checks: Setting<Field<'a>>,
 }
 
 impl<'a> RunSettings<'a> {
-    /// For defaults that could not be read.
+    /// This stands in for defaults that could not be read.
     pub fn refused() -> Self {
         let params = Params::incomplete();
         Self { source: Setting::Refused, schedule: Setting::Refused, params, ..Self::default() }
     }
 
-    /// These, overlaid with the object's own.
+    /// The object's settings override these.
     pub fn with_those_of(&self, object: &Object<'a>, project: &ProjectName) -> Self {
         let settings = Self {
-            source: self.source.or_own(object, "source", |field| read_source(field, project)),
-            schedule: self.schedule.or_own(object, "schedule", schedule::read),
-            start: self.start.or_own(object, "start", Field::date),
-            end: self.end.or_own(object, "end", Field::date),
-            depends_on: (self.depends_on)
-                .or_own(object, "depends_on", |field| edges::read(field, project).map(Rc::new)),
-            cross_cycle: self.cross_cycle.or_own(object, "cross_cycle", |field| {
-                field.choice(CrossCycle::VARIANTS)?.parse().ok()
+            source: self
+                .source
+                .overridden_by(object, keys::run::SOURCE, |field| read_source(field, project)),
+            schedule: self.schedule.overridden_by(object, keys::run::SCHEDULE, schedule::read),
+            start: self.start.overridden_by(object, keys::run::START, Field::date),
+            end: self.end.overridden_by(object, keys::run::END, Field::date),
+            depends_on: (self.depends_on).overridden_by(object, keys::run::DEPENDS_ON, |field| {
+                edges::read(field, project).map(Rc::new)
             }),
-            priority: self.priority.or_own(object, "priority", |field| field.number(1..=100)),
-            retry: self.retry.or_own(object, "retry", read_retry),
-            timeout_secs: (self.timeout_secs)
-                .or_own(object, "timeout", |field| field.duration_secs(1..=MAX_TIMEOUT_SECS)),
-            deadline: self.deadline.or_own(object, "deadline", Field::time_of_day),
-            idempotent: self.idempotent.or_own(object, "idempotent", Field::boolean),
-            derive_edges: self.derive_edges.or_own(object, "derive_edges", Field::boolean),
+            cross_cycle: self
+                .cross_cycle
+                .overridden_by(object, keys::run::CROSS_CYCLE, |field| field.word()?.parse().ok()),
+            priority: self.priority.overridden_by(object, keys::run::PRIORITY, |field| {
+                field.number()?.try_into().ok()
+            }),
+            retry: self.retry.overridden_by(object, keys::run::RETRY, read_retry),
+            timeout_secs: (self.timeout_secs).overridden_by(
+                object,
+                keys::run::TIMEOUT,
+                Field::duration_secs,
+            ),
+            deadline: self.deadline.overridden_by(object, keys::run::DEADLINE, Field::time_of_day),
+            idempotent: self.idempotent.overridden_by(
+                object,
+                keys::run::IDEMPOTENT,
+                Field::boolean,
+            ),
+            derive_edges: self.derive_edges.overridden_by(
+                object,
+                keys::run::DERIVE_EDGES,
+                Field::boolean,
+            ),
             params: self.params.with_those_of(object),
-            checks: self.checks.or_own(object, "checks", |field| Some(field.clone())),
+            checks: self
+                .checks
+                .overridden_by(object, keys::run::CHECKS, |field| Some(field.clone())),
         };
         if let (Some(start), Some(end)) = (settings.start.get(), settings.end.get())
             && end < start
-            && let Some(own) = object.get("end").or_else(|| object.get("start"))
+            && let Some(field) = object.get(keys::run::END).or_else(|| object.get(keys::run::START))
         {
-            own.report(format_args!("`end` ({end}) is before `start` ({start}): correct one"));
+            field.report(messages::task_ends_before_start(end, start));
         }
         settings
     }
@@ -130,7 +128,7 @@ fn read_source(field: &Field, project: &ProjectName) -> Option<SourceName> {
         None => text.as_ref(),
         Some((tenant, name)) if tenant == project.tenant() => name,
         Some(_) => {
-            return field.refuse("a project uses its own tenant's sources: name one without `/`");
+            return field.refuse(messages::task_source_of_other_tenant());
         }
     };
     field.check(format!("{}/{name}", project.tenant()).parse())
@@ -139,13 +137,14 @@ fn read_source(field: &Field, project: &ProjectName) -> Option<SourceName> {
 fn read_retry(field: &Field) -> Option<Retry> {
     let default = Retry::default();
     if !field.value.is_object() {
-        return Some(Retry { times: field.number(0..=MAX_RETRIES)?, ..default });
+        return Some(Retry { times: field.number()?, ..default });
     }
-    let object = field.object(&RETRY_KEYS)?;
-    let times = object.require("times", "3").and_then(|times| times.number(0..=MAX_RETRIES));
-    let interval = object.get("interval").map_or(Some(default.interval_secs), |interval| {
-        interval.duration_secs(0..=Retry::MAX_INTERVAL_SECS)
-    });
-    let backoff = object.get("backoff").map_or(Some(default.backoff), |b| b.number(1.0..=100.0));
+    let object = field.object_of(keys::retry::KEYS)?;
+    let times = object.require(keys::retry::TIMES).and_then(|times| times.number());
+    let interval = object
+        .get(keys::retry::INTERVAL)
+        .map_or(Some(default.interval_secs), |interval| interval.duration_secs());
+    let backoff =
+        object.get(keys::retry::BACKOFF).map_or(Some(default.backoff), |backoff| backoff.decimal());
     Some(Retry { times: times?, interval_secs: interval?, backoff: backoff? })
 }

@@ -1,23 +1,24 @@
 //! The project's own settings: the top of `rota.yaml`.
 
+use std::sync::LazyLock;
+
 use chrono_tz::Tz;
 use rota_core::ProjectName;
 use rota_core::sql::expand_fragment;
 use rota_warehouse::MAX_FRAGMENT_BYTES;
 use serde_json::Value;
 
-use super::about::{ABOUT_KEYS, About};
+use super::about::About;
 use super::params::Params;
-use super::run_settings::{RUN_KEYS, RunSettings};
-use super::warehouse::{KEEPING_KEYS, Keeping};
+use super::run_settings::RunSettings;
+use super::warehouse::Keeping;
+use crate::keys;
 use crate::problem::Problems;
-use crate::read::{Field, Keys};
+use crate::read::Field;
 
-pub(crate) const SETTINGS_KEYS: &[&str] =
-    &["tenant", "project", "timezone", "results", "params", "defaults", "standards", "waive"];
-
-const KEYS: Keys = Keys::only(&[SETTINGS_KEYS, ABOUT_KEYS]);
-const DEFAULTS_KEYS: Keys = Keys::only(&[RUN_KEYS, KEEPING_KEYS, &["owner"]]);
+/// The names of the keys that only `rota.yaml` may have.
+pub(crate) static SETTINGS_KEYS: LazyLock<Vec<&str>> =
+    LazyLock::new(|| keys::project::GROUP.iter().map(|key| key.name).collect());
 
 pub(crate) struct Settings<'a> {
     pub(super) project: ProjectName,
@@ -30,7 +31,7 @@ pub(crate) struct Settings<'a> {
 }
 
 impl<'a> Settings<'a> {
-    /// For settings that could not be read. Tasks are still checked, but for what rests on these.
+    /// This stands in for settings that could not be read, so that tasks can still be checked.
     pub fn refused() -> Self {
         let defaults = RunSettings::refused();
         Self {
@@ -44,27 +45,32 @@ impl<'a> Settings<'a> {
     }
 
     pub fn read(field: &Field<'a>) -> Self {
-        let Some(object) = field.object(&KEYS) else { return Self::refused() };
+        let Some(object) = field.object_of(keys::project::KEYS) else { return Self::refused() };
         About::read(&object);
-        let tenant = object.require("tenant", "retail").and_then(|field| field.name());
-        let project = object.require("project", "sales").and_then(|field| field.name());
+        let tenant = object.require(keys::project::TENANT).and_then(|field| field.name());
+        let project = object.require(keys::project::PROJECT).and_then(|field| field.name());
         let project = project_name(tenant.as_deref(), project.as_deref());
-        let zone = object.get("timezone").and_then(|field| field.time_zone()).unwrap_or(Tz::UTC);
+        let zone = object
+            .get(keys::project::TIMEZONE)
+            .and_then(|field| field.time_zone())
+            .unwrap_or(Tz::UTC);
 
         let params = Params::default().with_those_of(&object);
         let inherited = RunSettings { params, ..RunSettings::default() };
         let mut default_keeping = Keeping::default();
-        let (defaults, default_owner) = match object.get("defaults") {
-            None if object.is_misspelt("defaults") => (RunSettings::refused(), None),
+        let (defaults, default_owner) = match object.get(keys::project::DEFAULTS) {
+            None if object.is_misspelt(keys::project::DEFAULTS) => (RunSettings::refused(), None),
             None => (inherited, None),
-            Some(field) => {
-                field.object(&DEFAULTS_KEYS).map_or((RunSettings::refused(), None), |own| {
-                    default_keeping = default_keeping.with_those_of(&own);
-                    (inherited.with_those_of(&own, &project), About::read(&own).owner)
-                })
-            }
+            Some(field) => field.object_of(keys::project::DEFAULTS_KEYS).map_or(
+                (RunSettings::refused(), None),
+                |defaults| {
+                    default_keeping = default_keeping.with_those_of(&defaults);
+                    (inherited.with_those_of(&defaults, &project), About::read(&defaults).owner)
+                },
+            ),
         };
-        let results = object.get("results").filter(|field| field.short_text().is_some());
+        let results =
+            object.get(keys::project::RESULTS).filter(|field| field.short_text().is_some());
         Self { project, zone, defaults, default_owner, default_keeping, results }
     }
 
@@ -72,13 +78,13 @@ impl<'a> Settings<'a> {
     /// It reports nothing, since compiling the definition does.
     pub fn expand(&self, definition: &Value, expression: &str) -> Option<String> {
         let ignored = Problems::default();
-        let object = Field::new(&[], definition, &ignored).object(&Keys::only(&[]))?;
+        let object = Field::new(&[], definition, &ignored).unchecked_object()?;
         let params = self.defaults.params.with_those_of(&object);
         expand_fragment(expression, MAX_FRAGMENT_BYTES, |name| params.get(name)).ok()
     }
 }
 
-/// With a stand-in for a part that was refused.
+/// A part that was refused gets a stand-in.
 fn project_name(tenant: Option<&str>, project: Option<&str>) -> ProjectName {
     let name = format!("{}/{}", tenant.unwrap_or("tenant"), project.unwrap_or("project"));
     name.parse().expect("both parts were checked")

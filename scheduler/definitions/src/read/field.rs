@@ -2,63 +2,82 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::ops::RangeInclusive;
-use std::str::FromStr;
 
 use rota_core::{Lookalike, check_name};
+use rota_message::Message;
 use serde_json::{Map, Value};
 
-use super::hint;
+use super::messages;
+use super::suggest::hint;
+use crate::keys::{FALSE_WORDS, Key, Shape, TRUE_WORDS};
 use crate::limits::MAX_SHORT_TEXT_BYTES;
 use crate::problem::{Finding, Problem, Problems, ScriptSpot};
 
 #[derive(Clone)]
 pub(crate) struct Field<'a> {
     pub value: &'a Value,
+    /// What the table says of the value, if it was reached through a key.
+    pub(super) shape: Option<Shape>,
     path: Vec<Cow<'a, str>>,
     problems: &'a Problems,
 }
 
 impl<'a> Field<'a> {
     pub fn new(path: &[&'a str], value: &'a Value, problems: &'a Problems) -> Self {
-        Self { value, path: path.iter().map(|&key| key.into()).collect(), problems }
+        Self { value, shape: None, path: path.iter().map(|&key| key.into()).collect(), problems }
     }
 
     pub fn child(&self, key: impl Into<Cow<'a, str>>, value: &'a Value) -> Self {
         let path = self.path.iter().cloned().chain([key.into()]).collect();
-        Self { value, path, problems: self.problems }
+        Self { value, shape: None, path, problems: self.problems }
+    }
+
+    /// The key's value, even if it is empty.
+    pub fn written(&self, key: &'static Key) -> Option<Self> {
+        let value = self.value.get(key.name)?;
+        Some(Self { shape: Some(key.shape), ..self.child(key.name, value) })
+    }
+
+    /// Whether the key is written, even with an empty value.
+    pub fn has(&self, key: &Key) -> bool {
+        self.value.get(key.name).is_some()
     }
 
     pub fn path(&self) -> Vec<String> {
         self.path.iter().map(ToString::to_string).collect()
     }
 
-    pub fn report(&self, message: impl Display) {
-        let mut message = message.to_string();
-        if !message.contains("U+") {
-            message.extend(self.lookalike_note());
-        }
+    pub fn report(&self, message: impl Into<Message>) {
+        let message: Message = message.into();
+        // A message that gives a code point has already pointed a character out.
+        let note = self.lookalike_note().filter(|_| !message.to_string().contains("U+"));
+        let message = match note {
+            Some(note) => Message::join([message, note], "; ", "；"),
+            None => message,
+        };
         self.report_in_script(None, message);
     }
 
     /// An invisible or full-width character is the likely cause of a refusal, and hard to see.
-    fn lookalike_note(&self) -> Option<String> {
+    fn lookalike_note(&self) -> Option<Message> {
         let key = self.path.last()?;
         // A script's own check knows which characters are inside its strings.
         let value = self.value.as_str().filter(|_| key != "sql").unwrap_or_default();
-        [("key", key.as_ref()), ("value", value)].into_iter().find_map(|(what, text)| {
+        let note = |text: &str, word: fn(usize, &Message, &Message) -> Message| {
             let short = Some(text).filter(|text| text.len() <= MAX_SHORT_TEXT_BYTES)?;
             let (at, found) =
                 Lookalike::all_in(short).min_by_key(|(_, found)| !found.is_invisible())?;
-            let (position, advice) = (text[..at].chars().count() + 1, found.advice());
-            Some(format!(
-                "; character {position} of the {what} is {found}: if that is a slip, {advice}"
-            ))
-        })
+            let character = Message::from(found.to_string());
+            let advice = found.advice();
+            let advice = Message::from(advice.to_string());
+            Some(word(text[..at].chars().count() + 1, &character, &advice))
+        };
+        note(key, messages::definition_key_has_lookalike)
+            .or_else(|| note(value, messages::definition_value_has_lookalike))
     }
 
-    pub fn report_in_script(&self, in_script: Option<ScriptSpot>, message: impl Display) {
-        let problem = Problem::new(self.path.iter().cloned(), message.to_string());
+    pub fn report_in_script(&self, in_script: Option<ScriptSpot>, message: Message) {
+        let problem = Problem::new(self.path.iter().cloned(), message);
         self.problems.add_finding(Finding { problem, in_script });
     }
 
@@ -67,25 +86,25 @@ impl<'a> Field<'a> {
         self.problems.is_full()
     }
 
-    pub fn refuse<T>(&self, message: impl Display) -> Option<T> {
+    pub fn refuse<T>(&self, message: impl Into<Message>) -> Option<T> {
         self.report(message);
         None
     }
 
     pub fn check<T>(&self, result: Result<T, impl Display>) -> Option<T> {
-        result.map_err(|error| self.report(error)).ok()
+        result.map_err(|error| self.report(Message::from(error.to_string()))).ok()
     }
 
     /// Refuses the value as not being what is `wanted`.
-    pub fn expected<T>(&self, wanted: impl Display) -> Option<T> {
+    pub fn expected<T>(&self, wanted: impl Into<Message>) -> Option<T> {
         let found = match self.value {
-            Value::Null => "nothing".to_owned(),
-            Value::Array(_) => "a list".to_owned(),
-            Value::Object(_) => "a map".to_owned(),
-            Value::String(text) if text.len() > 200 => "a long text".to_owned(),
-            scalar => scalar.to_string(),
+            Value::Null => messages::found_nothing(),
+            Value::Array(_) => messages::found_list(),
+            Value::Object(_) => messages::found_map(),
+            Value::String(text) if text.len() > 200 => messages::found_long_text(),
+            scalar => Message::verbatim(scalar),
         };
-        self.refuse(format_args!("expected {wanted}, but found {found}"))
+        self.refuse(messages::definition_value_unexpected(&wanted.into(), &found))
     }
 
     /// The entries of a map. An empty value has none.
@@ -93,10 +112,12 @@ impl<'a> Field<'a> {
         let map: Option<&'a Map<String, Value>> = match self.value {
             Value::Object(map) => Some(map),
             Value::Null => None,
-            _ => return self.expected("a map of `key: value`"),
+            _ => return self.expected(messages::wanted_map()),
         };
         let entries = map.into_iter().flatten().take_while(|_| !self.is_past_reporting());
-        Some(entries.map(|(key, value)| (key.as_str(), self.child(key.as_str(), value))))
+        Some(entries.map(|(key, value)| {
+            (key.as_str(), Self { shape: self.shape, ..self.child(key.as_str(), value) })
+        }))
     }
 
     /// The items of a list. A single value is a list of one.
@@ -104,7 +125,10 @@ impl<'a> Field<'a> {
         let listed = self.value.as_array().into_iter().flatten().enumerate();
         listed
             .take_while(|_| !self.is_past_reporting())
-            .map(|(index, value)| self.child(index.to_string(), value))
+            .map(|(index, value)| Self {
+                shape: self.shape,
+                ..self.child(index.to_string(), value)
+            })
             .chain((!self.value.is_array()).then(|| self.clone()))
     }
 
@@ -118,23 +142,25 @@ impl<'a> Field<'a> {
         let text: Cow<'a, str> = match self.value {
             Value::String(text) => text.into(),
             // JSON does not keep 1.10 apart from 1.1.
-            Value::Number(number) if number.is_f64() => return self.expected("text, in quotes"),
+            Value::Number(number) if number.is_f64() => {
+                return self.expected(messages::wanted_quoted_text());
+            }
             Value::Number(_) | Value::Bool(_) => self.value.to_string().into(),
-            _ => return self.expected("text"),
+            _ => return self.expected(messages::wanted_text()),
         };
         if text.len() > max_bytes {
-            self.refuse(format_args!("this is over {} KiB: shorten it", max_bytes >> 10))
+            self.refuse(messages::definition_text_too_long(max_bytes >> 10))
         } else if text.contains('\0') {
-            self.refuse("this holds a NUL character: remove it")
+            self.refuse(messages::definition_text_has_nul())
         } else {
             Some(text)
         }
     }
 
     /// Short text that `read` understands, or else a refusal that says what is `wanted`.
-    pub fn parse<T>(
+    pub fn parse_as<T>(
         &self,
-        wanted: impl Display,
+        wanted: impl FnOnce() -> Message,
         read: impl FnOnce(&str) -> Option<T>,
     ) -> Option<T> {
         let read = match self.value {
@@ -142,7 +168,7 @@ impl<'a> Field<'a> {
             Value::Number(_) | Value::Bool(_) => read(&self.value.to_string()),
             _ => None,
         };
-        read.or_else(|| self.expected(wanted))
+        read.or_else(|| self.expected(wanted()))
     }
 
     pub fn short_text(&self) -> Option<Cow<'a, str>> {
@@ -154,16 +180,11 @@ impl<'a> Field<'a> {
         self.short_text().filter(|name| self.check(check_name(name)).is_some())
     }
 
-    pub fn number<T: FromStr + PartialOrd + Display>(&self, range: RangeInclusive<T>) -> Option<T> {
-        let wanted = format_args!("a number from {} to {}", range.start(), range.end());
-        self.parse(wanted, |text| text.parse().ok().filter(|number| range.contains(number)))
-    }
-
     pub fn boolean(&self) -> Option<bool> {
-        self.parse("true or false", |text| match text.to_ascii_lowercase().as_str() {
-            "true" | "yes" | "on" => Some(true),
-            "false" | "no" | "off" => Some(false),
-            _ => None,
+        self.parse_as(messages::wanted_flag, |text| {
+            let is_among =
+                |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+            is_among(TRUE_WORDS).then_some(true).or(is_among(FALSE_WORDS).then_some(false))
         })
     }
 
@@ -172,6 +193,6 @@ impl<'a> Field<'a> {
         let text = self.short_text()?;
         let found = words.iter().copied().find(|word| word.eq_ignore_ascii_case(&text));
         found
-            .or_else(|| self.refuse(format_args!("unknown value {text:?}: {}", hint(&text, words))))
+            .or_else(|| self.refuse(messages::definition_value_unknown(&text, &hint(&text, words))))
     }
 }

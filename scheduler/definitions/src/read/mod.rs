@@ -3,12 +3,16 @@
 //! A reader that returns `None` has already reported why, so its caller carries on with a
 //! stand-in and every problem is found in one pass.
 
+mod bounded;
+mod by_name;
 mod field;
+mod messages;
 mod object;
 mod suggest;
 mod time;
 
+pub(crate) use by_name::Keys;
 pub(crate) use field::Field;
-pub(crate) use object::{Keys, Object};
-pub(crate) use suggest::{closest, hint};
+pub(crate) use object::Object;
+pub(crate) use suggest::{closest, hint, hint_or};
 pub(crate) use time::parse_secs;

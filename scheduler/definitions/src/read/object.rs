@@ -1,10 +1,14 @@
-//! A map with a fixed set of keys.
+//! A map whose keys are in the table.
 
+use rota_message::Message;
 use serde_json::Value;
 
-use super::{Field, closest, hint};
+use super::field::Field;
+use super::messages;
+use super::suggest::{closest, hint};
+use crate::keys::{Key, KeySet};
 
-/// What other tools call things.
+/// Each key of another tool, with what Rota calls it.
 const FOREIGN_KEYS: &[(&str, &str)] = &[
     ("depends_on_past", "cross_cycle: self_success"),
     ("execution_timeout", "timeout"),
@@ -16,35 +20,6 @@ const FOREIGN_KEYS: &[(&str, &str)] = &[
     ("wait_for_downstream", "cross_cycle: downstream_success"),
 ];
 
-/// The keys that one kind of map takes.
-pub(crate) struct Keys {
-    /// In groups, so that kinds can share some.
-    pub known: &'static [&'static [&'static str]],
-}
-
-impl Keys {
-    pub const fn only(known: &'static [&'static [&'static str]]) -> Self {
-        Self { known }
-    }
-
-    fn all(&self) -> impl Iterator<Item = &'static str> {
-        self.known.iter().copied().flatten().copied()
-    }
-
-    /// Why the key is refused, if it is.
-    pub fn refusal(&self, key: &str) -> Option<String> {
-        if self.all().any(|known| known == key) {
-            None
-        } else if let Some((_, ours)) = FOREIGN_KEYS.iter().find(|(theirs, ours)| {
-            *theirs == key && self.all().any(|known| ours.split(':').next() == Some(known))
-        }) {
-            Some(format!("unknown key: did you mean `{ours}`?"))
-        } else {
-            Some(format!("unknown key: {}", hint(key, &self.all().collect::<Vec<_>>())))
-        }
-    }
-}
-
 pub(crate) struct Object<'a> {
     pub field: Field<'a>,
     /// Known keys that an unknown one was probably meant to be.
@@ -53,39 +28,73 @@ pub(crate) struct Object<'a> {
 
 impl<'a> Field<'a> {
     /// Reports each key that is not one of `keys`. An empty value is an empty map.
-    pub fn object(&self, keys: &Keys) -> Option<Object<'a>> {
-        let mut misspelt = Vec::new();
-        for (key, field) in self.entries()? {
-            if let Some(refusal) = keys.refusal(key) {
-                field.report(refusal);
-                misspelt.extend(closest(key, keys.all()));
-            }
-        }
+    pub fn object_of(&self, keys: &KeySet) -> Option<Object<'a>> {
+        let misspelt = self.report_unknown_keys(keys.iter().map(|key| key.name))?;
         Some(Object { field: self.clone(), misspelt })
     }
+
+    /// The map with no check of its keys, for one that is checked elsewhere.
+    pub fn unchecked_object(&self) -> Option<Object<'a>> {
+        self.entries().map(|_| Object { field: self.clone(), misspelt: Vec::new() })
+    }
+
+    /// Returns the known keys that the unknown ones were probably meant to be.
+    pub(super) fn report_unknown_keys(
+        &self,
+        known: impl Iterator<Item = &'static str> + Clone,
+    ) -> Option<Vec<&'static str>> {
+        let mut misspelt = Vec::new();
+        for (key, field) in self.entries()? {
+            if known.clone().all(|name| name != key) {
+                field.report(unknown_key(key, &known.clone().collect::<Vec<_>>()));
+                misspelt.extend(closest(key, known.clone()));
+            }
+        }
+        Some(misspelt)
+    }
+}
+
+fn unknown_key(key: &str, known: &[&str]) -> Message {
+    let is_known = |ours: &str| ours.split(':').next().is_some_and(|name| known.contains(&name));
+    let hint = match FOREIGN_KEYS.iter().find(|(theirs, ours)| *theirs == key && is_known(ours)) {
+        Some((_, ours)) => messages::hint_closest_word(ours),
+        None => hint(key, known),
+    };
+    messages::definition_key_unknown(&hint)
 }
 
 impl<'a> Object<'a> {
     /// The key's value, even if it is empty.
-    pub fn written(&self, key: &'static str) -> Option<Field<'a>> {
-        self.field.value.get(key).map(|value| self.field.child(key, value))
+    pub fn written(&self, key: &'static Key) -> Option<Field<'a>> {
+        self.field.written(key)
     }
 
     /// The key's value, unless it is empty.
-    pub fn get(&self, key: &'static str) -> Option<Field<'a>> {
+    pub fn get(&self, key: &'static Key) -> Option<Field<'a>> {
         self.written(key).filter(|field| !field.value.is_null())
     }
 
-    /// Whether its absence is already explained, and so needs no second problem.
-    pub fn is_misspelt(&self, key: &str) -> bool {
-        self.misspelt.contains(&key) && self.field.value.get(key).is_none()
+    /// The choice that is given, or else the key's default.
+    pub fn word(&self, key: &'static Key) -> Option<&'static str> {
+        self.get(key).map_or(key.default, |field| field.word())
     }
 
-    pub fn require(&self, key: &'static str, example: &str) -> Option<Field<'a>> {
+    /// Whether its absence is already explained, and so needs no second problem.
+    pub fn is_misspelt(&self, key: &Key) -> bool {
+        self.misspelt.contains(&key.name) && !self.field.has(key)
+    }
+
+    pub fn require(&self, key: &'static Key) -> Option<Field<'a>> {
+        self.require_like(key, key.example)
+    }
+
+    /// This is for a key whose example depends on the other keys.
+    pub fn require_like(&self, key: &'static Key, example: &str) -> Option<Field<'a>> {
+        debug_assert!(!example.is_empty(), "`{}` needs an example in the table", key.name);
         let field = self.get(key);
         if field.is_none() && !self.is_misspelt(key) {
-            let message = format!("`{key}` is missing: add it, as in `{key}: {example}`");
-            self.field.child(key, &Value::Null).report(message);
+            let message = messages::definition_key_missing(key.name, example);
+            self.field.child(key.name, &Value::Null).report(message);
         }
         field
     }

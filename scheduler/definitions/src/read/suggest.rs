@@ -1,6 +1,9 @@
 //! What a mistyped word was probably meant to be.
 
 use rota_core::MAX_NAME_CHARS;
+use rota_message::Message;
+
+use super::messages;
 
 pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if word.len() > MAX_NAME_CHARS {
@@ -14,10 +17,16 @@ pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     best.map(|(_, known)| known)
 }
 
-/// The closest of a few words, or else all of them.
-pub(crate) fn hint(word: &str, known: &[&str]) -> String {
-    match closest(word, known.iter().copied()) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => format!("use one of {}", known.join(", ")),
-    }
+/// Suggests the closest of a few words, or else lists them all.
+pub(crate) fn hint(word: &str, known: &[&str]) -> Message {
+    hint_or(word, known.iter().copied(), || messages::hint_known_words(&known.join(", ")))
+}
+
+/// Suggests the closest of too many words to list, or else gives other advice.
+pub(crate) fn hint_or<'a>(
+    word: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    advice: impl FnOnce() -> Message,
+) -> Message {
+    closest(word, known).map_or_else(advice, messages::hint_closest_word)
 }

@@ -2,43 +2,36 @@
 
 use std::collections::BTreeSet;
 
+use rota_message::Message;
 use rota_warehouse::{Aggregate, Column, Fragment, Incomparable, Name, Operand, Value};
 
-use super::indicators::{Declared, Reading, Results};
-use super::{Compiler, text};
-use crate::Section;
+use super::compiler::Compiler;
+use super::declared::{DeclaredIndicator, IndicatorBody, Results, Unfolded};
+use super::text;
+use crate::compile::messages::indicators as messages;
 use crate::compile::params::Params;
 use crate::limits::{MAX_OPERANDS, MAX_UNFOLDED_DEPTH};
 use crate::read::{Field, Object};
+use crate::{Section, keys};
 
-/// A formula in terms of the results that are no formulas.
-#[derive(Clone)]
-pub(super) struct Unfolded {
-    /// Or why it is too large for that.
-    value: Result<Value, String>,
-    leaves: BTreeSet<Name>,
-}
-
-impl Unfolded {
-    fn of(sql: &Fragment, operands: &[Results]) -> Self {
-        let unfold = |own: &Results| match &own.formula {
-            Some(formula) => {
-                Ok(Operand { name: own.stored.name.clone(), value: formula.value.clone()? })
-            }
-            None => Ok(own.stored.clone()),
-        };
-        let unfolded = operands.iter().map(unfold).collect::<Result<Vec<Operand>, String>>();
-        let value = unfolded.and_then(|operands| nested(sql, operands));
-        Self { value, leaves: leaves(operands) }
-    }
+fn unfolded(sql: &Fragment, operands: &[Results]) -> Unfolded {
+    let unfold = |results: &Results| match &results.formula {
+        Some(formula) => {
+            Ok(Operand { name: results.stored.name.clone(), value: formula.value.clone()? })
+        }
+        None => Ok(results.stored.clone()),
+    };
+    let unfolded = operands.iter().map(unfold).collect::<Result<Vec<Operand>, Message>>();
+    let value = unfolded.and_then(|operands| nested(sql, operands));
+    Unfolded { value, leaves: leaves(operands) }
 }
 
 /// A formula that holds its operands' own definitions, unless that is too large to be stored.
-fn nested(sql: &Fragment, operands: Vec<Operand>) -> Result<Value, String> {
-    if operands.iter().map(|own| own.leaves(None).len()).sum::<usize>() > MAX_OPERANDS {
-        Err(format!("it rests on over {MAX_OPERANDS} indicators"))
-    } else if operands.iter().any(|own| depth(&own.value) >= MAX_UNFOLDED_DEPTH) {
-        Err(format!("it rests on over {MAX_UNFOLDED_DEPTH} levels of formulas"))
+fn nested(sql: &Fragment, operands: Vec<Operand>) -> Result<Value, Message> {
+    if operands.iter().map(|operand| operand.leaves(None).len()).sum::<usize>() > MAX_OPERANDS {
+        Err(messages::formula_too_many_leaves(MAX_OPERANDS))
+    } else if operands.iter().any(|operand| depth(&operand.value) >= MAX_UNFOLDED_DEPTH) {
+        Err(messages::formula_too_many_levels(MAX_UNFOLDED_DEPTH))
     } else {
         Ok(Value::Formula { sql: sql.clone(), operands })
     }
@@ -46,12 +39,15 @@ fn nested(sql: &Fragment, operands: Vec<Operand>) -> Result<Value, String> {
 
 fn depth(value: &Value) -> usize {
     let Value::Formula { operands, .. } = value else { return 0 };
-    1 + operands.iter().map(|own| depth(&own.value)).max().unwrap_or(0)
+    1 + operands.iter().map(|operand| depth(&operand.value)).max().unwrap_or(0)
 }
 
 fn leaves(operands: &[Results]) -> BTreeSet<Name> {
-    let of = |own: &Results| {
-        own.formula.as_ref().map_or([own.stored.name.clone()].into(), |it| it.leaves.clone())
+    let of = |results: &Results| {
+        results
+            .formula
+            .as_ref()
+            .map_or([results.stored.name.clone()].into(), |formula| formula.leaves.clone())
     };
     operands.iter().flat_map(of).collect()
 }
@@ -59,14 +55,20 @@ fn leaves(operands: &[Results]) -> BTreeSet<Name> {
 /// The operands as a reader takes them. A formula that lacks some keys is worked out again.
 pub(super) fn on_all_keys(operands: &[Results], field: &Field) -> Option<Vec<Operand>> {
     let all = leaves(operands);
-    let read = |own: &Results| {
-        let mut operand = own.stored.clone();
-        let lacking = own.formula.as_ref().filter(|it| !own.by.is_empty() && it.leaves != all);
+    let read = |results: &Results| {
+        let mut operand = results.stored.clone();
+        let lacking = results
+            .formula
+            .as_ref()
+            .filter(|formula| !results.by.is_empty() && formula.leaves != all);
         if let (Some(unfolded), Value::Stored { formula, .. }) = (lacking, &mut operand.value) {
-            let value = unfolded.value.clone().map_err(|why| {
-                format!("`{}` is worked out again for the keys of the others, and {why}: write it as one formula", own.column.label)
-            });
-            *formula = Some(Box::new(field.check(value)?));
+            match &unfolded.value {
+                Ok(value) => *formula = Some(Box::new(value.clone())),
+                Err(why) => {
+                    return field
+                        .refuse(messages::formula_cannot_be_unfolded(&results.column.label, why));
+                }
+            }
         }
         Some(operand)
     };
@@ -74,29 +76,30 @@ pub(super) fn on_all_keys(operands: &[Results], field: &Field) -> Option<Vec<Ope
 }
 
 impl<'a> Compiler<'a> {
-    /// At least one, and all by the same dimensions.
+    /// There must be at least one, and all must have the same dimensions.
     pub(super) fn operands(
         &mut self,
         list: &Field,
         named: Vec<(String, Field)>,
     ) -> Option<Vec<Results>> {
         if !(1..=MAX_OPERANDS).contains(&named.len()) {
-            return list.refuse(format_args!(
-                "this takes 1 to {MAX_OPERANDS} derived or composite indicators"
-            ));
+            return list.refuse(messages::composite_operand_count(MAX_OPERANDS));
         }
         let read: Vec<_> = named.iter().map(|(name, field)| self.operand(name, field)).collect();
         let operands: Vec<Results> = read.into_iter().collect::<Option<_>>()?;
         let names =
             |by: &[Column]| by.iter().map(|column| column.name.clone()).collect::<BTreeSet<Name>>();
         let first = &operands[0];
-        match operands.iter().zip(&named).find(|(own, _)| names(&own.by) != names(&first.by)) {
-            Some((other, (_, field))) => field.refuse(format_args!(
-                "`{}` is by [{}] and `{}` by [{}], so their rows cannot be matched: give both the same `by`",
-                first.column.label,
-                text::listed(names(&first.by)),
-                other.column.label,
-                text::listed(names(&other.by))
+        match operands
+            .iter()
+            .zip(&named)
+            .find(|(operand, _)| names(&operand.by) != names(&first.by))
+        {
+            Some((other, (_, field))) => field.refuse(messages::composite_dimensions_differ(
+                &first.column.label,
+                &text::listed(names(&first.by)),
+                &other.column.label,
+                &text::listed(names(&other.by)),
             )),
             None => Some(operands),
         }
@@ -105,86 +108,88 @@ impl<'a> Compiler<'a> {
     fn operand(&mut self, name: &str, field: &Field) -> Option<Results> {
         let name = self.refer(field, name, Section::Indicators)?;
         match self.indicator(name)? {
-            Declared::Table(results) => Some(*results),
-            Declared::Atomic(_) => field.refuse(format_args!(
-                "`{name}` is atomic, so it has no results: derive one from it, as in `{{atomic: {name}, period: 1d}}`"
-            )),
+            DeclaredIndicator::Table(results) => Some(*results),
+            DeclaredIndicator::Atomic(_) => {
+                field.refuse(messages::composite_operand_is_atomic(name))
+            }
         }
     }
 
-    pub(super) fn formula(&mut self, object: &Object<'a>, params: &Params) -> Option<Reading> {
-        let field = object.require("expr", "gmv_7d / buyers_7d")?;
+    pub(super) fn formula(
+        &mut self,
+        object: &Object<'a>,
+        params: &Params,
+    ) -> Option<IndicatorBody> {
+        let field = object.require(keys::indicator::EXPR)?;
         let sql = text::fragment(&field, params)?;
         let names: BTreeSet<String> = sql
             .references()
-            .map(|own| own.0.iter().map(Name::as_str).collect::<Vec<_>>().join("."))
+            .map(|reference| reference.0.iter().map(Name::as_str).collect::<Vec<_>>().join("."))
             .collect();
         let operands =
             self.operands(&field, names.into_iter().map(|name| (name, field.clone())).collect())?;
-        let computed =
-            operands.iter().map(|own| own.computed.clone()).collect::<Result<Vec<Operand>, _>>();
+        let computed = operands
+            .iter()
+            .map(|results| results.computed.clone())
+            .collect::<Result<Vec<Operand>, _>>();
         let computed = computed.and_then(|operands| nested(&sql, operands));
-        Some(Reading {
+        Some(IndicatorBody {
             by: operands[0].by.clone(),
             comment: field.value.as_str().unwrap_or_default().to_owned(),
             value: Some(Value::Formula {
                 sql: sql.clone(),
                 operands: on_all_keys(&operands, &field)?,
             }),
-            formula: Some(Unfolded::of(&sql, &operands)),
+            formula: Some(unfolded(&sql, &operands)),
             computed,
-            restates: operands.iter().any(|own| own.restates),
+            restates: operands.iter().any(|results| results.restates),
             source: operands[0].source.clone(),
         })
     }
 
-    pub(super) fn compare(&mut self, object: &Object<'a>) -> Option<Reading> {
+    pub(super) fn compare(&mut self, object: &Object<'a>) -> Option<IndicatorBody> {
         let back = object
-            .require("back", "1 year")
-            .and_then(|own| Some((own.check(own.short_text()?.parse())?, own)));
+            .require(keys::indicator::BACK)
+            .and_then(|field| Some((field.check(field.short_text()?.parse())?, field)));
         let form = object
-            .require("as", "rate")
-            .and_then(|own| Some((text::word(&own)?, own.short_text()?)));
-        let named = object.require("compare", "gmv_7d")?;
+            .require(keys::indicator::AS)
+            .and_then(|field| Some((field.word()?.parse().ok()?, field.short_text()?)));
+        let named = object.require(keys::indicator::COMPARE)?;
         let Results { by, column, computed, restates, source, .. } =
             self.operand(&named.short_text()?, &named)?;
-        let of = computed.map_err(|why| format!("both windows are worked out from the models, and {why}: compare a derived indicator, or a formula of such"));
-        let (of, (back, written), (form, word)) = (named.check(of)?, back?, form?);
+        let of =
+            computed.map_err(|why| named.report(messages::comparison_not_from_models(&why))).ok();
+        let (of, (back, written), (form, word)) = (of?, back?, form?);
         for (leaf, _) in of.leaves(None) {
             let Value::Aggregate(aggregate) = &leaf.value else { continue };
             if let Some(period) =
                 aggregate.period.filter(|&period| !rota_core::Shift::suits(back, period))
             {
-                return written.refuse(format_args!("`{}` is over `{period}`, and {back} back is not another such period: go back by whole ones", leaf.name));
-            } else if let Some(fault) = incomparable(aggregate, &by) {
-                return named.refuse(format_args!("`{}` {fault}", leaf.name));
+                return written
+                    .refuse(messages::comparison_shift_splits_period(&leaf.name, period, back));
+            } else if let Some(fault) = incomparable(&leaf.name, aggregate, &by) {
+                return named.refuse(fault);
             }
         }
-        Some(Reading {
+        Some(IndicatorBody {
             by,
             comment: format!("{} against {back} earlier, as {word}", column.label),
             value: Some(Value::Compare { of: Box::new(of), back, form }),
             formula: None,
-            computed: Err(format!("`{}` is a comparison itself", self.reading.last()?)),
+            computed: Err(messages::indicator_is_comparison(self.reading.last()?)),
             restates,
             source,
         })
     }
 }
 
-fn incomparable(aggregate: &Aggregate, by: &[Column]) -> Option<String> {
+fn incomparable(indicator: &Name, aggregate: &Aggregate, by: &[Column]) -> Option<Message> {
     let names: Vec<Name> = by.iter().map(|column| column.name.clone()).collect();
     Some(match aggregate.incomparable(&names)? {
-        Incomparable::ByItsTime(name) => format!(
-            "is by `{name}`, on which no row of one window matches the other: leave that out of its `by`"
-        ),
-        Incomparable::Timeless => {
-            "has no period and a plain fact, so it has no earlier value: give it a `period`".into()
+        Incomparable::ByItsTime(name) => messages::comparison_by_its_time(indicator, name),
+        Incomparable::Timeless => messages::comparison_without_period(indicator),
+        Incomparable::StoredWith(join) => {
+            messages::comparison_on_stored_join(indicator, &join.table.name)
         }
-        Incomparable::StoredWith(join) => format!(
-            "is on a stored model, whose earlier day was joined to {} as it was then: \
-             set `as_of: fact_date` on that join, or make the model logical",
-            join.table.name
-        ),
     })
 }

@@ -4,21 +4,26 @@ use rota_core::TaskKind;
 use rota_warehouse::explore::{Indicator, Library, ResultTable};
 use rota_warehouse::{Aggregate, Content, Model, Table, Value};
 
-use super::Compiler;
-use super::indicators::Declared;
-use crate::{Catalog, Meaning, Measure, Part, Section, Task};
+use super::compiler::Compiler;
+use super::declared::DeclaredIndicator;
+use crate::keys::{self, Key};
+use crate::{Catalog, Meaning, Measure, Part, Section};
 
 impl Compiler<'_> {
     pub(super) fn catalog(&self) -> Catalog {
-        let models =
-            self.models.values().flatten().map(|own| (own.model.name.clone(), own.model.clone()));
+        let models = self
+            .models
+            .values()
+            .flatten()
+            .map(|declared| (declared.model.name.clone(), declared.model.clone()));
         let indicators = self
             .indicators
             .keys()
             .filter_map(|&name| Some((name.to_owned(), self.readable(name)?)));
         let broken = self.broken();
         let unreadable = broken.iter().filter(|(id, _)| id.0 == Section::Indicators);
-        let unreadable = unreadable.map(|((_, name), why)| (name.clone(), why.clone())).collect();
+        let unreadable =
+            unreadable.map(|((_, name), why)| (name.clone(), why.to_string())).collect();
         let library = Library {
             models: models.collect(),
             indicators: indicators.collect(),
@@ -34,19 +39,14 @@ impl Compiler<'_> {
             .into_iter()
             .filter(|(id, _)| matches!(id.0, Section::Indicators | Section::Summaries))
         {
-            parts.entry(id).or_default().meaning = Some(Meaning::Broken(why));
+            parts.entry(id).or_default().meaning = Some(Meaning::Broken(why.to_string()));
         }
         Catalog { zone: self.settings.zone, library, parts }
     }
 
-    pub(super) fn task(&self, section: Section, name: &str) -> Option<&Task> {
-        let name: rota_core::TaskName = format!("{}/{name}", self.settings.project).parse().ok()?;
-        self.generated.get(&name).filter(|task| task.section == section)
-    }
-
     fn readable(&self, name: &str) -> Option<Indicator> {
         match self.indicators.get(name)?.as_ref()? {
-            Declared::Atomic(atomic) => {
+            DeclaredIndicator::Atomic(atomic) => {
                 let declared = self.models.get(atomic.model.as_str())?.as_ref()?;
                 let aggregate = Aggregate {
                     model: Model { fields: Vec::new(), ..declared.model.clone() },
@@ -63,7 +63,7 @@ impl Compiler<'_> {
                     table: None,
                 })
             }
-            Declared::Table(results) => {
+            DeclaredIndicator::Table(results) => {
                 let task = self.task(Section::Indicators, name)?;
                 let (build, is_external) =
                     (task.build.as_ref()?, task.spec.kind == TaskKind::External);
@@ -76,16 +76,21 @@ impl Compiler<'_> {
                     is_external,
                     is_zero_if_missing: results.stored.value.is_zero_if_missing(),
                 };
-                let value = values.first().filter(|_| !is_external).map(|own| own.value.clone());
+                let value =
+                    values.first().filter(|_| !is_external).map(|operand| operand.value.clone());
                 Some(Indicator { source: task.spec.source.clone(), value, table: Some(table) })
             }
         }
     }
 
     /// A key's value as it is written.
-    fn written(&self, section: Section, name: &str, key: &str) -> Option<String> {
-        let value =
-            self.bundle.section(section).get(name)?.get(key).filter(|own| !own.is_null())?;
+    fn written(&self, section: Section, name: &str, key: &Key) -> Option<String> {
+        let value = self
+            .bundle
+            .section(section)
+            .get(name)?
+            .get(key.name)
+            .filter(|value| !value.is_null())?;
         Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
     }
 
@@ -93,25 +98,29 @@ impl Compiler<'_> {
         let task = self.task(section, name);
         let build = task.and_then(|task| task.build.as_deref());
         let mut part = Part {
-            title: self.written(section, name, "title"),
-            description: self.written(section, name, "description"),
-            owner: self.written(section, name, "owner").or(self.settings.default_owner.clone()),
+            title: self.written(section, name, keys::about::TITLE),
+            description: self.written(section, name, keys::about::DESCRIPTION),
+            owner: self
+                .written(section, name, keys::about::OWNER)
+                .or(self.settings.default_owner.clone()),
             uses: self.uses.borrow().get(&(section, name.to_owned())).cloned().unwrap_or_default(),
             table: build.map(|build| build.target.name.clone()),
             task: task.map(|task| task.spec.name.clone()),
             ..Part::default()
         };
-        let loaders = |table: &Table| table.producers.iter().map(|own| own.task.clone()).collect();
+        let loaders =
+            |table: &Table| table.producers.iter().map(|producer| producer.task.clone()).collect();
         match (section, build.map(|build| (&build.content, &build.target.columns))) {
             (Section::Tables, None) => {
-                let table = self.tables.get(name).and_then(Option::as_ref).map(|own| &own.table);
+                let table = self.tables.get(name).and_then(Option::as_ref);
                 part.table = table.map(|table| table.name.clone());
                 part.loaders = table.map(loaders).unwrap_or_default();
             }
             (Section::Models, _) => {
                 let declared = self.models.get(name).and_then(Option::as_ref);
-                part.fields = declared.map(|own| own.columns.clone()).unwrap_or_default();
-                let logical = declared.map(|own| &own.model).filter(|own| own.stored.is_none());
+                part.fields = declared.map(|declared| declared.columns.clone()).unwrap_or_default();
+                let logical =
+                    declared.map(|declared| &declared.model).filter(|model| model.stored.is_none());
                 part.loaders = logical.map(|Model { fact, .. }| loaders(fact)).unwrap_or_default();
             }
             (Section::Indicators, None) => part.meaning = self.measure(name).map(Meaning::Atomic),
@@ -120,7 +129,7 @@ impl Compiler<'_> {
                 part.by = labels.by_ref().take(by.len()).collect();
                 part.meaning = match section {
                     Section::Summaries => Some(Meaning::Summary(labels.collect())),
-                    _ => self.meaning(name, &part, values.first().map(|own| &own.value)),
+                    _ => self.meaning(name, &part, values.first().map(|operand| &operand.value)),
                 };
             }
             _ => {}
@@ -129,27 +138,44 @@ impl Compiler<'_> {
     }
 
     fn measure(&self, atomic: &str) -> Option<Measure> {
-        let Declared::Atomic(own) = self.indicators.get(atomic)?.as_ref()? else { return None };
+        let DeclaredIndicator::Atomic(declared) = self.indicators.get(atomic)?.as_ref()? else {
+            return None;
+        };
         Some(Measure {
-            model: own.model.clone(),
-            agg: own.agg,
-            of: own.of.as_ref().and(self.written(Section::Indicators, atomic, "of")),
-            conditions: Vec::from_iter(self.written(Section::Indicators, atomic, "where")),
+            model: declared.model.clone(),
+            agg: declared.agg,
+            of: declared.of.as_ref().and(self.written(
+                Section::Indicators,
+                atomic,
+                keys::indicator::OF,
+            )),
+            conditions: Vec::from_iter(self.written(
+                Section::Indicators,
+                atomic,
+                keys::indicator::WHERE,
+            )),
         })
     }
 
     fn meaning(&self, name: &str, part: &Part, value: Option<&Value>) -> Option<Meaning> {
         let used = part.uses.first().map(|(_, name)| name);
         Some(match value {
-            Some(Value::Aggregate(own)) => {
+            Some(Value::Aggregate(aggregate)) => {
                 let mut measure = self.measure(used?)?;
-                measure.conditions.extend(self.written(Section::Indicators, name, "where"));
-                let time =
-                    own.time.as_ref().filter(|_| own.period.is_some()).map(ToString::to_string);
-                Meaning::Derived { measure, period: own.period, time }
+                measure.conditions.extend(self.written(
+                    Section::Indicators,
+                    name,
+                    keys::indicator::WHERE,
+                ));
+                let time = aggregate
+                    .time
+                    .as_ref()
+                    .filter(|_| aggregate.period.is_some())
+                    .map(ToString::to_string);
+                Meaning::Derived { measure, period: aggregate.period, time }
             }
             Some(Value::Formula { .. }) => {
-                Meaning::Formula(self.written(Section::Indicators, name, "expr")?)
+                Meaning::Formula(self.written(Section::Indicators, name, keys::indicator::EXPR)?)
             }
             Some(&Value::Compare { back, form, .. }) => {
                 Meaning::Comparison { of: used?.clone(), back, form }

@@ -2,24 +2,28 @@
 
 use chrono::{Days, NaiveDate};
 use rota_core::{CrossCycle, Edge, Grain, Reads, TaskKind, TaskName};
+use rota_message::Message;
 use rota_warehouse::{
     Build, Column, Content, DEFAULT_LIFECYCLE, EDITION, Input, TableName, Target, Wait,
 };
 
-use super::{Compiler, Keeping, text};
+use super::compiler::Compiler;
+use super::keeping::Keeping;
+use super::text;
+use crate::compile::messages::built as messages;
 use crate::compile::run_settings::RunSettings;
 use crate::compile::{kind, task};
-use crate::read::Object;
+use crate::keys::{self, Key};
+use crate::read::{Field, Object};
 use crate::{Section, Task};
 
-pub(super) const BUILT_KEYS: &[&str] = &["into", "waive"];
 /// Eight years hold every length of month and year, with a leap day at either end of a window.
 const TRIAL_DATES: (NaiveDate, usize) = (NaiveDate::from_ymd_opt(2024, 1, 1).unwrap(), 8 * 366);
 
 pub(super) struct Generated<'a> {
     pub section: Section,
     pub name: &'a str,
-    /// For a definition without a title.
+    /// The table gets this comment if its definition has no title.
     pub comment: String,
     pub columns: Vec<Column>,
     pub content: Content,
@@ -41,17 +45,22 @@ impl<'a> Compiler<'a> {
         let is_zipper = matches!(content, Content::History(_));
         let is_external = kind::is_external(object);
         if run.source.is_unset() {
-            object
-                .field
-                .report("its table needs a `source`: give it one, here or under `defaults`");
+            object.field.report(messages::built_table_without_source());
         }
         let keeping = self.settings.default_keeping.with_those_of(object);
-        let table = self.table_name(name, object, run, if is_zipper { "name" } else { "into" });
+        let table = self.table_name(
+            name,
+            object,
+            run,
+            if is_zipper { keys::zipper::NAME } else { keys::built::INTO },
+        );
         let mut task = Task { section, ..task::scheduled(name, object, run, self.settings)? };
         let mut properties = keeping.properties.clone();
         if let Some(group) = &mut properties.table_group {
-            *group =
-                text::short(&object.field.child("storage", &group.clone().into()), &run.params)?;
+            *group = text::short(
+                &object.field.child(keys::built::STORAGE.name, &group.clone().into()),
+                &run.params,
+            )?;
         }
         let build = Build {
             target: Target {
@@ -74,9 +83,8 @@ impl<'a> Compiler<'a> {
         self.check_names(object, &task, &build)?;
         check_keeping(object, &keeping, &build);
         if task.spec.schedule.grain() != Grain::Day {
-            blamed(object, "schedule").report(
-                "a table is built by the day: give it a schedule with at most one slot a day",
-            );
+            blamed(object, keys::run::SCHEDULE)
+                .report(messages::built_table_schedule_too_frequent());
         }
         if is_external {
             // It keeps its source, from which its results are read.
@@ -86,7 +94,7 @@ impl<'a> Compiler<'a> {
         } else {
             task.spec.kind = if is_zipper { TaskKind::History } else { TaskKind::Build };
             task.spec.idempotent =
-                object.get("idempotent").and(run.idempotent.get()).unwrap_or(true);
+                object.get(keys::run::IDEMPOTENT).and(run.idempotent.get()).unwrap_or(true);
             task.spec.cross_cycle = cross_cycle(object, run, &build);
             task.spec.runs_alone = build.is_restated_by_loads();
             for input in build.inputs() {
@@ -111,7 +119,7 @@ impl<'a> Compiler<'a> {
         name: &str,
         object: &Object,
         run: &RunSettings,
-        key: &'static str,
+        key: &'static Key,
     ) -> Option<TableName> {
         if let Some(field) = object.get(key) {
             return text::parsed(&field, &run.params);
@@ -124,24 +132,21 @@ impl<'a> Compiler<'a> {
             TableName { catalog: None, schema: catalog, table: schema } => {
                 Some(TableName { catalog, schema: Some(schema), table })
             }
-            _ => results.expected("a `schema` or a `catalog.schema`"),
+            _ => results.expected(messages::wanted_schema()),
         }
     }
 
     fn check_names(&mut self, object: &Object, task: &Task, build: &Build) -> Option<()> {
         let (name, table) = (task.spec.name.short(), &build.target.name);
-        let rival = self.generated.get(&task.spec.name).map(|own| own.section);
+        let rival = self.generated.get(&task.spec.name).map(|task| task.section);
         if let Some(section) =
             rival.or(self.bundle.tasks.contains_key(name).then_some(Section::Tasks))
         {
-            return object.field.refuse(format_args!(
-                "this becomes a task, and so does `{name}` under `{section}`: rename one"
-            ));
+            return object.field.refuse(messages::built_task_name_taken(name, section));
         }
         match self.targets.insert(table.clone(), name.to_owned()) {
-            Some(rival) => blamed(object, "into").refuse(format_args!(
-                "`{rival}` builds {table} too, and a table has one owner: change an `into`"
-            )),
+            Some(rival) => blamed(object, keys::built::INTO)
+                .refuse(messages::built_table_has_two_owners(&rival, table)),
             None => Some(()),
         }
     }
@@ -149,17 +154,15 @@ impl<'a> Compiler<'a> {
     /// A table that Rota builds has only the days of its task, for as long as they are kept.
     fn check_input(&self, object: &Object, reader: &mut Task, build: &Build, input: &Input) {
         let Some(producer) = self.generated.get(&input.producer.task) else { return };
-        let (name, own) = (producer.spec.name.short(), &mut reader.spec);
-        if let Some(start) = producer.spec.start.filter(|&start| own.start < Some(start)) {
-            own.start = Some(start);
-            if let Some(field) = object.get("start") {
-                field.report(format_args!(
-                    "`{name}` has nothing to read before {start}: start no earlier"
-                ));
+        let (name, spec) = (producer.spec.name.short(), &mut reader.spec);
+        if let Some(start) = producer.spec.start.filter(|&start| spec.start < Some(start)) {
+            spec.start = Some(start);
+            if let Some(field) = object.get(keys::run::START) {
+                field.report(messages::built_table_starts_before_input(name, start));
             }
         }
-        own.runs_alone |= producer.spec.runs_alone;
-        own.end = own.end.into_iter().chain(producer.spec.end).min();
+        spec.runs_alone |= producer.spec.runs_alone;
+        spec.end = spec.end.into_iter().chain(producer.spec.end).min();
         let (Wait::Days(reads), Some(built), false) =
             (input.wait, &producer.build, input.is_zipper)
         else {
@@ -167,24 +170,19 @@ impl<'a> Compiler<'a> {
         };
         let (schedule, from) = (&producer.spec.schedule, TRIAL_DATES.0);
         let lacking = match build.lookback {
-            0 => schedule.first_date_lacking(&own.schedule, from),
+            0 => schedule.first_date_lacking(&spec.schedule, from),
             _ => schedule.first_date_lacking(&rota_core::Schedule::manual(), from),
         };
         if let Some(date) = lacking.filter(|_| !built.computes().since_previous) {
-            object.field.report(format_args!(
-                "this reads the result of `{name}` for each of its own dates, but that has no slot on days such as {}: give both the same `schedule`",
-                date.format("%a %-d %b %Y")
-            ));
+            object.field.report(messages::built_input_lacks_dates(name, date));
         }
         match days_needed(reads, build.lookback, built.lifecycle) {
-            None if producer.spec.start.is_none() => object.field.report(format_args!(
-                "this reads the stored model `{name}` with no lower bound, so Rota must know where its history \
-                 begins: give `{name}` a `start`, or bound the window with `period` and, off the partition, `late`"
-            )),
-            Some(days) if days > built.lifecycle.into() => object.field.report(format_args!(
-                "this reads up to {days} days back, but `{name}` keeps {}: raise its `lifecycle`, or shorten the window",
-                built.lifecycle
-            )),
+            None if producer.spec.start.is_none() => {
+                object.field.report(messages::built_input_unbounded(name))
+            }
+            Some(days) if days > built.lifecycle.into() => {
+                object.field.report(messages::built_input_expired(days, name, built.lifecycle))
+            }
             _ => {}
         }
     }
@@ -200,48 +198,45 @@ fn days_needed(reads: Reads, lookback: u16, lifecycle: u16) -> Option<i64> {
 }
 
 /// The key's field, or the whole definition if the value comes from `defaults`.
-fn blamed<'a>(object: &Object<'a>, key: &'static str) -> crate::read::Field<'a> {
+fn blamed<'a>(object: &Object<'a>, key: &'static Key) -> Field<'a> {
     object.get(key).unwrap_or_else(|| object.field.clone())
 }
 
 fn check_keeping(object: &Object, keeping: &Keeping, build: &Build) {
     if build.lookback > build.lifecycle {
-        blamed(object, "lookback")
-            .report("this would write days that `lifecycle` drops: shorten it, or keep more");
+        blamed(object, keys::built::LOOKBACK).report(messages::built_lookback_past_lifecycle());
     }
     let partition = build.partition().unwrap_or_else(Target::usual_partition).column;
     let known: Vec<_> =
         build.target.columns.iter().map(|column| &column.name).chain([&partition]).collect();
     for (key, names) in keeping.named_columns() {
         if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
-            blamed(object, "storage").report(format_args!(
-                "`{key}` names `{unknown}`, which the table lacks: use one of {}",
-                text::listed(known.iter().filter(|name| !name.is_own()))
+            blamed(object, keys::built::STORAGE).report(messages::storage_column_unknown(
+                key.name,
+                unknown,
+                &text::listed(known.iter().filter(|name| !name.is_own())),
             ));
         }
     }
 }
 
 fn cross_cycle(object: &Object, run: &RunSettings, build: &Build) -> CrossCycle {
-    let (reason, allowed): (_, &[_]) = match &build.content {
-        Content::History(_) => {
-            ("each day of a zipper rests on the one before", &[CrossCycle::SelfSuccess])
-        }
+    let (reason, allowed): (fn() -> Message, &[_]) = match &build.content {
+        Content::History(_) => (messages::zipper_rests_on_previous_day, &[CrossCycle::SelfSuccess]),
         _ if build.restates => (
-            "edited rows make a run rewrite earlier days",
+            messages::built_edits_rewrite_days,
             &[CrossCycle::SelfSuccess, CrossCycle::SelfFinished],
         ),
         _ if build.lookback > 0 => (
-            "`lookback` makes a run rewrite earlier days",
+            messages::built_lookback_rewrites_days,
             &[CrossCycle::SelfSuccess, CrossCycle::SelfFinished],
         ),
         _ => return run.cross_cycle.get().unwrap_or_default(),
     };
     let mode = run.cross_cycle.get().unwrap_or(CrossCycle::SelfSuccess);
     if !allowed.contains(&mode) {
-        blamed(object, "cross_cycle").report(format_args!(
-            "{reason}, so its runs must take turns, which `cross_cycle: {mode}` does not ensure: give it `cross_cycle: self_success`"
-        ));
+        blamed(object, keys::run::CROSS_CYCLE)
+            .report(messages::built_runs_must_take_turns(&reason(), mode));
     }
     mode
 }

@@ -1,75 +1,41 @@
 //! `indicators` and `summaries`: which kind each is, and its result table.
 
 use rota_core::{SourceName, TaskName};
+use rota_message::Message;
 use rota_warehouse::{Column, Content, Name, Operand, TableName, Target, Value};
 
-use super::aggregate::Atomic;
-use super::composite::{Unfolded, on_all_keys};
-use super::generated::{BUILT_KEYS, Generated};
-use super::{Compiler, KEEPING_KEYS, text};
-use crate::Section;
-use crate::compile::about::ABOUT_KEYS;
-use crate::compile::run_settings::{RUN_KEYS, RunSettings, Setting};
+use super::compiler::Compiler;
+use super::composite::on_all_keys;
+use super::declared::{DeclaredIndicator, IndicatorBody, Results};
+use super::generated::Generated;
+use super::text;
+use crate::compile::messages::indicators as messages;
+use crate::compile::run_settings::{RunSettings, Setting};
+use crate::keys::indicator::{ATOMIC, COMPARE, EXPR, MODEL};
 use crate::limits::MAX_COMPOSITE_DEPTH;
-use crate::read::{Field, Keys, Object};
+use crate::read::{Field, Object};
+use crate::{Section, keys};
 
-macro_rules! built_keys {
-    ($($key:literal),*) => {
-        Keys::only(&[&[$($key,)* "external"], BUILT_KEYS, KEEPING_KEYS, RUN_KEYS, ABOUT_KEYS])
-    };
-}
-
-const DERIVED_KEYS: Keys = built_keys!("atomic", "period", "by", "where", "time");
-const FORMULA_KEYS: Keys = built_keys!("expr");
-const COMPARE_KEYS: Keys = built_keys!("compare", "back", "as");
-const EXTERNAL_KEYS: Keys = built_keys!("by");
-const SUMMARY_KEYS: Keys = built_keys!("indicators");
-
-#[derive(Clone)]
-pub(super) enum Declared {
-    Atomic(Atomic),
-    Table(Box<Results>),
-}
-
-/// A derived or composite indicator.
-#[derive(Clone)]
-pub(super) struct Results {
-    pub by: Vec<Column>,
-    pub column: Column,
-    /// As read from its result table.
-    pub stored: Operand,
-    /// As worked out from its models, or why it cannot be.
-    pub computed: Result<Operand, String>,
-    /// For a formula that Rota works out.
-    pub formula: Option<Unfolded>,
-    pub restates: bool,
-    pub source: Option<SourceName>,
-}
-
-/// What one kind of indicator says about its result.
-pub(super) struct Reading {
-    pub by: Vec<Column>,
-    pub comment: String,
-    /// `None` for one that only another system knows how to work out.
-    pub value: Option<Value>,
-    pub computed: Result<Value, String>,
-    pub formula: Option<Unfolded>,
-    pub restates: bool,
-    /// The source of what it reads, if that names its own.
-    pub source: Option<SourceName>,
+/// An indicator's kind is told by the one of four keys that it has.
+#[derive(Clone, Copy)]
+enum Kind {
+    Atomic,
+    Derived,
+    Formula,
+    Comparison,
 }
 
 impl<'a> Compiler<'a> {
-    pub(super) fn indicator(&mut self, name: &'a str) -> Option<Declared> {
+    pub(super) fn indicator(&mut self, name: &'a str) -> Option<DeclaredIndicator> {
         if let Some(known) = self.indicators.get(name) {
             return known.clone();
         }
         let field = Field::new(&["indicators", name], &self.bundle.indicators[name], self.problems);
-        if let Some(start) = self.reading.iter().position(|own| *own == name) {
+        if let Some(start) = self.reading.iter().position(|pending| *pending == name) {
             let ring = self.reading[start..].join(" -> ");
-            return field.refuse(format_args!("these indicators rest on each other in a circle: {ring} -> {name}. Change one of them"));
+            return field.refuse(messages::indicator_cycle(&ring, name));
         } else if self.reading.len() > MAX_COMPOSITE_DEPTH {
-            return field.refuse(format_args!("composites rest on at most {MAX_COMPOSITE_DEPTH} levels of others: write one formula"));
+            return field.refuse(messages::composite_too_deep(MAX_COMPOSITE_DEPTH));
         }
         self.reading.push(name);
         let declared = self.read_indicator(name, &field);
@@ -78,58 +44,67 @@ impl<'a> Compiler<'a> {
         declared
     }
 
-    fn read_indicator(&mut self, name: &'a str, field: &Field<'a>) -> Option<Declared> {
-        let kinds = ["model", "atomic", "expr", "compare"].into_iter();
-        let kinds: Vec<&str> = kinds.filter(|key| field.value.get(key).is_some()).collect();
-        let keys = match kinds[..] {
-            ["model"] => return self.atomic(field).map(Declared::Atomic),
-            ["atomic"] => &DERIVED_KEYS,
-            ["expr"] => &FORMULA_KEYS,
-            ["compare"] => &COMPARE_KEYS,
-            [] if field.value.get("external").is_some() => &EXTERNAL_KEYS,
-            _ => return field.refuse("an indicator has exactly one of `model` (atomic), `atomic` (derived), `expr` and `compare`"),
+    fn read_indicator(&mut self, name: &'a str, field: &Field<'a>) -> Option<DeclaredIndicator> {
+        let kinds = [
+            (MODEL, Kind::Atomic),
+            (ATOMIC, Kind::Derived),
+            (EXPR, Kind::Formula),
+            (COMPARE, Kind::Comparison),
+        ];
+        let mut written = kinds.into_iter().filter(|(key, _)| field.has(key)).map(|(_, kind)| kind);
+        let (kind, other) = (written.next(), written.next());
+        let known = match (kind, other) {
+            (Some(Kind::Atomic), None) => return self.atomic(field).map(DeclaredIndicator::Atomic),
+            (Some(Kind::Derived), None) => keys::indicator::DERIVED_KEYS,
+            (Some(Kind::Formula), None) => keys::indicator::FORMULA_KEYS,
+            (Some(Kind::Comparison), None) => keys::indicator::COMPARISON_KEYS,
+            (None, _) if field.has(keys::task::EXTERNAL) => keys::indicator::EXTERNAL_KEYS,
+            _ => return field.refuse(messages::indicator_kind_unclear()),
         };
-        let object = field.object(keys)?;
+        let object = field.object_of(known)?;
         let mut run = self.run_settings(&object);
-        let reading = match kinds[..] {
-            ["atomic"] => self.derived(&object, &run.params),
-            ["expr"] => self.formula(&object, &run.params),
-            ["compare"] => self.compare(&object),
-            _ => unexplained(&object),
+        let body = match kind {
+            Some(Kind::Derived) => self.derived(&object, &run.params),
+            Some(Kind::Formula) => self.formula(&object, &run.params),
+            Some(Kind::Comparison) => self.compare(&object),
+            _ => external_body(&object),
         }?;
-        let own = text::new_column(name, field)?;
+        let column_name = text::new_column(name, field)?;
         let column = Column {
-            name: own.clone(),
+            name: column_name.clone(),
             label: name.to_owned(),
-            comment: text::comment(&object, &reading.comment),
+            comment: text::comment(&object, &body.comment),
         };
-        let is_external = object.get("external").and_then(|own| own.boolean()) == Some(true);
-        let values =
-            reading.value.iter().map(|value| Operand { name: own.clone(), value: value.clone() });
+        let is_external =
+            object.get(keys::task::EXTERNAL).and_then(|field| field.boolean()) == Some(true);
+        let values = body
+            .value
+            .iter()
+            .map(|value| Operand { name: column_name.clone(), value: value.clone() });
         let generated = generated(
             Section::Indicators,
             name,
-            &reading.by,
+            &body.by,
             vec![column.clone()],
             values.collect(),
-            reading.restates,
+            body.restates,
         );
-        let (task, table) = self.generate_results(generated, &object, &mut run, &reading.source)?;
+        let (task, table) = self.generate_results(generated, &object, &mut run, &body.source)?;
         // A formula is worked out again instead.
-        let is_zero_if_missing = reading.value.is_some_and(|value| match value {
+        let is_zero_if_missing = body.value.is_some_and(|value| match value {
             Value::Formula { .. } => false,
             Value::Compare { .. } if is_external => false,
             _ => value.is_zero_if_missing(),
         });
         let computed = match is_external {
-            true => Err(format!("another system works out `{name}`")),
-            false => reading.computed.map(|value| Operand { name: own.clone(), value }),
+            true => Err(messages::indicator_is_external(name)),
+            false => body.computed.map(|value| Operand { name: column_name.clone(), value }),
         };
-        Some(Declared::Table(Box::new(Results {
-            by: reading.by,
+        Some(DeclaredIndicator::Table(Box::new(Results {
+            by: body.by,
             column,
             stored: Operand {
-                name: own,
+                name: column_name,
                 value: Value::Stored {
                     task,
                     table,
@@ -139,22 +114,22 @@ impl<'a> Compiler<'a> {
                 },
             },
             computed,
-            formula: reading.formula.filter(|_| !is_external),
-            restates: reading.restates && !is_external,
-            source: object.get("source").and(run.source.get()).or(reading.source),
+            formula: body.formula.filter(|_| !is_external),
+            restates: body.restates && !is_external,
+            source: object.get(keys::run::SOURCE).and(run.source.get()).or(body.source),
         })))
     }
 
     pub(super) fn summary(&mut self, name: &'a str, field: &Field<'a>) -> Option<()> {
-        let object = field.object(&SUMMARY_KEYS)?;
+        let object = field.object_of(keys::summary::KEYS)?;
         let mut run = self.run_settings(&object);
-        let list = object.require("indicators", "[gmv_7d, buyers_7d]")?;
+        let list = object.require(keys::summary::INDICATORS)?;
         let items: Vec<_> =
             list.items().map(|item| Some((item.short_text()?.into_owned(), item))).collect();
         let operands = self.operands(&list, items.into_iter().collect::<Option<_>>()?)?;
-        let columns = operands.iter().map(|own| own.column.clone()).collect();
+        let columns = operands.iter().map(|results| results.column.clone()).collect();
         let values = on_all_keys(&operands, &list)?;
-        let restates = operands.iter().any(|own| own.restates);
+        let restates = operands.iter().any(|results| results.restates);
         let generated =
             generated(Section::Summaries, name, &operands[0].by, columns, values, restates);
         self.generate_results(generated, &object, &mut run, &operands[0].source).map(drop)
@@ -170,14 +145,11 @@ impl<'a> Compiler<'a> {
         let mut names: Vec<Name> = vec![Target::usual_partition().column];
         for column in &generated.columns {
             if names.contains(&column.name) {
-                return object.field.refuse(format_args!(
-                    "its table would have two columns named `{}`, among its dimensions, its values and the partition `ds`: rename one",
-                    column.name
-                ));
+                return object.field.refuse(messages::indicator_column_named_twice(&column.name));
             }
             names.push(column.name.clone());
         }
-        if let (None, Some(source)) = (object.written("source"), source) {
+        if let (None, Some(source)) = (object.written(keys::run::SOURCE), source) {
             run.source = Setting::Set(source.clone());
         }
         self.generate(generated, object, run)
@@ -211,20 +183,20 @@ fn generated<'a>(
 }
 
 /// An external indicator with only its dimensions.
-fn unexplained(object: &Object) -> Option<Reading> {
-    let external = object.require("external", "true")?;
+fn external_body(object: &Object) -> Option<IndicatorBody> {
+    let external = object.require(keys::task::EXTERNAL)?;
     if !external.boolean()? {
-        return external
-            .refuse("Rota would not know how to work this out: add `atomic`, `expr` or `compare`");
+        return external.refuse(messages::indicator_without_definition());
     }
-    let by = object.get("by").map_or(Some(Vec::new()), |own| text::columns(&own))?;
+    let by =
+        object.get(keys::indicator::BY).map_or(Some(Vec::new()), |field| text::columns(&field))?;
     let column = |name: Name| Column { label: name.to_string(), comment: name.to_string(), name };
-    Some(Reading {
+    Some(IndicatorBody {
         by: by.into_iter().map(column).collect(),
         comment: "Worked out by another system".into(),
         value: None,
         formula: None,
-        computed: Err(String::new()),
+        computed: Err(Message::default()),
         restates: false,
         source: None,
     })

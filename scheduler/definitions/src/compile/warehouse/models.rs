@@ -1,50 +1,34 @@
 //! `models`.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use rota_core::SourceName;
 use rota_warehouse::{AsOf, Column, Content, DayColumn, Model, Name, TableKind};
 
+use super::compiler::Compiler;
+use super::declared::DeclaredModel;
 use super::fields::{per_fact, read_fields};
-use super::generated::{BUILT_KEYS, Generated};
+use super::generated::Generated;
 use super::joins::{self, Aliases};
-use super::{Compiler, KEEPING_KEYS, text};
+use super::text;
 use crate::Section;
-use crate::compile::about::{ABOUT_KEYS, About};
-use crate::compile::run_settings::RUN_KEYS;
-use crate::read::{Field, Keys, Object};
+use crate::compile::about::About;
+use crate::compile::messages::models as messages;
+use crate::keys::{self, Key};
+use crate::read::{Field, Object};
 
-const KEYS: Keys = Keys::only(&[
-    &["fact", "joins", "time", "dimensions", "measures", "store", "fact_date"],
-    BUILT_KEYS,
-    KEEPING_KEYS,
-    RUN_KEYS,
-    ABOUT_KEYS,
-]);
-const LOGICAL_RUN_KEYS: [&str; 4] = ["source", "depends_on", "params", "waive"];
-
-#[derive(Clone)]
-pub(super) struct Declared {
-    pub model: Model,
-    /// Each field as a column of a result table.
-    pub columns: BTreeMap<Name, Column>,
-    /// Its own, which its indicators take unless they name one.
-    pub source: Option<SourceName>,
-    /// The measures that count once for each fact, whichever table they are of.
-    pub per_fact: BTreeSet<Name>,
-}
+/// A logical model has no task, and still has a use for these.
+const LOGICAL_RUN_KEYS: [&Key; 4] =
+    [keys::run::SOURCE, keys::run::DEPENDS_ON, keys::run::PARAMS, keys::standards::WAIVE];
 
 impl<'a> Compiler<'a> {
-    pub(super) fn model(&mut self, name: &'a str, field: &Field<'a>) -> Option<Declared> {
-        let object = field.object(&KEYS)?;
+    pub(super) fn model(&mut self, name: &'a str, field: &Field<'a>) -> Option<DeclaredModel> {
+        let object = field.object_of(keys::model::KEYS)?;
         About::read(&object);
         let run = self.run_settings(&object);
-        let store =
-            object.get("store").map_or(Some("logical"), |own| own.choice(&["logical", "table"]));
-        let (fact_key, fact) = self.declared_table(&object.require("fact", "order_line")?)?;
+        let store = object.word(keys::model::STORE);
+        let (fact_key, fact) = self.declared_table(&object.require(keys::model::FACT)?)?;
         let fact_alias = Name::folded(fact_key);
-        let entries = joins::entries(object.get("joins"), &fact_alias)?;
-        let names = [fact_alias.clone()].into_iter().chain(entries.iter().map(|own| own.0.clone()));
+        let entries = joins::entries(object.get(keys::model::JOINS), &fact_alias)?;
+        let names =
+            [fact_alias.clone()].into_iter().chain(entries.iter().map(|(alias, _)| alias.clone()));
         let aliases = Aliases { names: names.collect(), params: &run.params };
         let joins = self.joins(&entries, &aliases);
         let name_in_sql = text::new_column(name, field)?;
@@ -65,17 +49,20 @@ impl<'a> Compiler<'a> {
         find_fact_date(&mut model, &object, &entries)?;
         let per_fact = per_fact(&object);
         model.keep_keys();
-        let source = object.get("source").and(run.source.get());
+        let source = object.get(keys::run::SOURCE).and(run.source.get());
 
         if store? == "logical" {
             check_logical(&object, &model)?;
-            model.fact.producers.extend(self.producers(object.get("depends_on"), &run.params)?);
-            return Some(Declared { model, columns, source, per_fact });
+            model
+                .fact
+                .producers
+                .extend(self.producers(object.get(keys::run::DEPENDS_ON), &run.params)?);
+            return Some(DeclaredModel { model, columns, source, per_fact });
         }
         model.drop_unused_joins(|_| true);
         model.keep_for_readers();
         check_stored(&object, &model, &entries)?;
-        let own = |name: &Name, comment: &str| Column {
+        let added_column = |name: &Name, comment: &str| Column {
             name: name.clone(),
             label: name.to_string(),
             comment: comment.into(),
@@ -85,11 +72,11 @@ impl<'a> Compiler<'a> {
             columns
                 .get(&field.name)
                 .cloned()
-                .unwrap_or_else(|| own(&field.name, "A key, kept by Rota"))
+                .unwrap_or_else(|| added_column(&field.name, "A key, kept by Rota"))
         });
-        let has_fact = model
-            .right_join()
-            .map(|_| own(&Model::has_fact_column(), "1 for a fact, 0 for a member's own row"));
+        let has_fact = model.right_join().map(|_| {
+            added_column(&Model::has_fact_column(), "1 for a fact, 0 for a member's own row")
+        });
         let generated = Generated {
             section: Section::Models,
             name,
@@ -100,7 +87,7 @@ impl<'a> Compiler<'a> {
         };
         let stored = self.generate(generated, &object, &run)?;
         model.stored = model.is_readable_as_stored().then_some(stored);
-        Some(Declared { model, columns, source, per_fact })
+        Some(DeclaredModel { model, columns, source, per_fact })
     }
 }
 
@@ -127,29 +114,28 @@ fn keep_by_day(model: &mut Model) {
 }
 
 fn written_join<'f, 'a>(entries: &'f [(Name, Field<'a>)], alias: &Name) -> Option<&'f Field<'a>> {
-    entries.iter().find(|own| own.0 == *alias).map(|own| &own.1)
+    entries.iter().find(|(name, _)| name == alias).map(|(_, field)| field)
 }
 
 /// Settles which date a join `as_of: fact_date` follows, or leaves that to each indicator.
 fn find_fact_date(model: &mut Model, object: &Object, entries: &[(Name, Field)]) -> Option<()> {
     let Some(first) = model.joins.iter().find(|join| join.as_of == AsOf::FactDate) else {
-        return object.get("fact_date").map_or(Some(()), |own| {
-            own.refuse("no join is `as_of: fact_date`, so this has no effect: remove it")
-        });
+        return object
+            .get(keys::model::FACT_DATE)
+            .map_or(Some(()), |field| field.refuse(messages::model_fact_date_unused()));
     };
-    let partition = model.fact.partition().map(|own| &own.column);
-    let time = match object.get("fact_date") {
+    let partition = model.fact.partition().map(|partition| &partition.column);
+    let time = match object.get(keys::model::FACT_DATE) {
         Some(field) => {
             let name = text::column(&field)?;
             let times = || model.times().filter(|time| model.can_date_facts(time));
             match times().find(|time| time.name == name) {
                 _ if model.fact.has_snapshots() => {
-                    return field
-                        .refuse("a fact in a snapshot has that snapshot's date: remove this");
+                    return field.refuse(messages::model_fact_date_of_snapshot());
                 }
                 None if partition != Some(&name) => {
                     let known = text::listed(times().map(|time| &time.name).chain(partition));
-                    return field.refuse(format_args!("a fact's date is a time dimension that no such join gives, or the fact's partition: name one of [{known}]"));
+                    return field.refuse(messages::model_fact_date_unknown(&known));
                 }
                 time => time,
             }
@@ -162,39 +148,34 @@ fn find_fact_date(model: &mut Model, object: &Object, entries: &[(Name, Field)])
         None => only_time(model).filter(|time| model.can_date_facts(time)),
     };
     if time.is_none() && model.fact.kind == TableKind::Plain {
-        return written_join(entries, &first.alias)?.refuse(
-            "`as_of: fact_date` needs to know a fact's date: give the model a `time`, \
-             which does not come from this join, or make the fact `incremental`",
-        );
+        return written_join(entries, &first.alias)?
+            .refuse(messages::model_join_without_fact_date());
     }
     model.fact_date = time.filter(|time| !model.is_partition(time)).map(|time| time.name.clone());
     Some(())
 }
 
 fn check_logical(object: &Object, model: &Model) -> Option<()> {
-    let of_tasks = [RUN_KEYS, KEEPING_KEYS, BUILT_KEYS]
+    let of_tasks = [keys::run::GROUP, keys::built::KEEPING, keys::built::GROUP]
         .concat()
         .into_iter()
-        .filter(|key| !LOGICAL_RUN_KEYS.contains(key));
+        .filter(|key| LOGICAL_RUN_KEYS.iter().all(|allowed| allowed.name != key.name));
     for field in of_tasks.filter_map(|key| object.get(key)) {
-        field.report("a logical model has no task and no table, so this has no effect: remove it, or set `store: table`");
+        field.report(messages::logical_model_key_unused());
     }
     match model.tables().find(|(_, table)| table.changed_at.is_some()) {
-        Some((_, table)) => object.field.refuse(format_args!(
-            "old rows of {} get edited (`changed_at`), and only a stored model can tell which days they were in: set `store: table`",
-            table.name
-        )),
+        Some((_, table)) => {
+            object.field.refuse(messages::logical_model_with_edited_rows(&table.name))
+        }
         None => Some(()),
     }
 }
 
 fn check_stored(object: &Object, model: &Model, entries: &[(Name, Field)]) -> Option<()> {
     if model.follows_time {
-        return object.field.refuse(format_args!(
-            "its days are stored before any indicator says which time dimension `as_of: fact_date` follows: \
-             add `fact_date`, with one of {}",
-            text::listed(model.times().map(|time| &time.name))
-        ));
+        return object.field.refuse(messages::stored_model_without_fact_date(&text::listed(
+            model.times().map(|time| &time.name),
+        )));
     }
     let unstorable = |join: &&rota_warehouse::Join| {
         model.fact.is_incremental()
@@ -202,21 +183,17 @@ fn check_stored(object: &Object, model: &Model, entries: &[(Name, Field)]) -> Op
             && join.as_of == AsOf::BusinessDate
     };
     for join in model.joins.iter().filter(unstorable) {
-        written_join(entries, &join.alias)?.report(format_args!(
-            "a day that is stored once cannot follow later changes to {}, so `as_of: business_date` \
-             would give other numbers than a logical model: set `as_of: fact_date` or `as_of: latest`",
-            join.table.name
-        ));
+        written_join(entries, &join.alias)?
+            .report(messages::stored_model_joins_by_business_date(&join.table.name));
     }
     let partition = model.partition();
     let is_the_same = |field: &&rota_warehouse::Field| {
         model.is_partition(field) && model.fact.partition() == Some(&partition)
     };
     match model.field(&partition.column).filter(|field| !is_the_same(field)) {
-        Some(field) => object.field.refuse(format_args!(
-            "`{}` names the stored table's partition: rename that field",
-            field.name
-        )),
+        Some(field) => {
+            object.field.refuse(messages::stored_model_field_names_partition(&field.name))
+        }
         None => Some(()),
     }
 }

@@ -5,33 +5,28 @@ use std::str::FromStr;
 
 use rota_core::sql::{expand_fragment, expand_plain};
 use rota_warehouse::{DayFormat, Fragment, MAX_FRAGMENT_BYTES, Name, OWN_PREFIX};
-use strum::VariantNames;
 
 use crate::compile::about::About;
+use crate::compile::messages::columns as messages;
 use crate::compile::params::Params;
+use crate::keys;
 use crate::limits::{MAX_COLUMNS, MAX_SHORT_TEXT_BYTES};
 use crate::read::{Field, Object};
-
-pub(super) const FORMAT_KEYS: &[&str] = &["format", "type"];
 
 fn sql(field: &Field, params: &Params) -> Option<String> {
     let text = field.text(MAX_FRAGMENT_BYTES)?;
     let text = expand_fragment(&text, MAX_FRAGMENT_BYTES, |name| params.get(name));
-    field.check(text.map_err(|fault| params.explain(&fault)))
+    params.check(field, text)
 }
 
-/// With its plain parameters filled in.
-pub(in crate::compile) fn short(field: &Field, params: &Params) -> Option<String> {
+/// Reads short text, and fills in its plain parameters.
+pub(crate) fn short(field: &Field, params: &Params) -> Option<String> {
     let text = expand_plain(&field.short_text()?, MAX_SHORT_TEXT_BYTES, |name| params.get(name));
-    field.check(text.map_err(|fault| params.explain(&fault)))
+    params.check(field, text)
 }
 
 pub(super) fn parsed<T: FromStr<Err: Display>>(field: &Field, params: &Params) -> Option<T> {
     field.check(short(field, params)?.parse())
-}
-
-pub(super) fn word<T: FromStr + VariantNames>(field: &Field) -> Option<T> {
-    field.choice(T::VARIANTS)?.parse().ok()
 }
 
 pub(super) fn column(field: &Field) -> Option<Name> {
@@ -42,20 +37,18 @@ pub(super) fn column(field: &Field) -> Option<Name> {
 pub(super) fn new_column(name: &str, field: &Field) -> Option<Name> {
     let name: Name = field.check(name.parse())?;
     match name.is_own() {
-        true => field.refuse(format_args!(
-            "names that begin with `{OWN_PREFIX}` are Rota's own: choose another"
-        )),
+        true => field.refuse(messages::column_name_reserved(OWN_PREFIX)),
         false => Some(name),
     }
 }
 
 pub(super) fn columns(field: &Field) -> Option<Vec<Name>> {
     if field.value.as_array().is_some_and(|items| items.len() > MAX_COLUMNS) {
-        return field.refuse(format_args!("a list has at most {MAX_COLUMNS} columns: use fewer"));
+        return field.refuse(messages::column_list_too_long(MAX_COLUMNS));
     }
     let names = field.list(column)?;
     match names.iter().enumerate().find(|(position, name)| names[..*position].contains(name)) {
-        Some((_, twice)) => field.refuse(format_args!("`{twice}` is listed twice: remove one")),
+        Some((_, twice)) => field.refuse(messages::column_listed_twice(twice)),
         None => Some(names),
     }
 }
@@ -68,22 +61,17 @@ pub(super) fn conditions(field: &Field, params: &Params) -> Option<Vec<Fragment>
     field.check(Fragment::conditions(&sql(field, params)?))
 }
 
-/// From `format` and `type`. With neither, the column is a date or a timestamp.
+/// Reads `format` and `type`. With neither, the column is a date or a timestamp.
 pub(super) fn day_format(object: &Object) -> Option<DayFormat> {
-    let format = match object.get("format") {
-        Some(field) => field.parse(
-            "a format that begins with year, month and day, such as yyyyMMdd or yyyy-MM-dd HH:mm:ss",
-            DayFormat::parse,
-        )?,
+    let format = match object.get(keys::day::FORMAT) {
+        Some(field) => field.parse_as(messages::wanted_day_format, DayFormat::parse)?,
         None => DayFormat::Date,
     };
-    let Some(field) = object.get("type") else { return Some(format) };
-    match (field.choice(&["text", "integer", "date"])?, format) {
+    let Some(field) = object.get(keys::day::TYPE) else { return Some(format) };
+    match (field.word()?, format) {
         ("integer", DayFormat::Date | DayFormat::COMPACT) => Some(DayFormat::Number),
         ("text", DayFormat::Text { .. }) | ("date", DayFormat::Date) => Some(format),
-        _ => field.refuse(
-            "text needs a `format`, an integer is yyyyMMdd, and a date has none: correct one",
-        ),
+        _ => field.refuse(messages::column_type_and_format_disagree()),
     }
 }
 

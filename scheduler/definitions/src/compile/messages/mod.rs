@@ -1,0 +1,11 @@
+//! What compiling can say about a definition, by topic.
+
+pub(super) mod aggregates;
+pub(super) mod built;
+pub(super) mod columns;
+pub(super) mod indicators;
+pub(super) mod models;
+pub(super) mod project;
+pub(super) mod schedules;
+pub(super) mod tables;
+pub(super) mod tasks;

@@ -1,0 +1,55 @@
+//! What can be wrong with a `schedule`.
+
+use rota_message::{Message, messages};
+
+messages! {
+    wanted_schedule() {
+        en: "`manual`, `{{every: day, at: \"02:00\"}}` or `{{cron: \"0 2 * * *\"}}`",
+        zh: " manual、{{every: day, at: \"02:00\"}} 或 {{cron: \"0 2 * * *\"}}",
+    }
+    schedule_with_every_and_cron() {
+        en: "a schedule has `every` or `cron`: remove one",
+        zh: "调度只能设置 every 或 cron，请去掉其中一个",
+    }
+    wanted_schedule_unit() {
+        en: "day, week, month, hour, or whole minutes up to a day, such as `6 hours` or `15 \
+             minutes`",
+        zh: "不超过一天的整分钟间隔，如 6 hours 或 15 minutes",
+    }
+    schedule_once() {
+        en: "for a task that runs only when asked, write `manual`, and backfill it",
+        zh: "只需手动运行的任务请写 manual，并通过补数据运行",
+    }
+    schedule_without_days(example: &str) {
+        en: "this names no day: list some, as in `{example}`",
+        zh: "没有指定调度日：请填写，如 {example}",
+    }
+    wanted_weekday() {
+        en: "a weekday, mon to sun, or a list such as [mon, thu]",
+        zh: "星期（mon 至 sun），可填多个，如 [mon, thu]",
+    }
+    wanted_day_of_month() {
+        en: "a day from 1 to 31, `last`, or a list such as [1, last]",
+        zh: " 1 至 31 或 last，可填多个，如 [1, last]",
+    }
+    schedule_between_not_two_times() {
+        en: "this takes two times, as in [\"08:00\", \"20:00\"]",
+        zh: "此处需要两个时间，如 [\"08:00\", \"20:00\"]",
+    }
+    schedule_key_unused(key: &str, form: &Message, takes: &Message) {
+        en: "`{key}` does not go with {form}, which takes {takes}: remove it",
+        zh: "{key} 不能与 {form} 同时使用，后者{takes}，请删除",
+    }
+    schedule_form_interval() {
+        en: "an interval",
+        zh: "间隔调度",
+    }
+    schedule_takes_no_other_key() {
+        en: "no other key",
+        zh: "不接受其他配置项",
+    }
+    schedule_takes_keys(keys: &Message) {
+        en: "{keys}",
+        zh: "只接受 {keys}",
+    }
+}

@@ -1,0 +1,5 @@
+//! The table against the parser, and the schema against both.
+
+mod schema;
+mod table;
+mod validator;
