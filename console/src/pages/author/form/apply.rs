@@ -1,10 +1,11 @@
 //! From what was typed to the definition. Only a field that was changed is written.
 
+use rota_definitions::keys;
 use serde_json::{Map, Value, json};
 
+use super::layout::{Control, Field, Group, Rows, Step, When};
 use super::shorthand::{long, short};
 use super::value::{at, entries, items, scalar, set, split, text};
-use super::{Control, Field, Group, Rows, Step, When};
 use crate::pages::author::Typed;
 
 impl Step {
@@ -29,7 +30,7 @@ impl Step {
     }
 }
 
-/// Unless the list already has that task.
+/// Adds the task to the list under `key`, unless it is there already.
 pub fn append_edge(document: &mut Value, key: &str, task: &str) {
     let mut edges = items(&document[key]).to_vec();
     if edges.iter().all(|edge| edge.get("task").unwrap_or(edge) != task) {
@@ -105,10 +106,7 @@ impl Field {
         match &self.control {
             Control::List(_) => items(value).iter().map(text).collect::<Vec<_>>().join(", "),
             Control::Choice(choices) if value.is_null() => choices[0].0.into(),
-            Control::Flag => {
-                let is_on = ["true", "yes", "on"].contains(&text(value).to_lowercase().as_str());
-                if is_on { "true" } else { "" }.into()
-            }
+            Control::Flag => if keys::is_true(value) { "true" } else { "" }.into(),
             _ => text(value),
         }
     }
@@ -145,8 +143,8 @@ fn with_line_feeds(text: &str) -> String {
 /// Those that were there keep their order, which is that of a table's columns.
 fn ticked(sent: &[String], old: &[Value]) -> Option<Option<Value>> {
     let was: Vec<String> = old.iter().map(text).collect();
-    let kept = was.iter().filter(|own| sent.contains(own));
+    let kept = was.iter().filter(|item| sent.contains(item));
     let now: Vec<String> =
-        kept.chain(sent.iter().filter(|own| !was.contains(own))).cloned().collect();
+        kept.chain(sent.iter().filter(|item| !was.contains(item))).cloned().collect();
     (now != was).then(|| (!now.is_empty()).then(|| now.into()))
 }

@@ -5,19 +5,19 @@ use std::collections::BTreeMap;
 use leptos::prelude::*;
 use serde_json::Value;
 
+use super::layout::{Control, Field, Group, Offer, Rows, Step, When};
 use super::value::{at, entries, items, text};
-use super::{Control, Field, Group, Offer, Rows, Step, When, plain};
 use crate::catalog::Catalog;
 use crate::ui;
 
 pub struct Drawing<'a> {
     pub t: &'a Catalog,
-    /// Both are in their long form.
+    /// The document and the defaults are in their long form.
     pub document: &'a Value,
     pub defaults: &'a Value,
     /// Each value with a word about it.
     pub offers: BTreeMap<Offer, Vec<(String, String)>>,
-    /// By the control, row or card that they are about.
+    /// They are listed under the control, row or card that they are about.
     pub problems: BTreeMap<String, Vec<String>>,
 }
 
@@ -38,7 +38,7 @@ pub fn select(
     chosen: &str,
     is_wrong: bool,
 ) -> AnyView {
-    if choices.iter().all(|own| own.0 != chosen) {
+    if choices.iter().all(|(value, _)| value != chosen) {
         choices.push((chosen.into(), chosen.into()));
     }
     let option = |(value, text): (String, String)| {
@@ -50,7 +50,7 @@ pub fn select(
 }
 
 fn condition(when: &Option<When>) -> Option<String> {
-    when.as_ref().map(|when| when.1.join(" "))
+    when.as_ref().map(|when| when.values.join(" "))
 }
 
 fn tick(name: &str, value: &str, is_ticked: bool, body: impl IntoAny) -> AnyView {
@@ -66,7 +66,10 @@ impl Drawing<'_> {
             };
             view! { <datalist id=offer.to_string()>{values.iter().map(option).collect_view()}</datalist> }.into_any()
         });
-        (step.groups.iter().map(|own| self.group(own)).collect_view(), suggestions.collect_view())
+        (
+            step.groups.iter().map(|group| self.group(group)).collect_view(),
+            suggestions.collect_view(),
+        )
             .into_any()
     }
 
@@ -85,15 +88,15 @@ impl Drawing<'_> {
         let body = match &group.rows {
             Some(rows) => self.rows(group, rows),
             None => {
-                let field = |own: &Field| {
-                    let default = own.shown(at(self.defaults, &own.path));
-                    // A key of its own replaces the default whole, so a part of one is no default.
+                let draw = |field: &Field| {
+                    let default = field.shown(at(self.defaults, &field.path));
+                    // A key of its field replaces the default whole, so a part of one is no default.
                     let is_whole =
-                        !own.path.contains('.') || matches!(own.control, Control::Choice(_));
+                        !field.path.contains('.') || matches!(field.control, Control::Choice(_));
                     let default = if is_whole { &default } else { "" };
-                    self.field(own, &own.path, at(self.document, &own.path), default, false)
+                    self.field(field, &field.path, at(self.document, &field.path), default, false)
                 };
-                ui::block("fields", group.fields.iter().map(field).collect_view())
+                ui::block("fields", group.fields.iter().map(draw).collect_view())
             }
         };
         let header =
@@ -110,18 +113,18 @@ impl Drawing<'_> {
             let is_wrong = self.problems.contains_key(&row);
             let name = rows.name.map(|label| {
                 self.field(
-                    &plain("name", label),
+                    &Field::text("name", label),
                     &format!("{row}.name"),
                     &name.trim().into(),
                     "",
                     is_wrong,
                 )
             });
-            let fields = group.fields.iter().enumerate().map(|(number, own)| {
+            let fields = group.fields.iter().enumerate().map(|(number, field)| {
                 self.field(
-                    own,
-                    &format!("{row}.{}", own.path),
-                    &entry[&own.path],
+                    field,
+                    &format!("{row}.{}", field.path),
+                    &entry[&field.path],
                     "",
                     is_wrong && number == 0,
                 )
@@ -137,7 +140,8 @@ impl Drawing<'_> {
             )
         };
         let unused = self.offered(Offer::Columns).iter().filter(|_| rows.takes_columns);
-        let unused = unused.filter(|(column, _)| old.iter().all(|own| own.1["column"] != *column));
+        let unused =
+            unused.filter(|(column, _)| old.iter().all(|(_, entry)| entry["column"] != *column));
         let name = format!("add.{}", rows.key);
         let ticks: Vec<AnyView> = unused
             .map(|(column, about)| {
@@ -146,7 +150,7 @@ impl Drawing<'_> {
             .collect();
         let ticks = (!ticks.is_empty())
             .then(|| ui::block("ticks columns-to-add", (ui::small(words.tick_columns), ticks)));
-        let problems = self.messages(rows.key).map(|own| ui::block("padded", own));
+        let problems = self.messages(rows.key).map(|lines| ui::block("padded", lines));
         ui::block("entries", (problems, all.enumerate().map(row).collect_view(), ticks))
     }
 
@@ -190,7 +194,7 @@ impl Drawing<'_> {
                 if shown.is_empty()
                     || shown
                         .parse::<chrono::NaiveDate>()
-                        .is_ok_and(|own| own.to_string() == shown) =>
+                        .is_ok_and(|date| date.to_string() == shown) =>
             {
                 input("date", Offer::Nothing)
             }
@@ -201,7 +205,7 @@ impl Drawing<'_> {
                 view! { <textarea name=name.to_owned() rows="2" aria-invalid=invalid spellcheck="false" inner_html=text></textarea> }.into_any()
             }
             Control::Choice(choices) => {
-                let usual = choices.iter().skip(1).find(|own| own.0 == default);
+                let usual = choices.iter().skip(1).find(|(word, _)| *word == default);
                 let worded = choices.iter().map(|&(value, words)| match usual {
                     Some(usual) if value.is_empty() => {
                         (value.into(), format!("{words} · {}", usual.1))
@@ -228,10 +232,10 @@ impl Drawing<'_> {
     fn ticks(&self, name: &str, offer: Offer, value: &Value) -> Vec<AnyView> {
         let (ticked, offered): (Vec<String>, _) =
             (items(value).iter().map(text).collect(), self.offered(offer));
-        let others = ticked.iter().filter(|own| offered.iter().all(|offer| offer.0 != **own));
-        let all = offered.iter().cloned().chain(others.map(|own| (own.clone(), String::new())));
-        all.map(|(own, about)| {
-            tick(name, &own, ticked.contains(&own), (own.clone(), ui::small(about)))
+        let others = ticked.iter().filter(|item| offered.iter().all(|offer| offer.0 != **item));
+        let all = offered.iter().cloned().chain(others.map(|item| (item.clone(), String::new())));
+        all.map(|(item, about)| {
+            tick(name, &item, ticked.contains(&item), (item.clone(), ui::small(about)))
         })
         .collect()
     }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::layout::{Control, Offer, Step, When};
 use super::value::{at, entries, items, text};
-use super::{Control, Offer, Step, When};
 
 pub struct Located {
     pub step: usize,
@@ -16,25 +16,29 @@ pub struct Located {
 
 /// `path` begins inside the definition, and `document` is in its long form.
 pub fn locate(steps: &[Step], document: &Value, path: &[String]) -> Option<Located> {
-    let places = steps.iter().enumerate().flat_map(|(number, step)| places(step, number, document));
-    let places = places.filter(|(own, _)| own.first() == path.first());
-    // The field itself, or what holds it, or else the first field inside it.
-    let closeness = |own: &[String]| match (path.starts_with(own), own.starts_with(path)) {
-        (true, _) => (0, usize::MAX - own.len()),
+    let targets =
+        steps.iter().enumerate().flat_map(|(number, step)| targets(step, number, document));
+    let targets = targets.filter(|(field_path, _)| field_path.first() == path.first());
+    // A problem goes to its own field or to what holds it, and otherwise to the first field inside.
+    let closeness = |field_path: &[String]| match (
+        path.starts_with(field_path),
+        field_path.starts_with(path),
+    ) {
+        (true, _) => (0, usize::MAX - field_path.len()),
         (_, true) => (1, 0),
         _ => (2, 0),
     };
-    let (own, found) = places.min_by_key(|(own, _)| closeness(own))?;
+    let (closest, found) = targets.min_by_key(|(field_path, _)| closeness(field_path))?;
     let is_absent =
-        own == path || (own.starts_with(path) && at(document, &path.join(".")).is_null());
+        closest == path || (closest.starts_with(path) && at(document, &path.join(".")).is_null());
     Some(Located { is_missing: found.is_missing && is_absent, ..found })
 }
 
-fn places(step: &Step, number: usize, document: &Value) -> Vec<(Vec<String>, Located)> {
-    let mut places = Vec::new();
+fn targets(step: &Step, number: usize, document: &Value) -> Vec<(Vec<String>, Located)> {
+    let mut targets = Vec::new();
     let mut add = |path: Vec<&str>, control: String, label: String, is_missing: bool| {
         let path = path.into_iter().map(str::to_owned).collect();
-        places.push((path, Located { step: number, control, label, is_missing }));
+        targets.push((path, Located { step: number, control, label, is_missing }));
     };
     for group in step.groups.iter().filter(|group| When::holds(&group.when, document)) {
         let Some(rows) = &group.rows else {
@@ -63,7 +67,7 @@ fn places(step: &Step, number: usize, document: &Value) -> Vec<(Vec<String>, Loc
             }
         }
     }
-    places
+    targets
 }
 
 impl Step {
@@ -88,7 +92,7 @@ impl Step {
                 for (lead, holder) in &holders {
                     let path = lead.iter().cloned().chain(field.path.split('.').map(Into::into));
                     let texts = items(at(holder, &field.path)).iter().map(text);
-                    found.extend(texts.map(|own| (path.clone().collect(), own)));
+                    found.extend(texts.map(|column| (path.clone().collect(), column)));
                 }
             }
         }

@@ -3,9 +3,9 @@
 use rota_service::merge;
 use serde_json::{Value, json};
 
+use super::layout::{Group, Step};
 use super::shorthand::{long, short};
 use super::value::{entries, set};
-use super::{Group, Step};
 use crate::pages::author::Typed;
 
 impl Step {
@@ -21,7 +21,9 @@ impl Step {
             for key in group.keys().into_iter().filter(|&key| mine.get(key) != base.get(key)) {
                 let value = match theirs.get(key) == base.get(key) {
                     true => mine.get(key).cloned(),
-                    false => group.merged(key, &longs).map(|own| short(key, &own, &theirs[key])),
+                    false => {
+                        group.merged(key, &longs).map(|merged| short(key, &merged, &theirs[key]))
+                    }
                 };
                 set(draft, key, value);
             }
@@ -35,7 +37,7 @@ impl Group {
         let no_rows =
             self.rows.as_ref().map(|rows| if rows.name.is_some() { json!({}) } else { json!([]) });
         let [base, mine, theirs] =
-            documents.each_ref().map(|own| own.get(key).or(no_rows.as_ref()));
-        merge(base, mine, theirs).filter(|own| no_rows.is_none() || !entries(own).is_empty())
+            documents.each_ref().map(|document| document.get(key).or(no_rows.as_ref()));
+        merge(base, mine, theirs).filter(|merged| no_rows.is_none() || !entries(merged).is_empty())
     }
 }

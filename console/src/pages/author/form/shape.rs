@@ -1,9 +1,8 @@
 //! Which form a definition gets.
 
+use rota_definitions::keys::{self, KeySet};
 use rota_service::Kind;
 use serde_json::{Value, json};
-
-use super::text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
@@ -43,8 +42,7 @@ impl Shape {
 
     pub fn of(kind: Kind, document: &Value) -> Self {
         let has = |key: &str| document.get(key).is_some();
-        let is_external =
-            ["true", "yes", "on"].contains(&text(&document["external"]).to_lowercase().as_str());
+        let is_external = keys::is_true(&document["external"]);
         match kind {
             Kind::Settings => Self::Settings,
             Kind::Tables if has("build") => Self::Zipper,
@@ -62,7 +60,24 @@ impl Shape {
         }
     }
 
-    /// The least that has this shape.
+    /// The keys that a definition of this shape can have.
+    pub(super) fn keys(self) -> &'static KeySet {
+        match self {
+            Self::Settings => keys::project::KEYS,
+            Self::Table => keys::table::KEYS,
+            Self::Zipper => keys::zipper::KEYS,
+            Self::Model => keys::model::KEYS,
+            Self::Atomic => keys::indicator::ATOMIC_KEYS,
+            Self::Derived => keys::indicator::DERIVED_KEYS,
+            Self::Formula => keys::indicator::FORMULA_KEYS,
+            Self::Comparison => keys::indicator::COMPARISON_KEYS,
+            Self::Reported => keys::indicator::EXTERNAL_KEYS,
+            Self::Summary => keys::summary::KEYS,
+            Self::Task | Self::Ready | Self::External => keys::task::KEYS,
+        }
+    }
+
+    /// The smallest definition that has this shape.
     pub fn begin(self) -> (Kind, Value) {
         match self {
             Self::Settings => (Kind::Settings, json!({})),

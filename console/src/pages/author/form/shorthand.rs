@@ -21,8 +21,8 @@ fn each(map: &Value, change: impl Fn(&str, &Value) -> Value) -> Value {
 
 pub fn long(document: &Value) -> Value {
     each(document, |key, value| {
-        let wrap = |key: &str, own: &Value| {
-            if own.is_object() { own.clone() } else { json!({ key: own }) }
+        let wrap = |key: &str, entry: &Value| {
+            if entry.is_object() { entry.clone() } else { json!({ key: entry }) }
         };
         match (key, bare_key(key)) {
             _ if value.is_null() => Value::Null,
@@ -70,18 +70,20 @@ pub fn short(key: &str, value: &Value, was: &Value) -> Value {
     if long(&json!({ key: was }))[key] == *value {
         return was.clone();
     }
-    let unwrap = |key: &str, own: &Value| match own.as_object() {
-        Some(map) if map.len() == 1 && map.contains_key(key) => own[key].clone(),
-        _ => own.clone(),
+    let unwrap = |key: &str, entry: &Value| match entry.as_object() {
+        Some(map) if map.len() == 1 && map.contains_key(key) => entry[key].clone(),
+        _ => entry.clone(),
     };
     match (key, bare_key(key)) {
         (_, Some("task")) => items(value).iter().map(|edge| unwrap("task", edge)).collect(),
-        (_, Some("value")) => each(value, |_, own| own.get("value").cloned().unwrap_or("".into())),
+        (_, Some("value")) => {
+            each(value, |_, entry| entry.get("value").cloned().unwrap_or("".into()))
+        }
         (_, Some(bare)) => each(value, |name, entry| match &was[name] {
             old if old == entry => entry.clone(),
             _ => unwrap(bare, entry),
         }),
-        ("defaults", _) => each(value, |key, own| short(key, own, &was[key])),
+        ("defaults", _) => each(value, |key, inner| short(key, inner, &was[key])),
         ("retry", _) => unwrap("times", value),
         ("schedule", _) => short_schedule(value.clone()),
         _ => value.clone(),

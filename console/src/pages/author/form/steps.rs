@@ -1,216 +1,241 @@
-//! The steps and fields of each form.
+//! The steps of each form, and the fields on them.
 
-use super::Control::{Flag, List, Pick, Scalar, Script, Text, Ticks};
-use super::Offer::{self, Columns};
-use super::running::{checks, derive_edges, edges, keeping, params, retries, schedule, tables};
-use super::{Field, Group, Shape, Step, StepId, choice, field, group, plain};
-use crate::catalog::{Catalog, Labels};
+use rota_definitions::keys;
+
+use super::fields::Fields;
+use super::layout::Offer::{self, Columns};
+use super::layout::{Field, Group, Step, group};
+use super::running::{checks, edges, params, result_table, running, schedule, source, tables};
+use super::shape::Shape;
+use super::step_id::StepId;
+use crate::catalog::Catalog;
 
 const NO_ZIPPER: &[&str] = &["plain", "incremental", "full", ""];
 
 impl Shape {
     pub fn steps(self, t: &Catalog) -> Vec<Step> {
-        let w = &t.labels;
-        let step = |id, groups: Vec<Group>| Step { id, groups };
-        let basics = |first: Vec<Field>| step(StepId::Basics, vec![about(w, first)]);
-        let defined = |fields| step(StepId::Definition, vec![group(w.definition, fields)]);
-        let source = || field("source", w.source, Pick(Offer::Sources));
-        let pick = |path, label, offer| field(path, label, Pick(offer)).telling();
-        let reported = || step(StepId::Schedule, vec![schedule(w, "")]);
-        let ending = |mut groups: Vec<Group>| {
-            groups.extend([schedule(w, ""), retries(t, ""), checks(w)]);
-            if self == Self::Model {
-                groups = groups.into_iter().map(|own| own.when("store", &["table"])).collect();
-                let store = choice("store", w.store, ["logical", "table"], w.stores);
-                groups.insert(0, group(w.storage, vec![store]));
+        let form = Fields::new(&t.labels, self.keys());
+        let mut steps = self.first_steps(form);
+        match self {
+            Self::Table | Self::Atomic => {}
+            Self::Settings => {
+                let defaults = Fields::of_defaults(form.labels);
+                defaults.add_unplaced(keys::project::DEFAULTS_KEYS.iter(), &mut steps);
             }
-            let has_script = matches!(self, Self::Task | Self::Ready);
-            let tables = has_script.then(|| tables(w, derive_edges(w, "")));
-            let dependencies =
-                step(StepId::Dependencies, tables.into_iter().chain([edges(w)]).collect());
-            vec![step(StepId::Schedule, groups), dependencies, step(StepId::Preview, Vec::new())]
-        };
-        let built = || ending(vec![keeping(w, self)]);
-        let (own, rest) = match self {
-            Self::Settings => (vec![step(StepId::Basics, settings(t))], Vec::new()),
+            Self::Reported | Self::External => steps.push(step(StepId::Schedule, [schedule(form)])),
+            Self::Task | Self::Ready => {
+                steps.extend(self.task_steps(form, None));
+                form.add_unplaced(self.keys().iter(), &mut steps);
+            }
+            Self::Zipper
+            | Self::Model
+            | Self::Derived
+            | Self::Formula
+            | Self::Comparison
+            | Self::Summary => {
+                steps.extend(self.task_steps(form, Some(result_table(form, self))));
+                form.add_unplaced(keys::run::GROUP.iter().copied(), &mut steps);
+            }
+        }
+        steps
+    }
+
+    /// These steps say what the definition is.
+    fn first_steps(self, form: Fields) -> Vec<Step> {
+        let labels = form.labels;
+        let basics = |first: Option<Field>| step(StepId::Basics, [about(form, first)]);
+        let definition = |fields| step(StepId::Definition, [group(labels.definition, fields)]);
+        let pick = |path, offer| form.field(path).picked_from(offer).telling();
+        match self {
+            Self::Settings => vec![step(StepId::Basics, settings(form))],
             Self::Table => {
-                let producers = group(w.producers, vec![plain("task", w.upstream)]);
-                let producers = vec![producers.for_each_of("produced_by", None)];
-                (
-                    vec![step(StepId::Table, table(w)), step(StepId::Producers, producers)],
-                    Vec::new(),
-                )
+                let task = Fields::new(labels, keys::edge::KEYS).field("task");
+                let producers =
+                    form.card("produced_by", vec![task]).for_each_of("produced_by", None);
+                vec![step(StepId::Table, table(form)), step(StepId::Producers, [producers])]
             }
             Self::Zipper => {
                 let fields = vec![
-                    pick("build.from", w.built_from, Offer::Tables),
-                    field("key", w.key, List(Columns)),
-                    field("build.track", w.track, List(Columns)),
-                    field("build.allow_empty", w.allow_empty, Flag),
+                    pick("build.from", Offer::Tables),
+                    form.field("key").suggesting(Columns),
+                    form.field("build.track").suggesting(Columns),
+                    form.field("build.allow_empty"),
                 ];
-                (vec![basics(Vec::new()), defined(fields)], built())
+                vec![basics(None), definition(fields)]
             }
-            Self::Model => {
-                let mut steps = vec![basics(vec![source()])];
-                steps.extend(model(w));
-                (steps, built())
-            }
+            Self::Model => [basics(Some(source(form)))].into_iter().chain(model(form)).collect(),
             Self::Atomic => {
-                let aggregates = ["", "sum", "count", "count_distinct", "avg", "min", "max"];
+                let per = form
+                    .field("per")
+                    .with_choices(|choices| choices[0].1 = labels.joined_value_refused);
                 let fields = vec![
-                    choice("agg", w.agg, aggregates, w.aggs),
-                    field("of", w.of, Text(Offer::Fields)),
-                    choice("per", w.per, ["", "fact"], w.pers).when("agg", &["sum", "avg"]),
-                    plain("where", w.filter),
+                    form.field("agg"),
+                    form.field("of").suggesting(Offer::Fields),
+                    per.when("agg", &["sum", "avg"]),
+                    form.field("where"),
                 ];
-                (
-                    vec![basics(vec![pick("model", w.model, Offer::Models)]), defined(fields)],
-                    Vec::new(),
-                )
+                vec![basics(Some(pick("model", Offer::Models))), definition(fields)]
             }
             Self::Derived => {
                 let fields = vec![
-                    field("period", w.period, Text(Offer::Periods)),
-                    field("time", w.time, Pick(Offer::Times)),
-                    field("by", w.by, Ticks(Offer::Dimensions)),
-                    plain("where", w.filter),
+                    form.field("period").suggesting(Offer::Periods),
+                    form.field("time").picked_from(Offer::Times),
+                    form.field("by").picked_from(Offer::Dimensions),
+                    form.field("where"),
                 ];
-                (
-                    vec![basics(vec![pick("atomic", w.atomic, Offer::Atomics)]), defined(fields)],
-                    built(),
-                )
+                vec![basics(Some(pick("atomic", Offer::Atomics))), definition(fields)]
             }
             Self::Formula => {
-                let expr = field("expr", w.expr, Text(Offer::Results)).telling();
-                (vec![basics(Vec::new()), defined(vec![expr])], built())
+                let expr = form.field("expr").suggesting(Offer::Results).telling();
+                vec![basics(None), definition(vec![expr])]
             }
             Self::Comparison => {
                 let fields = vec![
-                    pick("compare", w.compare, Offer::Results),
-                    field("back", w.shift, Text(Offer::Shifts)),
-                    choice("as", w.form, ["", "rate", "diff", "value"], w.forms),
+                    pick("compare", Offer::Results),
+                    form.field("back").suggesting(Offer::Shifts),
+                    // The growth rate is the usual choice, and the table lists it last.
+                    form.field("as").with_choices(|choices| choices[1..].reverse()),
                 ];
-                (vec![basics(Vec::new()), defined(fields)], built())
+                vec![basics(None), definition(fields)]
             }
             Self::Summary => {
-                let indicators = field("indicators", w.indicators, Ticks(Offer::Results));
-                (vec![basics(Vec::new()), defined(vec![indicators])], built())
+                let indicators = form.field("indicators").picked_from(Offer::Results);
+                vec![basics(None), definition(vec![indicators])]
             }
             Self::Task | Self::Ready => {
-                let mut fields = vec![source()];
+                let mut fields = vec![source(form)];
                 fields.extend(match self {
-                    Self::Task => vec![field("sql", w.sql, Script)],
-                    _ => vec![
-                        plain("ready.every", w.try_every),
-                        field("ready.sql", w.ready_sql, Script).telling(),
-                    ],
+                    Self::Task => vec![form.field("sql")],
+                    _ => vec![form.field("ready.every"), form.field("ready.sql").telling()],
                 });
-                let script = step(StepId::Script, vec![group(w.script, fields), params(w)]);
-                (vec![basics(Vec::new()), script], ending(Vec::new()))
+                vec![
+                    basics(None),
+                    step(StepId::Script, [group(labels.script, fields), params(form)]),
+                ]
             }
-            Self::Reported => {
-                (vec![basics(vec![field("by", w.by, List(Offer::Nothing))])], vec![reported()])
-            }
+            Self::Reported => vec![basics(Some(form.field("by")))],
             Self::External => {
-                let source = field("source", w.source_of_tables, Pick(Offer::Sources));
-                let groups = vec![about(w, Vec::new()), tables(w, source)];
-                (vec![step(StepId::Basics, groups)], vec![reported()])
+                let source = source(form).labelled(labels.source_of_tables);
+                vec![step(StepId::Basics, [about(form, None), tables(form, source)])]
             }
-        };
-        own.into_iter().chain(rest).collect()
+        }
+    }
+
+    /// These steps say when and how its task runs.
+    fn task_steps(self, form: Fields, result_table: Option<Group>) -> [Step; 3] {
+        let mut groups: Vec<Group> =
+            result_table.into_iter().chain([schedule(form), running(form), checks(form)]).collect();
+        if self == Self::Model {
+            groups = groups.into_iter().map(|card| card.when("store", &["table"])).collect();
+            groups.insert(0, group(form.labels.storage, vec![form.field("store")]));
+        }
+        let has_script = matches!(self, Self::Task | Self::Ready);
+        let tables = has_script.then(|| tables(form, form.field("derive_edges")));
+        [
+            step(StepId::Schedule, groups),
+            step(StepId::Dependencies, tables.into_iter().chain([edges(form)])),
+            step(StepId::Preview, []),
+        ]
     }
 }
 
-fn about(w: &Labels, mut fields: Vec<Field>) -> Group {
-    fields.extend([plain("title", w.title), plain("owner", w.owner)]);
-    fields.push(field("description", w.description, Script));
-    group(w.about, fields)
+fn step(id: StepId, groups: impl IntoIterator<Item = Group>) -> Step {
+    Step { id, groups: groups.into_iter().collect() }
 }
 
-fn settings(t: &Catalog) -> Vec<Group> {
-    let w = &t.labels;
+fn about(form: Fields, first: Option<Field>) -> Group {
+    let fields = ["title", "owner", "description"].map(|key| form.field(key));
+    group(form.labels.about, first.into_iter().chain(fields).collect())
+}
+
+fn settings(form: Fields) -> [Group; 5] {
+    let (labels, defaults) = (form.labels, Fields::of_defaults(form.labels));
     let fields = vec![
-        field("defaults.source", w.default_source, Pick(Offer::Sources)),
-        field("timezone", w.zone, Text(Offer::Zones)),
-        plain("results", w.results),
-        field("defaults.lifecycle", w.lifecycle, Scalar),
-        derive_edges(w, "defaults."),
+        source(defaults).labelled(labels.default_source),
+        form.field("timezone").suggesting(Offer::Zones),
+        form.field("results"),
+        defaults.field("lifecycle"),
+        defaults.field("derive_edges"),
     ];
-    let schedule = Group { label: w.default_schedule, ..schedule(w, "defaults.") };
-    vec![
-        group(w.project, fields),
-        schedule,
-        retries(t, "defaults."),
-        params(w),
-        about(w, Vec::new()),
+    [
+        group(labels.project, fields),
+        Group { label: labels.default_schedule, ..schedule(defaults) },
+        running(defaults),
+        params(form),
+        about(form, None),
     ]
 }
 
-fn day_type(w: &Labels, path: &str) -> Field {
-    choice(path, w.day_type, ["", "integer"], w.day_types)
+/// The `format` tells text from a date, so only a number needs its `type` said.
+fn day_type(form: Fields, path: &str) -> Field {
+    form.field(path).with_choices(|choices| {
+        choices.retain(|(word, _)| matches!(*word, "" | "integer"));
+        choices[0].1 = form.labels.text_or_date;
+    })
 }
 
-fn table(w: &Labels) -> Vec<Group> {
-    let column = |path, label| field(path, label, Text(Columns));
-    let format = |path| field(path, w.day_format, Text(Offer::DayFormats));
-    let own = vec![
-        plain("name", w.table_name),
-        choice("kind", w.table_kind, ["plain", "incremental", "full", "zipper"], w.table_kinds),
-        field("key", w.key, List(Columns)),
-        field("late", w.late, Scalar).when("kind", &["incremental"]),
-        field("retention", w.retention, Scalar).when("kind", NO_ZIPPER),
-        field("allow_empty", w.allow_empty, Flag).when("kind", NO_ZIPPER),
+fn table(form: Fields) -> [Group; 5] {
+    let column = |path| form.field(path).suggesting(Columns);
+    let format = |path| form.field(path).suggesting(Offer::DayFormats);
+    let table = vec![
+        form.field("name"),
+        form.field("kind"),
+        column("key"),
+        form.field("late").when("kind", &["incremental"]),
+        form.field("retention").when("kind", NO_ZIPPER),
+        form.field("allow_empty").when("kind", NO_ZIPPER),
     ];
     let partition = vec![
-        column("partition.column", w.partition_column),
+        column("partition.column"),
         format("partition.format"),
-        day_type(w, "partition.type"),
+        day_type(form, "partition.type"),
     ];
     let valid = vec![
-        column("valid.from", w.valid_from),
-        column("valid.to", w.valid_to),
+        column("valid.from"),
+        column("valid.to"),
         format("valid.format"),
-        day_type(w, "valid.type"),
-        choice("valid.end", w.valid_end, ["exclusive", "inclusive"], w.valid_ends),
+        day_type(form, "valid.type"),
+        form.field("valid.end"),
     ];
     let updates = vec![
-        column("deleted.column", w.deleted_column),
-        field("deleted.value", w.deleted_value, Scalar),
-        column("changed_at", w.changed_at).when("kind", &["plain", "incremental", ""]),
+        column("deleted.column"),
+        form.field("deleted.value"),
+        column("changed_at").when("kind", &["plain", "incremental", ""]),
     ];
-    vec![
-        group(w.table, own),
-        group(w.partition, partition).when("kind", &["incremental", "full"]),
-        group(w.validity, valid).when("kind", &["zipper"]),
-        group(w.row_updates, updates),
-        about(w, Vec::new()),
+    [
+        group(form.labels.table, table),
+        form.card("partition", partition).when("kind", &["incremental", "full"]),
+        form.card("valid", valid).when("kind", &["zipper"]),
+        group(form.labels.row_updates, updates),
+        about(form, None),
     ]
 }
 
-fn model(w: &Labels) -> [Step; 4] {
+fn model(form: Fields) -> [Step; 4] {
+    let (labels, join, time) = (form.labels, form.of_entries("joins"), form.of_entries("time"));
+    let fact = form.field("fact").picked_from(Offer::Tables);
     let join = vec![
-        field("table", w.joined_table, Pick(Offer::Tables)),
-        field("via", w.via, List(Columns)),
-        choice("type", w.join_type, ["left", "inner", "right"], w.join_types),
-        choice("as_of", w.as_of, ["business_date", "fact_date", "latest"], w.as_ofs),
+        join.field("table").picked_from(Offer::Tables),
+        join.field("via").suggesting(Columns),
+        join.field("type"),
+        join.field("as_of"),
     ];
-    let column = || field("column", w.column, Text(Columns));
-    let time =
-        vec![column(), field("format", w.day_format, Text(Offer::DayFormats)), day_type(w, "type")];
-    let fields = |key, label| {
-        let fields = vec![column(), plain("title", w.title)];
-        group(label, fields).for_each_of(key, Some(w.name)).taking_columns()
+    let time = vec![
+        time.field("column").suggesting(Columns),
+        time.field("format").suggesting(Offer::DayFormats),
+        day_type(time, "type"),
+    ];
+    let columns = |key| {
+        let entry = form.of_entries(key);
+        let fields = vec![entry.field("column").suggesting(Columns), entry.field("title")];
+        form.card(key, fields).for_each_of(key, Some(labels.name)).taking_columns()
     };
-    let times = group(w.times, time).for_each_of("time", Some(w.name));
-    let fact_date = group(w.fact_dating, vec![plain("fact_date", w.fact_date)]);
+    let times = form.card("time", time).for_each_of("time", Some(labels.name));
+    let fact_date = group(labels.fact_dating, vec![form.field("fact_date")]);
     [
-        (
-            StepId::Tables,
-            vec![group(w.fact_table, vec![field("fact", w.fact, Pick(Offer::Tables))])],
-        ),
-        (StepId::Joins, vec![group(w.joins, join).for_each_of("joins", Some(w.alias))]),
-        (StepId::Dimensions, vec![times, fact_date, fields("dimensions", w.dimensions)]),
-        (StepId::Measures, vec![fields("measures", w.measures)]),
+        step(StepId::Tables, [group(labels.fact_table, vec![fact])]),
+        step(StepId::Joins, [form.card("joins", join).for_each_of("joins", Some(labels.alias))]),
+        step(StepId::Dimensions, [times, fact_date, columns("dimensions")]),
+        step(StepId::Measures, [columns("measures")]),
     ]
-    .map(|(id, groups)| Step { id, groups })
 }

@@ -1,9 +1,12 @@
+use rota_definitions::keys;
 use rota_service::Kind;
 use serde_json::{Value, json};
 
+use super::fields::{Fields, is_placed, needs_a_field};
+use super::layout::Control;
 use super::shorthand::long;
 use super::value::{at, entries, items, text};
-use super::{Control, Shape, Step, StepId, locate};
+use super::{Shape, Step, StepId, locate};
 use crate::catalog::CATALOGS;
 use crate::pages::author::Typed;
 
@@ -23,12 +26,12 @@ fn untouched(step: &Step, document: &Value) -> Vec<(String, String)> {
             }
         }
         for ((prefix, entry), field) in
-            places.iter().flat_map(|own| group.fields.iter().map(move |field| (own, field)))
+            places.iter().flat_map(|entry| group.fields.iter().map(move |field| (entry, field)))
         {
             let (name, value) = (format!("{prefix}{}", field.path), at(entry, &field.path));
             match field.control {
                 Control::Ticks(_) => {
-                    sent.extend(items(value).iter().rev().map(|own| (name.clone(), text(own))))
+                    sent.extend(items(value).iter().rev().map(|item| (name.clone(), text(item))))
                 }
                 Control::Script => sent.push((name, field.shown(value).replace('\n', "\r\n"))),
                 _ => sent.push((name, field.shown(value).replace('\n', " "))),
@@ -42,7 +45,7 @@ fn edited(kind: Kind, document: &Value, id: StepId, changes: &[(&str, &str)]) ->
     let steps = Shape::of(kind, document).steps(CATALOGS[0]);
     let step = steps.iter().find(|step| step.id == id).unwrap();
     let mut sent = untouched(step, document);
-    sent.retain(|(name, _)| changes.iter().all(|own| own.0 != name));
+    sent.retain(|(name, _)| changes.iter().all(|(changed, _)| changed != name));
     sent.extend(changes.iter().map(|&(name, value)| (name.into(), value.into())));
     step.apply(&sent.into_iter().collect::<Typed>(), document)
 }
@@ -184,11 +187,41 @@ fn a_problem_finds_its_field() {
     let found = |path: &str| {
         let path: Vec<String> = path.split_terminator('.').map(Into::into).collect();
         locate(&steps, &document, &path)
-            .map(|own| (steps[own.step].id, own.control, own.is_missing))
+            .map(|found| (steps[found.step].id, found.control, found.is_missing))
     };
     assert_eq!(found("joins.g.via.0"), Some((StepId::Joins, "joins.0.via".into(), false)));
     assert_eq!(found("dimensions.size"), Some((StepId::Dimensions, "dimensions.1".into(), false)));
     assert_eq!(found("schedule"), Some((StepId::Schedule, "schedule.every".into(), true)));
     assert_eq!(found("storage"), Some((StepId::Schedule, "storage.format".into(), false)));
     assert_eq!((found("waive"), found("")), (None, None));
+}
+
+/// A kind with no card that takes unplaced keys fails here, until its form names the new key.
+#[test]
+fn each_plain_key_is_on_its_form() {
+    // A definition's address holds its project, and a zipper's form is chosen by its kind.
+    let implied =
+        [(Shape::Settings, "tenant"), (Shape::Settings, "project"), (Shape::Zipper, "kind")];
+    let runs_here = |shape: &Shape| *shape != Shape::External;
+    for shape in Shape::NEW.into_iter().filter(runs_here).chain([Shape::Settings]) {
+        let steps = shape.steps(CATALOGS[1]);
+        for key in shape.keys().iter().filter(|key| needs_a_field(key)) {
+            let is_shown = is_placed(key.name, &steps) || implied.contains(&(shape, key.name));
+            assert!(is_shown, "`{}` of {shape}", key.name);
+        }
+    }
+}
+
+#[test]
+fn a_key_that_no_card_names_is_added_to_the_running_card() {
+    let mut steps = Shape::Task.steps(CATALOGS[0]);
+    for card in steps.iter_mut().flat_map(|step| &mut step.groups) {
+        card.fields.retain(|field| field.path != "deadline");
+    }
+    let form = Fields::new(&CATALOGS[0].labels, keys::task::KEYS);
+    form.add_unplaced(keys::task::KEYS.iter(), &mut steps);
+    let mut cards = steps.iter().flat_map(|step| &step.groups);
+    let running = cards.find(|card| card.label.0 == "Running").unwrap();
+    let last = running.fields.last().unwrap();
+    assert_eq!((last.path.as_str(), last.label.0), ("deadline", "Deadline"));
 }

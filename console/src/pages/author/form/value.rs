@@ -19,7 +19,7 @@ pub fn set(document: &mut Value, path: &str, value: Option<Value>) {
         Some((key, rest)) => {
             let mut inner = map.remove(key).unwrap_or_default();
             set(&mut inner, rest, value);
-            (key, Some(inner).filter(|inner| inner.as_object().is_some_and(|own| !own.is_empty())))
+            (key, Some(inner).filter(|inner| inner.as_object().is_some_and(|map| !map.is_empty())))
         }
     };
     match value {
