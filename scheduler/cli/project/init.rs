@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use chrono::{Days, Utc};
 
-use super::{example, shell_word, write_folder, yaml};
+use super::{example, schema, shell_word, write_folder, yaml};
 use crate::input;
 use crate::output::note;
 
@@ -28,6 +28,7 @@ pub fn run(Args { dir, tenant, project }: Args) -> Result<()> {
     for (_, text) in &mut files {
         *text = text.replace("tenant: team\nproject: starter", &names);
     }
+    schema::add_to(&mut files);
     write_folder(&dir, &files)?;
     let (dir, date) = (shell_word(&dir), Utc::now().date_naive() - Days::new(2));
     note(format_args!(

@@ -7,6 +7,7 @@ pub mod init;
 pub mod lineage;
 mod plan;
 pub mod publish;
+pub mod schema;
 pub mod simulate;
 mod yaml;
 
