@@ -51,7 +51,7 @@ pub fn url(file: &str) -> String {
 }
 
 pub async fn serve(Path(file): Path<String>) -> Result<Response> {
-    let (_, kind, text) = FILES.into_iter().find(|own| own.0 == file).ok_or(Problem::NoPage)?;
+    let (_, kind, text) = FILES.into_iter().find(|asset| asset.0 == file).ok_or(Problem::NoPage)?;
     let headers = [(CONTENT_TYPE, kind), (CACHE_CONTROL, "public, max-age=31536000, immutable")];
     Ok((headers, text).into_response())
 }

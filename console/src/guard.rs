@@ -47,6 +47,6 @@ fn is_from_elsewhere(request: &Request) -> bool {
         return !matches!(site, "same-origin" | "none");
     }
     let Some(origin) = header("origin") else { return false };
-    let host = header("host").or(request.uri().authority().map(|own| own.as_str()));
+    let host = header("host").or(request.uri().authority().map(|authority| authority.as_str()));
     origin.split_once("://").is_none_or(|(_, from)| Some(from) != host)
 }

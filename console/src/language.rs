@@ -34,7 +34,7 @@ impl<S: Sync> FromRequestParts<S> for Words {
 /// By the tag's first part alone, since a reader of `zh-TW` is better served by `zh-CN` than by `en`.
 fn catalog(tag: &str) -> Option<&'static Catalog> {
     let primary = |tag: &str| tag.split('-').next().map(str::to_ascii_lowercase);
-    CATALOGS.into_iter().find(|own| primary(own.language) == primary(tag))
+    CATALOGS.into_iter().find(|catalog| primary(catalog.language) == primary(tag))
 }
 
 /// Each range is parsed alone, since the crate's sort may panic on a weight of `NaN`.
@@ -42,7 +42,7 @@ fn preferred(header: &str) -> Option<&'static Catalog> {
     let ranges = header.split(',').flat_map(accept_language::parse_with_quality);
     let known = ranges.filter_map(|(tag, weight)| Some((catalog(&tag)?, weight)));
     let wanted = known.filter(|&(_, weight)| weight > 0.0);
-    wanted.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(own, _)| own)
+    wanted.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(catalog, _)| catalog)
 }
 
 #[derive(Deserialize)]

@@ -44,7 +44,7 @@ pub async fn show(
             .into_any()
     };
     let head = view! { <thead><tr><th>{t.terms.task}</th>{dates.iter().enumerate().map(day).collect_view()}</tr></thead> };
-    let rows = found.rows.iter().map(|own| row(t, own)).collect_view();
+    let rows = found.rows.iter().map(|task| row(t, task)).collect_view();
     let body = match found.rows.is_empty() {
         true => ui::blank(t.task.none, t.task.none_hint, ()),
         false => ui::block(

@@ -83,7 +83,7 @@ pub fn stretch(class: &'static str, from: f64, to: f64, hint: Option<String>) ->
 pub fn shares(counts: &Counts) -> AnyView {
     let total = counts.states.values().sum::<usize>().max(1) as f64;
     let (success, mut at) = (Mark::State(State::Success), 0.0);
-    let rest = Mark::BY_URGENCY.into_iter().filter(|&own| own != success && own != Mark::Stale);
+    let rest = Mark::BY_URGENCY.into_iter().filter(|&mark| mark != success && mark != Mark::Stale);
     let marks = [success].into_iter().chain(rest).filter(|mark| mark.count(counts) > 0);
     let parts = marks.map(|mark| {
         let from = at;

@@ -29,7 +29,7 @@ pub fn split_name(task: &str) -> (&str, &str) {
 /// The short name of a task in `project`, and the full name of any other.
 pub fn name_within<'a>(task: &'a str, project: &str) -> &'a str {
     match split_name(task) {
-        (own, short) if own == project => short,
+        (prefix, short) if prefix == project => short,
         _ => task,
     }
 }

@@ -42,7 +42,7 @@ impl Mark {
     }
 
     pub fn most_urgent(counts: &Counts) -> Self {
-        match Self::BY_URGENCY.into_iter().find(|own| own.count(counts) > 0) {
+        match Self::BY_URGENCY.into_iter().find(|mark| mark.count(counts) > 0) {
             Some(Self::State(State::Success)) if counts.stale > 0 => Self::Stale,
             found => found.unwrap_or(Self::NoInstance),
         }
@@ -53,9 +53,9 @@ impl Mark {
         if *count == 1 || counts.states.is_empty() {
             return Self::most_urgent(counts).name(t).into();
         }
-        let marks = Self::BY_URGENCY.into_iter().filter(|own| own.count(counts) > 0);
+        let marks = Self::BY_URGENCY.into_iter().filter(|mark| mark.count(counts) > 0);
         marks
-            .map(|own| format!("{} {}", own.name(t), own.count(counts)))
+            .map(|mark| format!("{} {}", mark.name(t), mark.count(counts)))
             .collect::<Vec<_>>()
             .join(" · ")
     }

@@ -119,7 +119,7 @@ pub fn bar(
 ) -> AnyView {
     use Section::*;
     let signed_in = session.map(|session| {
-        let links = |all: &[Section]| all.iter().map(|own| own.link(t, current)).collect_view();
+        let links = |all: &[Section]| all.iter().map(|section| section.link(t, current)).collect_view();
         let (work, setup) = (
             links(&[Overview, Instances, Grid, Timeline, Tasks, Backfills, Projects]),
             links(&[Sources, Users, Tokens, Channels, Audit]),

@@ -94,7 +94,7 @@ pub fn row_link(text: impl Into<String>, href: String, under: impl IntoAny) -> A
 /// A task's short name over its project and title.
 pub fn task_link(task: &str, title: Option<&str>, href: String) -> AnyView {
     let (project, name) = format::split_name(task);
-    let about = title.iter().fold(project.to_owned(), |own, title| own + " · " + title);
+    let about = title.iter().fold(project.to_owned(), |about, title| about + " · " + title);
     let hint = format!("{name}\n{about}");
     view! { <div class="named" title=hint>{row_link(name, href, about)}</div> }.into_any()
 }

@@ -94,7 +94,7 @@ pub const AUTHOR: Author = Author {
     unpublish_hint: "下线后不再运行。已有的表和运行历史会保留，定义内容保留为你的草稿。",
     in_the_way: "以下内容依赖它",
     in_the_way_hint: "请先修改或下线它们",
-    kind: |own| match own {
+    kind: |kind| match kind {
         Kind::Settings => "项目设置",
         Kind::Tasks => "任务",
         Kind::Tables => "表",
@@ -102,7 +102,7 @@ pub const AUTHOR: Author = Author {
         Kind::Indicators => "指标",
         Kind::Summaries => "汇总表",
     },
-    shape: |own| match own {
+    shape: |shape| match shape {
         Shape::Settings => "项目设置",
         Shape::Table => "表",
         Shape::Zipper => "拉链表（由 Rota 生成）",
@@ -117,7 +117,7 @@ pub const AUTHOR: Author = Author {
         Shape::Ready => "数据就绪检查任务",
         Shape::External => "外部任务",
     },
-    step: |own| match own {
+    step: |step| match step {
         StepId::Basics => "基本信息",
         StepId::Table => "表设置",
         StepId::Tables => "选表",
@@ -131,12 +131,12 @@ pub const AUTHOR: Author = Author {
         StepId::Producers => "产出任务",
         StepId::Preview => "预览",
     },
-    level: |own| match own {
+    level: |level| match level {
         CatalogLevel::Catalogs => "Catalog",
         CatalogLevel::Schemas => "库",
         CatalogLevel::Tables => "表",
     },
-    change: |own| match own {
+    change: |change| match change {
         ChangeKind::Added => "新增",
         ChangeKind::Changed => "修改",
         ChangeKind::Affected => "受影响",

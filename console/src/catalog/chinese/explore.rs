@@ -148,11 +148,11 @@ fn grain_name(grain: DateGrain) -> &'static str {
 
 fn define(meaning: &Meaning, by: &[String]) -> String {
     let what = match meaning {
-        Meaning::Atomic(own) | Meaning::Derived { measure: own, period: None, .. } => measure(own),
-        Meaning::Derived { measure: own, period: Some(days), time } => {
+        Meaning::Atomic(measured) | Meaning::Derived { measure: measured, period: None, .. } => measure(measured),
+        Meaning::Derived { measure: measured, period: Some(days), time } => {
             let time =
                 time.as_ref().map(|time| format!("（时间维度：{time}）")).unwrap_or_default();
-            format!("{}{time}，{}", period(*days), measure(own))
+            format!("{}{time}，{}", period(*days), measure(measured))
         }
         Meaning::Formula(expression) => format!("按公式 {expression} 计算"),
         Meaning::Comparison { of, back, form } => {
@@ -196,8 +196,8 @@ fn period(period: Period) -> String {
     match period {
         Period::Days(1) => "业务日期当天".into(),
         Period::Days(days) => format!("截至业务日期的最近 {days} 天"),
-        Period::ToDate(own) => format!("本{}初至业务日期", unit(own)),
-        Period::Complete(own) => format!("最近一个完整的自然{}", unit(own)),
+        Period::ToDate(span) => format!("本{}初至业务日期", unit(span)),
+        Period::Complete(span) => format!("最近一个完整的自然{}", unit(span)),
         Period::AllTime => "历史累计至业务日期".into(),
     }
 }

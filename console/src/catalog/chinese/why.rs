@@ -52,7 +52,7 @@ pub const WHY: Why = Why {
     },
 };
 
-fn reason(reason: &Reason, task: &str, own: &LocalTime) -> String {
+fn reason(reason: &Reason, task: &str, slot: &LocalTime) -> String {
     let (project, _) = split_name(task);
     match reason {
         Reason::Time => "等待定时时间".into(),
@@ -83,7 +83,7 @@ fn reason(reason: &Reason, task: &str, own: &LocalTime) -> String {
                 NeedKind::Own => "上一周期".into(),
                 NeedKind::Downstream => format!("下游 {task}"),
             };
-            match scheduled == own {
+            match scheduled == slot {
                 true => format!("等待{whose}（{state}）"),
                 false => format!("等待{whose}（{state}，定时 {}）", minute(scheduled)),
             }

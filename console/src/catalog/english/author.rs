@@ -94,7 +94,7 @@ pub const AUTHOR: Author = Author {
     unpublish_hint: "It stops running. Its tables and its history stay, and you keep its text as a draft.",
     in_the_way: "These depend on it",
     in_the_way_hint: "Change or unpublish them first",
-    kind: |own| match own {
+    kind: |kind| match kind {
         Kind::Settings => "Settings",
         Kind::Tasks => "Tasks",
         Kind::Tables => "Tables",
@@ -102,7 +102,7 @@ pub const AUTHOR: Author = Author {
         Kind::Indicators => "Indicators",
         Kind::Summaries => "Summaries",
     },
-    shape: |own| match own {
+    shape: |shape| match shape {
         Shape::Settings => "Settings",
         Shape::Table => "Table",
         Shape::Zipper => "Zipper that Rota builds",
@@ -117,7 +117,7 @@ pub const AUTHOR: Author = Author {
         Shape::Ready => "Task that waits for data",
         Shape::External => "External task",
     },
-    step: |own| match own {
+    step: |step| match step {
         StepId::Basics => "Basics",
         StepId::Table => "Table",
         StepId::Tables => "Tables",
@@ -131,12 +131,12 @@ pub const AUTHOR: Author = Author {
         StepId::Producers => "Filled by",
         StepId::Preview => "Preview",
     },
-    level: |own| match own {
+    level: |level| match level {
         CatalogLevel::Catalogs => "Catalogs",
         CatalogLevel::Schemas => "Schemas",
         CatalogLevel::Tables => "Tables",
     },
-    change: |own| match own {
+    change: |change| match change {
         ChangeKind::Added => "New",
         ChangeKind::Changed => "Changed",
         ChangeKind::Affected => "Affected",

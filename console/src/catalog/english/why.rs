@@ -58,7 +58,7 @@ pub const WHY: Why = Why {
     },
 };
 
-fn reason(reason: &Reason, task: &str, own: &LocalTime) -> String {
+fn reason(reason: &Reason, task: &str, slot: &LocalTime) -> String {
     let (project, _) = split_name(task);
     match reason {
         Reason::Time => "Waits for its time".into(),
@@ -88,7 +88,7 @@ fn reason(reason: &Reason, task: &str, own: &LocalTime) -> String {
                 NeedKind::Own => "its previous instance".into(),
                 NeedKind::Downstream => format!("its downstream {task}"),
             };
-            match scheduled == own {
+            match scheduled == slot {
                 true => format!("Waits for {whose} ({state})"),
                 false => format!("Waits for {whose} ({state}) at {}", minute(scheduled)),
             }

@@ -13,7 +13,7 @@ use crate::ui::{self, Mark, format};
 pub fn notice(t: &Catalog, action: Action, target: &Target, cautions: &[Caution]) -> AnyView {
     let words = &t.scripts;
     // Without a choice, the one that the service would make is shown as made.
-    let is_usual = |resumes| cautions.iter().all(|it| !it.needs_choice && it.resumes == resumes);
+    let is_usual = |resumes| cautions.iter().all(|caution| !caution.needs_choice && caution.resumes == resumes);
     let choice = |text, start| {
         let is_current =
             target.start.map_or(is_usual(start == Start::Resume), |chosen| chosen == start);

@@ -51,7 +51,7 @@ impl Action {
     }
 
     pub fn of(kind: ActionKind) -> Self {
-        *Self::VARIANTS.iter().find(|own| own.kind() == kind).expect("each kind is an action")
+        *Self::VARIANTS.iter().find(|action| action.kind() == kind).expect("each kind is an action")
     }
 
     fn kind(self) -> ActionKind {
@@ -84,7 +84,7 @@ impl Action {
         }
         if matches!(self, Self::Rerun | Self::MarkSuccess) {
             plan.changed.hash(&mut hasher);
-            for own in plan.touched.iter().filter(|own| own.effect.changes_anything()) {
+            for own in plan.touched.iter().filter(|group| group.effect.changes_anything()) {
                 (&own.task, own.first, own.last, own.state).hash(&mut hasher);
             }
         }

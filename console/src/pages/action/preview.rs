@@ -37,26 +37,26 @@ impl Preview {
         plan: ActionResult,
     ) -> Result<Self> {
         let stopped = [State::Failed, State::Cancelled];
-        let is_stopped = |own: &&Touched| {
-            own.effect.changes_anything() && own.state.is_some_and(|state| stopped.contains(&state))
+        let is_stopped = |group: &&Touched| {
+            group.effect.changes_anything() && group.state.is_some_and(|state| stopped.contains(&state))
         };
         let groups: Vec<&Touched> = plan.touched.iter().filter(is_stopped).collect();
         let mut doubtful = Vec::new();
         if !groups.is_empty() {
             let select = Select {
-                tasks: groups.iter().map(|own| own.task.clone()).collect(),
-                from: groups.iter().map(|own| own.from).min(),
-                to: groups.iter().map(|own| own.to).max(),
+                tasks: groups.iter().map(|group| group.task.clone()).collect(),
+                from: groups.iter().map(|group| group.from).min(),
+                to: groups.iter().map(|group| group.to).max(),
                 states: stopped.into(),
                 ..Select::default()
             };
             let page = PageRequest { cursor: None, limit: Some(1000) };
             doubtful = app.service.instances(visit.caller(), select, true, &page).await?.items;
-            doubtful.retain(|own| {
+            doubtful.retain(|instance| {
                 let holds = |group: &&Touched| {
-                    group.task == own.task && (group.first..=group.last).contains(&own.scheduled)
+                    group.task == instance.task && (group.first..=group.last).contains(&instance.scheduled)
                 };
-                doubt(visit.t, own).is_some() && groups.iter().any(holds)
+                doubt(visit.t, instance).is_some() && groups.iter().any(holds)
             });
             // A caution says more than the notice of a withheld retry does.
             doubtful.retain(|instance| {
@@ -107,9 +107,9 @@ impl Preview {
             let alike = self
                 .doubtful
                 .iter()
-                .filter(|own| doubt(t, own).is_some_and(|own| std::ptr::eq(own, notice)));
+                .filter(|instance| doubt(t, instance).is_some_and(|found| std::ptr::eq(found, notice)));
             let names: Vec<_> = alike
-                .map(|own| format!("{} {}", own.task, format::minute(&own.scheduled)))
+                .map(|instance| format!("{} {}", instance.task, format::minute(&instance.scheduled)))
                 .collect();
             (!names.is_empty()).then(|| ui::notice(Mark::Stale, notice, Some(&names.join("\n"))))
         };

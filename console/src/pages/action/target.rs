@@ -46,7 +46,7 @@ impl Target {
 
     pub fn of(request: &ActionRequest) -> Self {
         let [from, to] = [request.from, request.to]
-            .map(|date| date.map(|own| own.to_string()).unwrap_or_default());
+            .map(|date| date.map(|date| date.to_string()).unwrap_or_default());
         let ActionRequest { slot, states, stale, upstream, downstream, .. } = request.clone();
         let start =
             (request.resume.then_some(Start::Resume)).or(request.from_top.then_some(Start::Top));
@@ -127,11 +127,11 @@ impl Target {
         let start = self.start.map(|start| if start == Start::Resume { "resume" } else { "top" });
         let mut query = url::form_urlencoded::Serializer::new(String::new());
         query
-            .extend_pairs(texts.into_iter().filter(|own| !own.1.is_empty()))
+            .extend_pairs(texts.into_iter().filter(|(_, text)| !text.is_empty()))
             .extend_pairs(self.slot.iter().map(|slot| ("slot", slot)))
             .extend_pairs(self.states.iter().map(|state| ("state", state.to_string())))
             .extend_pairs(self.picks.iter().map(|pick| ("pick", pick)))
-            .extend_pairs(flags.into_iter().filter(|own| own.1).map(|own| (own.0, "true")))
+            .extend_pairs(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| (key, "true")))
             .extend_pairs(start.map(|start| ("start", start)))
             .extend_pairs(self.back.iter().map(|back| ("back", back)))
             .finish()

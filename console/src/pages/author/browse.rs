@@ -48,7 +48,7 @@ pub async fn show(
     let all = sources(&app, &visit, &project).await?;
     let usual = text(&workspace.settings()["defaults"]["source"]);
     let back =
-        query.sent("back").map(|own| ui::button(words.back, paths::local(own).into(), false));
+        query.sent("back").map(|back| ui::button(words.back, paths::local(back).into(), false));
     let show = |controls: Option<AnyView>, body: AnyView| {
         let heading = ui::heading(crumbs(t, &project), words.catalog, (), (controls, back));
         Ok(Page::new(words.catalog, (heading, body)).within(Section::Projects).show(&visit))
@@ -61,26 +61,26 @@ pub async fn show(
         );
     };
     let home =
-        all.iter().find(|own| own.name == source.as_str()).and_then(|own| own.catalog.clone());
+        all.iter().find(|listed| listed.name == source.as_str()).and_then(|listed| listed.catalog.clone());
     let path = match query.all("in") {
         [] => home.into_iter().collect(),
         parts => parts.iter().filter(|part| !part.is_empty()).cloned().collect(),
     };
-    let (own, mut carried) = (short_source(source.as_str()), query.kept(&["back"]));
-    let choices = all.iter().map(|own| {
-        (short_source(&own.name).into(), format!("{} · {}", short_source(&own.name), own.engine))
+    let (source_name, mut carried) = (short_source(source.as_str()), query.kept(&["back"]));
+    let choices = all.iter().map(|source| {
+        (short_source(&source.name).into(), format!("{} · {}", short_source(&source.name), source.engine))
     });
     let hidden = carried.iter().map(|(name, value)| form::hidden(name, value)).collect_view();
     let controls = (
         hidden,
-        field(t.labels.source.0, "source").select(choices.collect(), own),
+        field(t.labels.source.0, "source").select(choices.collect(), source_name),
         form::submit(words.show, ""),
     );
     let controls = form::get("source", "filters", paths::catalog(project.as_str()), controls);
-    carried.push(("source", own.into()));
+    carried.push(("source", source_name.into()));
     let place = Place { project: project.as_str(), path, carried };
 
-    let table = Some(query.get("table")).filter(|own| !own.is_empty());
+    let table = Some(query.get("table")).filter(|table| !table.is_empty());
     let listing = app.service.browse(caller, &source, &place.path, query.get("search")).await;
     let chosen = match table {
         Some(table) => {
@@ -130,7 +130,7 @@ fn names(
 
 fn declare(visit: &Visit, workspace: &Workspace, place: &Place, table: &str) -> AnyView {
     let (t, words) = (visit.t, &visit.t.author);
-    let declared = workspace.of_kind(Kind::Tables).find(|(_, own)| own.document()["name"] == table);
+    let declared = workspace.of_kind(Kind::Tables).find(|(_, edited)| edited.document()["name"] == table);
     let body = match declared {
         Some((name, _)) => {
             let href = paths::with_query(
@@ -143,9 +143,9 @@ fn declare(visit: &Visit, workspace: &Workspace, place: &Place, table: &str) -> 
             let last =
                 table.rsplit('.').next().unwrap_or_default().trim_matches('"').to_lowercase();
             let name = last.replace(|c: char| !c.is_alphanumeric(), "_");
-            let own = [("shape", Shape::Table.to_string()), ("table", table.into())];
+            let prefilled = [("shape", Shape::Table.to_string()), ("table", table.into())];
             let hidden =
-                place.carried.iter().chain(&own).map(|(name, value)| form::hidden(name, value));
+                place.carried.iter().chain(&prefilled).map(|(name, value)| form::hidden(name, value));
             let fields = (
                 name_field(t, &name, None),
                 form::submit(words.declare, "primary"),

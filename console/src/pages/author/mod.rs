@@ -45,16 +45,16 @@ impl Typed {
 
     /// The fields whose names begin so, without that beginning.
     fn under(&self, prefix: &str) -> Self {
-        let own = |(name, values): (&String, &Vec<String>)| {
+        let stripped = |(name, values): (&String, &Vec<String>)| {
             Some((name.strip_prefix(prefix)?.to_owned(), values.clone()))
         };
-        Self(self.0.iter().filter_map(own).collect())
+        Self(self.0.iter().filter_map(stripped).collect())
     }
 
     /// Those of these fields that are filled, to be passed on.
     fn kept(&self, names: &[&'static str]) -> Vec<(&'static str, String)> {
         let pairs = names.iter().map(|&name| (name, self.get(name).to_owned()));
-        pairs.filter(|own| !own.1.is_empty()).collect()
+        pairs.filter(|(_, value)| !value.is_empty()).collect()
     }
 }
 
@@ -113,8 +113,8 @@ fn publish_path(address: &Address) -> String {
 }
 
 fn crumbs(t: &Catalog, project: &ProjectName) -> Vec<AnyView> {
-    let own = ui::link(project.as_str(), paths::project(project.as_str()));
-    vec![ui::link(t.author.projects, paths::PROJECTS.into()), own]
+    let project = ui::link(project.as_str(), paths::project(project.as_str()));
+    vec![ui::link(t.author.projects, paths::PROJECTS.into()), project]
 }
 
 fn display_name(t: &Catalog, kind: Kind, name: &str) -> String {
@@ -164,7 +164,7 @@ fn chosen_source(
     sources: &[SourceView],
     names: &[&str],
 ) -> Option<SourceName> {
-    let names = names.iter().copied().chain(sources.first().map(|own| own.name.as_str()));
+    let names = names.iter().copied().chain(sources.first().map(|source| source.name.as_str()));
     let name = names.map(short_source).find(|name| !name.is_empty())?;
     format!("{}/{name}", project.tenant()).parse().ok()
 }

@@ -18,25 +18,25 @@ pub fn cards(t: &Catalog, workspace: &Workspace, plan: &Plan) -> AnyView {
     let words = &t.author;
     // Those that only follow from the others come last.
     let mut changes: Vec<_> = plan.changes.iter().collect();
-    changes.sort_by_key(|own| own.change == ChangeKind::Affected);
-    let changes = changes.into_iter().map(|own| change(t, workspace, own));
-    let edited: BTreeSet<&str> = plan.changes.iter().map(|own| own.name.as_str()).collect();
+    changes.sort_by_key(|change| change.change == ChangeKind::Affected);
+    let changes = changes.into_iter().map(|changed| change(t, workspace, changed));
+    let edited: BTreeSet<&str> = plan.changes.iter().map(|change| change.name.as_str()).collect();
     let is_changed = |task: &str| edited.contains(name_within(task, &plan.project));
-    let waits = plan.warnings.iter().filter(|own| is_changed(&own.task));
-    let waits = waits.map(|own| {
-        (words.will_wait)(&own.task, &own.missing.task, &dates(own.missing.from, own.missing.to))
+    let waits = plan.warnings.iter().filter(|warning| is_changed(&warning.task));
+    let waits = waits.map(|warning| {
+        (words.will_wait)(&warning.task, &warning.missing.task, &dates(warning.missing.from, warning.missing.to))
     });
     let is_edited =
         |path: &[String]| path.get(1).is_some_and(|name| edited.contains(name.as_str()));
     let remarks =
-        plan.standards.iter().filter(|own| own.level == "warning" && is_edited(&own.path));
-    let remarks = remarks.map(|own| format!("{}: {}", own.path.join("."), own.detail));
+        plan.standards.iter().filter(|remark| remark.level == "warning" && is_edited(&remark.path));
+    let remarks = remarks.map(|remark| format!("{}: {}", remark.path.join("."), remark.detail));
     let notices = plan.notices.iter().map(|text| notice(t, text));
     let warnings: Vec<String> = waits.chain(notices).chain(remarks).collect();
     let edges = plan.edges.iter().map(|edge| edge_change(t, &plan.project, edge));
-    let reach = plan.reach.iter().map(|own| {
-        let stale = (own.stale > 0).then(|| ui::small((words.will_be_stale)(own.stale)));
-        row((ui::link(&own.task, paths::task(&own.task)), stale))
+    let reach = plan.reach.iter().map(|reached| {
+        let stale = (reached.stale > 0).then(|| ui::small((words.will_be_stale)(reached.stale)));
+        row((ui::link(&reached.task, paths::task(&reached.task)), stale))
     });
     (
         (!warnings.is_empty())
@@ -92,7 +92,7 @@ fn change(t: &Catalog, workspace: &Workspace, change: &DefinitionChange) -> AnyV
         text.lines().map(|line| format!("+{line}\n")).collect::<String>()
     });
     let diff =
-        change.diff.clone().or(added).filter(|own| !own.is_empty()).map(|own| diff_lines(t, &own));
+        change.diff.clone().or(added).filter(|diff| !diff.is_empty()).map(|diff| diff_lines(t, &diff));
     let title = (
         ui::tag((t.author.change)(change.change)),
         ui::span("reason", display_name(t, *kind, name)),

@@ -37,7 +37,7 @@ pub async fn begin(
     Submitted(visit, typed): Submitted<Typed>,
 ) -> Result<Response> {
     let workspace = app.service.workspace(visit.caller(), &project_name(path)?).await?;
-    let shape = typed.get("shape").parse().ok().filter(|own| Shape::NEW.contains(own));
+    let shape = typed.get("shape").parse().ok().filter(|shape| Shape::NEW.contains(shape));
     let ((kind, mut document), name) = (shape.ok_or(Problem::NoPage)?.begin(), typed.get("name"));
     let taken = workspace.get(kind, name).map(|_| visit.t.author.name_taken.to_owned());
     if let Some(error) = check_name(name).err().map(|error| error.to_string()).or(taken) {
@@ -74,7 +74,7 @@ fn page(visit: &Visit, workspace: &Workspace, typed: &Typed, error: Option<&str>
         buttons,
     );
 
-    let shapes = Shape::NEW.map(|own| (own.to_string(), (words.shape)(own).to_owned()));
+    let shapes = Shape::NEW.map(|shape| (shape.to_string(), (words.shape)(shape).to_owned()));
     let carried = typed.kept(&CARRIED).into_iter().map(|(name, value)| form::hidden(name, value));
     let fields = (
         field(words.what, "shape").select(shapes.into(), typed.get("shape")),
@@ -117,22 +117,22 @@ fn published(t: &Catalog, query: &Typed) -> Option<AnyView> {
 
 fn list(t: &Catalog, workspace: &Workspace, kind: Kind, search: &str) -> Option<AnyView> {
     let (words, search) = (&t.author, search.to_lowercase());
-    let matches = |(name, own): &(&str, &Edited)| {
-        format!("{name} {}", text(&own.document()["title"])).to_lowercase().contains(&search)
+    let matches = |(name, edited): &(&str, &Edited)| {
+        format!("{name} {}", text(&edited.document()["title"])).to_lowercase().contains(&search)
     };
     let mut found: Vec<_> = workspace.of_kind(kind).filter(matches).collect();
-    found.sort_by_key(|(_, own)| own.draft.is_none());
-    let row = |&(name, own): &(&str, &Edited)| {
+    found.sort_by_key(|(_, edited)| edited.draft.is_none());
+    let row = |&(name, edited): &(&str, &Edited)| {
         let href = paths::editor(workspace.project.as_str(), kind, name);
-        let link = ui::row_link(name, href, text(&own.document()["title"]));
-        let version = own
+        let link = ui::row_link(name, href, text(&edited.document()["title"]));
+        let version = edited
             .published
             .as_ref()
-            .map(|own| ui::soft(format!("{} · {}", (t.task.version)(own.version), own.author)));
-        let shape = (words.shape)(Shape::of(kind, own.document()));
+            .map(|published| ui::soft(format!("{} · {}", (t.task.version)(published.version), published.author)));
+        let shape = (words.shape)(Shape::of(kind, edited.document()));
         (
             format!("{kind}/{name}"),
-            cells![link, shape, (own.draft.as_ref().map(|_| ui::tag(words.draft)), version)],
+            cells![link, shape, (edited.draft.as_ref().map(|_| ui::tag(words.draft)), version)],
         )
     };
     let table =

@@ -63,8 +63,8 @@ async fn page(
     let tenants =
         app.service.tenants(caller, &PageRequest { cursor: None, limit: Some(1000) }).await?;
     let tenants =
-        tenants.items.into_iter().filter(|own| caller.role_on(&own.name) >= Some(Role::Developer));
-    let tenants: Vec<_> = tenants.map(|own| (own.name.clone(), own.name)).collect();
+        tenants.items.into_iter().filter(|tenant| caller.role_on(&tenant.name) >= Some(Role::Developer));
+    let tenants: Vec<_> = tenants.map(|tenant| (tenant.name.clone(), tenant.name)).collect();
     let new = (!tenants.is_empty()).then(|| {
         let fields = (
             field(t.sources.tenant, "tenant").select(tenants, typed.get("tenant")),

@@ -32,7 +32,7 @@ fn chosen(workspace: &Workspace, typed: &Typed) -> BTreeSet<DefinitionId> {
     let is_ticked = |id: &&DefinitionId| {
         typed.sent("ticked").is_none() || typed.all("draft").contains(&label(id))
     };
-    workspace.drafts().map(|own| own.0).filter(is_ticked).cloned().collect()
+    workspace.drafts().map(|(id, _)| id).filter(is_ticked).cloned().collect()
 }
 
 pub async fn preview(
@@ -81,20 +81,20 @@ fn new_tasks(workspace: &Workspace, plan: &Plan) -> String {
     let edited = plan
         .changes
         .iter()
-        .filter(|own| matches!(own.change, ChangeKind::Added | ChangeKind::Changed));
-    let tasks = edited.filter(|own| {
-        let document = workspace.document(own.kind, &own.name);
-        match Shape::of(own.kind, document) {
+        .filter(|change| matches!(change.change, ChangeKind::Added | ChangeKind::Changed));
+    let tasks = edited.filter(|change| {
+        let document = workspace.document(change.kind, &change.name);
+        match Shape::of(change.kind, document) {
             Shape::Settings | Shape::Table | Shape::Atomic | Shape::Reported | Shape::External => {
                 false
             }
             Shape::Model => {
-                document["store"].as_str().is_some_and(|own| own.eq_ignore_ascii_case("table"))
+                document["store"].as_str().is_some_and(|store| store.eq_ignore_ascii_case("table"))
             }
             _ => true,
         }
     });
-    let tasks: Vec<String> = tasks.map(|own| format!("{}/{}", plan.project, own.name)).collect();
+    let tasks: Vec<String> = tasks.map(|change| format!("{}/{}", plan.project, change.name)).collect();
     if tasks.len() > MAX_NAMED_TASKS { format!("{}/*", plan.project) } else { tasks.join("\n") }
 }
 
@@ -136,7 +136,7 @@ async fn page(
                 (plan::cards(t, workspace, &plan), confirm).into_any()
             }
             Err(Error::Invalid(problems)) => {
-                let rows = problems.iter().map(|own| problem_row(t, project, own)).collect();
+                let rows = problems.iter().map(|problem| problem_row(t, project, problem)).collect();
                 ui::card("problems", words.cannot_publish, (), ui::list(rows, ""))
             }
             Err(error @ Error::Forbidden(_)) => ui::errors([error.to_string()]),

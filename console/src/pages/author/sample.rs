@@ -13,17 +13,17 @@ pub fn failure(t: &Catalog, error: &Error) -> AnyView {
 }
 
 pub fn card(t: &Catalog, sample: &rota_service::Result<Sample>) -> AnyView {
-    let body = sample.as_ref().map_or_else(|error| failure(t, error), |own| table(t, own));
+    let body = sample.as_ref().map_or_else(|error| failure(t, error), |sample| table(t, sample));
     ui::card("sample", t.author.sample, ui::soft(t.author.sample_hint), body)
 }
 
 /// Narrow enough to stand beside a form. The value tells how a date is written.
 pub fn columns(t: &Catalog, sample: &rota_service::Result<Sample>) -> AnyView {
     let list = |sample: &Sample| {
-        let rows = sample.columns.iter().enumerate().map(|(position, own)| {
+        let rows = sample.columns.iter().enumerate().map(|(position, column)| {
             let value =
-                sample.rows.iter().filter_map(|row| row.get(position)).find(|own| !own.is_null());
-            let name = ui::block("", (own.name.clone(), ui::small(own.data_type.clone())));
+                sample.rows.iter().filter_map(|row| row.get(position)).find(|value| !value.is_null());
+            let name = ui::block("", (column.name.clone(), ui::small(column.data_type.clone())));
             view! { <li>{name}<code>{value.map(text)}</code></li> }.into_any()
         });
         ui::list(rows.collect(), "")
@@ -33,8 +33,8 @@ pub fn columns(t: &Catalog, sample: &rota_service::Result<Sample>) -> AnyView {
 }
 
 fn table(t: &Catalog, sample: &Sample) -> AnyView {
-    let headings = sample.columns.iter().map(|own| {
-        view! { <th>{own.name.clone()}{ui::small(own.data_type.clone())}</th> }.into_any()
+    let headings = sample.columns.iter().map(|column| {
+        view! { <th>{column.name.clone()}{ui::small(column.data_type.clone())}</th> }.into_any()
     });
     let cell = |value: &Value| {
         let body = if value.is_null() { ui::soft("NULL") } else { text(value).into_any() };

@@ -16,7 +16,7 @@ use crate::{App, paths};
 
 /// A project cannot be without its settings.
 fn removable(path: DefinitionPath) -> Result<Address> {
-    Some(address(path)?).filter(|own| own.kind != Kind::Settings).ok_or(Problem::NoPage)
+    Some(address(path)?).filter(|address| address.kind != Kind::Settings).ok_or(Problem::NoPage)
 }
 
 pub async fn preview(
@@ -36,7 +36,7 @@ pub async fn carry_out(
     let workspace = app.service.workspace(caller, &address.project).await?;
     let done = Redirect::to(&paths::project(address.project.as_str())).into_response();
     // As when the form is sent twice.
-    if workspace.get(address.kind, &address.name).is_none_or(|own| own.published.is_none()) {
+    if workspace.get(address.kind, &address.name).is_none_or(|edited| edited.published.is_none()) {
         return Ok(done);
     }
     let expected = Expected::Version(typed.get("version").parse().unwrap_or(0));
@@ -87,7 +87,7 @@ async fn page(
             let (mut named, mut rows) = (std::collections::BTreeSet::new(), Vec::new());
             for problem in &problems {
                 match owner(&problem.path)
-                    .filter(|own| own.1 != address.name || own.0 != address.kind)
+                    .filter(|owner| owner.1 != address.name || owner.0 != address.kind)
                 {
                     Some((kind, name, _)) if workspace.get(kind, name).is_some() => {
                         named.extend([(kind, name)])

@@ -39,12 +39,12 @@ pub async fn list(
     let found = app.service.operations(visit.caller(), kind, &page).await?;
     let href = |all: bool, cursor: Option<&str>| {
         let pairs = all.then_some(("all", "true")).into_iter();
-        paths::with_query(paths::BACKFILLS, pairs.chain(cursor.map(|own| ("cursor", own))))
+        paths::with_query(paths::BACKFILLS, pairs.chain(cursor.map(|cursor| ("cursor", cursor))))
     };
     let headings = [words.action, words.dates, t.overview.progress, t.terms.state, words.by];
     let body = match found.items.is_empty() {
         true => ui::blank(words.none, words.none_hint, ()),
-        false => ui::table(&headings, found.items.iter().map(|own| row(t, own)).collect()),
+        false => ui::table(&headings, found.items.iter().map(|operation| row(t, operation)).collect()),
     };
     let pager = ui::onward(t, page.cursor.is_none(), found.next.as_deref(), |cursor| {
         href(choice.all, cursor)
@@ -57,38 +57,38 @@ pub async fn list(
     Ok(Page::new(t.nav.backfills, body).within(Section::Backfills).live().show(&visit))
 }
 
-fn row(t: &Catalog, own: &Operation) -> (String, Vec<AnyView>) {
+fn row(t: &Catalog, operation: &Operation) -> (String, Vec<AnyView>) {
     let cells = cells![
-        ui::row_link(title(t, own), paths::action(own.id), format::minute(&own.at.fixed_offset())),
-        dates(own),
-        (chart::shares(&counts(own)), ui::small((t.backfills.succeeded)(done(own), own.total))),
-        standing(t, own),
-        own.actor.clone(),
+        ui::row_link(title(t, operation), paths::action(operation.id), format::minute(&operation.at.fixed_offset())),
+        dates(operation),
+        (chart::shares(&counts(operation)), ui::small((t.backfills.succeeded)(done(operation), operation.total))),
+        standing(t, operation),
+        operation.actor.clone(),
     ];
-    (own.id.to_string(), cells)
+    (operation.id.to_string(), cells)
 }
 
-fn title(t: &Catalog, own: &Operation) -> String {
-    format!("{} {}", (t.action.name)(Action::of(own.action)), own.id)
+fn title(t: &Catalog, operation: &Operation) -> String {
+    format!("{} {}", (t.action.name)(Action::of(operation.action)), operation.id)
 }
 
-fn dates(own: &Operation) -> Option<String> {
-    own.from.zip(own.to).map(|(from, to)| format::dates(from, to))
+fn dates(operation: &Operation) -> Option<String> {
+    operation.from.zip(operation.to).map(|(from, to)| format::dates(from, to))
 }
 
-fn counts(own: &Operation) -> Counts {
-    Counts { states: own.states.clone(), stale: 0 }
+fn counts(operation: &Operation) -> Counts {
+    Counts { states: operation.states.clone(), stale: 0 }
 }
 
-fn done(own: &Operation) -> usize {
-    own.states.get(&Success).copied().unwrap_or(0)
+fn done(operation: &Operation) -> usize {
+    operation.states.get(&Success).copied().unwrap_or(0)
 }
 
-fn standing(t: &Catalog, own: &Operation) -> AnyView {
+fn standing(t: &Catalog, operation: &Operation) -> AnyView {
     use rota_core::State::{Frozen, Running};
-    match (own.paused, own.settled) {
+    match (operation.paused, operation.settled) {
         (1.., _) => Mark::State(Frozen).worded(t.backfills.paused),
         (_, false) => Mark::State(Running).badge(t, None),
-        (_, true) => Mark::most_urgent(&counts(own)).badge(t, None),
+        (_, true) => Mark::most_urgent(&counts(operation)).badge(t, None),
     }
 }

@@ -19,11 +19,11 @@ pub async fn show(
 ) -> Result<Html<String>> {
     let (t, words) = (visit.t, &visit.t.backfills);
     let progress = app.service.progress(visit.caller(), id, 0).await?;
-    let own = &progress.operation;
+    let operation = &progress.operation;
     let mut buttons = Vec::new();
     let actions = [BackfillAction::Resume, BackfillAction::Pause, BackfillAction::Cancel];
     for action in
-        actions.into_iter().filter(|_| own.action == ActionKind::Backfill && done(own) < own.total)
+        actions.into_iter().filter(|_| operation.action == ActionKind::Backfill && done(operation) < operation.total)
     {
         match app.service.steer_backfill(visit.caller(), id, action, true).await {
             Ok(change) if change.changed > 0 => {
@@ -38,22 +38,22 @@ pub async fn show(
         }
     }
     let crumbs = vec![ui::link(t.nav.backfills, paths::BACKFILLS.into())];
-    let heading = ui::heading(crumbs, title(t, own), standing(t, own), buttons);
+    let heading = ui::heading(crumbs, title(t, operation), standing(t, operation), buttons);
     let facts = ui::facts(vec![
-        (words.dates, dates(own).map(IntoAny::into_any)),
-        (t.instance.started, Some(ui::time(&own.at.fixed_offset()))),
-        (words.by, Some(own.actor.clone().into_any())),
-        (words.paused, (own.paused > 0).then(|| own.paused.into_any())),
+        (words.dates, dates(operation).map(IntoAny::into_any)),
+        (t.instance.started, Some(ui::time(&operation.at.fixed_offset()))),
+        (words.by, Some(operation.actor.clone().into_any())),
+        (words.paused, (operation.paused > 0).then(|| operation.paused.into_any())),
     ]);
-    let counts = counts(own);
+    let counts = counts(operation);
     let marks = Mark::BY_URGENCY.into_iter().filter(|mark| mark.count(&counts) > 0);
     let badges = ui::block(
         "legend",
         marks.map(|mark| mark.badge(t, Some(mark.count(&counts)))).collect_view(),
     );
     let bar = ui::block("padded", (chart::shares(&counts), badges));
-    let bar = ui::card("progress", (words.succeeded)(done(own), own.total), (), bar);
-    let more = (own.total - done(own)).saturating_sub(progress.unfinished.len());
+    let bar = ui::card("progress", (words.succeeded)(done(operation), operation.total), (), bar);
+    let more = (operation.total - done(operation)).saturating_sub(progress.unfinished.len());
     let unfinished = (!progress.unfinished.is_empty()).then(|| {
         let more = (more > 0).then(|| ui::footer((t.terms.more)(more)));
         ui::card(
@@ -63,6 +63,6 @@ pub async fn show(
             (instances::table(t, &progress.unfinished, None), more),
         )
     });
-    let page = Page::new(title(t, own), (heading, facts, bar, unfinished));
+    let page = Page::new(title(t, operation), (heading, facts, bar, unfinished));
     Ok(page.within(Section::Backfills).live().show(&visit))
 }

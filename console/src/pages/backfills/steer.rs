@@ -10,7 +10,7 @@ use crate::visit::{Submitted, Visit};
 use crate::{App, paths};
 
 fn named(name: &str) -> Result<BackfillAction> {
-    [Pause, Resume, Cancel].into_iter().find(|own| own.to_string() == name).ok_or(Problem::NoPage)
+    [Pause, Resume, Cancel].into_iter().find(|action| action.to_string() == name).ok_or(Problem::NoPage)
 }
 
 pub async fn preview(
@@ -20,9 +20,9 @@ pub async fn preview(
 ) -> Result<Html<String>> {
     let (t, words, action) = (visit.t, &visit.t.backfills, named(&name)?);
     let change = app.service.steer_backfill(visit.caller(), id, action, true).await?;
-    let rows = change.tasks.iter().map(|own| {
-        let name = ui::task_link(&own.task, None, paths::task(&own.task));
-        (own.task.clone(), cells![name, format::dates(own.from, own.to), own.count])
+    let rows = change.tasks.iter().map(|steered| {
+        let name = ui::task_link(&steered.task, None, paths::task(&steered.task));
+        (steered.task.clone(), cells![name, format::dates(steered.from, steered.to), steered.count])
     });
     let table = ui::table(&[t.terms.task, words.dates, t.nav.instances], rows.collect());
     let more = (change.more > 0).then(|| ui::footer((t.terms.more)(change.more)));

@@ -39,7 +39,7 @@ impl<'a> Keys<'a> {
         let mut sizes: Vec<_> = sizes.into_values().collect();
         sizes.sort_by(|one, other| other.1.total_cmp(&one.1));
         let others = sizes.len().saturating_sub(MOST_KEYS);
-        Self { drawn: sizes.into_iter().take(MOST_KEYS).map(|own| own.0).collect(), others }
+        Self { drawn: sizes.into_iter().take(MOST_KEYS).map(|(key, _)| key).collect(), others }
     }
 }
 
@@ -72,7 +72,7 @@ impl Frame {
 pub fn draw(t: &Catalog, view: &View, answer: &Table, column: Column, keys: &Keys) -> AnyView {
     let words = &t.explorer;
     let traces = traces(t, answer, column, keys);
-    let ticks = numbers::ticks(traces.iter().flat_map(|own| &own.values).filter_map(number));
+    let ticks = numbers::ticks(traces.iter().flat_map(|trace| &trace.values).filter_map(number));
     let frame =
         Frame { low: ticks[0], high: ticks[ticks.len() - 1], buckets: answer.buckets.len() as f64 };
     let rules = ticks.iter().map(|&tick| {
@@ -94,13 +94,13 @@ pub fn draw(t: &Catalog, view: &View, answer: &Table, column: Column, keys: &Key
         let mut date =
             flags.fold(bucket_name(bucket, view.request.grain), |all, flag| all + " · " + flag);
         let is_prior_stale =
-            column.prior.is_some_and(|own| answer.series[own].statuses[at] == Status::Stale);
+            column.prior.is_some_and(|prior| answer.series[prior].statuses[at] == Status::Stale);
         if is_prior_stale {
             date += &format!(" · {}: {}", words.prior, (words.status)(Status::Stale));
         }
-        let known = traces.iter().filter(|own| !own.values[at].is_null());
-        let hint = known.fold(date, |all, own| {
-            format!("{all}\n{}  {}", own.name, numbers::shown(&own.values[at], column.is_rate()))
+        let known = traces.iter().filter(|trace| !trace.values[at].is_null());
+        let hint = known.fold(date, |all, trace| {
+            format!("{all}\n{}  {}", trace.name, numbers::shown(&trace.values[at], column.is_rate()))
         });
         let class = match status {
             Status::Missing => "band gap",
@@ -117,7 +117,7 @@ pub fn draw(t: &Catalog, view: &View, answer: &Table, column: Column, keys: &Key
         false => ui::span("", numbers::rounded(tick)),
     };
     let scale = ui::block("scale", ticks.iter().rev().map(label).collect_view());
-    let named = keys.drawn.iter().enumerate().filter(|own| !own.1.is_empty());
+    let named = keys.drawn.iter().enumerate().filter(|(_, key)| !key.is_empty());
     let legend = named.map(|(hue, key)| {
         view! { <span class=format!("key ran hue{hue}")>{key_name(t, key)}</span> }.into_any()
     });
@@ -162,7 +162,7 @@ fn line(trace: &Trace, frame: &Frame) -> AnyView {
         .values
         .iter()
         .enumerate()
-        .map(|(at, own)| Some((frame.x(at, 0.5), frame.y(number(own)?))))
+        .map(|(at, value)| Some((frame.x(at, 0.5), frame.y(number(value)?))))
         .collect();
     let (mut path, mut dots) = (String::new(), Vec::new());
     for (at, &point) in points.iter().enumerate() {

@@ -23,21 +23,21 @@ pub fn form(t: &Catalog, view: &View, choices: &ExploreChoices, fault: &str) -> 
     };
     // What was asked for stays, even if it is refused.
     let mut dimensions = choices.dimensions.clone();
-    for name in request.by.iter().map(String::as_str).chain(view.filters().map(|own| own.0)) {
-        if !dimensions.iter().any(|own| own == name) {
+    for name in request.by.iter().map(String::as_str).chain(view.filters().map(|(dimension, ..)| dimension)) {
+        if !dimensions.iter().any(|known| known == name) {
             dimensions.push(name.to_owned());
         }
     }
     let by = dimensions.iter().map(|name| tick("by", name, request.by.contains(name), None));
-    let filters = view.filters().chain([("", Test::Is, "")]).map(|own| filter(t, &dimensions, own));
+    let filters = view.filters().chain([("", Test::Is, "")]).map(|row| filter(t, &dimensions, row));
     let date = |label, name, date: Option<chrono::NaiveDate>| {
         form::field(label, name)
             .input("date", &date.map(|date| date.to_string()).unwrap_or_default())
     };
     let grains = [DateGrain::Day, DateGrain::Week, DateGrain::Month];
-    let grains = grains.map(|own| (own.to_string(), (words.grain_name)(own).to_owned()));
+    let grains = grains.map(|grain| (grain.to_string(), (words.grain_name)(grain).to_owned()));
     let charts =
-        [Chart::Line, Chart::Bar].map(|own| (own.to_string(), (words.chart_name)(own).to_owned()));
+        [Chart::Line, Chart::Bar].map(|chart| (chart.to_string(), (words.chart_name)(chart).to_owned()));
     let times = (!choices.times.is_empty()).then(|| {
         let times = choices.times.iter().map(|name| (name.clone(), name.clone())).collect();
         form::field(words.time, "time").select(times, request.time.as_deref().unwrap_or_default())
@@ -81,14 +81,14 @@ fn indicators(t: &Catalog, view: &View, choices: &ExploreChoices) -> AnyView {
             "indicator",
             name,
             true,
-            choices.indicators.iter().find(|own| own.1 == *name).map(about),
+            choices.indicators.iter().find(|(_, known, _)| *known == *name).map(about),
         )
     });
-    let others: Vec<_> = choices.indicators.iter().filter(|own| !chosen.contains(&own.1)).collect();
+    let others: Vec<_> = choices.indicators.iter().filter(|(_, name, _)| !chosen.contains(&name)).collect();
     let listed = others
         .iter()
         .take(MOST_LISTED)
-        .map(|own| tick("indicator", &own.1, false, Some(about(own))));
+        .map(|choice| tick("indicator", &choice.1, false, Some(about(choice))));
     let more = (others.len() > MOST_LISTED).then(|| {
         let catalog = paths::with_query(paths::INDICATORS, [("project", &view.project)]);
         ui::link((words.more_indicators)(others.len() - MOST_LISTED), catalog)
@@ -106,7 +106,7 @@ fn filter(
     let names = dimensions.iter().map(|name| (name.clone(), name.clone()));
     let names = [(String::new(), words.no_filter.to_owned())].into_iter().chain(names);
     let tests = [Test::Is, Test::IsNot, Test::IsNull, Test::IsNotNull];
-    let tests = tests.map(|own| (own.to_string(), (words.test)(own).to_owned()));
+    let tests = tests.map(|test| (test.to_string(), (words.test)(test).to_owned()));
     let value = view! {
         <input name="value" value=value.to_owned() placeholder=words.value aria-label=words.value autocomplete="off"/>
     };

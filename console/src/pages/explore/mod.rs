@@ -65,14 +65,14 @@ pub async fn show(
             status = StatusCode::BAD_REQUEST;
             ui::errors(errors.iter().map(t.list.bad_filter))
         }
-        Some(own) => match &own.answer {
+        Some(exploration) => match &exploration.answer {
             Ok(table) => {
-                let notices = notices(t, &view, &own.question);
+                let notices = notices(t, &view, &exploration.question);
                 // A link to the latest dates would show its reader other numbers tomorrow.
                 (view.request.from, view.request.to) =
-                    (Some(own.question.from), Some(own.question.to));
+                    (Some(exploration.question.from), Some(exploration.question.to));
                 actions = Some(share(t, &view));
-                (notices, results::all(t, &view, own, table)).into_any()
+                (notices, results::all(t, &view, exploration, table)).into_any()
             }
             Err(refusal) => {
                 (status, fault) =
@@ -95,16 +95,16 @@ fn notices(t: &Catalog, view: &View, question: &Question) -> Vec<AnyView> {
     let words = &t.explorer;
     let is_widened = view.request.from.is_some_and(|from| from != question.from);
     let widened = is_widened.then(|| (words.widened)(question.from, question.grain));
-    let empty = question.filters.iter().filter(|own| own.values.contains(&Some(String::new())));
-    let empty = empty.map(|own| (words.empty_filter)(own.dimension.as_str()));
+    let empty = question.filters.iter().filter(|filter| filter.values.contains(&Some(String::new())));
+    let empty = empty.map(|filter| (words.empty_filter)(filter.dimension.as_str()));
     widened.into_iter().chain(empty).map(|text| ui::block("notice stale", text)).collect()
 }
 
 fn switch(t: &Catalog, view: &View, projects: &[ProjectName]) -> AnyView {
-    if projects.iter().all(|own| own.as_str() == view.project) {
+    if projects.iter().all(|project| project.as_str() == view.project) {
         return ui::soft(&view.project);
     }
-    let names = projects.iter().map(|own| (own.to_string(), own.to_string()));
+    let names = projects.iter().map(|project| (project.to_string(), project.to_string()));
     let select = form::bare_select("project", t.indicators.project, names, &view.project);
     form::get(
         "project",

@@ -49,13 +49,13 @@ fn grouped(text: &str) -> String {
 /// Round numbers at even steps, from the lowest up. They take in zero and every value.
 pub fn ticks(values: impl Iterator<Item = f64>) -> Vec<f64> {
     let (low, high) =
-        values.fold((0.0, 0.0), |(low, high): (f64, f64), own| (low.min(own), high.max(own)));
+        values.fold((0.0, 0.0), |(low, high): (f64, f64), value| (low.min(value), high.max(value)));
     let least = high / MOST_STEPS - low / MOST_STEPS;
     if !least.is_normal() {
         return vec![0.0, 1.0];
     }
     let power = 10f64.powf(least.log10().floor());
-    let step = [1.0, 2.0, 5.0].into_iter().find(|own| own * power >= least).unwrap_or(10.0) * power;
+    let step = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= least).unwrap_or(10.0) * power;
     ((low / step).floor() as i32..=(high / step).ceil() as i32)
         .map(|at| f64::from(at) * step)
         .collect()

@@ -34,7 +34,7 @@ pub fn all(t: &Catalog, view: &View, exploration: &Exploration, answer: &Table) 
             answer
                 .series
                 .iter()
-                .position(|own| own.indicator == entry.name && own.is_prior == is_prior)
+                .position(|series| series.indicator == entry.name && series.is_prior == is_prior)
         };
         Some(Column { entry, current: find(false)?, prior: find(true) })
     });
@@ -55,13 +55,13 @@ fn card(t: &Catalog, view: &View, answer: &Table, column: Column, keys: &chart::
         if view.request.yoy && column.prior.is_none() { words.is_comparison } else { "" }
             .to_owned(),
     ];
-    let origin = origin.into_iter().filter(|own| !own.is_empty()).collect::<Vec<_>>().join(" · ");
+    let origin = origin.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ");
     let about = entry.title.clone().unwrap_or_else(|| (t.indicators.define)(&entry.meaning, &[]));
     let header =
         view! { <header><h2>{name}</h2>{ui::span("soft grow", about)}{ui::small(origin)}</header> };
     let notes = [Status::Missing, Status::Stale, Status::Incomplete].map(|status| {
         let mut days = DaySet::default();
-        let buckets = answer.buckets.iter().zip(&series.statuses).filter(|own| *own.1 == status);
+        let buckets = answer.buckets.iter().zip(&series.statuses).filter(|pair| *pair.1 == status);
         buckets.for_each(|(bucket, _)| days.insert(bucket.first, bucket.last));
         let days = ranges(t, &days)?;
         Some(ui::block(
@@ -84,8 +84,8 @@ fn card(t: &Catalog, view: &View, answer: &Table, column: Column, keys: &chart::
 fn sql(t: &Catalog, sent: &[Sent]) -> AnyView {
     let words = &t.explorer;
     let of = |is_check| {
-        let own = sent.iter().filter(|own| own.is_check == is_check);
-        own.map(|own| ui::pre("error", own.sql.clone() + ";")).collect::<Vec<_>>()
+        let statements = sent.iter().filter(|statement| statement.is_check == is_check);
+        statements.map(|statement| ui::pre("error", statement.sql.clone() + ";")).collect::<Vec<_>>()
     };
     let checks =
         Some(of(true)).filter(|all| !all.is_empty()).map(|all| (ui::soft(words.checks), all));

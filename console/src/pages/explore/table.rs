@@ -27,9 +27,9 @@ pub fn card(
     };
     let heading =
         |class: &'static str, text: String| view! { <th class=class>{text}</th> }.into_any();
-    let values = columns.iter().flat_map(|own| {
-        let earlier = own.prior.map(|_| [words.prior.to_owned(), words.growth.to_owned()]);
-        [own.entry.name.clone()].into_iter().chain(earlier.into_iter().flatten())
+    let values = columns.iter().flat_map(|column| {
+        let earlier = column.prior.map(|_| [words.prior.to_owned(), words.growth.to_owned()]);
+        [column.entry.name.clone()].into_iter().chain(earlier.into_iter().flatten())
     });
     let headings = [dates.to_owned()].into_iter().chain(by.clone()).map(|text| heading("", text));
     let headings = headings.chain(values.map(|text| heading("number", text))).collect_view();
@@ -60,7 +60,7 @@ pub fn card(
 /// A dimension's value, as a link that keeps only its rows.
 fn filtering(t: &Catalog, view: &View, dimension: &str, value: &Value) -> AnyView {
     let mut narrower = view.clone();
-    narrower.request.filter.retain(|own| own.split(':').next() != Some(dimension));
+    narrower.request.filter.retain(|filter| filter.split(':').next() != Some(dimension));
     let test = if value.is_null() { Test::IsNull } else { Test::Is };
     narrower.add_filter(dimension, test, &numbers::text(value));
     view! { <a href=narrower.href() title=t.explorer.only_this>{key_part(t, value)}</a> }.into_any()
@@ -79,7 +79,7 @@ fn cells(
     };
     let number = |at: usize| {
         let (series, value) = (&answer.series[at], row.map(|row| &row.values[at]));
-        let exact = value.filter(|own| !own.is_null()).map(numbers::text);
+        let exact = value.filter(|value| !value.is_null()).map(numbers::text);
         let body = match (series.statuses[bucket], value) {
             (Status::Missing, _) if series.is_prior => ui::soft(t.explorer.no_prior),
             (status @ Status::Missing, _) | (status @ Status::Stale, None) => {
@@ -97,7 +97,7 @@ fn cells(
         [
             number(prior),
             cell(
-                growth.map(|own| own.to_string()),
+                growth.map(|rate| rate.to_string()),
                 numbers::shown(&growth.into(), true).into_any(),
             ),
         ]

@@ -100,8 +100,8 @@ impl View {
 
     /// Each as a row of the form.
     pub fn filters(&self) -> impl Iterator<Item = (&str, Test, &str)> {
-        let kept = self.request.filter.iter().map(|own| (own, Test::Is, Test::IsNull));
-        let left_out = self.request.exclude.iter().map(|own| (own, Test::IsNot, Test::IsNotNull));
+        let kept = self.request.filter.iter().map(|text| (text, Test::Is, Test::IsNull));
+        let left_out = self.request.exclude.iter().map(|text| (text, Test::IsNot, Test::IsNotNull));
         kept.chain(left_out).map(|(text, with, without)| match text.split_once(':') {
             Some((dimension, value)) => (dimension, with, value),
             None => (text.as_str(), without, ""),
@@ -113,21 +113,21 @@ impl View {
     }
 
     pub fn at(&self, path: &str) -> String {
-        let own = &self.request;
+        let request = &self.request;
         let lists = [
-            ("indicator", &own.indicator),
-            ("by", &own.by),
-            ("filter", &own.filter),
-            ("exclude", &own.exclude),
+            ("indicator", &request.indicator),
+            ("by", &request.by),
+            ("filter", &request.filter),
+            ("exclude", &request.exclude),
         ];
         let lists =
-            lists.into_iter().flat_map(|(key, all)| all.iter().map(move |own| (key, own.clone())));
+            lists.into_iter().flat_map(|(key, all)| all.iter().map(move |value| (key, value.clone())));
         let others = [
-            ("from", own.from.map(|date| date.to_string())),
-            ("to", own.to.map(|date| date.to_string())),
-            ("grain", (own.grain != DateGrain::Day).then(|| own.grain.to_string())),
-            ("time", own.time.clone()),
-            ("yoy", own.yoy.then(|| "true".into())),
+            ("from", request.from.map(|date| date.to_string())),
+            ("to", request.to.map(|date| date.to_string())),
+            ("grain", (request.grain != DateGrain::Day).then(|| request.grain.to_string())),
+            ("time", request.time.clone()),
+            ("yoy", request.yoy.then(|| "true".into())),
             ("chart", (self.chart != Chart::Line).then(|| self.chart.to_string())),
         ];
         let others = others.into_iter().filter_map(|(key, value)| Some((key, value?)));

@@ -16,7 +16,7 @@ const ABOUT_ROOM: usize = 26;
 
 pub fn graph(t: &Catalog, graph: &Graph, layout: &Layout, view: &View) -> AnyView {
     let edges =
-        graph.edges.iter().zip(&layout.bends).map(|(own, bends)| edge(graph, layout, own, bends));
+        graph.edges.iter().zip(&layout.bends).map(|(drawn, bends)| edge(graph, layout, drawn, bends));
     let nodes = (0..graph.nodes.len()).map(|at| node(t, graph, at, layout.nodes[at], view));
     let (width, height) = layout.size;
     view! {
@@ -60,7 +60,7 @@ fn edge(graph: &Graph, layout: &Layout, edge: &GraphEdge, bends: &[Point]) -> An
         ("turn", edge.kind == EdgeKind::Turn),
         ("tenant", is_cross_tenant),
     ];
-    let class = kinds.iter().filter(|own| own.1).map(|own| own.0).collect::<Vec<_>>().join(" ");
+    let class = kinds.iter().filter(|(_, applies)| *applies).map(|(class, _)| class).collect::<Vec<_>>().join(" ");
     // A double line is a thick one with a thin one of the background's colour on it.
     let core = is_cross_tenant.then(|| view! { <path class="core" d=line.clone()/> }.into_any());
     view! { <g class=class><path d=line/>{core}<path class="head" d=head/></g> }.into_any()
@@ -69,7 +69,7 @@ fn edge(graph: &Graph, layout: &Layout, edge: &GraphEdge, bends: &[Point]) -> An
 fn node(t: &Catalog, graph: &Graph, at: usize, (x, y): Point, view: &View) -> AnyView {
     let (node, centre) = (&graph.nodes[at], &graph.nodes[0]);
     let (project, name) = format::split_name(&node.task);
-    let mark = node.slots.as_ref().map_or(Mark::NoInstance, |own| Mark::most_urgent(&own.counts));
+    let mark = node.slots.as_ref().map_or(Mark::NoInstance, |slots| Mark::most_urgent(&slots.counts));
     let slots = node.slots.as_ref().filter(|_| node.visible);
     let is_foreign = project != format::split_name(&centre.task).0;
     let place = match slots.filter(|_| view.slot.is_some() && !is_foreign) {
@@ -81,7 +81,7 @@ fn node(t: &Catalog, graph: &Graph, at: usize, (x, y): Point, view: &View) -> An
     let hint = [
         Some(node.task.clone()),
         node.title.clone(),
-        slots.map(|own| format!("{} · {}", format::minute(&own.first), Mark::summary(t, own))),
+        slots.map(|slots| format!("{} · {}", format::minute(&slots.first), Mark::summary(t, slots))),
         (!node.visible).then(|| t.instance.hidden.into()),
     ];
     let hint = hint.into_iter().flatten().collect::<Vec<_>>().join("\n");

@@ -56,7 +56,7 @@ pub fn arrange(ids: &[String], edges: &[GraphEdge], spacing: Spacing) -> Layout 
     };
     dagre::layout(&mut graph, Some(options));
 
-    let centre = |id: &str| graph.node(id).and_then(|own| own.x.zip(own.y));
+    let centre = |id: &str| graph.node(id).and_then(|node| node.x.zip(node.y));
     let nodes: Vec<Point> = ids.iter().map(|id| centre(id).unwrap_or_default()).collect();
     let bends = edges.iter().map(|edge| {
         let label = graph.edge(&ids[edge.from], &ids[edge.to], None);
@@ -67,7 +67,7 @@ pub fn arrange(ids: &[String], edges: &[GraphEdge], spacing: Spacing) -> Layout 
     });
     let bends: Vec<Vec<Point>> = bends.collect();
     let all = nodes.iter().chain(bends.iter().flatten());
-    let far = all.fold((0.0, 0.0), |far: Point, own| (far.0.max(own.0), far.1.max(own.1)));
+    let far = all.fold((0.0, 0.0), |far: Point, point| (far.0.max(point.0), far.1.max(point.1)));
     let size = (far.0 + width / 2.0 + margin, far.1 + HEIGHT / 2.0 + margin);
     Layout { size, node_width: width, nodes, bends }
 }

@@ -56,8 +56,8 @@ pub async fn show(
 
     let centre = &graph.nodes[0];
     let (project, name) = format::split_name(&centre.task);
-    let slots = centre.slots.as_ref().filter(|own| !own.counts.states.is_empty());
-    let of_instance = view.slot.clone().or(slots.map(|own| paths::slot(&own.first)));
+    let slots = centre.slots.as_ref().filter(|slots| !slots.counts.states.is_empty());
+    let of_instance = view.slot.clone().or(slots.map(|slots| paths::slot(&slots.first)));
     let kinds = (
         ui::choice(t.nav.tasks, View::default().href(&centre.task), view.slot.is_none()),
         of_instance.map(|slot| {

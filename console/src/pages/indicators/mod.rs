@@ -32,7 +32,7 @@ impl Search {
     fn href(&self, cursor: Option<&str>) -> String {
         let pairs = [("q", &*self.q), ("project", &self.project), ("kind", &self.kind)];
         let pairs = pairs.into_iter().chain(cursor.map(|cursor| ("cursor", cursor)));
-        paths::with_query(paths::INDICATORS, pairs.filter(|own| !own.1.is_empty()))
+        paths::with_query(paths::INDICATORS, pairs.filter(|(_, value)| !value.is_empty()))
     }
 }
 
@@ -61,11 +61,11 @@ pub async fn list(
             words.no_match_hint,
             ui::button(t.list.clear, paths::INDICATORS.into(), false),
         ),
-        _ => ui::table(&headings, found.items.iter().map(|own| row(t, own)).collect()),
+        _ => ui::table(&headings, found.items.iter().map(|entry| row(t, entry)).collect()),
     };
     let pager = ui::onward(t, search.cursor.is_none(), found.next.as_deref(), |at| search.href(at));
     let any = |text: &str| [(String::new(), text.to_owned())].into_iter();
-    let projects = projects.iter().map(|own| (own.to_string(), own.to_string()));
+    let projects = projects.iter().map(|project| (project.to_string(), project.to_string()));
     let kinds =
         IndicatorKind::ALL.map(|kind| (kind.to_string(), (words.kind_name)(kind).to_owned()));
     let words_field = view! {

@@ -102,8 +102,8 @@ pub fn one(t: &Catalog, instance: &InstanceView, shown: &Shown, is_beside: bool)
         view! { <section id=id("sql") class="card">{header(words.sent)}{statements.collect_view()}</section> }
     });
     let restated = (!attempt.summary.restated.is_empty()).then(|| {
-        let rows = attempt.summary.restated.iter().map(|own| {
-            view! { <tr><td>{own.days.to_string()}</td><td>{own.why.clone()}</td></tr> }
+        let rows = attempt.summary.restated.iter().map(|restated| {
+            view! { <tr><td>{restated.days.to_string()}</td><td>{restated.why.clone()}</td></tr> }
         });
         view! {
             <section id=id("restated") class="card">

@@ -63,7 +63,7 @@ fn edge(t: &Catalog, own_task: &str, edge: &EdgeView, is_cross_cycle: bool) -> A
         (!edge.visible, t.instance.hidden),
         (edge.optional && !is_cross_cycle && !is_turn, t.instance.optional),
     ];
-    let tags = tags.into_iter().filter(|own| own.0).map(|(_, text)| ui::tag(text));
+    let tags = tags.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| ui::tag(text));
     let absent = edge.slots.saturating_sub(edge.states.values().sum());
     let states = edge.states.iter().map(|(&state, &count)| (Mark::State(state), count));
     let states = states.chain((absent > 0).then_some((Mark::NoInstance, absent)));

@@ -43,13 +43,13 @@ pub fn facts(t: &Catalog, detail: &InstanceDetail, prediction: Option<&Predictio
         {ui::time(&instance.scheduled)}" "<span class="soft">{detail.zone.clone()}</span>
     };
     let mode = Some(detail.cross_cycle).filter(|&mode| mode != CrossCycle::None);
-    let deadline = prediction.and_then(|own| deadline(t, own));
+    let deadline = prediction.and_then(|prediction| deadline(t, prediction));
     ui::facts(vec![
         (t.terms.bizdate, text(Some(instance.bizdate.to_string()))),
         (t.terms.scheduled, Some(scheduled.into_any())),
-        (t.overview.ends, prediction.and_then(|own| own.end).map(|end| ui::time(&end))),
+        (t.overview.ends, prediction.and_then(|prediction| prediction.end).map(|end| ui::time(&end))),
         (words.deadline, deadline.map(|(badge, about)| (badge, " ", about).into_any())),
-        (words.source, detail.source.as_ref().map(|own| ui::link(own, paths::source(own)))),
+        (words.source, detail.source.as_ref().map(|source| ui::link(source, paths::source(source)))),
         (words.owner, text(detail.owner.clone())),
         (words.priority, text(Some(detail.priority.to_string()))),
         (words.version, text(Some(detail.version.to_string()))),

@@ -40,7 +40,7 @@ pub async fn show(
     let (t, caller, service) = (visit.t, visit.caller(), &app.service);
     let detail = service.instance(caller, path.task()?, path.slot.clone()).await?;
     let (instance, latest) = (&detail.instance, detail.attempts.last());
-    let chosen = match choice.attempt.or(latest.map(|own| own.number)) {
+    let chosen = match choice.attempt.or(latest.map(|attempt| attempt.number)) {
         Some(number) => Some(read_attempt(&app, &visit, &detail, number, choice.log).await?),
         None => None,
     };
@@ -61,7 +61,7 @@ pub async fn show(
         rota_core::State::Success => None,
         _ => {
             let forecast = service.forecast_if_ready(caller, select, 1).await?;
-            forecast.and_then(|mut own| own.instances.pop())
+            forecast.and_then(|mut forecast| forecast.instances.pop())
         }
     };
     // After a fix is published, this shows what a rerun would send.
@@ -79,9 +79,9 @@ pub async fn show(
 
     let list = chosen
         .as_ref()
-        .map(|own| attempts::list(t, &detail, own.attempt.summary.number, choice.beside));
-    let chosen = chosen.map(|own| attempts::one(t, instance, &own, false));
-    let (alone, pair) = match beside.map(|own| attempts::one(t, instance, &own, true)) {
+        .map(|shown| attempts::list(t, &detail, shown.attempt.summary.number, choice.beside));
+    let chosen = chosen.map(|shown| attempts::one(t, instance, &shown, false));
+    let (alone, pair) = match beside.map(|shown| attempts::one(t, instance, &shown, true)) {
         Some(beside) => {
             (None, Some(ui::block("columns even", (ui::block("", chosen), ui::block("", beside)))))
         }

@@ -56,9 +56,9 @@ fn waits(visit: &Visit, instance: &InstanceView, why: &Why) -> AnyView {
     });
     let back = paths::instance(&instance.task, &instance.scheduled);
     // While something needs an operator, what merely takes time is no news.
-    let needs_operator = why.causes.iter().any(|own| own.needs_operator);
-    let shown = why.causes.iter().filter(|own| own.needs_operator || !needs_operator);
-    let shown: Vec<_> = shown.take(MAX_CAUSES).map(|own| root(visit, own, &back)).collect();
+    let needs_operator = why.causes.iter().any(|cause| cause.needs_operator);
+    let shown = why.causes.iter().filter(|cause| cause.needs_operator || !needs_operator);
+    let shown: Vec<_> = shown.take(MAX_CAUSES).map(|cause| root(visit, cause, &back)).collect();
     let more = (why.causes.len() > shown.len() || why.partial)
         .then(|| ui::block("soft", words.other_causes));
     let title =

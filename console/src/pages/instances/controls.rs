@@ -71,7 +71,7 @@ pub fn state_chips(t: &Catalog, filter: &Filter, counts: &Counts, with_all: bool
 }
 
 pub fn earlier(t: &Catalog, filter: &Filter, counts: &Counts) -> Option<AnyView> {
-    let left = Mark::BY_URGENCY.into_iter().filter(|&own| own != SUCCESS && own.count(counts) > 0);
+    let left = Mark::BY_URGENCY.into_iter().filter(|&mark| mark != SUCCESS && mark.count(counts) > 0);
     let link = |mark: Mark| {
         chip(filter.marked(Some(mark)).href(), false, mark.badge(t, Some(mark.count(counts))))
     };

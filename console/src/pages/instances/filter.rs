@@ -126,7 +126,7 @@ impl Filter {
         let states = self.states.iter().map(|state| ("state", state.to_string()));
         let sort = self
             .order
-            .map(|own| ("sort", format!("{}{}", if own.descending { "-" } else { "" }, own.key)));
+            .map(|order| ("sort", format!("{}{}", if order.descending { "-" } else { "" }, order.key)));
         states.chain(self.stale.then(|| ("stale", "true".into()))).chain(sort)
     }
 
@@ -134,7 +134,7 @@ impl Filter {
         let task = (!self.task.is_empty()).then(|| ("task", self.task.clone()));
         let dates = [("from", self.from), ("to", self.to)].into_iter().filter(|_| self.names_dates);
         let dates =
-            dates.map(|(key, date)| (key, date.map(|own| own.to_string()).unwrap_or_default()));
+            dates.map(|(key, date)| (key, date.map(|date| date.to_string()).unwrap_or_default()));
         let cursor = self.cursor.clone().map(|cursor| ("cursor", cursor));
         let pairs = task
             .into_iter()

@@ -31,16 +31,16 @@ pub fn table(t: &Catalog, rows: &[InstanceView], listing: Option<&Listing>) -> A
         };
         let current = (listing.order.key == key).then_some(listing.order.descending);
         let descending =
-            current.map_or(matches!(key, SortKey::Attempts | SortKey::Duration), |own| !own);
+            current.map_or(matches!(key, SortKey::Attempts | SortKey::Duration), |descending| !descending);
         let link = ui::link(text, listing.filter.sorted(Order { key, descending }).href());
-        let sorted = current.map(|own| if own { "descending" } else { "ascending" });
+        let sorted = current.map(|descending| if descending { "descending" } else { "ascending" });
         view! { <th class=class aria-sort=sorted>{link}</th> }.into_any()
     });
-    let has_ticks = listing.is_some_and(|own| own.may_operate);
+    let has_ticks = listing.is_some_and(|listing| listing.may_operate);
     let all = has_ticks.then(|| {
         view! { <th class="tick"><input id="tick-all" type="checkbox" aria-label=t.list.tick_all/></th> }.into_any()
     });
-    let is_one_day = listing.is_some_and(|own| own.filter.day().is_some());
+    let is_one_day = listing.is_some_and(|listing| listing.filter.day().is_some());
     let class = if is_one_day { "instances one-day" } else { "instances" };
     let rows = rows.iter().map(|instance| row(t, instance, has_ticks)).collect_view();
     view! { <table class=class><thead><tr>{all}{headings}</tr></thead><tbody>{rows}</tbody></table> }
@@ -54,7 +54,7 @@ fn row(t: &Catalog, instance: &InstanceView, has_tick: bool) -> AnyView {
     });
     let href = paths::instance(&instance.task, &instance.scheduled);
     let (project, name) = format::split_name(&instance.task);
-    let about = instance.title.iter().fold(project.to_owned(), |own, title| own + " · " + title);
+    let about = instance.title.iter().fold(project.to_owned(), |about, title| about + " · " + title);
     let elapsed = instance.started.map(|started| format::elapsed(started, instance.finished));
     let task = view! {
         <td class="task" title=format!("{name}\n{about}")>

@@ -56,10 +56,10 @@ impl Night {
             service.instances(caller, only(Running, None), false, &running_page),
         )?;
         let mut holds: Vec<RootCause> = Vec::new();
-        if forecast.as_ref().is_some_and(|own| own.without_end > 0) && failures.items.is_empty() {
+        if forecast.as_ref().is_some_and(|forecast| forecast.without_end > 0) && failures.items.is_empty() {
             let found = service.why(caller, only(Waiting, Some(date)), &first(100)).await?.items;
             for root in found.into_iter().flat_map(|why| why.causes) {
-                if root.needs_operator && holds.iter().all(|own| own.cause != root.cause) {
+                if root.needs_operator && holds.iter().all(|held| held.cause != root.cause) {
                     holds.push(root);
                 }
             }
@@ -95,10 +95,10 @@ fn pending(t: &Catalog) -> AnyView {
 
 fn loads(t: &Catalog, night: &Night) -> AnyView {
     let mut loads: Vec<_> = night.sources.iter().collect();
-    loads.sort_by_key(|own| std::cmp::Reverse((own.down.is_some(), own.queued, own.running)));
-    let items = loads.iter().take(SOURCE_ROWS).map(|own| {
-        let name = ui::link(own.name.to_string(), paths::source(own.name.as_str()));
-        view! { <li class="load">{name}{sources::load(t, own)}</li> }.into_any()
+    loads.sort_by_key(|load| std::cmp::Reverse((load.down.is_some(), load.queued, load.running)));
+    let items = loads.iter().take(SOURCE_ROWS).map(|load| {
+        let name = ui::link(load.name.to_string(), paths::source(load.name.as_str()));
+        view! { <li class="load">{name}{sources::load(t, load)}</li> }.into_any()
     });
     let all = (loads.len() > SOURCE_ROWS)
         .then(|| ui::span("far", ui::link(t.list.see_all, paths::SOURCES.into())));
@@ -106,13 +106,13 @@ fn loads(t: &Catalog, night: &Night) -> AnyView {
 }
 
 fn running(t: &Catalog, night: &Night) -> Option<AnyView> {
-    let items = night.running.iter().map(|own| {
+    let items = night.running.iter().map(|instance| {
         let name = ui::task_link(
-            &own.task,
-            Some(&own.bizdate.to_string()),
-            paths::instance(&own.task, &own.scheduled),
+            &instance.task,
+            Some(&instance.bizdate.to_string()),
+            paths::instance(&instance.task, &instance.scheduled),
         );
-        let elapsed = own.started.map(|at| (t.terms.elapsed)(format::elapsed(at, None)));
+        let elapsed = instance.started.map(|at| (t.terms.elapsed)(format::elapsed(at, None)));
         view! { <li>{name}{ui::span("number", elapsed)}</li> }.into_any()
     });
     let all = night.scope.filter(None).marked(Some(ui::Mark::State(Running))).href();

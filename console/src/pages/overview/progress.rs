@@ -38,10 +38,10 @@ pub fn card(t: &Catalog, night: &Night) -> AnyView {
             let drawing = match progress.curves.as_deref() {
                 None => super::pending(t),
                 // A day that was adopted or backfilled later would show a flat line.
-                Some(own) if own.usual.is_none() && own.done.iter().all(|&done| done == 0) => {
+                Some(day) if day.usual.is_none() && day.done.iter().all(|&done| done == 0) => {
                     ui::footer(ui::span("", t.overview.no_usual_day))
                 }
-                Some(own) => curves(t, night, own, total),
+                Some(day) => curves(t, night, day, total),
             };
             (ui::block("padded", counts), drawing).into_any()
         }
@@ -54,8 +54,8 @@ fn curves(t: &Catalog, night: &Night, progress: &Curves, total: usize) -> AnyVie
     let (zone, words) = (night.progress.zone, &t.overview);
     let (begun, usual) = (steps_begun(progress), progress.usual.as_deref().unwrap_or_default());
     let last_rise =
-        |curve: &[usize]| curve.iter().position(|own| Some(own) == curve.last()).unwrap_or(0);
-    let is_open = night.forecast.as_ref().is_none_or(|own| own.remaining > 0);
+        |curve: &[usize]| curve.iter().position(|count| Some(count) == curve.last()).unwrap_or(0);
+    let is_open = night.forecast.as_ref().is_none_or(|forecast| forecast.remaining > 0);
     let busy = last_rise(&progress.done).max(last_rise(usual)).max(if is_open { begun } else { 0 });
     let steps = (busy + SPARE_STEPS).max(LEAST_STEPS).min(progress.done.len());
     let end = progress.start + progress.step * steps as i32;

@@ -14,11 +14,11 @@ use crate::ui::{self, Mark, format};
 const ROOT_ROWS: usize = 5;
 
 pub fn roots(t: &Catalog, night: &Night) -> Option<AnyView> {
-    let failures = night.failures.items.iter().map(|own| (&own.root, Some(&own.blocks)));
+    let failures = night.failures.items.iter().map(|failure| (&failure.root, Some(&failure.blocks)));
     let all: Vec<_> = failures.chain(night.holds.iter().map(|root| (root, None))).collect();
     let back = night.scope.href();
     let items: Vec<_> =
-        all.iter().take(ROOT_ROWS).map(|&(own, blocks)| root(t, own, blocks, &back)).collect();
+        all.iter().take(ROOT_ROWS).map(|&(cause, blocks)| root(t, cause, blocks, &back)).collect();
     let more = (all.len() + night.failures.more).saturating_sub(ROOT_ROWS);
     let more = (more > 0).then(|| {
         let mut stopped = night.scope.filter(night.scope.date);
@@ -72,11 +72,11 @@ pub fn deadlines(t: &Catalog, night: &Night) -> AnyView {
     let Some(forecast) = &night.forecast else {
         return ui::card("deadlines", t.overview.deadlines, (), super::pending(t));
     };
-    let items = forecast.instances.iter().filter_map(|own| {
-        let (badge, about) = deadline(t, own)?;
+    let items = forecast.instances.iter().filter_map(|prediction| {
+        let (badge, about) = deadline(t, prediction)?;
         let link = ui::row_link(
-            format::split_name(&own.task).1,
-            paths::instance(&own.task, &own.scheduled),
+            format::split_name(&prediction.task).1,
+            paths::instance(&prediction.task, &prediction.scheduled),
             about,
         );
         Some(view! { <li>{ui::block("grow", link)}{badge}</li> }.into_any())

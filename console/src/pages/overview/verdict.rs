@@ -10,13 +10,13 @@ use crate::ui::{self, Mark};
 pub fn banner(t: &Catalog, night: &Night) -> AnyView {
     let (words, forecast, counts) = (&t.overview, night.forecast.as_ref(), &night.progress.counts);
     let roots = night.failures.items.len() + night.failures.more + night.holds.len();
-    let down = night.sources.iter().filter(|own| own.down.is_some()).count();
+    let down = night.sources.iter().filter(|source| source.down.is_some()).count();
     let total: usize = counts.states.values().sum();
     let done = Mark::State(State::Success).count(counts);
     // A forecast is kept for a while, and may be from before the last success.
     let of_open = |count: usize| count.min(total - done);
     let (missed, at_risk, without_end) =
-        forecast.map(|own| (own.missed, own.at_risk, own.without_end)).unwrap_or_default();
+        forecast.map(|forecast| (forecast.missed, forecast.at_risk, forecast.without_end)).unwrap_or_default();
     let concerns = [
         (of_open(missed), State::Failed, words.missed),
         (of_open(at_risk), State::Blocked, words.at_risk),
@@ -24,7 +24,7 @@ pub fn banner(t: &Catalog, night: &Night) -> AnyView {
         (down, State::Failed, words.down),
         (of_open(without_end), State::Blocked, words.without_end),
     ];
-    let mut concerns = concerns.into_iter().filter(|own| own.0 > 0);
+    let mut concerns = concerns.into_iter().filter(|(count, ..)| *count > 0);
     let (state, title) = match concerns.next() {
         Some((count, state, say)) => (state, say(count)),
         None if total == 0 => (State::Waiting, words.no_instances.into()),
@@ -37,7 +37,7 @@ pub fn banner(t: &Catalog, night: &Night) -> AnyView {
     let mark = Mark::State(state);
     let title = ui::block("grow", (view! { <h2>{title}</h2> }.into_any(), rest));
 
-    let end = forecast.and_then(|own| own.end).filter(|_| done < total).map(|end| {
+    let end = forecast.and_then(|forecast| forecast.end).filter(|_| done < total).map(|end| {
         let end = end.with_timezone(&night.progress.zone).fixed_offset();
         let label = if without_end > 0 { words.rest_ends } else { words.ends };
         figure(label, ui::clock(&end, night.date))

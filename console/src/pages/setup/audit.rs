@@ -40,8 +40,8 @@ pub async fn show(
         let page = PageRequest { cursor: choice.cursor, limit: Some(ROWS) };
         let found = app.service.audit_log(caller, tenant.as_deref(), &page).await?;
         let pager = ui::onward(t, page.cursor.is_none(), found.next.as_deref(), |cursor| {
-            let pairs = tenant.as_deref().map(|own| ("tenant", own)).into_iter();
-            paths::with_query(paths::AUDIT, pairs.chain(cursor.map(|own| ("cursor", own))))
+            let pairs = tenant.as_deref().map(|tenant| ("tenant", tenant)).into_iter();
+            paths::with_query(paths::AUDIT, pairs.chain(cursor.map(|cursor| ("cursor", cursor))))
         });
         let headings = [words.at, t.backfills.by, t.backfills.action, words.subject, words.detail];
         let table = ui::table(&headings, found.items.iter().map(row).collect());

@@ -115,14 +115,14 @@ async fn page(
         true => ui::blank(words.none, words.none_hint, ()),
         false => ui::table(
             &[t.sources.name, words.projects, words.alerts, ""],
-            channels.iter().map(|own| row(visit, own)).collect(),
+            channels.iter().map(|channel| row(visit, channel)).collect(),
         ),
     };
     let sent = match deliveries.is_empty() {
         true => ui::block("padded soft", words.no_deliveries),
         false => ui::table(
             &[words.alert, words.channel, t.terms.state],
-            deliveries.iter().map(|own| delivery(t, own)).collect(),
+            deliveries.iter().map(|sent| delivery(t, sent)).collect(),
         ),
     };
     let body = (
@@ -173,24 +173,24 @@ fn row(visit: &Visit, channel: &Channel) -> (String, Vec<AnyView>) {
     (channel.name.clone(), cells)
 }
 
-fn delivery(t: &Catalog, own: &Delivery) -> (String, Vec<AnyView>) {
-    let (words, alert) = (&t.channels, &own.alert);
-    let state = match own.state {
+fn delivery(t: &Catalog, delivery: &Delivery) -> (String, Vec<AnyView>) {
+    let (words, alert) = (&t.channels, &delivery.alert);
+    let state = match delivery.state {
         DeliveryState::Pending => Mark::State(Retrying).worded(words.pending),
         DeliveryState::Delivered => Mark::State(Success).worded(words.delivered),
         DeliveryState::Failed => Mark::State(Failed).badge(t, None),
     };
-    let error = own.error.clone().filter(|_| own.delivered.is_none());
+    let error = delivery.error.clone().filter(|_| delivery.delivered.is_none());
     let cells = cells![
         ui::row_link(
             &alert.title,
             paths::local(&alert.path).into(),
             format::second(&alert.at.fixed_offset())
         ),
-        format::split_name(&own.channel).1.to_owned(),
+        format::split_name(&delivery.channel).1.to_owned(),
         (state, error.map(ui::small)),
     ];
-    (own.id.to_string(), cells)
+    (delivery.id.to_string(), cells)
 }
 
 fn add_form(visit: &Visit, tenant: &str, refusal: &Refusal) -> AnyView {

@@ -83,7 +83,7 @@ async fn all<T, Next: Future<Output = rota_service::Result<Page<T>>>>(
 async fn tenants(app: &App, visit: &Visit) -> Result<Vec<String>> {
     let tenants =
         all(|page| async move { app.service.tenants(visit.caller(), &page).await }).await?;
-    Ok(tenants.into_iter().map(|own| own.name).collect())
+    Ok(tenants.into_iter().map(|tenant| tenant.name).collect())
 }
 
 /// Those on which the visitor is an admin.

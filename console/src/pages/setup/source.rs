@@ -120,7 +120,7 @@ async fn page(
     let (t, words, path) = (visit.t, &visit.t.sources, paths::source(name.as_str()));
     let source = app.service.source(visit.caller(), name.clone()).await?;
     let load =
-        app.service.source_loads(visit.caller()).await?.into_iter().find(|own| own.name == name);
+        app.service.source_loads(visit.caller()).await?.into_iter().find(|load| load.name == name);
     let is_admin = visit.caller().is_admin();
     let buttons = is_admin.then(|| {
         let remove =
@@ -141,15 +141,15 @@ async fn page(
             words.credential,
             Some(if source.has_credential { words.stored } else { words.not_stored }.into_any()),
         ),
-        (words.load, load.map(|own| ui::block("load", sources::load(t, &own)))),
+        (words.load, load.map(|load| ui::block("load", sources::load(t, &load)))),
     ]);
     let is_plain = test.is_none() && refusal.error.is_none();
     let test = test.map(|test| match test.failure {
         None => ui::notice(Mark::State(Success), &words.passed, None),
-        Some(own) => ui::notice(
+        Some(failure) => ui::notice(
             Mark::State(Failed),
             &words.failed,
-            Some(&format!("{}: {}", own.step, own.message)),
+            Some(&format!("{}: {}", failure.step, failure.message)),
         ),
     });
     let settings = match is_admin {

@@ -45,15 +45,15 @@ async fn page(app: &App, visit: &Visit, refusal: Refusal) -> Result<Html<String>
     let (t, words, typed) = (visit.t, &visit.t.sources, &refusal.typed);
     let (loads, tenants) =
         (app.service.source_loads(visit.caller()).await?, tenants(app, visit).await?);
-    let rows = loads.iter().map(|own| {
+    let rows = loads.iter().map(|source| {
         let name = ui::row_link(
-            own.name.short(),
-            paths::source(own.name.as_str()),
-            own.name.tenant().to_owned(),
+            source.name.short(),
+            paths::source(source.name.as_str()),
+            source.name.tenant().to_owned(),
         );
         (
-            own.name.to_string(),
-            cells![name, own.engine.to_string(), ui::block("load", load(t, own))],
+            source.name.to_string(),
+            cells![name, source.engine.to_string(), ui::block("load", load(t, source))],
         )
     });
     let table = match loads.is_empty() {
@@ -87,15 +87,15 @@ async fn page(app: &App, visit: &Visit, refusal: Refusal) -> Result<Html<String>
 }
 
 /// Its figures over a meter, or why it cannot be reached.
-pub fn load(t: &Catalog, own: &SourceLoad) -> AnyView {
-    if let Some(error) = &own.down {
+pub fn load(t: &Catalog, source: &SourceLoad) -> AnyView {
+    if let Some(error) = &source.down {
         return (
             Mark::State(rota_core::State::Failed).worded(t.sources.down),
             ui::small(error.clone()),
         )
             .into_any();
     }
-    let share = own.running as f64 / f64::from(own.concurrency.max(1));
+    let share = source.running as f64 / f64::from(source.concurrency.max(1));
     let meter = chart::drawing("shares", chart::stretch("running", 0.0, share.min(1.0), None));
-    (ui::soft((t.sources.figures)(own.running, own.concurrency, own.queued)), meter).into_any()
+    (ui::soft((t.sources.figures)(source.running, source.concurrency, source.queued)), meter).into_any()
 }

@@ -105,8 +105,8 @@ async fn page(
         ui::block("wide", form::submit(words.create, "primary")),
     );
     let form = form::post(visit, "fields", paths::TOKENS.into(), fields);
-    let issued = issued.map(|own| {
-        ui::notice(Mark::State(rota_core::State::Success), &words.issued, Some(own.token.expose()))
+    let issued = issued.map(|issued| {
+        ui::notice(Mark::State(rota_core::State::Success), &words.issued, Some(issued.token.expose()))
     });
     let body = (
         ui::heading(Vec::new(), t.nav.tokens, ui::soft(user), ()),

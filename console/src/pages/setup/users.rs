@@ -161,18 +161,18 @@ fn user_form(visit: &Visit, typed: &Typed) -> AnyView {
 
 fn grant_table(visit: &Visit, grants: &[Grant]) -> AnyView {
     let (t, words) = (visit.t, &visit.t.users);
-    let rows = grants.iter().map(|own| {
-        let revoke = (visit.caller().role_on(&own.scope) == Some(Role::Admin)).then(|| {
-            let fields = (form::hidden("user", &own.user), form::hidden("scope", &own.scope));
+    let rows = grants.iter().map(|grant| {
+        let revoke = (visit.caller().role_on(&grant.scope) == Some(Role::Admin)).then(|| {
+            let fields = (form::hidden("user", &grant.user), form::hidden("scope", &grant.scope));
             form::confirm(visit, (words.revoke, words.revoke_hint), "/grants/revoke".into(), fields)
         });
         let cells = cells![
-            ui::span("reason", own.scope.clone()),
-            own.user.clone(),
-            (words.role_name)(own.role),
+            ui::span("reason", grant.scope.clone()),
+            grant.user.clone(),
+            (words.role_name)(grant.role),
             revoke
         ];
-        (format!("{} {}", own.scope, own.user), cells)
+        (format!("{} {}", grant.scope, grant.user), cells)
     });
     let body = match grants.is_empty() {
         true => ui::block("padded soft", words.no_roles),
@@ -200,13 +200,13 @@ fn grant_form(visit: &Visit, typed: &Typed) -> AnyView {
 }
 
 fn password_form(visit: &Visit, typed: &Typed) -> AnyView {
-    let (t, words, own) = (visit.t, &visit.t.users, visit.caller().name());
+    let (t, words, visitor) = (visit.t, &visit.t.users, visit.caller().name());
     let whose = match visit.caller().is_admin() {
         true => field(t.sign_in.user, "account")
             .required()
-            .text(typed.0.get("account").map_or(own, String::as_str)),
+            .text(typed.0.get("account").map_or(visitor, String::as_str)),
         false => {
-            (form::hidden("account", own), field(words.current, "current").required().password())
+            (form::hidden("account", visitor), field(words.current, "current").required().password())
                 .into_any()
         }
     };

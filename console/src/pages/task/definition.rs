@@ -63,16 +63,16 @@ pub fn versions(
     chosen: i32,
 ) -> AnyView {
     let href = |version: Option<i32>, older: Option<&str>| {
-        let pairs = version.map(|own| ("version", own.to_string())).into_iter();
+        let pairs = version.map(|version| ("version", version.to_string())).into_iter();
         paths::with_query(
             &paths::task(task),
-            pairs.chain(older.map(|own| ("older", own.to_owned()))),
+            pairs.chain(older.map(|cursor| ("older", cursor.to_owned()))),
         )
     };
-    let items = versions.items.iter().map(|own| {
-        let link = ui::row_link((t.task.version)(own.version), href(Some(own.version), page.cursor.as_deref()), own.author.clone());
-        let current = (own.version == chosen).then_some("true");
-        view! { <li aria-current=current>{ui::block("grow", link)}{ui::time(&own.created.fixed_offset())}</li> }.into_any()
+    let items = versions.items.iter().map(|definition| {
+        let link = ui::row_link((t.task.version)(definition.version), href(Some(definition.version), page.cursor.as_deref()), definition.author.clone());
+        let current = (definition.version == chosen).then_some("true");
+        view! { <li aria-current=current>{ui::block("grow", link)}{ui::time(&definition.created.fixed_offset())}</li> }.into_any()
     });
     let pager =
         ui::onward(t, page.cursor.is_none(), versions.next.as_deref(), |cursor| href(None, cursor));

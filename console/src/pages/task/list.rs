@@ -32,7 +32,7 @@ pub async fn show(
         [t.terms.task, t.task.week, t.task.next, t.instance.source, t.instance.owner, ""];
     let body = match found.rows.is_empty() {
         true => ui::blank(t.task.none, t.task.none_hint, ()),
-        false => ui::table(&headings, found.rows.iter().map(|own| row(t, own)).collect()),
+        false => ui::table(&headings, found.rows.iter().map(|task| row(t, task)).collect()),
     };
     let pager = ui::pager(t, (scope.page, ROWS), found.total, |page| scope.on_page(page));
     let controls = (scope.search(t, ()), scope.trouble_choice(t));

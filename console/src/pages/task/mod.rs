@@ -44,7 +44,7 @@ pub async fn show(
     let lineage = service.task_lineage(caller, path.task()?).await?;
     let page = PageRequest { cursor: choice.older, limit: Some(VERSION_ROWS) };
     let versions = service.versions(caller, &task.address, &page).await?;
-    let chosen = choice.version.or(versions.items.first().map(|own| own.version)).unwrap_or(1);
+    let chosen = choice.version.or(versions.items.first().map(|latest| latest.version)).unwrap_or(1);
     let shown = service.version(caller, &task.address, chosen).await?;
     let diff = match chosen {
         1 => None,
@@ -110,7 +110,7 @@ fn facts(t: &Catalog, task: &TaskDetail) -> AnyView {
     let secs = |secs: u32| (t.terms.elapsed)(chrono::TimeDelta::seconds(secs.into()));
     let mode = Some(spec.cross_cycle).filter(|&mode| mode != CrossCycle::None);
     ui::facts(vec![
-        (words.source, task.row.source.as_ref().map(|own| ui::link(own, paths::source(own)))),
+        (words.source, task.row.source.as_ref().map(|source| ui::link(source, paths::source(source)))),
         (words.owner, text(task.row.owner.clone())),
         (t.task.zone, text(Some(spec.zone.name().into()))),
         (words.priority, text(Some(spec.priority.to_string()))),

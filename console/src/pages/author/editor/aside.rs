@@ -23,15 +23,15 @@ impl Editor<'_> {
             (has_windows && (is_last || step == StepId::Definition)).then(|| self.windows());
         let slots = (is_last || step == StepId::Schedule).then(|| self.slots());
         let date = (is_last || windows.is_some()).then(|| {
-            let date = self.date().map(|own| own.to_string()).unwrap_or_default();
+            let date = self.date().map(|date| date.to_string()).unwrap_or_default();
             let fields = (
                 field(t.terms.bizdate, "date").input("date", &date),
                 act(t.author.show, "", "go", "stay"),
             );
             ui::panel("date", ui::block("starter", fields))
         });
-        let columns = known.tables.iter().find_map(|(alias, own)| match (own, self.shape) {
-            (_, Shape::Table | Shape::Zipper) => Some(sample::columns(t, own)),
+        let columns = known.tables.iter().find_map(|(alias, sample)| match (sample, self.shape) {
+            (_, Shape::Table | Shape::Zipper) => Some(sample::columns(t, sample)),
             (Err(error), _) => Some(ui::card(
                 "unread",
                 (t.author.no_columns)(alias),
@@ -89,13 +89,13 @@ impl Editor<'_> {
         let (t, words, project) =
             (self.visit.t, &self.visit.t.author, self.address.project.as_str());
         let mut carried = vec![("back", self.href(StepId::Tables))];
-        carried.extend(self.document.get("source").map(|own| ("source", text(own))));
+        carried.extend(self.document.get("source").map(|source| ("source", text(source))));
         let mut tables: Vec<_> = self.workspace.of_kind(Kind::Tables).collect();
-        tables.sort_by_key(|(_, own)| own.draft.is_none());
-        let rows = tables.iter().take(ROWS).map(|(name, own)| {
+        tables.sort_by_key(|(_, edited)| edited.draft.is_none());
+        let rows = tables.iter().take(ROWS).map(|(name, edited)| {
             let href = paths::with_query(&paths::editor(project, Kind::Tables, name), carried.clone());
-            let about = format!("{} · {}", text(&own.document()["name"]), self.table_kind(own.document()));
-            let draft = own.draft.as_ref().map(|_| ui::tag(words.draft));
+            let about = format!("{} · {}", text(&edited.document()["name"]), self.table_kind(edited.document()));
+            let draft = edited.draft.as_ref().map(|_| ui::tag(words.draft));
             view! { <li>{ui::block("grow", (act(name.to_string(), "link", "go", href), ui::small(about)))}{draft}</li> }.into_any()
         });
         let browse = act(
@@ -116,7 +116,7 @@ impl Editor<'_> {
     pub(super) fn table_kind(&self, table: &serde_json::Value) -> &'static str {
         let kind = text(&table["kind"]).to_lowercase();
         let position =
-            ["plain", "incremental", "full", "zipper"].iter().position(|own| *own == kind);
+            ["plain", "incremental", "full", "zipper"].iter().position(|known| *known == kind);
         self.visit.t.author.table_kinds[position.unwrap_or(0)]
     }
 }

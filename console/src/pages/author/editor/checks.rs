@@ -36,8 +36,8 @@ impl Editor<'_> {
             }
         }
         for problem in problems {
-            let inside = owner(&problem.path).filter(|own| (own.0, own.1) == (id.0, &id.1));
-            let place = inside.and_then(|own| locate(&self.steps, &self.document, own.2));
+            let inside = owner(&problem.path).filter(|owner| (owner.0, owner.1) == (id.0, &id.1));
+            let place = inside.and_then(|(_, _, path)| locate(&self.steps, &self.document, path));
             self.findings.push(Finding { is_own: inside.is_some(), place, problem });
         }
         Ok(())
@@ -51,7 +51,7 @@ impl Editor<'_> {
     }
 
     pub(super) fn has_problems_on(&self, step: usize) -> bool {
-        self.findings.iter().any(|own| own.place.as_ref().is_some_and(|place| place.step == step))
+        self.findings.iter().any(|finding| finding.place.as_ref().is_some_and(|place| place.step == step))
     }
 
     fn message(&self, finding: &Finding) -> String {
@@ -65,8 +65,8 @@ impl Editor<'_> {
     pub(super) fn marks(&self) -> BTreeMap<String, Vec<String>> {
         let mut marks: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for finding in &self.findings {
-            let is_shown = |own: &&Located| {
-                own.step == self.position && (self.is_checked() || !own.is_missing)
+            let is_shown = |located: &&Located| {
+                located.step == self.position && (self.is_checked() || !located.is_missing)
             };
             if let Some(place) = finding.place.as_ref().filter(is_shown) {
                 marks.entry(place.control.clone()).or_default().push(self.message(finding));
@@ -87,7 +87,7 @@ impl Editor<'_> {
             None if finding.is_own => row(self.message(finding)),
             None => problem_row(t, &self.address.project, &finding.problem),
         };
-        let is_held_up = self.outline.is_none() && self.findings.iter().any(|own| !own.is_own);
+        let is_held_up = self.outline.is_none() && self.findings.iter().any(|finding| !finding.is_own);
         let held_up = is_held_up.then(|| ui::footer(words.others_first));
         ui::card(
             "checks",

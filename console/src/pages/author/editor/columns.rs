@@ -12,13 +12,13 @@ impl Editor<'_> {
         let aliases = self.aliases();
         for (path, written) in self.step().column_texts(&self.document) {
             for (alias, column) in self.columns_in(&written, &aliases[0].0) {
-                let is_named = |own: &str| own.eq_ignore_ascii_case(&alias);
-                let table = aliases.iter().find(|own| is_named(&own.0)).map(|own| &own.1);
+                let is_named = |name: &str| name.eq_ignore_ascii_case(&alias);
+                let table = aliases.iter().find(|(name, _)| is_named(&name)).map(|(_, table)| &table);
                 // Only some columns of a zipper that Rota builds are known.
-                let table = table.filter(|own| {
-                    self.workspace.document(Kind::Tables, own).get("build").is_none()
+                let table = table.filter(|table| {
+                    self.workspace.document(Kind::Tables, table).get("build").is_none()
                 });
-                let sample = known.tables.iter().find(|own| is_named(&own.0));
+                let sample = known.tables.iter().find(|(name, _)| is_named(&name));
                 if let (Some(table), Some((_, Ok(sample)))) = (table, sample)
                     && lacks(sample, &column)
                 {
@@ -37,7 +37,7 @@ impl Editor<'_> {
             return vec![(first_alias.into(), written.into())];
         }
         let Ok(fragment) = Fragment::parse(written) else { return Vec::new() };
-        let columns = fragment.references().filter_map(|own| match own.0.as_slice() {
+        let columns = fragment.references().filter_map(|reference| match reference.0.as_slice() {
             [column] => Some((first_alias.into(), column.to_string())),
             [alias, column, ..] => Some((alias.to_string(), column.to_string())),
             [] => None,
@@ -49,5 +49,5 @@ impl Editor<'_> {
 /// Most engines ignore case.
 fn lacks(sample: &Sample, column: &str) -> bool {
     let bare = |name: &str| name.trim_matches(['"', '`']).to_lowercase();
-    !sample.columns.is_empty() && sample.columns.iter().all(|own| bare(&own.name) != bare(column))
+    !sample.columns.is_empty() && sample.columns.iter().all(|known| bare(&known.name) != bare(column))
 }

@@ -43,11 +43,11 @@ impl Editor<'_> {
             let via: Vec<String> = items(&join["via"]).iter().map(text).collect();
             let names = via
                 .iter()
-                .flat_map(|own| own.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)));
-            let heads: Vec<&str> = names.filter_map(|own| Some(own.split_once('.')?.0)).collect();
-            let is_named = |own: &usize| {
-                *own != position
-                    && heads.iter().any(|head| head.eq_ignore_ascii_case(&aliases[*own].0))
+                .flat_map(|expression| expression.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)));
+            let heads: Vec<&str> = names.filter_map(|name| Some(name.split_once('.')?.0)).collect();
+            let is_named = |other: &usize| {
+                *other != position
+                    && heads.iter().any(|head| head.eq_ignore_ascii_case(&aliases[*other].0))
             };
             let mut parents: Vec<usize> =
                 (0..aliases.len().min(MAX_TABLES)).filter(is_named).collect();
@@ -56,7 +56,7 @@ impl Editor<'_> {
             let keys = items(&table["key"]).iter().map(text).chain(std::iter::repeat("?".into()));
             let on: Vec<String> =
                 keys.zip(&via).map(|(key, via)| format!("{key} = {via}")).collect();
-            let kind = ["left", "inner", "right"].iter().position(|own| join["type"] == *own);
+            let kind = ["left", "inner", "right"].iter().position(|kind| join["type"] == *kind);
             let title = format!("{alias} · {}", words.join_types[kind.unwrap_or(0)]);
             Node { lines: [title, about, on.join(", ")], parents, depth: 1 }
         };
@@ -64,7 +64,7 @@ impl Editor<'_> {
         // As many rounds as there are tables settle any depth, and end a circle too.
         for _ in 0..nodes.len() {
             for position in 1..nodes.len() {
-                let deepest = nodes[position].parents.iter().map(|&own| nodes[own].depth).max();
+                let deepest = nodes[position].parents.iter().map(|&parent| nodes[parent].depth).max();
                 nodes[position].depth = (deepest.unwrap_or(0) + 1).min(nodes.len() - 1);
             }
         }
@@ -74,9 +74,9 @@ impl Editor<'_> {
     pub(super) fn diagram(&self) -> AnyView {
         let nodes = self.nodes();
         let count = |depth: usize, upto: usize| {
-            nodes[..upto].iter().filter(|own| own.depth == depth).count()
+            nodes[..upto].iter().filter(|node| node.depth == depth).count()
         };
-        let tallest = nodes.iter().map(|own| count(own.depth, nodes.len())).max().unwrap_or(1);
+        let tallest = nodes.iter().map(|node| count(node.depth, nodes.len())).max().unwrap_or(1);
         let corner = |position: usize| {
             let (depth, step) = (nodes[position].depth, HEIGHT + GAP.1);
             let above =
@@ -106,7 +106,7 @@ impl Editor<'_> {
             let rect = view! { <rect x=x.to_string() y=y.to_string() width=WIDTH.to_string() height=HEIGHT.to_string() rx="8"/> };
             view! { <g class=class>{rect.into_any()}{lines.collect_view()}</g> }.into_any()
         });
-        let deepest = nodes.iter().map(|own| own.depth).max().unwrap_or(0);
+        let deepest = nodes.iter().map(|node| node.depth).max().unwrap_or(0);
         let (width, height) = (
             2 * MARGIN + WIDTH + deepest * (WIDTH + GAP.0),
             2 * MARGIN + tallest * (HEIGHT + GAP.1) - GAP.1,

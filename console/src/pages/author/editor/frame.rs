@@ -19,7 +19,7 @@ impl Editor<'_> {
             view! { <button class="unseen" name="go" value="stay" tabindex="-1" aria-hidden="true"></button> }.into_any(),
             ui::csrf_field(&self.visit.session),
             form::hidden("shown", self.edited.document().to_string()),
-            self.edited.published.as_ref().map(|own| form::hidden("version", own.version.to_string())),
+            self.edited.published.as_ref().map(|published| form::hidden("version", published.version.to_string())),
         );
         let columns = ui::block("columns", (ui::block("", main), ui::block("", aside)));
         let body = (hidden, self.step_list(), columns, self.buttons());
@@ -43,7 +43,7 @@ impl Editor<'_> {
             (self.shape != Shape::Settings).then(|| ui::tag((words.shape)(self.shape))),
             draft.map(|_| ui::tag(words.draft)),
             published
-                .map(|own| ui::soft(format!("{} · {}", (t.task.version)(own.version), own.author))),
+                .map(|published| ui::soft(format!("{} · {}", (t.task.version)(published.version), published.author))),
         );
         let buttons = (
             (published.filter(|_| self.shape != Shape::Settings))
@@ -76,7 +76,7 @@ impl Editor<'_> {
     }
 
     fn kept_in_files(&self) -> Option<AnyView> {
-        let published = self.edited.published.as_ref().filter(|own| own.origin == Origin::Files)?;
+        let published = self.edited.published.as_ref().filter(|published| published.origin == Origin::Files)?;
         Some(ui::block("notice stale", (self.visit.t.author.from_files)(&published.author)))
     }
 
@@ -116,7 +116,7 @@ impl Editor<'_> {
         let previous = self
             .position
             .checked_sub(1)
-            .map(|own| act(words.previous, "", "go", self.href(self.steps[own].id)));
+            .map(|previous| act(words.previous, "", "go", self.href(self.steps[previous].id)));
         let status = view! { <span id="saving" class="soft" role="status"></span> }.into_any();
         ui::block(
             "confirm row",

@@ -79,7 +79,7 @@ pub async fn show(
     };
     editor.check().await?;
     let asked = editor.steps.iter().position(|step| step.id.to_string() == query.get("step"));
-    let troubled = editor.findings.iter().filter_map(|own| Some(own.place.as_ref()?.step)).min();
+    let troubled = editor.findings.iter().filter_map(|finding| Some(finding.place.as_ref()?.step)).min();
     editor.position = asked.or(troubled.filter(|_| editor.is_checked())).unwrap_or(0);
     let known = editor.known().await?;
     editor.check_columns(&known);
@@ -134,7 +134,7 @@ impl Editor<'_> {
                 .step()
                 .offers()
                 .into_iter()
-                .map(|own| (own, self.offer(own, known)))
+                .map(|offer| (offer, self.offer(offer, known)))
                 .collect(),
             problems: self.marks(),
         };

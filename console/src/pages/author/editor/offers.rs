@@ -30,11 +30,11 @@ impl Editor<'_> {
     pub(super) async fn known(&self) -> Result<Known> {
         let project = &self.address.project;
         let sources = sources(self.app, self.visit, project).await?;
-        let (own, usual) = (
+        let (written, usual) = (
             text(&self.document["source"]),
             text(&self.workspace.settings()["defaults"]["source"]),
         );
-        let source = chosen_source(project, &sources, &[&own, self.query.get("source"), &usual]);
+        let source = chosen_source(project, &sources, &[&written, self.query.get("source"), &usual]);
         let is_wanted = self.step().offers().contains(&Offer::Columns) && !self.is_quiet();
         let Some(source) = source.filter(|_| is_wanted) else {
             return Ok(Known { sources, tables: Vec::new() });
@@ -91,7 +91,7 @@ impl Editor<'_> {
             Offer::Sources => known
                 .sources
                 .iter()
-                .map(|own| (short_source(&own.name).into(), own.engine.to_string()))
+                .map(|source| (short_source(&source.name).into(), source.engine.to_string()))
                 .collect(),
             Offer::Tables => self.others(Kind::Tables, |_| true),
             Offer::Models => self.others(Kind::Models, |_| true),
@@ -110,7 +110,7 @@ impl Editor<'_> {
             Offer::Shifts => worded(&SHIFTS, &w.shifts),
             Offer::Zones => chrono_tz::TZ_VARIANTS
                 .iter()
-                .map(|own| (own.name().into(), String::new()))
+                .map(|zone| (zone.name().into(), String::new()))
                 .collect(),
         };
         offered.truncate(MAX_OFFERED);
@@ -122,8 +122,8 @@ impl Editor<'_> {
         let all = self
             .workspace
             .of_kind(kind)
-            .filter(|(name, own)| is_other(name) && is_wanted(Shape::of(kind, own.document())));
-        all.map(|(name, own)| (name.into(), text(&own.document()["title"]))).collect()
+            .filter(|(name, edited)| is_other(name) && is_wanted(Shape::of(kind, edited.document())));
+        all.map(|(name, edited)| (name.into(), text(&edited.document()["title"]))).collect()
     }
 
     /// Those of the model that an indicator rests on.
@@ -148,8 +148,8 @@ fn columns(alias: &str, sample: Option<&Sample>) -> Vec<(String, String)> {
         _ if alias.contains(['-', '.']) => format!("\"{}\".", alias.to_ascii_lowercase()),
         _ => format!("{alias}."),
     };
-    let columns = sample.into_iter().flat_map(|own| &own.columns);
-    columns.map(|own| (format!("{lead}{}", own.name), own.data_type.clone())).collect()
+    let columns = sample.into_iter().flat_map(|sample| &sample.columns);
+    columns.map(|column| (format!("{lead}{}", column.name), column.data_type.clone())).collect()
 }
 
 /// A zipper that Rota builds has no table before its first run.

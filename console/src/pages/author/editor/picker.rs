@@ -78,7 +78,7 @@ impl Editor<'_> {
         let listed: Vec<String> =
             items(&self.document[key]).iter().map(|edge| text(&edge["task"])).collect();
         let derived =
-            derived.iter().map(|task| self.written(task)).filter(|own| !listed.contains(own));
+            derived.iter().map(|task| self.written(task)).filter(|task| !listed.contains(task));
         let mut rows: Vec<AnyView> =
             derived.map(|task| row((task, ui::small(words.derived_edge)))).collect();
         rows.extend(from_sql.iter().map(|SqlEdge { upstream, table, matching }| {
@@ -98,13 +98,13 @@ impl Editor<'_> {
     }
 
     pub(super) async fn picker(&self) -> Result<AnyView> {
-        let (t, words, own) = (self.visit.t, &self.visit.t.author, &self.address.project);
+        let (t, words, project) = (self.visit.t, &self.visit.t.author, &self.address.project);
         let mut tasks =
             self.app.service.upstream_choices(self.visit.caller(), self.address).await?;
         let drafts = self
             .workspace
             .of_kind(Kind::Tasks)
-            .filter(|(name, own)| own.published.is_none() && *name != self.address.name);
+            .filter(|(name, edited)| edited.published.is_none() && *name != self.address.name);
         tasks.extend(drafts.filter_map(|(name, _)| format!("{own}/{name}").parse().ok()));
 
         // Each list is of what lies in the choice before it.
@@ -112,14 +112,14 @@ impl Editor<'_> {
             let part_of =
                 |task: &TaskName| task.as_str().split('/').nth(part).unwrap_or_default().to_owned();
             let names: BTreeSet<String> = tasks.iter().map(part_of).collect();
-            let chosen = [self.query.get(name), usual].into_iter().find(|own| names.contains(*own));
+            let chosen = [self.query.get(name), usual].into_iter().find(|choice| names.contains(*choice));
             let chosen =
                 chosen.or(names.first().map(String::as_str)).unwrap_or_default().to_owned();
             tasks.retain(|task| part_of(task) == chosen);
-            select(name, names.into_iter().map(|own| (own.clone(), own)).collect(), &chosen, false)
+            select(name, names.into_iter().map(|choice| (choice.clone(), choice)).collect(), &chosen, false)
         };
         let (tenants, projects) =
-            (level(0, "pick.tenant", own.tenant()), level(1, "pick.project", own.short()));
+            (level(0, "pick.tenant", project.tenant()), level(1, "pick.project", project.short()));
         if tasks.is_empty() {
             return Ok(ui::card(
                 "picker",

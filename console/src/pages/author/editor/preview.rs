@@ -17,13 +17,13 @@ impl Editor<'_> {
             return ui::card("sql", words.sql, (), ui::list(Vec::new(), words.after_problems));
         };
         let sql = match service.rehearse(self.visit.caller(), outline, date).await {
-            Ok(own) if own.statements.is_empty() => {
+            Ok(rehearsal) if rehearsal.statements.is_empty() => {
                 ui::card("sql", words.sql, (), ui::list(Vec::new(), words.no_sql))
             }
-            Ok(own) => {
-                let script = ui::block("statement", ui::pre("", own.statements.join(";\n\n")));
-                let date = ui::soft((t.task.for_date)(own.bizdate));
-                (ui::card("sql", words.sql, date, script), effects(t, &own.effects)).into_any()
+            Ok(rehearsal) => {
+                let script = ui::block("statement", ui::pre("", rehearsal.statements.join(";\n\n")));
+                let date = ui::soft((t.task.for_date)(rehearsal.bizdate));
+                (ui::card("sql", words.sql, date, script), effects(t, &rehearsal.effects)).into_any()
             }
             Err(error) => ui::card(
                 "sql",

@@ -27,11 +27,11 @@ pub async fn save(
         typed.get("shown").parse().map_err(|error| Error::invalid("shown", error))?;
     let steps = Shape::of(address.kind, &shown).steps(visit.t);
     let step =
-        steps.iter().find(|own| own.id.to_string() == query.get("step")).ok_or(Problem::NoPage)?;
+        steps.iter().find(|step| step.id.to_string() == query.get("step")).ok_or(Problem::NoPage)?;
 
     // A new draft begins from what the page had, so that a publication since then is noticed.
     let (base, mut document) =
-        match workspace.get(address.kind, &address.name).and_then(|own| own.draft.clone()) {
+        match workspace.get(address.kind, &address.name).and_then(|edited| edited.draft.clone()) {
             Some(mut draft) => {
                 step.merge_into(&mut draft.document, &typed, &shown);
                 (draft.base, draft.document)
@@ -55,7 +55,7 @@ pub async fn save(
 
     let mut pairs = vec![("step", step.id.to_string())];
     pairs.extend(query.kept(&CARRIED));
-    pairs.retain(|own| own.0 != "date" || typed.sent("date").is_none());
+    pairs.retain(|pair| pair.0 != "date" || typed.sent("date").is_none());
     pairs.extend(typed.kept(&["date", "pick.tenant", "pick.project"]));
     match go {
         _ if go.starts_with('/') => return Ok(Redirect::to(paths::local(go))),
