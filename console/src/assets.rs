@@ -23,7 +23,7 @@ const STYLE: &str = concat!(
     include_str!("../assets/tables.css"),
 );
 
-/// One module, so that a page needs one request for it.
+/// The scripts are joined into one module, so that a page needs only one request for them.
 const SCRIPT: &str = concat!(
     include_str!("../assets/live.js"),
     include_str!("../assets/keys.js"),
@@ -32,7 +32,7 @@ const SCRIPT: &str = concat!(
     include_str!("../assets/graph.js"),
 );
 
-/// Name, media type and text.
+/// Each file has a name, a media type and its text.
 const FILES: [(&str, &str, &str); 3] = [
     ("console.css", "text/css; charset=utf-8", STYLE),
     ("console.js", "text/javascript; charset=utf-8", SCRIPT),
@@ -45,7 +45,7 @@ static VERSION: LazyLock<u64> = LazyLock::new(|| {
     hasher.finish()
 });
 
-/// It changes with the files' text, so browsers may keep them for good.
+/// The address changes with the files' text, so browsers may keep them for good.
 pub fn url(file: &str) -> String {
     format!("/assets/{file}?v={:x}", *VERSION)
 }

@@ -11,16 +11,17 @@ use axum::response::Redirect;
 use axum_extra::extract::CookieJar;
 use serde::Deserialize;
 
+use crate::app::App;
 use crate::catalog::{CATALOGS, Catalog};
+use crate::paths;
 use crate::problem::{Problem, Result};
-use crate::{App, paths};
 
 const COOKIE: &str = "rota_language";
 
-/// The catalog for a request.
-pub struct Words(pub &'static Catalog);
+/// Extracts the catalog that a request should be answered in.
+pub struct Language(pub &'static Catalog);
 
-impl<S: Sync> FromRequestParts<S> for Words {
+impl<S: Sync> FromRequestParts<S> for Language {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> std::result::Result<Self, Infallible> {
@@ -31,7 +32,8 @@ impl<S: Sync> FromRequestParts<S> for Words {
     }
 }
 
-/// By the tag's first part alone, since a reader of `zh-TW` is better served by `zh-CN` than by `en`.
+/// Only a tag's first part is compared, since a reader of `zh-TW` is better served by `zh-CN` than
+/// by `en`.
 fn catalog(tag: &str) -> Option<&'static Catalog> {
     let primary = |tag: &str| tag.split('-').next().map(str::to_ascii_lowercase);
     CATALOGS.into_iter().find(|catalog| primary(catalog.language) == primary(tag))
@@ -42,7 +44,9 @@ fn preferred(header: &str) -> Option<&'static Catalog> {
     let ranges = header.split(',').flat_map(accept_language::parse_with_quality);
     let known = ranges.filter_map(|(tag, weight)| Some((catalog(&tag)?, weight)));
     let wanted = known.filter(|&(_, weight)| weight > 0.0);
-    wanted.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(catalog, _)| catalog)
+    wanted
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
+        .map(|(catalog, _)| catalog)
 }
 
 #[derive(Deserialize)]
@@ -52,7 +56,7 @@ pub struct Choice {
     from_page: String,
 }
 
-/// It needs no session, so that the sign-in page has the switch too.
+/// Switching needs no session, so that the sign-in page can offer it too.
 pub async fn switch(
     State(app): State<App>,
     headers: HeaderMap,

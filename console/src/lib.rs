@@ -2,12 +2,15 @@
 //!
 //! A page asks the service, takes its words from the catalog, and is put in the frame.
 
+mod app;
 mod assets;
 mod catalog;
+mod error_page;
 mod guard;
 mod language;
 mod live;
 mod pages;
+mod params;
 mod paths;
 mod problem;
 mod routes;
@@ -22,26 +25,13 @@ use axum::middleware::{from_fn, from_fn_with_state, map_response};
 use rota_service::{Secret, Service};
 pub use routes::routes;
 
+use crate::app::App;
+pub use crate::app::Options;
 use crate::problem::Problem;
 
 const MAX_BODY_BYTES: usize = 64 << 10;
 
-pub struct Options {
-    /// The listener speaks TLS.
-    pub tls: bool,
-    /// A token that [`sign_in_link`] may carry. Only the demo has one.
-    pub link_token: Option<Secret>,
-}
-
-#[derive(Clone)]
-struct App {
-    service: Service,
-    options: Arc<Options>,
-    /// Actions take turns, so that a form sent twice finds what its first copy did.
-    acting: Arc<tokio::sync::Mutex<()>>,
-}
-
-/// The path and query of a link that signs in with [`Options::link_token`].
+/// Returns the path and query of a link that signs in with [`Options::link_token`].
 pub fn sign_in_link(token: &Secret) -> String {
     paths::with_query("/sign-in/link", [("token", token.expose())])
 }
@@ -53,7 +43,7 @@ pub fn router(service: Service, options: Options) -> Router {
         .fallback(async || Problem::NoPage)
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(from_fn(guard::refuse_other_sites))
-        .layer(from_fn_with_state(app.clone(), problem::show))
+        .layer(from_fn_with_state(app.clone(), error_page::show))
         .layer(map_response(guard::add_headers))
         .with_state(app)
 }

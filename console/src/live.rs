@@ -10,8 +10,7 @@ use axum::response::sse::{Event, Sse};
 use futures_util::stream;
 use tokio::time::{sleep, timeout};
 
-use crate::App;
-use crate::visit::session_cookie;
+use crate::app::{App, session_cookie};
 
 /// A busy scheduler commits thousands of times a second.
 const AT_MOST_EVERY: Duration = Duration::from_millis(300);

@@ -110,7 +110,7 @@ pub fn source(name: &str) -> String {
     under(SOURCES, name)
 }
 
-/// A backfill's or another action's progress.
+/// Returns the address that shows the progress of a backfill or another action.
 pub fn action(id: i64) -> String {
     format!("/actions/{id}")
 }
@@ -123,8 +123,8 @@ pub fn with_query<'a, V: AsRef<str>>(
     if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
 }
 
-/// `next` if it stays on this host, or else the overview. Browsers read `\` as `/`, and drop tabs
-/// and line ends.
+/// Returns `next` if it stays on this host, or else the overview. Browsers read `\` as `/`, and
+/// drop tabs and line ends.
 pub fn local(next: &str) -> &str {
     let is_plain = next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
     if is_plain && next.starts_with('/') && !next.starts_with("//") { next } else { OVERVIEW }

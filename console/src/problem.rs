@@ -1,17 +1,8 @@
-//! Why a request failed, and the page that says so.
+//! Why a request failed.
 
-use axum::extract::{Request, State};
 use axum::http::StatusCode;
-use axum::http::header::{ALLOW, CONTENT_TYPE};
-use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use leptos::prelude::*;
 use rota_service::Error;
-
-use crate::language::Words;
-use crate::ui::Page;
-use crate::visit::{Visit, address, session_cookie};
-use crate::{App, paths};
 
 pub type Result<T> = std::result::Result<T, Problem>;
 
@@ -19,9 +10,9 @@ pub type Result<T> = std::result::Result<T, Problem>;
 pub enum Problem {
     NoPage,
     OtherSite,
-    /// A form without its session's `csrf`.
+    /// A form came without its session's `csrf`.
     OldForm,
-    /// With the service's own words, if it was the service that refused.
+    /// The text is the service's own, if it was the service that refused.
     Refused(StatusCode, Option<String>),
 }
 
@@ -53,49 +44,9 @@ impl From<Error> for Problem {
     }
 }
 
-/// [`show`] makes the page, since it knows the visitor and their language.
+/// `error_page::show` makes the page, since it knows the visitor and their language.
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         (self.status(), axum::Extension(self)).into_response()
     }
-}
-
-/// Makes a page of each failure that is not one yet, axum's own refusals included.
-pub async fn show(
-    State(app): State<App>,
-    Words(t): Words,
-    request: Request,
-    next: Next,
-) -> Response {
-    let cookie = session_cookie(request.headers());
-    let address = address(request.method(), request.uri());
-    let mut response = next.run(request).await;
-    let (status, kind) = (response.status(), response.headers().get(CONTENT_TYPE));
-    if status.as_u16() < 400 || kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/html")) {
-        return response;
-    }
-    let problem = response.extensions_mut().remove().unwrap_or(Problem::Refused(status, None));
-    let (title, advice) = (t.frame.problem)(&problem);
-    let detail = if let Problem::Refused(_, detail) = problem { detail } else { None };
-    let detail =
-        detail.map(|text| text.lines().map(t.frame.refusal).collect::<Vec<_>>().join("\n"));
-    let body = view! {
-        <section class="blank">
-            <p class="status">{status.as_u16()}</p>
-            <h1>{title}</h1>
-            {detail.map(|text| view! { <p class="detail">{text}</p> })}
-            <p>{advice}</p>
-            <a class="button" href=paths::OVERVIEW>{t.frame.to_overview}</a>
-        </section>
-    };
-    let session = app.session(cookie).await.ok().flatten();
-    let page = match session {
-        Some(session) => {
-            Page::new(title, body).show(&Visit { t, session, pause: app.service.pause(), address })
-        }
-        None => Page::new(title, body).render(t, None, paths::SIGN_IN),
-    };
-    let mut page = (status, page).into_response();
-    page.headers_mut().extend(response.headers_mut().remove(ALLOW).map(|value| (ALLOW, value)));
-    page
 }

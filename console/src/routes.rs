@@ -6,13 +6,14 @@ use axum::handler::Handler;
 use axum::http::Method;
 use axum::routing::{MethodFilter, MethodRouter, on};
 
+use crate::app::App;
 use crate::pages::author::{browse, editor, project, projects, publish, unpublish};
 use crate::pages::setup::{audit, channels, source, sources, tokens, users};
 use crate::pages::{
     action, backfills, dispatch, explore, graph, grid, indicators, instance, instances, overview,
     sign_in, tables, task, timeline,
 };
-use crate::{App, assets, language, live, paths};
+use crate::{assets, language, live, paths};
 
 type Route = (Method, &'static str, MethodRouter<App>);
 
@@ -97,7 +98,7 @@ fn route<T: 'static>(method: Method, path: &'static str, handler: impl Handler<T
     (method, path, on(filter, handler))
 }
 
-/// The method and the path of each route.
+/// Returns the method and the path of each route.
 pub fn routes() -> Vec<(Method, &'static str)> {
     table().into_iter().map(|(method, path, _)| (method, path)).collect()
 }

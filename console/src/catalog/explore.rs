@@ -5,7 +5,7 @@ use rota_service::explore::{Basis, DateGrain, Refusal, Status};
 use rota_service::{FreshnessState, IndicatorKind, Kind, Meaning};
 
 use super::Text;
-use crate::pages::explore::{Chart, Test};
+use crate::params::{Chart, Condition};
 
 pub struct Indicators {
     pub group: Text,
@@ -19,7 +19,7 @@ pub struct Indicators {
     pub kind_name: fn(IndicatorKind) -> Text,
     pub section_name: fn(Kind) -> Text,
     pub definition: Text,
-    /// One sentence.
+    /// Words what an indicator means, in one sentence.
     pub define: fn(&Meaning, by: &[String]) -> String,
     pub freshness: Text,
     pub freshness_name: fn(FreshnessState) -> Text,
@@ -53,7 +53,7 @@ pub struct Explorer {
     pub dimension: Text,
     pub condition: Text,
     pub value: Text,
-    pub test: fn(Test) -> Text,
+    pub test: fn(Condition) -> Text,
     pub no_filter: Text,
     pub only_this: Text,
     pub time: Text,

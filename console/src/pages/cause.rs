@@ -4,22 +4,31 @@ use leptos::prelude::*;
 use rota_core::NeedKind;
 use rota_service::{AttemptOutcome, Cause, InstanceRef, Link, Remedy, RootCause};
 
-use super::action::{Action, Target};
+use super::action::Target;
 use super::script;
 use crate::catalog::Catalog;
+use crate::params::Action;
 use crate::paths;
-use crate::ui::{self, Mark, format};
+use crate::ui::{
+    Block, LinkButton, Mark, Preformatted, RowLink, Small, Soft, StateBadge, Tag, format,
+};
 
-/// Its name, as a link if the visitor may open it.
+/// Shows an instance's name, as a link if the visitor may open it.
 pub fn name(t: &Catalog, instance: &InstanceRef) -> AnyView {
     let (project, short) = format::split_name(&instance.task);
     let about = format!("{project} · {}", instance.bizdate);
     match instance.visible {
-        true => ui::row_link(short, paths::instance(&instance.task, &instance.scheduled), about),
-        false => {
-            view! { <b>{short}" "{ui::tag(t.instance.hidden)}</b>{ui::small(project.to_owned())} }
-                .into_any()
+        true => view! {
+            <RowLink text=short href=paths::instance(&instance.task, &instance.scheduled)>
+                {about}
+            </RowLink>
         }
+        .into_any(),
+        false => view! {
+            <b>{short}" "<Tag text=t.instance.hidden/></b>
+            <Small>{project.to_owned()}</Small>
+        }
+        .into_any(),
     }
 }
 
@@ -29,23 +38,33 @@ pub fn chain(t: &Catalog, links: &[Link]) -> AnyView {
             .then(|| view! { <li class="soft">{(t.terms.more)(link.skipped)}</li> }.into_any());
         let tag = match link.kind {
             NeedKind::Upstream => None,
-            NeedKind::Own | NeedKind::Downstream => Some(ui::tag(t.instance.cross_cycle)),
-            NeedKind::Turn => Some(ui::tag(t.tables.turn)),
+            NeedKind::Own | NeedKind::Downstream => {
+                Some(view! { <Tag text=t.instance.cross_cycle/> }.into_any())
+            }
+            NeedKind::Turn => Some(view! { <Tag text=t.tables.turn/> }.into_any()),
         };
-        let (badge, name) =
-            (Mark::State(link.instance.state).badge(t, None), name(t, &link.instance));
-        view! { {skipped}<li>{badge}{ui::block("", name)}{tag}</li> }.into_any()
+        let (badge, name) = (
+            view! { <StateBadge t=t mark=Mark::State(link.instance.state)/> }.into_any(),
+            name(t, &link.instance),
+        );
+        view! {
+            {skipped}
+            <li>{badge}<Block>{name}</Block>{tag}</li>
+        }
+        .into_any()
     };
     view! { <ol class="chain">{links.iter().map(step).collect_view()}</ol> }.into_any()
 }
 
-/// What is wrong there, and how many instances are like it.
+/// Shows what is wrong at a root cause, and how many instances are like it.
 pub fn explanation(t: &Catalog, root: &RootCause) -> AnyView {
     let is_unknown = |outcome: &Option<_>| *outcome == Some(AttemptOutcome::Unknown);
     let (doubt, said) = match &root.cause {
         Cause::Failed { outcome, error, retry_withheld, hazard, only_copy } => {
             let doubt = is_unknown(outcome).then_some(&t.why.unknown);
-            let error = error.clone().map(|text| ui::pre("error", text));
+            let error = error
+                .clone()
+                .map(|text| view! { <Preformatted class="error" text=text/> }.into_any());
             let withheld =
                 if only_copy.is_some() { &t.why.keeps_only_copy } else { &t.why.withheld };
             let hazards = script::hazards(t, hazard.as_ref(), only_copy.as_deref());
@@ -53,24 +72,38 @@ pub fn explanation(t: &Catalog, root: &RootCause) -> AnyView {
         }
         Cause::Cancelled { outcome } => (
             is_unknown(outcome).then_some(&t.why.unknown),
-            Some(ui::block("", t.why.cancelled.title)),
+            Some(view! { <Block>{t.why.cancelled.title}</Block> }.into_any()),
         ),
         Cause::Waits { reason } => {
             let text = (t.why.reason)(reason, &root.instance.task, &root.instance.scheduled);
-            (None, Some(ui::block("reason", text)))
+            (None, Some(view! { <Block class="reason">{text}</Block> }.into_any()))
         }
         Cause::Running | Cause::Hidden => (None, None),
     };
-    let doubt = doubt.map(|notice| ui::block("soft", (ui::tag(notice.title), notice.text)));
-    let alike = (root.count > 1)
-        .then(|| ui::block("soft", (t.why.alike)(root.count, &format::dates(root.from, root.to))));
+    let doubt = doubt.map(|notice| {
+        view! {
+            <Block class="soft">
+                <Tag text=notice.title/>
+                {notice.text}
+            </Block>
+        }
+        .into_any()
+    });
+    let alike = (root.count > 1).then(|| {
+        view! {
+            <Block class="soft">
+                {(t.why.alike)(root.count, &format::dates(root.from, root.to))}
+            </Block>
+        }
+        .into_any()
+    });
     (said, doubt, alike).into_any()
 }
 
-/// Each leads to a preview, and after the action to `back`.
+/// Shows a button for each remedy. It leads to a preview, and after the action to `back`.
 pub fn remedies(t: &Catalog, root: &RootCause, back: &str) -> AnyView {
-    let button = |(place, remedy): (usize, &Remedy)| {
-        let is_primary = place == 0 && root.needs_operator;
+    let button = |(index, remedy): (usize, &Remedy)| {
+        let is_primary = index == 0 && root.needs_operator;
         match remedy {
             Remedy::Act { action, request, .. } => {
                 let (action, is_whole) =
@@ -89,21 +122,38 @@ pub fn remedies(t: &Catalog, root: &RootCause, back: &str) -> AnyView {
                 let text = task.map_or(text.to_owned(), |task| {
                     (t.why.on_task)(text, format::split_name(task).1)
                 });
-                ui::button(text, Target::of(request).back(back).href(action), is_primary)
+                view! {
+                    <LinkButton
+                        text=text
+                        href=Target::of(request).back(back).href(action)
+                        primary=is_primary
+                    />
+                }
+                .into_any()
             }
-            Remedy::Resume { backfill, .. } => ui::button(
-                t.backfills.resume,
-                format!("{}/resume", paths::action(*backfill)),
-                is_primary,
-            ),
-            Remedy::TestSource { source, .. } | Remedy::RaiseConcurrency { source, .. } => {
-                ui::button(t.why.open_source, paths::source(source), is_primary)
+            Remedy::Resume { backfill, .. } => view! {
+                <LinkButton
+                    text=t.backfills.resume
+                    href=format!("{}/resume", paths::action(*backfill))
+                    primary=is_primary
+                />
             }
-            Remedy::ResumeDispatch { .. } => {
-                ui::button(t.dispatch.review, paths::DISPATCH.into(), is_primary)
+            .into_any(),
+            Remedy::TestSource { source, .. } | Remedy::RaiseConcurrency { source, .. } => view! {
+                <LinkButton text=t.why.open_source href=paths::source(source) primary=is_primary/>
             }
-            Remedy::Ask { project } => ui::soft((t.why.ask)(project)),
+            .into_any(),
+            Remedy::ResumeDispatch { .. } => view! {
+                <LinkButton text=t.dispatch.review href=paths::DISPATCH primary=is_primary/>
+            }
+            .into_any(),
+            Remedy::Ask { project } => view! { <Soft text=(t.why.ask)(project)/> }.into_any(),
         }
     };
-    ui::block("row remedies", root.remedies.iter().enumerate().map(button).collect_view())
+    view! {
+        <Block class="row remedies">
+            {root.remedies.iter().enumerate().map(button).collect_view()}
+        </Block>
+    }
+    .into_any()
 }

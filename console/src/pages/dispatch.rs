@@ -4,37 +4,66 @@ use axum::extract::State;
 use axum::response::{Html, Redirect};
 use leptos::prelude::*;
 
+use crate::app::App;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::{self, Page, form};
+use crate::ui::{
+    About, Block, Fact, Facts, Heading, Link, Page, PostForm, Soft, Submit, Timestamp,
+};
 use crate::visit::{Submitted, Visit};
-use crate::{App, paths};
 
 pub async fn preview(State(app): State<App>, visit: Visit) -> Result<Html<String>> {
     let (t, words) = (visit.t, &visit.t.dispatch);
     let dispatch = app.service.dispatch(visit.caller()).await?;
     let body = if dispatch.paused {
-        let facts = ui::facts(vec![
-            (words.clock, Some(ui::time(&dispatch.now.fixed_offset()))),
-            (
-                words.clock_before,
-                dispatch.causes.clock_before.map(|at| ui::time(&at.fixed_offset())),
-            ),
-            (
-                words.ready,
-                Some(ui::link(
-                    dispatch.queued.to_string(),
-                    format!("{}?state=queued", paths::INSTANCES),
-                )),
-            ),
-        ]);
         let confirm = visit.caller().is_admin().then(|| {
-            form::post(&visit, "row", paths::DISPATCH.into(), form::submit(words.resume, "primary"))
+            view! {
+                <PostForm visit=&visit class="row" action=paths::DISPATCH>
+                    <Submit text=words.resume class="primary"/>
+                </PostForm>
+            }
+            .into_any()
         });
-        (ui::about(None, Some(words.meaning)), facts, confirm).into_any()
+        view! {
+            <About description=Some(words.meaning)/>
+            <Facts>
+                <Fact
+                    label=words.clock
+                    value=Some(view! { <Timestamp at=dispatch.now.fixed_offset()/> }.into_any())
+                />
+                <Fact
+                    label=words.clock_before
+                    value={dispatch
+                        .causes
+                        .clock_before
+                        .map(|at| view! { <Timestamp at=at.fixed_offset()/> }.into_any())}
+                />
+                <Fact
+                    label=words.ready
+                    value={Some(
+                        view! {
+                            <Link
+                                text=dispatch.queued.to_string()
+                                href=format!("{}?state=queued", paths::INSTANCES)
+                            />
+                        }
+                        .into_any(),
+                    )}
+                />
+            </Facts>
+            {confirm}
+        }
+        .into_any()
     } else {
-        ui::soft(words.not_paused)
+        view! { <Soft text=words.not_paused/> }.into_any()
     };
-    let body = ui::block("narrow", (ui::heading(Vec::new(), words.resume, (), ()), body));
+    let body = view! {
+        <Block class="narrow">
+            <Heading title=words.resume/>
+            {body}
+        </Block>
+    }
+    .into_any();
     Ok(Page::new(t.dispatch.resume, body).live().show(&visit))
 }
 

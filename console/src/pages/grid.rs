@@ -9,11 +9,15 @@ use rota_service::{Slots, TaskRow};
 
 use super::instances::Filter;
 use super::scope::Scope;
+use crate::app::App;
 use crate::catalog::Catalog;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::{self, Mark, Page, Section};
+use crate::ui::{
+    Block, EmptyState, Heading, Icon, Mark, Page, Pager, Panel, Section, Small, Span, StateBadge,
+    TaskLink, format,
+};
 use crate::visit::Visit;
-use crate::{App, paths};
 
 const ROWS: usize = 50;
 const DAYS: u64 = 28;
@@ -32,32 +36,57 @@ pub async fn show(
         .service
         .task_rows(visit.caller(), scope.pattern(), dates.clone(), scope.trouble, rows)
         .await?;
-    let day = |(place, &date): (usize, &NaiveDate)| {
+    let day = |(index, &date): (usize, &NaiveDate)| {
         let (href, hint) = (scope.at(paths::OVERVIEW, date), (t.terms.day)(date));
-        let above = if place == 0 || date.day() == 1 {
+        let above = if index == 0 || date.day() == 1 {
             (t.task.month)(date)
         } else {
             (t.task.weekday)(date)
         };
         let class = if date.weekday().number_from_monday() > 5 { "weekend" } else { "" };
-        view! { <th class=class><a href=href title=hint>{ui::small(above)}{date.day()}</a></th> }
-            .into_any()
+        view! {
+            <th class=class><a href=href title=hint><Small>{above}</Small>{date.day()}</a></th>
+        }
+        .into_any()
     };
-    let head = view! { <thead><tr><th>{t.terms.task}</th>{dates.iter().enumerate().map(day).collect_view()}</tr></thead> };
+    let head = view! {
+        <thead>
+            <tr><th>{t.terms.task}</th>{dates.iter().enumerate().map(day).collect_view()}</tr>
+        </thead>
+    };
     let rows = found.rows.iter().map(|task| row(t, task)).collect_view();
     let body = match found.rows.is_empty() {
-        true => ui::blank(t.task.none, t.task.none_hint, ()),
-        false => ui::block(
-            "wide-scroll",
-            view! { <table class="grid">{head.into_any()}<tbody>{rows}</tbody></table> },
-        ),
+        true => view! { <EmptyState title=t.task.none hint=t.task.none_hint/> }.into_any(),
+        false => view! {
+            <Block class="wide-scroll">
+                <table class="grid">{head.into_any()}<tbody>{rows}</tbody></table>
+            </Block>
+        }
+        .into_any(),
     };
-    let pager = ui::pager(t, (scope.page, ROWS), found.total, |page| scope.on_page(page));
-    let legend = ui::block("legend far", Mark::BY_URGENCY.map(|mark| mark.badge(t, None)));
-    let header = view! { <header>{scope.trouble_choice(t)}{legend}</header> }.into_any();
-    let range = ui::soft(ui::format::dates(dates[0], last));
-    let heading = ui::heading(Vec::new(), t.nav.grid, range, scope.controls(t, last, 7));
-    let page = Page::new(t.nav.grid, (heading, ui::panel("grid", (header, body, pager))));
+    let header = view! {
+        <header>
+            {scope.trouble_choice(t)}
+            <Block class="legend far">
+                {Mark::BY_URGENCY.map(|mark| view! { <StateBadge t=t mark=mark/> })}
+            </Block>
+        </header>
+    }
+    .into_any();
+
+    let pager = view! {
+        <Pager t=t page=scope.page size=ROWS total=found.total href={|page| scope.on_page(page)}/>
+    };
+    let controls = scope.controls(t, last, 7);
+    let content = view! {
+        <Heading title=t.nav.grid note=format::dates(dates[0], last)>{controls}</Heading>
+        <Panel id="grid">
+            {header}
+            {body}
+            {pager}
+        </Panel>
+    };
+    let page = Page::new(t.nav.grid, content);
     Ok(page.within(Section::Grid).live().show(&visit).into_response())
 }
 
@@ -69,24 +98,32 @@ pub fn dates_up_to(last: NaiveDate, days: u64) -> Vec<NaiveDate> {
 fn row(t: &Catalog, row: &TaskRow) -> AnyView {
     let cells =
         row.days.iter().map(|day| view! { <td>{cell(t, &row.name, day.as_ref())}</td> }.into_any());
-    let name = ui::task_link(&row.name, row.title.as_deref(), paths::task(&row.name));
-    view! { <tr data-id=row.name.clone()><th scope="row">{name}</th>{cells.collect_view()}</tr> }
-        .into_any()
+    view! {
+        <tr data-id=row.name.clone()>
+            <th scope="row">
+                <TaskLink task=&row.name title=row.title.as_deref() href=paths::task(&row.name)/>
+            </th>
+            {cells.collect_view()}
+        </tr>
+    }
+    .into_any()
 }
 
-/// A date's most urgent state. Tab skips it, since a page has over a thousand.
+/// Shows a date's most urgent state. Tab skips it, since a page has over a thousand.
 pub fn cell(t: &Catalog, task: &str, day: Option<&Slots>) -> AnyView {
     let Some(day) = day.filter(|day| !day.counts.states.is_empty()) else {
-        return ui::span("cell none", ());
+        return view! { <Span class="cell none"/> }.into_any();
     };
     let (mark, hint) =
         (Mark::most_urgent(&day.counts), format!("{}: {}", day.from, Mark::summary(t, day)));
     let class = format!("cell {}{}", mark.class(), if day.count > 1 { " several" } else { "" });
-    view! { <a class=class href=href(task, day) title=hint tabindex="-1">{mark.icon()}</a> }
-        .into_any()
+    view! {
+        <a class=class href=href(task, day) title=hint tabindex="-1"><Icon path=mark.path()/></a>
+    }
+    .into_any()
 }
 
-/// The instance, or the list of them.
+/// Returns the instance, or the list of them.
 pub fn href(task: &str, slots: &Slots) -> String {
     match slots.count {
         1 if !slots.counts.states.is_empty() => paths::instance(task, &slots.first),

@@ -7,25 +7,30 @@ use leptos::prelude::*;
 use rota_core::YEARS;
 use rota_service::{Select, parse_bizdate};
 
-use super::instances::{Filter, FilterError, page_number, task_field};
+use super::instances::{Filter, page_number, task_field};
+use crate::app::App;
 use crate::catalog::Catalog;
+use crate::params::FilterError;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::{self, Page, Section, form};
+use crate::ui::{
+    ArrowLink, Block, ChoiceLink, EmptyState, Errors, GetForm, Heading, Hidden, LinkButton, Page,
+    Panel, Section, Submit,
+};
 use crate::visit::Visit;
-use crate::{App, paths};
 
 #[derive(Debug, Clone)]
 pub struct Scope {
     path: &'static str,
     pub task: String,
-    /// Without one, a page follows the current business date.
+    /// Without a date, a page follows the current business date.
     pub date: Option<NaiveDate>,
     pub page: usize,
     pub trouble: bool,
 }
 
 impl Scope {
-    /// With the date to show. An `Err` is the page to show instead.
+    /// Returns the scope and the date to show. The inner `Err` is a page to show instead.
     pub async fn read(
         app: &App,
         visit: &Visit,
@@ -44,10 +49,13 @@ impl Scope {
                 None => (StatusCode::OK, no_tasks(t, &scope.task, path)),
             }
         } else {
-            (StatusCode::BAD_REQUEST, ui::errors(errors))
+            (StatusCode::BAD_REQUEST, view! { <Errors lines=errors/> }.into_any())
         };
-        let heading = ui::heading(Vec::new(), title, (), scope.search(t, ()));
-        let page = Page::new(title, (heading, body)).within(section);
+        let content = view! {
+            <Heading title=title>{scope.search(t, ())}</Heading>
+            {body}
+        };
+        let page = Page::new(title, content).within(section);
         let page = if status.is_success() { page.live() } else { page };
         Ok(Err((status, page.show(visit)).into_response()))
     }
@@ -73,7 +81,7 @@ impl Scope {
         self.filter(None).pattern()
     }
 
-    /// The same tasks in the list of instances, on one date or on all.
+    /// Returns the same tasks in the list of instances, on one date or on all.
     pub fn filter(&self, date: Option<NaiveDate>) -> Filter {
         Filter::task(&self.task).dates(date, date)
     }
@@ -104,46 +112,72 @@ impl Scope {
     }
 
     pub fn search(&self, t: &Catalog, more: impl IntoAny) -> AnyView {
-        let trouble = self.trouble.then(|| form::hidden("trouble", "true"));
-        let body =
-            (task_field(t, &self.task), more.into_any(), trouble, form::submit(t.list.apply, ""));
-        form::get("filters", "filters", self.path.into(), body)
+        let trouble =
+            self.trouble.then(|| view! { <Hidden name="trouble" value="true"/> }.into_any());
+        view! {
+            <GetForm id="filters" class="filters" action=self.path>
+                {task_field(t, &self.task)}
+                {more.into_any()}
+                {trouble}
+                <Submit text=t.list.apply/>
+            </GetForm>
+        }
+        .into_any()
     }
 
-    /// The search, and links that move the date by `days`.
+    /// Shows the search, and links that move the date by `days`.
     pub fn controls(&self, t: &Catalog, shown: NaiveDate, days: u64) -> AnyView {
         let to = |date| Self { date, page: 0, ..self.clone() }.href();
         let step = |date: NaiveDate, label, key, arrow| {
-            YEARS.contains(&date.year()).then(|| ui::step(to(Some(date)), label, key, arrow))
+            YEARS.contains(&date.year()).then(|| {
+                view! { <ArrowLink href=to(Some(date)) label=label shortcut=key arrow=arrow/> }
+                    .into_any()
+            })
         };
-        let steps = (
-            step(shown - Days::new(days), t.list.earlier_dates, "[", "←"),
-            ui::choice(t.list.now, to(None), self.date.is_none()),
-            step(shown + Days::new(days), t.list.later_dates, "]", "→"),
-        );
-        let date = view! { <input type="date" name="date" value=shown.to_string() aria-label=t.terms.bizdate/> };
-        (self.search(t, date), ui::block("choices", steps)).into_any()
+        let date = view! {
+            <input type="date" name="date" value=shown.to_string() aria-label=t.terms.bizdate/>
+        };
+        view! {
+            {self.search(t, date)}
+            <Block class="choices">
+                {step(shown - Days::new(days), t.list.earlier_dates, "[", "←")}
+                <ChoiceLink text=t.list.now href=to(None) current=self.date.is_none()/>
+                {step(shown + Days::new(days), t.list.later_dates, "]", "→")}
+            </Block>
+        }
+        .into_any()
     }
 
     pub fn trouble_choice(&self, t: &Catalog) -> AnyView {
         let choice = |text, trouble| {
-            ui::choice(
-                text,
-                Self { trouble, page: 0, ..self.clone() }.href(),
-                trouble == self.trouble,
-            )
+            view! {
+                <ChoiceLink
+                    text=text
+                    href={Self { trouble, page: 0, ..self.clone() }.href()}
+                    current={trouble == self.trouble}
+                />
+            }
+            .into_any()
         };
-        ui::block("choices", (choice(t.list.all_states, false), choice(t.task.troubled, true)))
+        view! {
+            <Block class="choices">
+                {choice(t.list.all_states, false)}
+                {choice(t.task.troubled, true)}
+            </Block>
+        }
+        .into_any()
     }
 }
 
 pub fn no_tasks(t: &Catalog, text: &str, path: &str) -> AnyView {
     let blank = match text {
-        "" => ui::blank(t.list.no_tasks, t.list.no_tasks_hint, ()),
-        _ => {
-            let clear = ui::button(t.list.clear, path.into(), false);
-            ui::blank((t.list.no_such_task)(text), t.list.no_such_task_hint, clear)
+        "" => view! { <EmptyState title=t.list.no_tasks hint=t.list.no_tasks_hint/> }.into_any(),
+        _ => view! {
+            <EmptyState title=(t.list.no_such_task)(text) hint=t.list.no_such_task_hint>
+                <LinkButton text=t.list.clear href=path/>
+            </EmptyState>
         }
+        .into_any(),
     };
-    ui::panel("no-tasks", blank)
+    view! { <Panel id="no-tasks">{blank}</Panel> }.into_any()
 }

@@ -13,12 +13,13 @@ use leptos::prelude::*;
 use rota_service::{Error, Login, Secret, SignIn};
 use serde::Deserialize;
 
+use crate::app::{App, session_cookie};
 use crate::catalog::Catalog;
-use crate::language::Words;
+use crate::language::Language;
+use crate::paths;
 use crate::problem::{Problem, Result};
-use crate::ui::Page;
-use crate::visit::{Submitted, session_cookie};
-use crate::{App, paths};
+use crate::ui::{Hidden, Page};
+use crate::visit::Submitted;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -26,17 +27,17 @@ pub struct Fields {
     user: String,
     password: Option<Secret>,
     token: Option<Secret>,
-    /// The page that was asked for.
+    /// This is the page that was asked for.
     next: String,
 }
 
-pub async fn form(Words(t): Words, Query(fields): Query<Fields>) -> Html<String> {
+pub async fn form(Language(t): Language, Query(fields): Query<Fields>) -> Html<String> {
     page(t, &fields, None)
 }
 
 pub async fn submit(
     State(app): State<App>,
-    Words(t): Words,
+    Language(t): Language,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
     headers: HeaderMap,
     Form(fields): Form<Fields>,
@@ -72,7 +73,7 @@ pub async fn submit(
 /// Any other token is refused, or a link could sign its reader in as whoever sent it.
 pub async fn follow_link(
     State(app): State<App>,
-    Words(t): Words,
+    Language(t): Language,
     client: ConnectInfo<SocketAddr>,
     headers: HeaderMap,
     Query(fields): Query<Fields>,
@@ -83,7 +84,7 @@ pub async fn follow_link(
         let page = page(t, &fields, Some(t.sign_in.wrong_token.into()));
         return Ok((StatusCode::UNAUTHORIZED, page).into_response());
     }
-    submit(State(app), Words(t), client, headers, Form(fields)).await
+    submit(State(app), Language(t), client, headers, Form(fields)).await
 }
 
 pub async fn sign_out(
@@ -100,19 +101,30 @@ pub async fn sign_out(
 
 fn page(t: &Catalog, fields: &Fields, error: Option<String>) -> Html<String> {
     let words = &t.sign_in;
-    let next = || view! { <input type="hidden" name="next" value=paths::local(&fields.next)/> };
+    let next = || view! { <Hidden name="next" value=paths::local(&fields.next)/> };
     let with_password = view! {
         <form method="post" action=paths::SIGN_IN>
             {next()}
             <label>
                 {words.user}
-                <input name="user" value=fields.user.clone() autocomplete="username"
-                    autocapitalize="none" required autofocus=fields.user.is_empty()/>
+                <input
+                    name="user"
+                    value=fields.user.clone()
+                    autocomplete="username"
+                    autocapitalize="none"
+                    required
+                    autofocus=fields.user.is_empty()
+                />
             </label>
             <label>
                 {words.password}
-                <input name="password" type="password" autocomplete="current-password" required
-                    autofocus=!fields.user.is_empty()/>
+                <input
+                    name="password"
+                    type="password"
+                    autocomplete="current-password"
+                    required
+                    autofocus=!fields.user.is_empty()
+                />
             </label>
             <button class="primary">{words.title}</button>
         </form>
@@ -122,7 +134,13 @@ fn page(t: &Catalog, fields: &Fields, error: Option<String>) -> Html<String> {
             {next()}
             <label>
                 {words.token}
-                <input name="token" type="password" autocomplete="off" aria-describedby="hint" required/>
+                <input
+                    name="token"
+                    type="password"
+                    autocomplete="off"
+                    aria-describedby="hint"
+                    required
+                />
             </label>
             <p id="hint" class="soft">{words.token_hint}</p>
             <button>{words.with_token}</button>

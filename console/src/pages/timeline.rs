@@ -8,17 +8,20 @@ use rota_core::Time;
 use rota_service::{Timeline, TimelineRow};
 
 use super::scope::Scope;
+use crate::app::App;
 use crate::catalog::Catalog;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::chart::{self, Axis};
-use crate::ui::{self, Mark, Page, Section};
+use crate::ui::{
+    Axis, Bar, Block, Card, EmptyState, Heading, Icon, LinkButton, Mark, Page, Pager, Section,
+    Small, Span, Svg, VerticalLine, format,
+};
 use crate::visit::Visit;
-use crate::{App, paths};
 
 const ROWS: usize = 100;
-/// Of one instance, the latest. A `ready` task can have hundreds.
+/// A lane shows only this many of the latest attempts, since a `ready` task can have hundreds.
 const BARS: usize = 20;
-/// Of the axis, so that a short run can still be seen.
+/// A bar takes at least this share of the axis, so that a short run can still be seen.
 const THINNEST: f64 = 0.004;
 
 pub async fn show(
@@ -31,18 +34,24 @@ pub async fn show(
         Err(instead) => return Ok(instead),
     };
     let (t, words, rows) = (visit.t, &visit.t.timeline, (scope.page * ROWS, ROWS));
-    let found = app.service.timeline(visit.caller(), scope.pattern(), date, rows).await?;
-    let pager = ui::pager(t, (scope.page, ROWS), found.total, |page| scope.on_page(page));
+    let found = &app.service.timeline(visit.caller(), scope.pattern(), date, rows).await?;
     let path = (found.path.len() > 1 && scope.page == 0).then(|| {
-        ui::card("path", words.path, ui::soft(words.path_hint), lanes(t, &found, &found.path))
+        view! {
+            <Card id="path" title=words.path note=words.path_hint>
+                {lanes(t, found, &found.path)}
+            </Card>
+        }
+        .into_any()
     });
+    let instances = scope.filter(Some(date)).href();
     let all = match found.rows.is_empty() {
-        true => ui::blank(
-            words.none,
-            words.none_hint,
-            ui::button(t.nav.instances, scope.filter(Some(date)).href(), false),
-        ),
-        false => lanes(t, &found, &found.rows),
+        true => view! {
+            <EmptyState title=words.none hint=words.none_hint>
+                <LinkButton text=t.nav.instances href=instances/>
+            </EmptyState>
+        }
+        .into_any(),
+        false => lanes(t, found, &found.rows),
     };
     let keys = [
         ("key waited", words.waited),
@@ -51,15 +60,22 @@ pub async fn show(
         ("key ran failed", words.failed),
         ("key critical", words.path),
     ];
-    let legend = ui::block("legend far", keys.map(|(class, text)| ui::span(class, text)));
-    let all = ui::card("timeline", words.by_start, legend, (all, pager));
-    let heading = ui::heading(
-        Vec::new(),
-        t.nav.timeline,
-        ui::soft((t.terms.day)(date)),
-        scope.controls(t, date, 1),
-    );
-    let page = Page::new(t.nav.timeline, (heading, path, all));
+    let legend = view! {
+        <Block class="legend far">
+            {keys.map(|(class, text)| view! { <Span class=class>{text}</Span> })}
+        </Block>
+    }
+    .into_any();
+    let pager = view! {
+        <Pager t=t page=scope.page size=ROWS total=found.total href={|page| scope.on_page(page)}/>
+    };
+    let controls = scope.controls(t, date, 1);
+    let content = view! {
+        <Heading title=t.nav.timeline note=(t.terms.day)(date)>{controls}</Heading>
+        {path}
+        <Card id="timeline" title=words.by_start beside=legend>{all}{pager}</Card>
+    };
+    let page = Page::new(t.nav.timeline, content);
     Ok(page.within(Section::Timeline).live().show(&visit).into_response())
 }
 
@@ -73,10 +89,14 @@ fn lanes(t: &Catalog, timeline: &Timeline, rows: &[TimelineRow]) -> AnyView {
     let margin = (last - first) / 50;
     let axis = Axis { start: first - margin, end: last + margin, zone: timeline.zone };
     let head = view! {
-        <thead><tr>
-            <th>{timeline.zone.name()}</th><th class="lane">{axis.labels()}</th>
-            <th class="number">{t.timeline.queued}</th><th class="number">{t.timeline.ran}</th>
-        </tr></thead>
+        <thead>
+            <tr>
+                <th>{timeline.zone.name()}</th>
+                <th class="lane">{axis.labels()}</th>
+                <th class="number">{t.timeline.queued}</th>
+                <th class="number">{t.timeline.ran}</th>
+            </tr>
+        </thead>
     };
     let ticks = axis.ticks();
     let rows = rows.iter().map(|row| lane(t, &axis, &ticks, row)).collect_view();
@@ -89,14 +109,20 @@ fn lane(t: &Catalog, axis: &Axis, ticks: &[(f64, String)], row: &TimelineRow) ->
     let part = |class, name: &str, from: Time, to: Time, least: f64| {
         let clock = from.with_timezone(&axis.zone).format("%Y-%m-%d %H:%M:%S %:z");
         let hint = format!("{name} · {clock} · {}", (t.terms.elapsed)(to - from));
-        chart::stretch(
-            class,
-            axis.share(from),
-            axis.share(to).max(axis.share(from) + least),
-            Some(hint),
-        )
+        view! {
+            <Bar
+                class=class
+                from=axis.share(from)
+                to=axis.share(to).max(axis.share(from) + least)
+                hint=hint
+            />
+        }
+        .into_any()
     };
-    let mut parts: Vec<_> = ticks.iter().map(|tick| chart::upright("rule", tick.0)).collect();
+    let mut parts: Vec<_> = ticks
+        .iter()
+        .map(|tick| view! { <VerticalLine class="rule" at=tick.0/> }.into_any())
+        .collect();
     parts.push(part("waited", words.waited, row.waited, row.queued, 0.0));
     parts.push(part("queued", words.queued, row.queued, started, 0.0));
     parts.extend(row.bars[row.bars.len().saturating_sub(BARS)..].iter().map(|bar| {
@@ -105,17 +131,17 @@ fn lane(t: &Catalog, axis: &Axis, ticks: &[(f64, String)], row: &TimelineRow) ->
     }));
     let ran: TimeDelta = row.bars.iter().map(|bar| bar.finished.unwrap_or(now) - bar.started).sum();
     let (mark, href) = (Mark::of(instance), paths::instance(&instance.task, &instance.scheduled));
-    let (project, short) = ui::format::split_name(&instance.task);
+    let (project, short) = format::split_name(&instance.task);
     let about = format!("{} · {project}", instance.scheduled.format("%H:%M%:z"));
-    let hint = format!(
-        "{} · {} · {}",
-        instance.task,
-        ui::format::minute(&instance.scheduled),
-        mark.name(t)
-    );
+    let hint =
+        format!("{} · {} · {}", instance.task, format::minute(&instance.scheduled), mark.name(t));
     let name = view! {
         <td class=mark.class() title=hint>
-            <a href=href.clone() data-row="">{mark.icon()}{ui::span("", short.to_owned())}{ui::small(about)}</a>
+            <a href=href.clone() data-row="">
+                <Icon path=mark.path()/>
+                <Span>{short.to_owned()}</Span>
+                <Small>{about}</Small>
+            </a>
         </td>
     };
     let number = |time: Option<TimeDelta>| {
@@ -124,8 +150,9 @@ fn lane(t: &Catalog, axis: &Axis, ticks: &[(f64, String)], row: &TimelineRow) ->
     view! {
         <tr data-id=href.clone() class=row.is_critical.then_some("critical")>
             {name.into_any()}
-            <td class="lane">{chart::drawing("bars", parts)}</td>
-            {number(Some(started - row.queued))}{number(row.bars.first().map(|_| ran))}
+            <td class="lane"><Svg class="bars">{parts}</Svg></td>
+            {number(Some(started - row.queued))}
+            {number(row.bars.first().map(|_| ran))}
         </tr>
     }
     .into_any()

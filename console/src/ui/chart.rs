@@ -6,7 +6,8 @@ use leptos::prelude::*;
 use rota_core::{State, Time};
 use rota_service::Counts;
 
-use super::Mark;
+use super::content::Content;
+use super::mark::Mark;
 
 const MAX_TICKS: i64 = 8;
 const TICK_SECS: [i64; 17] =
@@ -16,7 +17,7 @@ pub fn percent(share: f64) -> String {
     format!("{:.2}%", share * 100.0)
 }
 
-/// A stretch of time, from left to right.
+/// An axis maps a stretch of time to a width, from left to right.
 pub struct Axis {
     pub start: Time,
     pub end: Time,
@@ -29,7 +30,7 @@ impl Axis {
         ((at - self.start).num_milliseconds() as f64 / length as f64).clamp(0.0, 1.0)
     }
 
-    /// Round times on the zone's clock, each with its place and label.
+    /// Returns round times on the zone's clock, each with its share of the width and its label.
     pub fn ticks(&self) -> Vec<(f64, String)> {
         let least = (self.end - self.start).num_seconds() / MAX_TICKS + 1;
         let step = TICK_SECS.into_iter().find(|&step| step >= least);
@@ -50,37 +51,55 @@ impl Axis {
             .collect()
     }
 
-    /// The ticks' labels, as a strip of its own.
+    /// Shows the ticks' labels, as a strip of its own.
     pub fn labels(&self) -> AnyView {
         let labels = self.ticks().into_iter().filter(|tick| tick.0 < 0.96).map(|(share, label)| {
             let class = if share < 0.04 { "start" } else { "" };
             view! { <text class=class x=percent(share) y="12">{label}</text> }.into_any()
         });
-        drawing("axis", labels.collect_view())
+        view! { <Svg class="axis">{labels.collect_view()}</Svg> }.into_any()
     }
 
     pub fn rules(&self) -> Vec<AnyView> {
-        self.ticks().into_iter().map(|(share, _)| upright("rule", share)).collect()
+        self.ticks()
+            .into_iter()
+            .map(|(share, _)| view! { <VerticalLine class="rule" at=share/> }.into_any())
+            .collect()
     }
 }
 
-/// Only for the eye: its page says the same in words.
-pub fn drawing(class: &'static str, body: impl IntoAny) -> AnyView {
-    view! { <svg class=class aria-hidden="true">{body.into_any()}</svg> }.into_any()
+/// Holds shapes. Screen readers skip it, since its page says the same in words.
+#[component]
+pub fn Svg(class: &'static str, children: Content) -> AnyView {
+    view! { <svg class=class aria-hidden="true">{children.view()}</svg> }.into_any()
 }
 
-pub fn upright(class: &'static str, share: f64) -> AnyView {
-    view! { <line class=class x1=percent(share) x2=percent(share) y1="0" y2="100%"/> }.into_any()
+/// Draws a line at a share of the width, from 0 to 1.
+#[component]
+pub fn VerticalLine(class: &'static str, at: f64) -> AnyView {
+    view! { <line class=class x1=percent(at) x2=percent(at) y1="0" y2="100%"/> }.into_any()
 }
 
-pub fn stretch(class: &'static str, from: f64, to: f64, hint: Option<String>) -> AnyView {
+/// Draws a bar between two shares of the width.
+#[component]
+pub fn Bar(
+    class: &'static str,
+    from: f64,
+    to: f64,
+    #[prop(optional, into)] hint: Option<String>,
+) -> AnyView {
     let hint = hint.map(|text| view! { <title>{text}</title> }.into_any());
-    view! { <rect class=class x=percent(from) width=percent((to - from).max(0.0)) height="100%">{hint}</rect> }
-        .into_any()
+    view! {
+        <rect class=class x=percent(from) width=percent((to - from).max(0.0)) height="100%">
+            {hint}
+        </rect>
+    }
+    .into_any()
 }
 
-/// A line that each state has its share of, with what is done first.
-pub fn shares(counts: &Counts) -> AnyView {
+/// Draws a bar in which each state has its share, with the successes first.
+#[component]
+pub fn StateShares<'a>(counts: &'a Counts) -> AnyView {
     let total = counts.states.values().sum::<usize>().max(1) as f64;
     let (success, mut at) = (Mark::State(State::Success), 0.0);
     let rest = Mark::BY_URGENCY.into_iter().filter(|&mark| mark != success && mark != Mark::Stale);
@@ -88,9 +107,9 @@ pub fn shares(counts: &Counts) -> AnyView {
     let parts = marks.map(|mark| {
         let from = at;
         at += mark.count(counts) as f64 / total;
-        stretch(mark.class(), from, at, None)
+        view! { <Bar class=mark.class() from=from to=at/> }.into_any()
     });
-    drawing("shares", parts.collect_view())
+    view! { <Svg class="shares">{parts.collect_view()}</Svg> }.into_any()
 }
 
 #[cfg(test)]
@@ -99,7 +118,7 @@ mod tests {
 
     #[test]
     fn ticks_fall_on_round_times_of_the_zones_own_clock() {
-        // 05:40 to 09:40 in India, which is five and a half hours ahead.
+        // This is 05:40 to 09:40 in India, which is five and a half hours ahead.
         let start: Time = "2027-01-05T00:10:00Z".parse().unwrap();
         let axis = Axis { start, end: start + TimeDelta::hours(4), zone: Tz::Asia__Kolkata };
         let (places, labels): (Vec<f64>, Vec<String>) = axis.ticks().into_iter().unzip();

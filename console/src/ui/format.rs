@@ -16,17 +16,17 @@ pub fn dates(from: NaiveDate, to: NaiveDate) -> String {
     if from == to { from.to_string() } else { format!("{from} – {to}") }
 }
 
-/// Up to now, if it has not finished.
+/// What has not finished is measured up to now.
 pub fn elapsed(started: LocalTime, finished: Option<LocalTime>) -> TimeDelta {
     finished.map_or_else(Utc::now, |at| at.to_utc()) - started.to_utc()
 }
 
-/// `tenant/project`, and the task's short name.
+/// Splits a name into `tenant/project` and the task's short name.
 pub fn split_name(task: &str) -> (&str, &str) {
     task.rsplit_once('/').unwrap_or(("", task))
 }
 
-/// The short name of a task in `project`, and the full name of any other.
+/// Returns the short name of a task in `project`, and the full name of any other.
 pub fn name_within<'a>(task: &'a str, project: &str) -> &'a str {
     match split_name(task) {
         (prefix, short) if prefix == project => short,
@@ -34,13 +34,13 @@ pub fn name_within<'a>(task: &'a str, project: &str) -> &'a str {
     }
 }
 
-/// The time alone on the day that a business date runs, and with its date on any other.
+/// Returns the time alone on the day that a business date runs, and with its date on any other.
 pub fn clock(at: &LocalTime, bizdate: NaiveDate) -> String {
     let is_that_day = bizdate.succ_opt() == Some(at.date_naive());
     at.format(if is_that_day { "%H:%M" } else { "%m-%d %H:%M" }).to_string()
 }
 
-/// As it could be written on one line of YAML, but for quotes.
+/// Writes a value as one line of YAML, but without quotes.
 pub fn inline(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),

@@ -4,7 +4,9 @@ use axum::response::Html;
 use leptos::prelude::*;
 use rota_service::Session;
 
+use super::link::LinkButton;
 use super::nav::{Section, bar};
+use super::text::Span;
 use crate::catalog::Catalog;
 use crate::visit::Visit;
 use crate::{assets, paths};
@@ -46,7 +48,9 @@ impl Page {
                     <a class="skip button" href="#main">{t.frame.skip}</a>
                     {bar(t, session, self.section, address)}
                     <p id="not-updating" role="alert" hidden>{t.frame.not_updating}</p>
-                    <main id="main" data-events=self.is_live.then_some(paths::EVENTS)>{self.body}</main>
+                    <main id="main" data-events=self.is_live.then_some(paths::EVENTS)>
+                        {self.body}
+                    </main>
                 </body>
             </html>
         };
@@ -56,11 +60,14 @@ impl Page {
 
 fn pause_notice(Visit { t, pause, session, .. }: &Visit) -> Option<AnyView> {
     let text = if pause.restored { t.frame.paused_by_restore } else { t.frame.paused_by_clock };
-    let resume = session
-        .caller
-        .is_admin()
-        .then(|| super::button(t.dispatch.review, paths::DISPATCH.into(), true));
-    let body = (super::span("grow", text), resume);
+    let resume = session.caller.is_admin().then(|| {
+        view! { <LinkButton text=t.dispatch.review href=paths::DISPATCH primary=true/> }.into_any()
+    });
+    let body = view! {
+        <Span class="grow">{text}</Span>
+        {resume}
+    }
+    .into_any();
     pause.is_on().then(|| view! { <p id="paused" class="row" role="status">{body}</p> }.into_any())
 }
 
@@ -77,8 +84,4 @@ fn head(title: &str) -> AnyView {
         </head>
     }
     .into_any()
-}
-
-pub fn csrf_field(session: &Session) -> AnyView {
-    view! { <input type="hidden" name="csrf" value=session.csrf.expose().to_owned()/> }.into_any()
 }

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use rota_core::State;
 use rota_service::{AttemptOutcome, Counts, InstanceView, Slots};
 
+use super::text::Icon;
 use crate::catalog::Catalog;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -15,7 +16,7 @@ pub enum Mark {
 }
 
 impl Mark {
-    /// The order in which they concern whoever is on call.
+    /// Whoever is on call cares about the marks in this order.
     pub const BY_URGENCY: [Self; 10] = [
         Self::State(State::Failed),
         Self::State(State::Blocked),
@@ -48,7 +49,7 @@ impl Mark {
         }
     }
 
-    /// The state of one slot, or the count of each state of several.
+    /// Words the state of one slot, or the count of each state of several.
     pub fn summary(t: &Catalog, Slots { count, counts, .. }: &Slots) -> String {
         if *count == 1 || counts.states.is_empty() {
             return Self::most_urgent(counts).name(t).into();
@@ -60,7 +61,7 @@ impl Mark {
             .join(" · ")
     }
 
-    /// The class that gives its colour, and a path on a grid of 16.
+    /// Returns the class that gives the mark its colour, and its icon as a path on a grid of 16.
     fn look(self) -> (&'static str, &'static str) {
         use AttemptOutcome as Ended;
         match self {
@@ -107,25 +108,28 @@ impl Mark {
     pub fn path(self) -> &'static str {
         self.look().1
     }
+}
 
-    pub fn icon(self) -> AnyView {
-        super::icon(self.path())
+/// Shows a mark's icon and name, and `count` if there is one.
+#[component]
+pub fn StateBadge<'a>(
+    t: &'a Catalog,
+    mark: Mark,
+    #[prop(optional_no_strip)] count: Option<usize>,
+) -> AnyView {
+    view! {
+        <span class=format!("badge {}", mark.class())>
+            <Icon path=mark.path()/>
+            {mark.name(t)}
+            {count.map(|count| view! { <b>{count}</b> })}
+        </span>
     }
+    .into_any()
+}
 
-    /// A badge of this look, for something that is not a state.
-    pub fn worded(self, text: &'static str) -> AnyView {
-        view! { <span class=format!("badge {}", self.class())>{self.icon()}{text}</span> }
-            .into_any()
-    }
-
-    pub fn badge(self, t: &Catalog, count: Option<usize>) -> AnyView {
-        view! {
-            <span class=format!("badge {}", self.class())>
-                {self.icon()}
-                {self.name(t)}
-                {count.map(|count| view! { <b>{count}</b> })}
-            </span>
-        }
+/// Shows a text in the colour and with the icon of a mark, for something that is not a state.
+#[component]
+pub fn Badge(mark: Mark, text: &'static str) -> AnyView {
+    view! { <span class=format!("badge {}", mark.class())><Icon path=mark.path()/>{text}</span> }
         .into_any()
-    }
 }

@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use rota_service::Session;
 
-use super::{csrf_field, form, span};
+use super::form::{CsrfField, Hidden};
+use super::text::{Icon, Span};
 use crate::catalog::{CATALOGS, Catalog};
 use crate::{assets, paths};
 
@@ -27,7 +28,8 @@ pub enum Section {
 }
 
 impl Section {
-    /// Its address, its name, the key that follows `g`, and an icon on a grid of 16.
+    /// Returns the section's address, its name, the key that follows `g`, and its icon on a grid of
+    /// 16.
     fn look(self, t: &Catalog) -> (&'static str, &'static str, &'static str, &'static str) {
         let (projects, tables, indicators, explorer) =
             (t.author.projects, t.tables.title, t.indicators.title, t.explorer.title);
@@ -97,7 +99,7 @@ impl Section {
         }
     }
 
-    /// Its address and its name.
+    /// Returns the section's address and name.
     pub fn page(self, t: &Catalog) -> (&'static str, &'static str) {
         let (path, name, ..) = self.look(t);
         (path, name)
@@ -106,8 +108,13 @@ impl Section {
     fn link(self, t: &Catalog, current: Option<Self>) -> AnyView {
         let (href, name, key, icon) = self.look(t);
         let (key, current) = (format!("g {key}"), (current == Some(self)).then_some("page"));
-        let icon = super::icon(icon);
-        view! { <a href=href aria-current=current title=key.clone() data-key=key.clone()>{icon}{name}</a> }.into_any()
+        view! {
+            <a href=href aria-current=current title=key.clone() data-key=key.clone()>
+                <Icon path=icon/>
+                {name}
+            </a>
+        }
+        .into_any()
     }
 }
 
@@ -119,24 +126,36 @@ pub fn bar(
 ) -> AnyView {
     use Section::*;
     let signed_in = session.map(|session| {
-        let links = |all: &[Section]| all.iter().map(|section| section.link(t, current)).collect_view();
+        let links =
+            |all: &[Section]| all.iter().map(|section| section.link(t, current)).collect_view();
         let (work, setup) = (
             links(&[Overview, Instances, Grid, Timeline, Tasks, Backfills, Projects]),
             links(&[Sources, Users, Tokens, Channels, Audit]),
         );
-        let data = (span("group", t.indicators.group), links(&[Tables, Indicators, Explore]));
         let account = view! {
             <form method="post" action=paths::SIGN_OUT>
-                {span("user", session.caller.name().to_owned())}
-                {csrf_field(session)}
+                <Span class="user">{session.caller.name().to_owned()}</Span>
+                <CsrfField session=session/>
                 <button class="quiet">{t.frame.sign_out}</button>
             </form>
         };
-        view! { <nav>{work}{data}{span("group", t.nav.setup)}{setup}</nav>{account.into_any()} }
-            .into_any()
+        view! {
+            <nav>
+                {work}
+                <Span class="group">{t.indicators.group}</Span>
+                {links(&[Tables, Indicators, Explore])}
+                <Span class="group">{t.nav.setup}</Span>
+                {setup}
+            </nav>
+            {account.into_any()}
+        }
+        .into_any()
     });
     let brand = view! {
-        <a class="brand" href=paths::OVERVIEW><img src=assets::url("icon.svg") alt="" width="24" height="24"/>"Rota"</a>
+        <a class="brand" href=paths::OVERVIEW>
+            <img src=assets::url("icon.svg") alt="" width="24" height="24"/>
+            "Rota"
+        </a>
     };
     view! { <header class="bar">{brand.into_any()}{signed_in}{switch(t, address)}</header> }
         .into_any()
@@ -146,10 +165,19 @@ fn switch(t: &Catalog, address: &str) -> AnyView {
     const GLOBE: &str =
         "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M2 8h12M8 2c-3.5 3-3.5 9 0 12M8 2c3.5 3 3.5 9 0 12";
     let others = CATALOGS.into_iter().filter(|other| other.language != t.language).map(|other| {
-        let body = (super::icon(GLOBE), other.own_name);
-        view! { <button class="quiet" name="language" value=other.language lang=other.language>{body}</button> }
-            .into_any()
+        view! {
+            <button class="quiet" name="language" value=other.language lang=other.language>
+                <Icon path=GLOBE/>
+                {other.native_name}
+            </button>
+        }
+        .into_any()
     });
-    let body = (form::hidden("from_page", address), others.collect_view());
-    view! { <form id="language" method="post" action=paths::LANGUAGE>{body}</form> }.into_any()
+    view! {
+        <form id="language" method="post" action=paths::LANGUAGE>
+            <Hidden name="from_page" value=address/>
+            {others.collect_view()}
+        </form>
+    }
+    .into_any()
 }

@@ -3,7 +3,7 @@
 use rota_core::Effect;
 
 use crate::catalog::{Actions, Notice};
-use crate::pages::action::Action;
+use crate::params::Action;
 
 pub const ACTIONS: Actions = Actions {
     name,
@@ -66,6 +66,12 @@ pub const ACTIONS: Actions = Actions {
     },
     back: "返回",
     viewer: "操作此实例需要运维角色。",
+    not_a_flag: "应为 true 或 false",
+    not_a_state: "不是有效的状态",
+    not_a_start: "应为 resume 或 top",
+    not_a_pick: "应写作 task@slot",
+    too_many_picks: |most| format!("最多出现 {most} 次"),
+    unknown_key: "不是操作地址中的参数",
 };
 
 fn name(action: Action) -> &'static str {

@@ -5,7 +5,7 @@ use rota_service::explore::{Basis, DateGrain, Limit, Refusal, Status};
 use rota_service::{Agg, Comparison, FreshnessState, IndicatorKind, Kind, Meaning, Measure};
 
 use crate::catalog::explore::{Explorer, Indicators};
-use crate::pages::explore::{Chart, Test};
+use crate::params::{Chart, Condition};
 
 pub const INDICATORS: Indicators = Indicators {
     group: "数据",
@@ -72,10 +72,10 @@ pub const EXPLORER: Explorer = Explorer {
     condition: "条件",
     value: "值",
     test: |test| match test {
-        Test::Is => "等于",
-        Test::IsNot => "不等于",
-        Test::IsNull => "为空",
-        Test::IsNotNull => "不为空",
+        Condition::Is => "等于",
+        Condition::IsNot => "不等于",
+        Condition::IsNull => "为空",
+        Condition::IsNotNull => "不为空",
     },
     no_filter: "不筛选",
     only_this: "只看这一项",
@@ -148,7 +148,9 @@ fn grain_name(grain: DateGrain) -> &'static str {
 
 fn define(meaning: &Meaning, by: &[String]) -> String {
     let what = match meaning {
-        Meaning::Atomic(measured) | Meaning::Derived { measure: measured, period: None, .. } => measure(measured),
+        Meaning::Atomic(measured) | Meaning::Derived { measure: measured, period: None, .. } => {
+            measure(measured)
+        }
         Meaning::Derived { measure: measured, period: Some(days), time } => {
             let time =
                 time.as_ref().map(|time| format!("（时间维度：{time}）")).unwrap_or_default();

@@ -4,7 +4,7 @@ use rota_core::{CrossCycle, State};
 use strum::VariantNames;
 
 use crate::catalog::{Instance, List, SignIn};
-use crate::pages::instances::FilterError;
+use crate::params::FilterError;
 
 pub const SIGN_IN: SignIn = SignIn {
     title: "登录",

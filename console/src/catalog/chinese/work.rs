@@ -11,7 +11,7 @@ pub const TASK: Task = Task {
     none: "没有可显示的任务",
     none_hint: "异常是指任务在这些日期有失败、被阻塞、已终止、已冻结、等待重试或已过期的实例。",
     month: |date| format!("{}月", date.month()),
-    weekday: |date| super::weekday(date).into(),
+    weekday: |date| super::frame::weekday(date).into(),
     week: "最近 7 天",
     next: "下次定时时间",
     manual: "手动任务",

@@ -2,9 +2,9 @@
 
 use rota_core::Effect;
 
-use super::counted;
+use super::frame::counted;
 use crate::catalog::{Actions, Notice};
-use crate::pages::action::Action;
+use crate::params::Action;
 
 pub const ACTIONS: Actions = Actions {
     name: |action| match action {
@@ -91,4 +91,10 @@ pub const ACTIONS: Actions = Actions {
     },
     back: "Back",
     viewer: "Acting on it needs the operator role.",
+    not_a_flag: "is true or false",
+    not_a_state: "is not a state",
+    not_a_start: "is resume or top",
+    not_a_pick: "is task@slot",
+    too_many_picks: |most| format!("is given at most {most} times"),
+    unknown_key: "is not a part of an action's address",
 };

@@ -3,9 +3,9 @@
 use rota_service::explore::{Basis, DateGrain, Status};
 use rota_service::{FreshnessState, IndicatorKind, Kind};
 
-use super::counted;
+use super::frame::counted;
 use crate::catalog::explore::{Explorer, Indicators};
-use crate::pages::explore::{Chart, Test};
+use crate::params::{Chart, Condition};
 
 pub const INDICATORS: Indicators = Indicators {
     group: "Data",
@@ -72,10 +72,10 @@ pub const EXPLORER: Explorer = Explorer {
     condition: "Condition",
     value: "Value",
     test: |test| match test {
-        Test::Is => "is",
-        Test::IsNot => "is not",
-        Test::IsNull => "has no value",
-        Test::IsNotNull => "has a value",
+        Condition::Is => "is",
+        Condition::IsNot => "is not",
+        Condition::IsNull => "has no value",
+        Condition::IsNotNull => "has a value",
     },
     no_filter: "No filter",
     only_this: "Show only this",

@@ -3,9 +3,9 @@
 use rota_core::{CrossCycle, State};
 use strum::VariantNames;
 
-use super::counted;
+use super::frame::counted;
 use crate::catalog::{Instance, List, SignIn};
-use crate::pages::instances::FilterError;
+use crate::params::FilterError;
 
 pub const SIGN_IN: SignIn = SignIn {
     title: "Sign in",

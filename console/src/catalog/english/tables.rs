@@ -3,7 +3,7 @@
 use rota_core::analysis::{Doubt, Hazard, HazardKind, How};
 use rota_service::WriteRole;
 
-use super::counted;
+use super::frame::counted;
 use crate::catalog::tables::{Scripts, Tables};
 use crate::catalog::{NextStep, Notice};
 

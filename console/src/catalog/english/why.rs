@@ -3,7 +3,7 @@
 use rota_core::{Gap, NeedKind};
 use rota_service::{LocalTime, MissingSlots, Reason};
 
-use super::state_name;
+use super::frame::state_name;
 use crate::catalog::{Notice, WayOut, Why};
 use crate::ui::format::{minute, name_within, second, split_name};
 

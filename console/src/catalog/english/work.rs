@@ -2,7 +2,7 @@
 
 use rota_service::BackfillAction::{Cancel, Pause, Resume};
 
-use super::counted;
+use super::frame::counted;
 use crate::catalog::Notice;
 use crate::catalog::work::{Backfills, Dispatch, Task};
 

@@ -7,14 +7,20 @@ use rota_service::{
     ActionResult, AttemptOutcome, Caution, InstanceView, PageRequest, Select, Touched,
 };
 
-use super::{Action, Target, cautions, needs_choice};
+use super::run::needs_choice;
+use super::{Target, cautions};
+use crate::app::App;
 use crate::catalog::{Catalog, Notice};
 use crate::pages::backfills;
 use crate::pages::instance::doubt;
+use crate::params::Action;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::{self, Mark, Page, Section, cells, form, format};
+use crate::ui::{
+    About, Block, Card, ChoiceLink, DataTable, EmptyState, Heading, Hidden, LinkButton, Mark, More,
+    NoticeBox, Page, Panel, PostForm, Section, Small, Soft, Span, StateBadge, Submit, format,
+};
 use crate::visit::Visit;
-use crate::{App, paths};
 
 const MAX_ROWS: usize = 200;
 const MAX_NAMED: usize = 10;
@@ -23,8 +29,8 @@ pub struct Preview {
     action: Action,
     target: Target,
     plan: ActionResult,
-    standing: String,
-    /// Stopped instances that it touches, whose write may have taken effect.
+    fingerprint: String,
+    /// These are stopped instances that it touches, whose write may have taken effect.
     doubtful: Vec<InstanceView>,
 }
 
@@ -38,7 +44,8 @@ impl Preview {
     ) -> Result<Self> {
         let stopped = [State::Failed, State::Cancelled];
         let is_stopped = |group: &&Touched| {
-            group.effect.changes_anything() && group.state.is_some_and(|state| stopped.contains(&state))
+            group.effect.changes_anything()
+                && group.state.is_some_and(|state| stopped.contains(&state))
         };
         let groups: Vec<&Touched> = plan.touched.iter().filter(is_stopped).collect();
         let mut doubtful = Vec::new();
@@ -54,7 +61,8 @@ impl Preview {
             doubtful = app.service.instances(visit.caller(), select, true, &page).await?.items;
             doubtful.retain(|instance| {
                 let holds = |group: &&Touched| {
-                    group.task == instance.task && (group.first..=group.last).contains(&instance.scheduled)
+                    group.task == instance.task
+                        && (group.first..=group.last).contains(&instance.scheduled)
                 };
                 doubt(visit.t, instance).is_some() && groups.iter().any(holds)
             });
@@ -67,8 +75,8 @@ impl Preview {
                     || !plan.cautions.iter().any(is_about)
             });
         }
-        let standing = action.standing(app, visit, &plan).await?;
-        Ok(Self { action, target, plan, standing, doubtful })
+        let fingerprint = action.fingerprint(app, visit, &plan).await?;
+        Ok(Self { action, target, plan, fingerprint, doubtful })
     }
 
     pub fn page(&self, visit: &Visit, is_overtaken: bool) -> Html<String> {
@@ -83,10 +91,18 @@ impl Preview {
                 .collect::<Vec<_>>()
                 .join(", ");
             let text = (t.action.whole_tasks)(self.action, self.plan.whole_tasks.len());
-            ui::block("notice frozen", (ui::block("reason", text), ui::block("soft", names)))
+            view! {
+                <Block class="notice frozen">
+                    <Block class="reason">{text}</Block>
+                    <Block class="soft">{names}</Block>
+                </Block>
+            }
+            .into_any()
         });
         let body = (
-            is_overtaken.then(|| ui::notice(Mark::Stale, &t.action.overtaken, None)),
+            is_overtaken.then(|| {
+                view! { <NoticeBox mark=Mark::Stale notice=&t.action.overtaken/> }.into_any()
+            }),
             self.warnings(t),
             (self.action == Action::Rerun).then(|| self.reach(t)),
             (!self.plan.cautions.is_empty())
@@ -104,54 +120,67 @@ impl Preview {
 
     fn warnings(&self, t: &Catalog) -> Vec<AnyView> {
         let warning = |notice: &Notice| {
-            let alike = self
-                .doubtful
-                .iter()
-                .filter(|instance| doubt(t, instance).is_some_and(|found| std::ptr::eq(found, notice)));
+            let alike = self.doubtful.iter().filter(|instance| {
+                doubt(t, instance).is_some_and(|found| std::ptr::eq(found, notice))
+            });
             let names: Vec<_> = alike
-                .map(|instance| format!("{} {}", instance.task, format::minute(&instance.scheduled)))
+                .map(|instance| {
+                    format!("{} {}", instance.task, format::minute(&instance.scheduled))
+                })
                 .collect();
-            (!names.is_empty()).then(|| ui::notice(Mark::Stale, notice, Some(&names.join("\n"))))
+            let names = names.join("\n");
+            (!names.is_empty()).then(|| {
+                view! { <NoticeBox mark=Mark::Stale notice=notice verbatim=Some(&names)/> }
+                    .into_any()
+            })
         };
         [&t.why.unknown, &t.why.withheld].into_iter().filter_map(warning).collect()
     }
 
     fn outdates(&self, t: &Catalog) -> Option<AnyView> {
         let names = self.plan.outdates.join("\n");
-        (!names.is_empty()).then(|| ui::notice(Mark::Stale, &t.action.outdates, Some(&names)))
+        (!names.is_empty()).then(|| {
+            view! { <NoticeBox mark=Mark::Stale notice=&t.action.outdates verbatim=Some(&names)/> }
+                .into_any()
+        })
     }
 
     fn reach(&self, t: &Catalog) -> AnyView {
         let choice = |text, downstream| {
-            ui::choice(
-                text,
-                self.target.with_downstream(downstream).href(self.action),
-                downstream == self.target.downstream,
-            )
+            view! {
+                <ChoiceLink
+                    text=text
+                    href=self.target.with_downstream(downstream).href(self.action)
+                    current={downstream == self.target.downstream}
+                />
+            }
+            .into_any()
         };
-        let choices = ui::block(
-            "choices",
-            (choice(t.action.alone, false), choice(t.action.with_downstream, true)),
-        );
-        ui::block(
-            "row",
-            (choices, self.target.downstream.then(|| ui::soft(t.action.downstream_hint))),
-        )
+        view! {
+            <Block class="row">
+                <Block class="choices">
+                    {choice(t.action.alone, false)}
+                    {choice(t.action.with_downstream, true)}
+                </Block>
+                {self.target.downstream.then(|| view! { <Soft text=t.action.downstream_hint/> })}
+            </Block>
+        }
+        .into_any()
     }
 
     fn table(&self, t: &Catalog) -> AnyView {
         let headings = [t.terms.task, t.terms.bizdate, t.terms.state, t.action.effect_heading];
         let rows = self.plan.touched.iter().take(MAX_ROWS).map(|group| row(t, group)).collect();
         let more = self.plan.more + self.plan.touched.len().saturating_sub(MAX_ROWS);
-        let more = (more > 0).then(|| ui::footer((t.terms.more)(more)));
-        let skipped =
-            (self.plan.skipped > 0).then(|| ui::soft((t.action.skipped)(self.plan.skipped)));
-        ui::card(
-            "touched",
-            (t.action.changes)(self.plan.changed),
-            skipped,
-            (ui::table(&headings, rows), more),
-        )
+        let skipped = (self.plan.skipped > 0)
+            .then(|| view! { <Soft text=(t.action.skipped)(self.plan.skipped)/> }.into_any());
+        view! {
+            <Card id="touched" title=(t.action.changes)(self.plan.changed) beside=skipped>
+                <DataTable headings=headings rows=rows/>
+                <More t=t count=more/>
+            </Card>
+        }
+        .into_any()
     }
 
     fn form(&self, visit: &Visit) -> AnyView {
@@ -159,25 +188,37 @@ impl Preview {
         if needs_choice(&self.plan) {
             let text = (words.confirm)(self.action, self.plan.changed);
             let button = view! { <button type="button" disabled>{text}</button> }.into_any();
-            let hint = ui::soft(visit.t.scripts.choose_first);
-            return ui::block("row confirm", (button, back(visit.t, &self.target), hint));
+            return view! {
+                <Block class="row confirm">
+                    {button}
+                    {back(visit.t, &self.target)}
+                    <Soft text=visit.t.scripts.choose_first/>
+                </Block>
+            }
+            .into_any();
         }
         let drops_a_copy = |caution: &Caution| caution.only_copy.is_some() && !caution.resumes;
         let destroys = self.action == Action::Kill || self.plan.cautions.iter().any(drops_a_copy);
         let class = if destroys { "danger" } else { "primary" };
         let confirm = match (self.plan.changed, self.plan.whole_tasks.len()) {
-            (0, 0) => ui::span("", words.nothing),
-            (count, 0) => form::submit((words.confirm)(self.action, count), class),
-            (_, tasks) => form::submit((words.confirm_tasks)(self.action, tasks), class),
+            (0, 0) => view! { <Span>{words.nothing}</Span> }.into_any(),
+            (count, 0) => {
+                view! { <Submit text=(words.confirm)(self.action, count) class=class/> }.into_any()
+            }
+            (_, tasks) => {
+                view! { <Submit text=(words.confirm_tasks)(self.action, tasks) class=class/> }
+                    .into_any()
+            }
         };
-        let fields =
-            (form::hidden("seen", &self.standing), form::hidden("target", self.target.query()));
-        form::post(
-            visit,
-            "row confirm",
-            self.action.path(),
-            (fields, confirm, back(visit.t, &self.target)),
-        )
+        view! {
+            <PostForm visit=visit class="row confirm" action=self.action.path()>
+                <Hidden name="seen" value=&self.fingerprint/>
+                <Hidden name="target" value=self.target.query()/>
+                {confirm}
+                {back(visit.t, &self.target)}
+            </PostForm>
+        }
+        .into_any()
     }
 }
 
@@ -186,21 +227,34 @@ pub fn nothing_chosen(visit: &Visit, action: Action, target: &Target) -> Html<St
     framed(
         visit,
         action,
-        ui::panel(
-            "touched",
-            ui::blank(t.action.none_chosen, t.action.none_chosen_hint, back(t, target)),
-        ),
+        view! {
+            <Panel id="touched">
+                <EmptyState title=t.action.none_chosen hint=t.action.none_chosen_hint>
+                    {back(t, target)}
+                </EmptyState>
+            </Panel>
+        }
+        .into_any(),
     )
 }
 
 fn back(t: &Catalog, target: &Target) -> AnyView {
-    ui::button(t.action.back, paths::local(target.back.as_deref().unwrap_or("")).into(), false)
+    view! {
+        <LinkButton text=t.action.back href=paths::local(target.back.as_deref().unwrap_or(""))/>
+    }
+    .into_any()
 }
 
 fn framed(visit: &Visit, action: Action, body: AnyView) -> Html<String> {
     let (name, meaning) = ((visit.t.action.name)(action), (visit.t.action.meaning)(action));
-    let heading = (ui::heading(Vec::new(), name, (), ()), ui::about(None, Some(meaning)));
-    Page::new(name, ui::block("narrow", (heading, body))).within(Section::Instances).show(visit)
+    let content = view! {
+        <Block class="narrow">
+            <Heading title=name/>
+            <About description=Some(meaning)/>
+            {body}
+        </Block>
+    };
+    Page::new(name, content).within(Section::Instances).show(visit)
 }
 
 fn row(t: &Catalog, group: &Touched) -> (String, Vec<AnyView>) {
@@ -209,14 +263,25 @@ fn row(t: &Catalog, group: &Touched) -> (String, Vec<AnyView>) {
         1 => format::minute(&group.first),
         count => (t.terms.slots)(count),
     };
-    let cells = cells![
-        (ui::span("reason", name.to_owned()), ui::small(project.to_owned())),
-        (format::dates(group.from, group.to), ui::small(slots)),
-        group.state.map_or(Mark::NoInstance, Mark::State).badge(t, None),
-        ui::span(
-            if group.effect.changes_anything() { "" } else { "soft" },
-            (t.action.effect)(group.effect)
-        ),
+    let cells = vec![
+        view! {
+            <Span class="reason">{name.to_owned()}</Span>
+            <Small>{project.to_owned()}</Small>
+        }
+        .into_any(),
+        view! {
+            {format::dates(group.from, group.to)}
+            <Small>{slots}</Small>
+        }
+        .into_any(),
+        view! { <StateBadge t=t mark=group.state.map_or(Mark::NoInstance, Mark::State)/> }
+            .into_any(),
+        view! {
+            <Span class={if group.effect.changes_anything() { "" } else { "soft" }}>
+                {(t.action.effect)(group.effect)}
+            </Span>
+        }
+        .into_any(),
     ];
     (paths::instance(&group.task, &group.first), cells)
 }

@@ -5,29 +5,30 @@ use std::collections::BTreeMap;
 use rota_core::{Start, State};
 use rota_service::{ActionRequest, Error, InstanceView, parse_bizdate};
 
-use super::Action;
+use crate::catalog::Catalog;
 use crate::pages::instances::Filter;
+use crate::params::Action;
 use crate::paths;
 
 const MAX_PICKS: usize = 200;
 
 #[derive(Debug, Clone, Default)]
 pub struct Target {
-    /// Names and patterns, with white space between them.
+    /// White space separates the names and patterns.
     pub tasks: String,
-    /// As typed, so that a form can show a wrong one again.
+    /// The dates are kept as they were typed, so that a form can show a wrong one again.
     pub from: String,
     pub to: String,
     slot: Option<String>,
     states: Vec<State>,
     stale: bool,
-    /// Single instances, each as `task@slot`, instead of all the above.
+    /// Each pick is one instance, as `task@slot`. Picks take the place of all the fields above.
     picks: Vec<String>,
     pub upstream: bool,
     pub downstream: bool,
-    /// Where scripts that stopped halfway start, once that has been chosen.
+    /// This says where scripts that stopped halfway start, once the visitor has chosen.
     pub start: Option<Start>,
-    /// The page to return to.
+    /// This is the page to return to.
     pub back: Option<String>,
 }
 
@@ -63,7 +64,7 @@ impl Target {
         }
     }
 
-    /// All that a list's filter matches.
+    /// Targets everything that a list's filter matches.
     pub fn matching(filter: &Filter, tasks: String) -> Self {
         let rota_service::Select { tasks, from, to, states, stale, .. } = filter.select(&tasks);
         Self::of(&ActionRequest { tasks, from, to, states, stale, ..ActionRequest::default() })
@@ -94,27 +95,27 @@ impl Target {
     }
 
     /// An unknown key is refused, since without it the action could reach further than was meant.
-    pub fn read(query: &str) -> Result<Self, Error> {
-        let mut target = Self::default();
+    pub fn read(t: &Catalog, query: &str) -> Result<Self, Error> {
+        let (words, mut target) = (&t.action, Self::default());
         for (key, value) in url::form_urlencoded::parse(query.as_bytes()) {
             let (value, wrong) = (value.trim().to_owned(), |why: &str| Error::invalid(&key, why));
-            let flag = || value.parse().map_err(|_| wrong("is true or false"));
+            let flag = || value.parse().map_err(|_| wrong(words.not_a_flag));
             match &*key {
                 "tasks" => target.tasks = value,
                 "from" => target.from = value,
                 "to" => target.to = value,
                 "slot" => target.slot = Some(value),
-                "state" => target.states.push(value.parse().map_err(|_| wrong("is not a state"))?),
+                "state" => target.states.push(value.parse().map_err(|_| wrong(words.not_a_state))?),
                 "stale" => target.stale = flag()?,
                 "upstream" => target.upstream = flag()?,
                 "downstream" => target.downstream = flag()?,
                 "start" if value == "resume" => target.start = Some(Start::Resume),
                 "start" if value == "top" => target.start = Some(Start::Top),
-                "start" => return Err(wrong("is resume or top")),
+                "start" => return Err(wrong(words.not_a_start)),
                 "pick" if target.picks.len() < MAX_PICKS => target.picks.push(value),
-                "pick" => return Err(wrong(&format!("is given at most {MAX_PICKS} times"))),
+                "pick" => return Err(wrong(&(words.too_many_picks)(MAX_PICKS))),
                 "back" => target.back = Some(value),
-                _ => return Err(wrong("is not a part of an action's address")),
+                _ => return Err(wrong(words.unknown_key)),
             }
         }
         Ok(target)
@@ -131,7 +132,9 @@ impl Target {
             .extend_pairs(self.slot.iter().map(|slot| ("slot", slot)))
             .extend_pairs(self.states.iter().map(|state| ("state", state.to_string())))
             .extend_pairs(self.picks.iter().map(|pick| ("pick", pick)))
-            .extend_pairs(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| (key, "true")))
+            .extend_pairs(
+                flags.into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| (key, "true")),
+            )
             .extend_pairs(start.map(|start| ("start", start)))
             .extend_pairs(self.back.iter().map(|back| ("back", back)))
             .finish()
@@ -141,8 +144,8 @@ impl Target {
         format!("{}?{}", action.path(), self.query())
     }
 
-    /// One for each slot that was picked, or else one in all.
-    pub fn requests(&self) -> Result<Vec<ActionRequest>, Error> {
+    /// Makes one request for each slot that was picked, or a single request if there are no picks.
+    pub fn requests(&self, t: &Catalog) -> Result<Vec<ActionRequest>, Error> {
         let base = ActionRequest {
             upstream: self.upstream,
             downstream: self.downstream,
@@ -153,7 +156,7 @@ impl Target {
         let mut picked = BTreeMap::<&str, Vec<String>>::new();
         for pick in &self.picks {
             let (task, slot) =
-                pick.split_once('@').ok_or_else(|| Error::invalid("pick", "is task@slot"))?;
+                pick.split_once('@').ok_or_else(|| Error::invalid("pick", t.action.not_a_pick))?;
             picked.entry(slot).or_default().push(task.into());
         }
         if !picked.is_empty() {

@@ -6,17 +6,17 @@ use leptos::prelude::*;
 use rota_core::TaskName;
 use rota_service::{ChangeKind, DefinitionChange, EdgeChange, Origin, Plan, Workspace};
 
-use super::{display_name, row};
+use super::display_name;
 use crate::catalog::Catalog;
-use crate::pages::task::diff_lines;
+use crate::paths;
 use crate::ui::format::{dates, inline, name_within};
-use crate::{paths, ui};
+use crate::ui::{Block, Card, DiffLines, Link, ListRow, More, RowList, Small, Soft, Span, Tag};
 
 const MAX_ROWS: usize = 100;
 
 pub fn cards(t: &Catalog, workspace: &Workspace, plan: &Plan) -> AnyView {
     let words = &t.author;
-    // Those that only follow from the others come last.
+    // Changes that only follow from the others come last.
     let mut changes: Vec<_> = plan.changes.iter().collect();
     changes.sort_by_key(|change| change.change == ChangeKind::Affected);
     let changes = changes.into_iter().map(|changed| change(t, workspace, changed));
@@ -24,7 +24,11 @@ pub fn cards(t: &Catalog, workspace: &Workspace, plan: &Plan) -> AnyView {
     let is_changed = |task: &str| edited.contains(name_within(task, &plan.project));
     let waits = plan.warnings.iter().filter(|warning| is_changed(&warning.task));
     let waits = waits.map(|warning| {
-        (words.will_wait)(&warning.task, &warning.missing.task, &dates(warning.missing.from, warning.missing.to))
+        (words.will_wait)(
+            &warning.task,
+            &warning.missing.task,
+            &dates(warning.missing.from, warning.missing.to),
+        )
     });
     let is_edited =
         |path: &[String]| path.get(1).is_some_and(|name| edited.contains(name.as_str()));
@@ -35,12 +39,25 @@ pub fn cards(t: &Catalog, workspace: &Workspace, plan: &Plan) -> AnyView {
     let warnings: Vec<String> = waits.chain(notices).chain(remarks).collect();
     let edges = plan.edges.iter().map(|edge| edge_change(t, &plan.project, edge));
     let reach = plan.reach.iter().map(|reached| {
-        let stale = (reached.stale > 0).then(|| ui::small((words.will_be_stale)(reached.stale)));
-        row((ui::link(&reached.task, paths::task(&reached.task)), stale))
+        let stale = (reached.stale > 0)
+            .then(|| view! { <Small>{(words.will_be_stale)(reached.stale)}</Small> }.into_any());
+        view! {
+            <ListRow>
+                <Link text=&reached.task href=paths::task(&reached.task)/>
+                {stale}
+            </ListRow>
+        }
+        .into_any()
     });
     (
-        (!warnings.is_empty())
-            .then(|| listed(t, "warnings", words.warnings, warnings.into_iter().map(row))),
+        (!warnings.is_empty()).then(|| {
+            listed(
+                t,
+                "warnings",
+                words.warnings,
+                warnings.into_iter().map(|text| view! { <ListRow>{text}</ListRow> }.into_any()),
+            )
+        }),
         listed(t, "plan", words.plan, changes),
         (!plan.edges.is_empty()).then(|| listed(t, "edges", t.tables.edge_changes, edges)),
         (!plan.reach.is_empty()).then(|| listed(t, "reach", words.reach, reach)),
@@ -59,13 +76,24 @@ fn notice(t: &Catalog, text: &str) -> String {
 /// Either task may be a draft, which has no page to link to.
 fn edge_change(t: &Catalog, project: &str, edge: &EdgeChange) -> AnyView {
     let words = &t.tables;
-    let name = |task: &str| ui::span("reason", name_within(task, project).to_owned());
+    let name = |task: &str| {
+        view! { <Span class="reason">{name_within(task, project).to_owned()}</Span> }.into_any()
+    };
     let verb =
         if edge.change == ChangeKind::Added { words.waits_for } else { words.no_longer_waits_for };
     let upstream = edge.upstream.as_deref().map_or(words.hidden_task.into_any(), name);
     let keys = (!edge.matching.is_empty()).then(|| format!(" · {}", edge.matching));
     let line = (name(&edge.task), format!(" {verb} "), upstream);
-    row((ui::block("", line), ui::small((ui::span("table-name", edge.table.clone()), keys))))
+    view! {
+        <ListRow>
+            <Block>{line}</Block>
+            <Small>
+                <Span class="table-name">{edge.table.clone()}</Span>
+                {keys}
+            </Small>
+        </ListRow>
+    }
+    .into_any()
 }
 
 fn listed(
@@ -74,8 +102,14 @@ fn listed(
     title: &str,
     rows: impl ExactSizeIterator<Item = AnyView>,
 ) -> AnyView {
-    let more = (rows.len() > MAX_ROWS).then(|| ui::footer((t.terms.more)(rows.len() - MAX_ROWS)));
-    ui::card(id, title, (), (ui::list(rows.take(MAX_ROWS).collect(), t.author.no_changes), more))
+    let more = view! { <More t=t count=rows.len().saturating_sub(MAX_ROWS)/> };
+    view! {
+        <Card id=id title=title>
+            <RowList rows=rows.take(MAX_ROWS).collect() empty=t.author.no_changes/>
+            {more}
+        </Card>
+    }
+    .into_any()
 }
 
 fn change(t: &Catalog, workspace: &Workspace, change: &DefinitionChange) -> AnyView {
@@ -83,7 +117,9 @@ fn change(t: &Catalog, workspace: &Workspace, change: &DefinitionChange) -> AnyV
     let is_replacing = matches!(change.change, ChangeKind::Changed | ChangeKind::Removed);
     let files = (change.previous_author.as_deref())
         .filter(|_| is_replacing && change.previous_origin == Some(Origin::Files))
-        .map(|author| ui::block("notice stale", (t.author.from_files)(author)));
+        .map(|author| {
+            view! { <Block class="notice stale">{(t.author.from_files)(author)}</Block> }.into_any()
+        });
     let keys =
         workspace.document(*kind, name).as_object().filter(|_| change.change == ChangeKind::Added);
     let added = keys.map(|keys| {
@@ -91,12 +127,27 @@ fn change(t: &Catalog, workspace: &Workspace, change: &DefinitionChange) -> AnyV
             keys.iter().map(|(key, value)| format!("{key}: {}\n", inline(value))).collect();
         text.lines().map(|line| format!("+{line}\n")).collect::<String>()
     });
-    let diff =
-        change.diff.clone().or(added).filter(|diff| !diff.is_empty()).map(|diff| diff_lines(t, &diff));
-    let title = (
-        ui::tag((t.author.change)(change.change)),
-        ui::span("reason", display_name(t, *kind, name)),
-        (*kind != rota_service::Kind::Settings).then(|| ui::soft((t.author.kind)(*kind))),
-    );
-    row(ui::block("change", (ui::block("row", title), files, diff)))
+    let diff = change
+        .diff
+        .clone()
+        .or(added)
+        .filter(|diff| !diff.is_empty())
+        .map(|diff| view! { <DiffLines t=t diff=&diff/> }.into_any());
+    let title = view! {
+        <Tag text=(t.author.change)(change.change)/>
+        <Span class="reason">{display_name(t, *kind, name)}</Span>
+        {(*kind != rota_service::Kind::Settings)
+            .then(|| view! { <Soft text=(t.author.kind)(*kind)/> })}
+    }
+    .into_any();
+    view! {
+        <ListRow>
+            <Block class="change">
+                <Block class="row">{title}</Block>
+                {files}
+                {diff}
+            </Block>
+        </ListRow>
+    }
+    .into_any()
 }

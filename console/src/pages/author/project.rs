@@ -9,16 +9,20 @@ use rota_service::{Address, Edited, Kind, Workspace};
 
 use super::form::text;
 use super::{ProjectPath, Shape, Typed, editor_path, name_field, project_name};
+use crate::app::App;
 use crate::catalog::Catalog;
-use crate::pages::action::{Action, Target};
+use crate::pages::action::Target;
+use crate::params::Action;
+use crate::paths;
 use crate::problem::{Problem, Result};
-use crate::ui::form::{self, field};
-use crate::ui::{self, Page, Section, cells};
+use crate::ui::{
+    Block, Card, Crumb, DataTable, Field, GetForm, Heading, Hidden, LinkButton, More, Page,
+    PostForm, RowLink, Section, SelectField, Soft, Span, Submit, Tag,
+};
 use crate::visit::{Submitted, Visit};
-use crate::{App, paths};
 
 const ROWS: usize = 100;
-/// What a table from the catalog brings along.
+/// A table that was chosen in the catalog brings these fields along.
 const CARRIED: [&str; 3] = ["table", "source", "back"];
 
 pub async fn show(
@@ -56,62 +60,93 @@ pub async fn begin(
 fn page(visit: &Visit, workspace: &Workspace, typed: &Typed, error: Option<&str>) -> Html<String> {
     let (t, words, project) = (visit.t, &visit.t.author, workspace.project.as_str());
     let drafts = workspace.drafts().count();
-    let buttons = (
-        ui::button(words.browse, paths::catalog(project), false),
-        ui::button(
-            (words.kind)(Kind::Settings),
-            editor_path(&Address::settings(workspace.project.clone())),
-            false,
-        ),
-        (drafts > 0)
-            .then(|| ui::button((words.review_drafts)(drafts), paths::publish(project), true)),
-    );
-    let crumbs = vec![ui::link(words.projects, paths::PROJECTS.into())];
-    let heading = ui::heading(
-        crumbs,
-        project,
-        (workspace.revision == 0).then(|| ui::tag(words.unpublished)),
-        buttons,
-    );
-
+    let buttons = view! {
+        <LinkButton text=words.browse href=paths::catalog(project)/>
+        <LinkButton
+            text=(words.kind)(Kind::Settings)
+            href=editor_path(&Address::settings(workspace.project.clone()))
+        />
+        {(drafts > 0).then(|| {
+            view! {
+                <LinkButton
+                    text=(words.review_drafts)(drafts)
+                    href=paths::publish(project)
+                    primary=true
+                />
+            }
+        })}
+    }
+    .into_any();
+    let crumbs = vec![Crumb::new(words.projects, paths::PROJECTS)];
     let shapes = Shape::NEW.map(|shape| (shape.to_string(), (words.shape)(shape).to_owned()));
-    let carried = typed.kept(&CARRIED).into_iter().map(|(name, value)| form::hidden(name, value));
-    let fields = (
-        field(words.what, "shape").select(shapes.into(), typed.get("shape")),
-        name_field(t, typed.get("name"), error),
-        form::submit(words.begin, if drafts == 0 { "primary" } else { "" }),
-        carried.collect_view(),
-    );
-    let new = form::post(visit, "starter", paths::project(project), fields);
-    let new = ui::card("new", words.new_definition, ui::soft(words.order_hint), new);
-
+    let carried = typed
+        .kept(&CARRIED)
+        .into_iter()
+        .map(|(name, value)| view! { <Hidden name=name value=value/> }.into_any());
     let search = typed.get("search");
     let kinds = [Kind::Models, Kind::Indicators, Kind::Summaries, Kind::Tables, Kind::Tasks];
     let lists: Vec<AnyView> =
         kinds.into_iter().filter_map(|kind| list(t, workspace, kind, search)).collect();
     let filter = (workspace.definitions.len() > ROWS / 10).then(|| {
-        let fields =
-            (field(words.search, "search").input("search", search), form::submit(t.list.apply, ""));
-        form::get("filters", "filters", paths::project(project), fields)
+        view! {
+            <GetForm id="filters" class="filters" action=paths::project(project)>
+                <Field label=words.search name="search" kind="search" value=search/>
+                <Submit text=t.list.apply/>
+            </GetForm>
+        }
+        .into_any()
     });
-    let body = ui::block("narrow", (heading, published(t, typed), new, filter, lists));
+    let body = view! {
+        <Block class="narrow">
+            <Heading
+                crumbs=crumbs
+                title=project
+                beside={(workspace.revision == 0)
+                    .then(|| view! { <Tag text=words.unpublished/> }.into_any())}
+            >
+                {buttons}
+            </Heading>
+            {published(t, typed)}
+            <Card id="new" title=words.new_definition note=words.order_hint>
+                <PostForm visit=visit class="starter" action=paths::project(project)>
+                    <SelectField
+                        label=words.what
+                        name="shape"
+                        choices=shapes.into()
+                        chosen=typed.get("shape")
+                    />
+                    {name_field(t, typed.get("name"), error)}
+                    <Submit text=words.begin class={if drafts == 0 { "primary" } else { "" }}/>
+                    {carried.collect_view()}
+                </PostForm>
+            </Card>
+            {filter}
+            {lists}
+        </Block>
+    }
+    .into_any();
     Page::new(project, body).within(Section::Projects).show(visit)
 }
 
-/// After a publication, the way to its first numbers.
+/// After a publication, this offers a backfill of the new tasks.
 fn published(t: &Catalog, query: &Typed) -> Option<AnyView> {
     let (revision, tasks) = (query.get("published").parse().ok()?, query.get("tasks"));
     let backfill = (!tasks.is_empty()).then(|| {
         let href = Target::task(tasks).href(Action::Backfill);
         (
-            ui::soft(t.author.backfill_hint),
-            ui::button((t.action.name)(Action::Backfill), href, true),
+            view! { <Soft text=t.author.backfill_hint/> }.into_any(),
+            view! { <LinkButton text=(t.action.name)(Action::Backfill) href=href primary=true/> }
+                .into_any(),
         )
     });
-    let body = (ui::span("grow reason", (t.author.published_as)(revision)), backfill);
     Some(
-        view! { <div id="published" class="notice row success" role="status">{body}</div> }
-            .into_any(),
+        view! {
+            <div id="published" class="notice row success" role="status">
+                <Span class="grow reason">{(t.author.published_as)(revision)}</Span>
+                {backfill}
+            </div>
+        }
+        .into_any(),
     )
 }
 
@@ -124,22 +159,46 @@ fn list(t: &Catalog, workspace: &Workspace, kind: Kind, search: &str) -> Option<
     found.sort_by_key(|(_, edited)| edited.draft.is_none());
     let row = |&(name, edited): &(&str, &Edited)| {
         let href = paths::editor(workspace.project.as_str(), kind, name);
-        let link = ui::row_link(name, href, text(&edited.document()["title"]));
-        let version = edited
-            .published
-            .as_ref()
-            .map(|published| ui::soft(format!("{} · {}", (t.task.version)(published.version), published.author)));
+        let link =
+            view! { <RowLink text=name href=href>{text(&edited.document()["title"])}</RowLink> }
+                .into_any();
+        let version = edited.published.as_ref().map(|published| {
+            view! {
+                <Soft
+                    text=format!("{} · {}", (t.task.version)(published.version), published.author)
+                />
+            }
+            .into_any()
+        });
         let shape = (words.shape)(Shape::of(kind, edited.document()));
         (
             format!("{kind}/{name}"),
-            cells![link, shape, (edited.draft.as_ref().map(|_| ui::tag(words.draft)), version)],
+            vec![
+                link,
+                shape.into_any(),
+                view! {
+                    {edited.draft.as_ref().map(|_| view! { <Tag text=words.draft/> })}
+                    {version}
+                }
+                .into_any(),
+            ],
         )
     };
-    let table =
-        ui::table(&[t.labels.name.0, words.what, ""], found.iter().take(ROWS).map(row).collect());
-    let more = (found.len() > ROWS).then(|| ui::footer((t.terms.more)(found.len() - ROWS)));
-    let count = ui::soft(found.len().to_string());
+    let table = view! {
+        <DataTable
+            headings=[t.labels.name.0, words.what, ""]
+            rows=found.iter().take(ROWS).map(row).collect()
+        />
+    }
+    .into_any();
+    let more = view! { <More t=t count=found.len().saturating_sub(ROWS)/> }.into_any();
+    let count = found.len().to_string();
     (!found.is_empty()).then(|| {
-        ui::block("definitions", ui::card(kind.into(), (words.kind)(kind), count, (table, more)))
+        view! {
+            <Block class="definitions">
+                <Card id=kind.into() title=(words.kind)(kind) note=count>{table}{more}</Card>
+            </Block>
+        }
+        .into_any()
     })
 }

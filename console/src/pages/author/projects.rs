@@ -3,22 +3,26 @@
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use leptos::prelude::*;
 use rota_core::check_name;
 use rota_service::{Address, PageRequest, Role};
 use serde_json::json;
 
 use super::{Typed, editor_path, name_field, project_name, short_source, sources};
+use crate::app::App;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::form::{self, field};
-use crate::ui::{self, Page, Section, cells};
+use crate::ui::{
+    Block, Card, DataTable, EmptyState, Heading, Link, Page, Panel, PostForm, RowLink, Section,
+    SelectField, Submit,
+};
 use crate::visit::{Submitted, Visit};
-use crate::{App, paths};
 
 pub async fn list(State(app): State<App>, visit: Visit) -> Result<Html<String>> {
     page(&app, &visit, &Typed::default(), None).await
 }
 
-/// It is only a draft of the settings until that is published.
+/// A new project is only a draft of its settings until that draft is published.
 pub async fn begin(
     State(app): State<App>,
     Submitted(visit, typed): Submitted<Typed>,
@@ -51,35 +55,64 @@ async fn page(
     let (t, words, caller) = (visit.t, &visit.t.author, visit.caller());
     let projects = app.service.authored_projects(caller).await?;
     let row = |(name, &drafts): (&String, &usize)| {
-        let drafts =
-            (drafts > 0).then(|| ui::link((words.draft_count)(drafts), paths::publish(name)));
-        let tasks = ui::link(t.nav.tasks, paths::tasks_of(name));
-        (name.clone(), cells![ui::row_link(name, paths::project(name), ()), drafts, tasks])
+        let drafts = (drafts > 0).then(|| {
+            view! { <Link text=(words.draft_count)(drafts) href=paths::publish(name)/> }.into_any()
+        });
+        let tasks = view! { <Link text=t.nav.tasks href=paths::tasks_of(name)/> }.into_any();
+        (
+            name.clone(),
+            vec![
+                view! { <RowLink text=name href=paths::project(name)/> }.into_any(),
+                drafts.into_any(),
+                tasks,
+            ],
+        )
     };
     let list = match projects.is_empty() {
-        true => ui::blank(words.no_projects, words.no_projects_hint, ()),
-        false => ui::table(&[words.project, words.drafts, ""], projects.iter().map(row).collect()),
+        true => {
+            view! { <EmptyState title=words.no_projects hint=words.no_projects_hint/> }.into_any()
+        }
+        false => view! {
+            <DataTable
+                headings=[words.project, words.drafts, ""]
+                rows=projects.iter().map(row).collect()
+            />
+        }
+        .into_any(),
     };
     let tenants =
         app.service.tenants(caller, &PageRequest { cursor: None, limit: Some(1000) }).await?;
-    let tenants =
-        tenants.items.into_iter().filter(|tenant| caller.role_on(&tenant.name) >= Some(Role::Developer));
+    let tenants = tenants
+        .items
+        .into_iter()
+        .filter(|tenant| caller.role_on(&tenant.name) >= Some(Role::Developer));
     let tenants: Vec<_> = tenants.map(|tenant| (tenant.name.clone(), tenant.name)).collect();
     let new = (!tenants.is_empty()).then(|| {
-        let fields = (
-            field(t.sources.tenant, "tenant").select(tenants, typed.get("tenant")),
-            name_field(t, typed.get("name"), error),
-            form::submit(words.begin, "primary"),
-        );
-        ui::card(
-            "new",
-            words.new_project,
-            (),
-            form::post(visit, "starter", paths::PROJECTS.into(), fields),
-        )
+        view! {
+            <Card id="new" title=words.new_project>
+                <PostForm visit=visit class="starter" action=paths::PROJECTS>
+                    <SelectField
+                        label=t.sources.tenant
+                        name="tenant"
+                        choices=tenants
+                        chosen=typed.get("tenant")
+                    />
+                    {name_field(t, typed.get("name"), error)}
+                    <Submit text=words.begin class="primary"/>
+                </PostForm>
+            </Card>
+        }
+        .into_any()
     });
-    let heading = ui::heading(Vec::new(), words.projects, (), ());
-    let list = (!projects.is_empty() || new.is_none()).then(|| ui::panel("projects", list));
-    let body = ui::block("narrow", (heading, list, new));
+    let list = (!projects.is_empty() || new.is_none())
+        .then(|| view! { <Panel id="projects">{list}</Panel> }.into_any());
+    let body = view! {
+        <Block class="narrow">
+            <Heading title=words.projects/>
+            {list}
+            {new}
+        </Block>
+    }
+    .into_any();
     Ok(Page::new(words.projects, body).within(Section::Projects).show(visit))
 }

@@ -8,22 +8,25 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use leptos::prelude::*;
 use rota_service::{ChangeKind, DefinitionId, Error, Plan, Release, Workspace};
 
-use super::{
-    ProjectPath, Shape, Typed, crumbs, display_name, plan, problem_row, project_name, row,
-};
+use super::{ProjectPath, Shape, Typed, crumbs, display_name, plan, problem_row, project_name};
+use crate::app::App;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::{self, Page, Section, form};
+use crate::ui::{
+    Block, Card, EmptyState, Errors, GetForm, Heading, Hidden, Link, LinkButton, ListRow, Page,
+    Panel, PostForm, RowList, Section, Small, Span, Submit,
+};
 use crate::visit::{Submitted, Visit};
-use crate::{App, paths};
 
-/// More than this many go to the backfill form as a pattern.
+/// If there are more new tasks than this, the backfill form gets a pattern instead of their names.
 const MAX_NAMED_TASKS: usize = 30;
 
 fn label((kind, name): &DefinitionId) -> String {
     format!("{kind}/{name}")
 }
 
-/// One definition with what it rests on, or those that are ticked, or else all.
+/// Returns the drafts to publish: the one in `only` with those that it depends on, or the ticked
+/// ones, or else all.
 fn chosen(workspace: &Workspace, typed: &Typed) -> BTreeSet<DefinitionId> {
     let only = typed.get("only").split_once('/');
     if let Some(id) = only.and_then(|(kind, name)| Some((kind.parse().ok()?, name.to_owned()))) {
@@ -54,7 +57,7 @@ pub async fn carry_out(
     let (caller, project) = (visit.caller(), project_name(path)?);
     let workspace = app.service.workspace(caller, &project).await?;
     let release = Release { workspace: &workspace, drafts: &chosen(&workspace, &typed) };
-    // As when the form is sent twice.
+    // This happens when the form is sent twice.
     if release.drafts.is_empty() {
         return Ok(Redirect::to(&paths::project(project.as_str())).into_response());
     }
@@ -66,7 +69,8 @@ pub async fn carry_out(
                 .into_response())
         }
         Err(Error::Outdated(_) | Error::Invalid(_)) => {
-            let notice = ui::errors([visit.t.author.plan_outdated.to_owned()]);
+            let notice =
+                view! { <Errors lines=vec![visit.t.author.plan_outdated.to_owned()]/> }.into_any();
             let now = app.service.workspace(caller, &project).await?;
             let release = Release { workspace: &now, drafts: &chosen(&now, &typed) };
             Ok((StatusCode::CONFLICT, page(&app, &visit, release, Some(notice)).await?)
@@ -76,7 +80,7 @@ pub async fn carry_out(
     }
 }
 
-/// Those that the publication added or edited, as the backfill form takes them.
+/// Returns the tasks that the publication added or edited, as the backfill form takes them.
 fn new_tasks(workspace: &Workspace, plan: &Plan) -> String {
     let edited = plan
         .changes
@@ -94,7 +98,8 @@ fn new_tasks(workspace: &Workspace, plan: &Plan) -> String {
             _ => true,
         }
     });
-    let tasks: Vec<String> = tasks.map(|change| format!("{}/{}", plan.project, change.name)).collect();
+    let tasks: Vec<String> =
+        tasks.map(|change| format!("{}/{}", plan.project, change.name)).collect();
     if tasks.len() > MAX_NAMED_TASKS { format!("{}/*", plan.project) } else { tasks.join("\n") }
 }
 
@@ -106,71 +111,114 @@ async fn page(
 ) -> Result<Html<String>> {
     let (t, words, workspace) = (visit.t, &visit.t.author, release.workspace);
     let (project, overtaken) = (&workspace.project, release.overtaken());
-    let back = || ui::button(words.back, paths::project(project.as_str()), false);
+    let back =
+        || view! { <LinkButton text=words.back href=paths::project(project.as_str())/> }.into_any();
     let outcome = if release.drafts.is_empty() {
-        ui::panel(
-            "plan",
-            ui::blank(words.nothing_to_publish, words.nothing_to_publish_hint, back()),
-        )
+        view! {
+            <Panel id="plan">
+                <EmptyState title=words.nothing_to_publish hint=words.nothing_to_publish_hint>
+                    {back()}
+                </EmptyState>
+            </Panel>
+        }
+        .into_any()
     } else if !overtaken.is_empty() {
         let link = |(kind, name): &DefinitionId| {
-            row(ui::link(
-                display_name(t, *kind, name),
-                paths::editor(project.as_str(), *kind, name),
-            ))
+            view! {
+                <ListRow>
+                    <Link
+                        text=display_name(t, *kind, name)
+                        href=paths::editor(project.as_str(), *kind, name)
+                    />
+                </ListRow>
+            }
+            .into_any()
         };
-        let list = ui::list(overtaken.iter().map(link).collect(), "");
-        ui::card("problems", words.overtaken.title, ui::soft(words.overtaken_hint), list)
+        view! {
+            <Card id="problems" title=words.overtaken.title note=words.overtaken_hint>
+                <RowList rows=overtaken.iter().map(link).collect()/>
+            </Card>
+        }
+        .into_any()
     } else {
         match app.service.plan_drafts(visit.caller(), release).await {
             Ok(plan) => {
-                let drafts = release.drafts.iter().map(|id| form::hidden("draft", label(id)));
-                let hidden = (
-                    form::hidden("ticked", "true"),
-                    form::hidden("fingerprint", release.fingerprint()),
-                );
-                let buttons =
-                    (form::submit(words.publish, "primary"), back(), hidden, drafts.collect_view());
-                let confirm =
-                    form::post(visit, "confirm row", paths::publish(project.as_str()), buttons);
+                let drafts = release
+                    .drafts
+                    .iter()
+                    .map(|id| view! { <Hidden name="draft" value=label(id)/> }.into_any());
+                let confirm = view! {
+                    <PostForm
+                        visit=visit
+                        class="confirm row"
+                        action=paths::publish(project.as_str())
+                    >
+                        <Submit text=words.publish class="primary"/>
+                        {back()}
+                        <Hidden name="ticked" value="true"/>
+                        <Hidden name="fingerprint" value=release.fingerprint()/>
+                        {drafts.collect_view()}
+                    </PostForm>
+                }
+                .into_any();
                 (plan::cards(t, workspace, &plan), confirm).into_any()
             }
             Err(Error::Invalid(problems)) => {
-                let rows = problems.iter().map(|problem| problem_row(t, project, problem)).collect();
-                ui::card("problems", words.cannot_publish, (), ui::list(rows, ""))
+                let rows =
+                    problems.iter().map(|problem| problem_row(t, project, problem)).collect();
+                view! {
+                    <Card id="problems" title=words.cannot_publish>
+                        <RowList rows=rows/>
+                    </Card>
+                }
+                .into_any()
             }
-            Err(error @ Error::Forbidden(_)) => ui::errors([error.to_string()]),
+            Err(error @ Error::Forbidden(_)) => {
+                view! { <Errors lines=vec![error.to_string()]/> }.into_any()
+            }
             Err(error) => return Err(error.into()),
         }
     };
-    let heading = ui::heading(crumbs(t, project), words.review, (), ());
-    let body = ui::block("narrow", (heading, notice, ticks(visit, release), outcome));
+    let body = view! {
+        <Block class="narrow">
+            <Heading crumbs=crumbs(t, project) title=words.review/>
+            {notice}
+            {ticks(visit, release)}
+            {outcome}
+        </Block>
+    }
+    .into_any();
     Ok(Page::new(words.review, body).within(Section::Projects).show(visit))
 }
 
 fn ticks(visit: &Visit, Release { workspace, drafts }: Release) -> Option<AnyView> {
     let (t, words) = (visit.t, &visit.t.author);
     let tick = |(id, draft): (&DefinitionId, &rota_service::Draft)| {
-        let input = view! { <input type="checkbox" name="draft" value=label(id) checked=drafts.contains(id)/> };
-        let about = (
-            display_name(t, id.0, &id.1),
-            ui::small((words.shape)(Shape::of(id.0, &draft.document))),
-        );
-        view! { <label class="check">{input.into_any()}{ui::span("", about)}</label> }.into_any()
+        let input = view! {
+            <input type="checkbox" name="draft" value=label(id) checked=drafts.contains(id)/>
+        };
+        let about = view! {
+            {display_name(t, id.0, &id.1)}
+            <Small>{(words.shape)(Shape::of(id.0, &draft.document))}</Small>
+        }
+        .into_any();
+        view! { <label class="check">{input.into_any()}<Span>{about}</Span></label> }.into_any()
     };
     let ticks: Vec<AnyView> = workspace.drafts().map(tick).collect();
     (ticks.len() > 1 || ticks.len() > drafts.len()).then(|| {
-        let fields = (
-            ui::block("ticks", ticks),
-            form::hidden("ticked", "true"),
-            ui::block("", form::submit(words.plan_ticked, "")),
-        );
-        let form = form::get(
-            "ticked-drafts",
-            "padded",
-            paths::publish(workspace.project.as_str()),
-            fields,
-        );
-        ui::card("drafts", words.drafts, ui::soft(words.drafts_hint), form)
+        view! {
+            <Card id="drafts" title=words.drafts note=words.drafts_hint>
+                <GetForm
+                    id="ticked-drafts"
+                    class="padded"
+                    action=paths::publish(workspace.project.as_str())
+                >
+                    <Block class="ticks">{ticks}</Block>
+                    <Hidden name="ticked" value="true"/>
+                    <Block><Submit text=words.plan_ticked/></Block>
+                </GetForm>
+            </Card>
+        }
+        .into_any()
     })
 }

@@ -7,12 +7,16 @@ use leptos::prelude::*;
 use rota_service::{Address, Error, Expected, Kind, PublishOptions};
 
 use super::{
-    DefinitionPath, Shape, Typed, address, crumbs, display_name, editor_path, owner, plan, row,
+    DefinitionPath, Shape, Typed, address, crumbs, display_name, editor_path, owner, plan,
 };
+use crate::app::App;
+use crate::paths;
 use crate::problem::{Problem, Result};
-use crate::ui::{self, Page, Section, form};
+use crate::ui::{
+    About, Block, Card, Errors, Heading, Hidden, Link, LinkButton, ListRow, Page, PostForm,
+    RowList, Section, Small, Submit,
+};
 use crate::visit::{Submitted, Visit};
-use crate::{App, paths};
 
 /// A project cannot be without its settings.
 fn removable(path: DefinitionPath) -> Result<Address> {
@@ -35,7 +39,7 @@ pub async fn carry_out(
     let (caller, address) = (visit.caller(), removable(path)?);
     let workspace = app.service.workspace(caller, &address.project).await?;
     let done = Redirect::to(&paths::project(address.project.as_str())).into_response();
-    // As when the form is sent twice.
+    // This happens when the form is sent twice.
     if workspace.get(address.kind, &address.name).is_none_or(|edited| edited.published.is_none()) {
         return Ok(done);
     }
@@ -52,7 +56,8 @@ pub async fn carry_out(
             Ok(done)
         }
         Err(Error::Outdated(_) | Error::Invalid(_)) => {
-            let notice = ui::errors([visit.t.author.plan_outdated.to_owned()]);
+            let notice =
+                view! { <Errors lines=vec![visit.t.author.plan_outdated.to_owned()]/> }.into_any();
             Ok((StatusCode::CONFLICT, page(&app, &visit, &address, Some(notice)).await?)
                 .into_response())
         }
@@ -69,21 +74,27 @@ async fn page(
     let (t, words, caller, project) = (visit.t, &visit.t.author, visit.caller(), &address.project);
     let workspace = app.service.workspace(caller, project).await?;
     let version = app.service.definition(caller, address).await?.version;
-    let back = ui::button(words.back, editor_path(address), false);
+    let back = view! { <LinkButton text=words.back href=editor_path(address)/> }.into_any();
     let dry_run = PublishOptions { dry_run: true, ..PublishOptions::default() };
     let outcome = match app.service.unpublish(caller, address, dry_run).await {
         Ok(plan) => {
-            let buttons = (
-                form::submit(words.unpublish, "danger"),
-                back,
-                form::hidden("version", version.to_string()),
-            );
-            let confirm =
-                form::post(visit, "confirm row", editor_path(address) + "/unpublish", buttons);
+            let confirm = view! {
+                <PostForm
+                    visit=visit
+                    class="confirm row"
+                    action={editor_path(address) + "/unpublish"}
+                >
+                    <Submit text=words.unpublish class="danger"/>
+                    {back}
+                    <Hidden name="version" value=version.to_string()/>
+                </PostForm>
+            }
+            .into_any();
             (plan::cards(t, &workspace, &plan), confirm).into_any()
         }
         Err(Error::Invalid(problems)) => {
-            // A problem elsewhere is a definition that names this one. Its own name the tasks.
+            // A problem in another definition means that it refers to this one. A problem in this
+            // one names the tasks that do.
             let (mut named, mut rows) = (std::collections::BTreeSet::new(), Vec::new());
             for problem in &problems {
                 match owner(&problem.path)
@@ -92,34 +103,45 @@ async fn page(
                     Some((kind, name, _)) if workspace.get(kind, name).is_some() => {
                         named.extend([(kind, name)])
                     }
-                    _ => rows.push(row((t.frame.refusal)(&problem.message))),
+                    _ => rows.push(
+                        view! { <ListRow>{(t.frame.refusal)(&problem.message)}</ListRow> }
+                            .into_any(),
+                    ),
                 }
             }
             rows.extend(named.into_iter().map(|(kind, name)| {
-                let link = ui::link(
-                    display_name(t, kind, name),
-                    paths::editor(project.as_str(), kind, name),
-                );
-                row((
-                    link,
-                    ui::small((words.shape)(Shape::of(kind, workspace.document(kind, name)))),
-                ))
+                let shape = Shape::of(kind, workspace.document(kind, name));
+                view! {
+                    <ListRow>
+                        <Link
+                            text=display_name(t, kind, name)
+                            href=paths::editor(project.as_str(), kind, name)
+                        />
+                        <Small>{(words.shape)(shape)}</Small>
+                    </ListRow>
+                }
+                .into_any()
             }));
-            let card = ui::card(
-                "dependants",
-                words.in_the_way,
-                ui::soft(words.in_the_way_hint),
-                ui::list(rows, ""),
-            );
-            (card, ui::block("", back)).into_any()
+            view! {
+                <Card id="dependants" title=words.in_the_way note=words.in_the_way_hint>
+                    <RowList rows=rows/>
+                </Card>
+                <Block>{back}</Block>
+            }
+            .into_any()
         }
         Err(error) => return Err(error.into()),
     };
     let title = (words.unpublish_title)(&address.name);
-    let heading = ui::heading(crumbs(t, project), &title, (), ());
-    let body = ui::block(
-        "narrow",
-        (heading, ui::about(None, Some(words.unpublish_hint)), notice, outcome),
-    );
+    let heading = view! { <Heading crumbs=crumbs(t, project) title=&title/> };
+    let body = view! {
+        <Block class="narrow">
+            {heading}
+            <About description=Some(words.unpublish_hint)/>
+            {notice}
+            {outcome}
+        </Block>
+    }
+    .into_any();
     Ok(Page::new(title, body).within(Section::Projects).show(visit))
 }

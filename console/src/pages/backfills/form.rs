@@ -3,35 +3,65 @@
 use axum::response::Html;
 use leptos::prelude::*;
 
-use crate::pages::action::{Action, Target};
+use crate::pages::action::Target;
+use crate::params::Action;
 use crate::paths;
-use crate::ui::form::{self, field};
-use crate::ui::{self, Page, Section};
+use crate::ui::{
+    About, Block, CheckField, Crumb, Field, GetForm, Heading, Page, Panel, Section, Submit,
+    TextAreaField,
+};
 use crate::visit::Visit;
 
 pub fn page(visit: &Visit, target: &Target, preview: impl IntoAny) -> Html<String> {
     let (t, words) = (visit.t, &visit.t.backfills);
     let when = match target.slot() {
-        Some(slot) => field(t.terms.scheduled, "slot").required().text(slot),
-        None => {
-            let from = field(t.list.from, "from").required().input("date", &target.from);
-            (from, field(t.list.to, "to").required().input("date", &target.to)).into_any()
+        Some(slot) => {
+            view! { <Field label=t.terms.scheduled name="slot" value=slot required=true/> }
+                .into_any()
         }
+        None => view! {
+            <Field label=t.list.from name="from" kind="date" value=&target.from required=true/>
+            <Field label=t.list.to name="to" kind="date" value=&target.to required=true/>
+        }
+        .into_any(),
     };
-    let fields = (
-        field(t.nav.tasks, "tasks").hint(words.tasks_hint).required().area(&target.tasks),
-        when,
-        field(words.upstream, "upstream").hint(words.upstream_hint).check(target.upstream),
-        field(words.downstream, "downstream").hint(words.downstream_hint).check(target.downstream),
-        ui::block(
-            "wide",
-            form::submit(words.preview, if target.has_dates() { "" } else { "primary" }),
-        ),
-    );
-    let form = ui::panel("asked", form::get("backfill", "fields", Action::Backfill.path(), fields));
-    let heading =
-        ui::heading(vec![ui::link(t.nav.backfills, paths::BACKFILLS.into())], words.new, (), ());
-    let about = ui::about(None, Some((t.action.meaning)(Action::Backfill)));
-    let body = ui::block("narrow", (heading, about, form, preview.into_any()));
+    let body = view! {
+        <Block class="narrow">
+            <Heading crumbs=vec![Crumb::new(t.nav.backfills, paths::BACKFILLS)] title=words.new/>
+            <About description=Some((t.action.meaning)(Action::Backfill))/>
+            <Panel id="asked">
+                <GetForm id="backfill" class="fields" action=Action::Backfill.path()>
+                    <TextAreaField
+                        label=t.nav.tasks
+                        name="tasks"
+                        hint=words.tasks_hint
+                        value=&target.tasks
+                        required=true
+                    />
+                    {when}
+                    <CheckField
+                        label=words.upstream
+                        name="upstream"
+                        hint=words.upstream_hint
+                        checked=target.upstream
+                    />
+                    <CheckField
+                        label=words.downstream
+                        name="downstream"
+                        hint=words.downstream_hint
+                        checked=target.downstream
+                    />
+                    <Block class="wide">
+                        <Submit
+                            text=words.preview
+                            class={if target.has_dates() { "" } else { "primary" }}
+                        />
+                    </Block>
+                </GetForm>
+            </Panel>
+            {preview.into_any()}
+        </Block>
+    }
+    .into_any();
     Page::new(words.new, body).within(Section::Backfills).show(visit)
 }

@@ -11,19 +11,23 @@ use rota_core::State::Success;
 use rota_service::{ActionKind, Counts, Operation, PageRequest};
 use serde::Deserialize;
 
-use super::action::Action;
+use crate::app::App;
 use crate::catalog::Catalog;
+use crate::params::Action;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::{self, Mark, Page, Section, cells, chart, format};
+use crate::ui::{
+    Badge, Block, ChoiceLink, CursorPager, DataTable, EmptyState, Heading, LinkButton, Mark, Page,
+    Panel, RowLink, Section, Small, StateBadge, StateShares, format,
+};
 use crate::visit::Visit;
-use crate::{App, paths};
 
 const ROWS: u32 = 20;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Choice {
-    /// Other actions too.
+pub struct Params {
+    /// The list then has every kind of action, not only backfills.
     all: bool,
     cursor: Option<String>,
 }
@@ -31,11 +35,11 @@ pub struct Choice {
 pub async fn list(
     State(app): State<App>,
     visit: Visit,
-    Query(choice): Query<Choice>,
+    Query(params): Query<Params>,
 ) -> Result<Html<String>> {
     let (t, words) = (visit.t, &visit.t.backfills);
-    let page = PageRequest { cursor: choice.cursor, limit: Some(ROWS) };
-    let kind = (!choice.all).then_some(ActionKind::Backfill);
+    let page = PageRequest { cursor: params.cursor, limit: Some(ROWS) };
+    let kind = (!params.all).then_some(ActionKind::Backfill);
     let found = app.service.operations(visit.caller(), kind, &page).await?;
     let href = |all: bool, cursor: Option<&str>| {
         let pairs = all.then_some(("all", "true")).into_iter();
@@ -43,27 +47,55 @@ pub async fn list(
     };
     let headings = [words.action, words.dates, t.overview.progress, t.terms.state, words.by];
     let body = match found.items.is_empty() {
-        true => ui::blank(words.none, words.none_hint, ()),
-        false => ui::table(&headings, found.items.iter().map(|operation| row(t, operation)).collect()),
+        true => view! { <EmptyState title=words.none hint=words.none_hint/> }.into_any(),
+        false => view! {
+            <DataTable
+                headings=headings
+                rows=found.items.iter().map(|operation| row(t, operation)).collect()
+            />
+        }
+        .into_any(),
     };
-    let pager = ui::onward(t, page.cursor.is_none(), found.next.as_deref(), |cursor| {
-        href(choice.all, cursor)
-    });
     let kinds = [(t.nav.backfills, false), (words.all_actions, true)];
-    let kinds = kinds.map(|(text, all)| ui::choice(text, href(all, None), all == choice.all));
-    let side = (ui::block("choices", kinds), ui::button(words.new, Action::Backfill.path(), true));
-    let body =
-        (ui::heading(Vec::new(), t.nav.backfills, (), side), ui::panel("backfills", (body, pager)));
+    let kinds = kinds.map(|(text, all)| {
+        view! { <ChoiceLink text=text href=href(all, None) current={all == params.all}/> }
+            .into_any()
+    });
+    let pager = view! {
+        <CursorPager
+            t=t
+            is_first=page.cursor.is_none()
+            next=found.next.as_deref()
+            href={|cursor| href(params.all, cursor)}
+        />
+    };
+    let body = view! {
+        <Heading title=t.nav.backfills>
+            <Block class="choices">{kinds}</Block>
+            <LinkButton text=words.new href=Action::Backfill.path() primary=true/>
+        </Heading>
+        <Panel id="backfills">{body}{pager}</Panel>
+    };
     Ok(Page::new(t.nav.backfills, body).within(Section::Backfills).live().show(&visit))
 }
 
 fn row(t: &Catalog, operation: &Operation) -> (String, Vec<AnyView>) {
-    let cells = cells![
-        ui::row_link(title(t, operation), paths::action(operation.id), format::minute(&operation.at.fixed_offset())),
-        dates(operation),
-        (chart::shares(&counts(operation)), ui::small((t.backfills.succeeded)(done(operation), operation.total))),
-        standing(t, operation),
-        operation.actor.clone(),
+    let counts = counts(operation);
+    let cells = vec![
+        view! {
+            <RowLink text=title(t, operation) href=paths::action(operation.id)>
+                {format::minute(&operation.at.fixed_offset())}
+            </RowLink>
+        }
+        .into_any(),
+        dates(operation).into_any(),
+        view! {
+            <StateShares counts=&counts/>
+            <Small>{(t.backfills.succeeded)(done(operation), operation.total)}</Small>
+        }
+        .into_any(),
+        state_badge(t, operation),
+        operation.actor.clone().into_any(),
     ];
     (operation.id.to_string(), cells)
 }
@@ -84,11 +116,13 @@ fn done(operation: &Operation) -> usize {
     operation.states.get(&Success).copied().unwrap_or(0)
 }
 
-fn standing(t: &Catalog, operation: &Operation) -> AnyView {
+fn state_badge(t: &Catalog, operation: &Operation) -> AnyView {
     use rota_core::State::{Frozen, Running};
     match (operation.paused, operation.settled) {
-        (1.., _) => Mark::State(Frozen).worded(t.backfills.paused),
-        (_, false) => Mark::State(Running).badge(t, None),
-        (_, true) => Mark::most_urgent(&counts(operation)).badge(t, None),
+        (1.., _) => view! { <Badge mark=Mark::State(Frozen) text=t.backfills.paused/> }.into_any(),
+        (_, false) => view! { <StateBadge t=t mark=Mark::State(Running)/> }.into_any(),
+        (_, true) => {
+            view! { <StateBadge t=t mark=Mark::most_urgent(&counts(operation))/> }.into_any()
+        }
     }
 }

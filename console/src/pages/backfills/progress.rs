@@ -5,12 +5,16 @@ use axum::response::Html;
 use leptos::prelude::*;
 use rota_service::{ActionKind, BackfillAction, Error};
 
-use super::{counts, dates, done, standing, title};
+use super::{counts, dates, done, state_badge, title};
+use crate::app::App;
 use crate::pages::instances;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::{self, Mark, Page, Section, chart};
+use crate::ui::{
+    Block, Card, Crumb, Fact, Facts, Heading, LinkButton, Mark, More, Page, Section, StateBadge,
+    StateShares, Timestamp,
+};
 use crate::visit::Visit;
-use crate::{App, paths};
 
 pub async fn show(
     State(app): State<App>,
@@ -22,47 +26,75 @@ pub async fn show(
     let operation = &progress.operation;
     let mut buttons = Vec::new();
     let actions = [BackfillAction::Resume, BackfillAction::Pause, BackfillAction::Cancel];
-    for action in
-        actions.into_iter().filter(|_| operation.action == ActionKind::Backfill && done(operation) < operation.total)
+    for action in actions
+        .into_iter()
+        .filter(|_| operation.action == ActionKind::Backfill && done(operation) < operation.total)
     {
         match app.service.steer_backfill(visit.caller(), id, action, true).await {
             Ok(change) if change.changed > 0 => {
-                let class =
-                    if action == BackfillAction::Resume { "button primary" } else { "button" };
+                let primary = action == BackfillAction::Resume;
                 let href = format!("{}/{action}", paths::action(id));
-                buttons.push(view! { <a id=action.to_string() class=class href=href>{(words.steer)(action)}</a> }.into_any());
+                buttons.push(
+                    view! {
+                        <LinkButton
+                            id=action.to_string()
+                            text=(words.steer)(action)
+                            href=href
+                            primary=primary
+                        />
+                    }
+                    .into_any(),
+                );
             }
             Ok(_) => {}
             Err(Error::Forbidden(_) | Error::NotFound(_)) => break,
             Err(error) => return Err(error.into()),
         }
     }
-    let crumbs = vec![ui::link(t.nav.backfills, paths::BACKFILLS.into())];
-    let heading = ui::heading(crumbs, title(t, operation), standing(t, operation), buttons);
-    let facts = ui::facts(vec![
-        (words.dates, dates(operation).map(IntoAny::into_any)),
-        (t.instance.started, Some(ui::time(&operation.at.fixed_offset()))),
-        (words.by, Some(operation.actor.clone().into_any())),
-        (words.paused, (operation.paused > 0).then(|| operation.paused.into_any())),
-    ]);
-    let counts = counts(operation);
-    let marks = Mark::BY_URGENCY.into_iter().filter(|mark| mark.count(&counts) > 0);
-    let badges = ui::block(
-        "legend",
-        marks.map(|mark| mark.badge(t, Some(mark.count(&counts)))).collect_view(),
-    );
-    let bar = ui::block("padded", (chart::shares(&counts), badges));
-    let bar = ui::card("progress", (words.succeeded)(done(operation), operation.total), (), bar);
+    let crumbs = vec![Crumb::new(t.nav.backfills, paths::BACKFILLS)];
+    let counts = &counts(operation);
+    let marks = Mark::BY_URGENCY.into_iter().filter(|mark| mark.count(counts) > 0);
     let more = (operation.total - done(operation)).saturating_sub(progress.unfinished.len());
     let unfinished = (!progress.unfinished.is_empty()).then(|| {
-        let more = (more > 0).then(|| ui::footer((t.terms.more)(more)));
-        ui::card(
-            "unfinished",
-            words.unfinished,
-            (),
-            (instances::table(t, &progress.unfinished, None), more),
-        )
+        view! {
+            <Card id="unfinished" title=words.unfinished>
+                {instances::table(t, &progress.unfinished, None)}
+                <More t=t count=more/>
+            </Card>
+        }
+        .into_any()
     });
-    let page = Page::new(title(t, operation), (heading, facts, bar, unfinished));
+    let content = view! {
+        <Heading crumbs=crumbs title=title(t, operation) beside=state_badge(t, operation)>
+            {buttons}
+        </Heading>
+        <Facts>
+            <Fact label=words.dates value=dates(operation).map(IntoAny::into_any)/>
+            <Fact
+                label=t.instance.started
+                value=Some(view! { <Timestamp at=operation.at.fixed_offset()/> }.into_any())
+            />
+            <Fact label=words.by value=Some(operation.actor.clone().into_any())/>
+            <Fact
+                label=words.paused
+                value=(operation.paused > 0).then(|| operation.paused.into_any())
+            />
+        </Facts>
+        <Card id="progress" title=(words.succeeded)(done(operation), operation.total)>
+            <Block class="padded">
+                <StateShares counts=counts/>
+                <Block class="legend">
+                    {marks
+                        .map(|mark| {
+                            view! { <StateBadge t=t mark=mark count=Some(mark.count(counts))/> }
+                                .into_any()
+                        })
+                        .collect_view()}
+                </Block>
+            </Block>
+        </Card>
+        {unfinished}
+    };
+    let page = Page::new(title(t, operation), content);
     Ok(page.within(Section::Backfills).live().show(&visit))
 }

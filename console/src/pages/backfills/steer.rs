@@ -2,15 +2,23 @@
 
 use axum::extract::{Path, State};
 use axum::response::{Html, Redirect};
+use leptos::prelude::*;
 use rota_service::BackfillAction::{self, Cancel, Pause, Resume};
 
+use crate::app::App;
+use crate::paths;
 use crate::problem::{Problem, Result};
-use crate::ui::{self, Page, Section, cells, form, format};
+use crate::ui::{
+    About, Block, Card, DataTable, Heading, LinkButton, More, Page, PostForm, Section, Span,
+    Submit, TaskLink, format,
+};
 use crate::visit::{Submitted, Visit};
-use crate::{App, paths};
 
 fn named(name: &str) -> Result<BackfillAction> {
-    [Pause, Resume, Cancel].into_iter().find(|action| action.to_string() == name).ok_or(Problem::NoPage)
+    [Pause, Resume, Cancel]
+        .into_iter()
+        .find(|action| action.to_string() == name)
+        .ok_or(Problem::NoPage)
 }
 
 pub async fn preview(
@@ -18,37 +26,58 @@ pub async fn preview(
     visit: Visit,
     Path((id, name)): Path<(i64, String)>,
 ) -> Result<Html<String>> {
+    let visit = &visit;
     let (t, words, action) = (visit.t, &visit.t.backfills, named(&name)?);
     let change = app.service.steer_backfill(visit.caller(), id, action, true).await?;
     let rows = change.tasks.iter().map(|steered| {
-        let name = ui::task_link(&steered.task, None, paths::task(&steered.task));
-        (steered.task.clone(), cells![name, format::dates(steered.from, steered.to), steered.count])
+        let name =
+            view! { <TaskLink task=&steered.task href=paths::task(&steered.task)/> }.into_any();
+        (
+            steered.task.clone(),
+            vec![
+                name,
+                format::dates(steered.from, steered.to).into_any(),
+                steered.count.into_any(),
+            ],
+        )
     });
-    let table = ui::table(&[t.terms.task, words.dates, t.nav.instances], rows.collect());
-    let more = (change.more > 0).then(|| ui::footer((t.terms.more)(change.more)));
-    let table = (change.changed > 0)
-        .then(|| ui::card("touched", (t.action.changes)(change.changed), (), (table, more)));
+    let table = view! {
+        <DataTable headings=[t.terms.task, words.dates, t.nav.instances] rows=rows.collect()/>
+    }
+    .into_any();
+    let more = view! { <More t=t count=change.more/> }.into_any();
+    let table = (change.changed > 0).then(|| {
+        view! { <Card id="touched" title=(t.action.changes)(change.changed)>{table}{more}</Card> }
+            .into_any()
+    });
     let confirm = match change.changed {
-        0 => ui::span("", t.action.nothing),
-        _ => {
-            form::submit((words.steer)(action), if action == Cancel { "danger" } else { "primary" })
+        0 => view! { <Span>{t.action.nothing}</Span> }.into_any(),
+        _ => view! {
+            <Submit
+                text=(words.steer)(action)
+                class={if action == Cancel { "danger" } else { "primary" }}
+            />
         }
+        .into_any(),
     };
-    let back = ui::button(t.action.back, paths::action(id), false);
-    let form = form::post(
-        &visit,
-        "row confirm",
-        format!("{}/{action}", paths::action(id)),
-        (confirm, back),
-    );
     let title = (words.steer_title)(action, id);
-    let heading = (
-        ui::heading(Vec::new(), &title, (), ()),
-        ui::about(None, Some((words.steer_meaning)(action))),
-    );
-    Ok(Page::new(title, ui::block("narrow", (heading, table, form)))
-        .within(Section::Backfills)
-        .show(&visit))
+    let heading = view! { <Heading title=&title/> };
+    let content = view! {
+        <Block class="narrow">
+            {heading}
+            <About description=Some((words.steer_meaning)(action))/>
+            {table}
+            <PostForm
+                visit=visit
+                class="row confirm"
+                action=format!("{}/{action}", paths::action(id))
+            >
+                {confirm}
+                <LinkButton text=t.action.back href=paths::action(id)/>
+            </PostForm>
+        </Block>
+    };
+    Ok(Page::new(title, content).within(Section::Backfills).show(visit))
 }
 
 pub async fn carry_out(

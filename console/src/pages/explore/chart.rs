@@ -7,26 +7,26 @@ use leptos::prelude::*;
 use rota_service::explore::{DateGrain, Status, Table, number};
 use serde_json::Value;
 
-use super::results::{Column, bucket_name, key_part};
-use super::{Chart, View, numbers};
+use super::column::{Column, bucket_name, key_part};
+use super::{ExploreView, numbers};
 use crate::catalog::Catalog;
-use crate::ui;
-use crate::ui::chart::{self, percent};
+use crate::params::Chart;
+use crate::ui::{Bar, Block, Soft, Span, Svg, percent};
 
-/// As many as there are hues in the style sheet.
+/// The style sheet has this many hues.
 const MOST_KEYS: usize = 8;
 const MOST_LABELS: usize = 7;
 /// With more buckets, only a point that has no neighbour gets a dot.
 const MOST_DOTTED: usize = 45;
 
-/// The keys that are drawn. Each has the same hue in every chart.
+/// Only these keys are drawn. Each has the same hue in every chart.
 pub struct Keys<'a> {
     drawn: Vec<&'a [Value]>,
     others: usize,
 }
 
 impl<'a> Keys<'a> {
-    /// By the first indicator.
+    /// Picks the keys for which the first indicator is largest.
     pub fn largest(answer: &'a Table) -> Self {
         let mut sizes: BTreeMap<Vec<String>, (&[Value], f64)> = BTreeMap::new();
         for row in &answer.rows {
@@ -43,23 +43,23 @@ impl<'a> Keys<'a> {
     }
 }
 
-/// One key of one series.
+/// A trace is the line or the bars of one key of one series.
 struct Trace {
     class: String,
     name: String,
-    /// For each bucket.
+    /// There is one value for each bucket.
     values: Vec<Value>,
-    /// The number there is less than whole, or out of date.
+    /// A bucket is in doubt if its number is incomplete or out of date.
     doubts: Vec<bool>,
 }
 
-struct Frame {
+struct Scale {
     low: f64,
     high: f64,
     buckets: f64,
 }
 
-impl Frame {
+impl Scale {
     fn x(&self, bucket: usize, within: f64) -> f64 {
         (bucket as f64 + within) / self.buckets
     }
@@ -69,20 +69,29 @@ impl Frame {
     }
 }
 
-pub fn draw(t: &Catalog, view: &View, answer: &Table, column: Column, keys: &Keys) -> AnyView {
+pub fn draw(
+    t: &Catalog,
+    view: &ExploreView,
+    answer: &Table,
+    column: Column,
+    keys: &Keys,
+) -> AnyView {
     let words = &t.explorer;
     let traces = traces(t, answer, column, keys);
-    let ticks = numbers::ticks(traces.iter().flat_map(|trace| &trace.values).filter_map(number));
-    let frame =
-        Frame { low: ticks[0], high: ticks[ticks.len() - 1], buckets: answer.buckets.len() as f64 };
+    let ticks = &numbers::ticks(traces.iter().flat_map(|trace| &trace.values).filter_map(number));
+    let scale = &Scale {
+        low: ticks[0],
+        high: ticks[ticks.len() - 1],
+        buckets: answer.buckets.len() as f64,
+    };
     let rules = ticks.iter().map(|&tick| {
-        let (class, y) = (if tick == 0.0 { "zero" } else { "rule" }, percent(frame.y(tick)));
+        let (class, y) = (if tick == 0.0 { "zero" } else { "rule" }, percent(scale.y(tick)));
         view! { <line class=class x1="0" x2="100%" y1=y.clone() y2=y.clone()/> }.into_any()
     });
     let marks = traces.iter().enumerate().map(|(at, trace)| {
         let body = match view.chart {
-            Chart::Line => line(trace, &frame),
-            Chart::Bar => bars(trace, (at, traces.len()), &frame),
+            Chart::Line => line(trace, scale),
+            Chart::Bar => bars(trace, (at, traces.len()), scale),
         };
         view! { <g class=trace.class.clone()>{body}</g> }.into_any()
     });
@@ -100,7 +109,11 @@ pub fn draw(t: &Catalog, view: &View, answer: &Table, column: Column, keys: &Key
         }
         let known = traces.iter().filter(|trace| !trace.values[at].is_null());
         let hint = known.fold(date, |all, trace| {
-            format!("{all}\n{}  {}", trace.name, numbers::shown(&trace.values[at], column.is_rate()))
+            format!(
+                "{all}\n{}  {}",
+                trace.name,
+                numbers::shown(&trace.values[at], column.is_rate())
+            )
         });
         let class = match status {
             Status::Missing => "band gap",
@@ -108,25 +121,44 @@ pub fn draw(t: &Catalog, view: &View, answer: &Table, column: Column, keys: &Key
             _ if is_prior_stale => "band old",
             Status::Fresh | Status::Incomplete => "band",
         };
-        chart::stretch(class, frame.x(at, 0.0), frame.x(at, 1.0), Some(hint))
+        view! { <Bar class=class from=scale.x(at, 0.0) to=scale.x(at, 1.0) hint=hint/> }.into_any()
     });
-    let plot =
-        chart::drawing("plot", (rules.collect_view(), marks.collect_view(), bands.collect_view()));
     let label = |&tick: &f64| match column.is_rate() {
-        true => ui::span("", numbers::rounded(tick * 100.0) + "%"),
-        false => ui::span("", numbers::rounded(tick)),
+        true => view! { <Span>{numbers::rounded(tick * 100.0) + "%"}</Span> }.into_any(),
+        false => view! { <Span>{numbers::rounded(tick)}</Span> }.into_any(),
     };
-    let scale = ui::block("scale", ticks.iter().rev().map(label).collect_view());
     let named = keys.drawn.iter().enumerate().filter(|(_, key)| !key.is_empty());
     let legend = named.map(|(hue, key)| {
         view! { <span class=format!("key ran hue{hue}")>{key_name(t, key)}</span> }.into_any()
     });
     let prior = column.prior.map(|_| {
-        ui::span(if view.chart == Chart::Bar { "key ran pale" } else { "key usual" }, words.prior)
+        view! {
+            <Span class={if view.chart == Chart::Bar { "key ran pale" } else { "key usual" }}>
+                {words.prior}
+            </Span>
+        }
+        .into_any()
     });
-    let others = (keys.others > 0).then(|| ui::soft((words.more_keys)(keys.others)));
-    let legend = ui::block("legend", (legend.collect_view(), prior, others));
-    (legend, ui::block("chart", (scale, plot, axis(answer, view.request.grain, &frame)))).into_any()
+    let others =
+        (keys.others > 0).then(|| view! { <Soft text=(words.more_keys)(keys.others)/> }.into_any());
+    let labels = ticks.iter().rev().map(label).collect_view();
+    view! {
+        <Block class="legend">
+            {legend.collect_view()}
+            {prior}
+            {others}
+        </Block>
+        <Block class="chart">
+            <Block class="scale">{labels}</Block>
+            <Svg class="plot">
+                {rules.collect_view()}
+                {marks.collect_view()}
+                {bands.collect_view()}
+            </Svg>
+            {axis(answer, view.request.grain, scale)}
+        </Block>
+    }
+    .into_any()
 }
 
 fn key_name(t: &Catalog, key: &[Value]) -> String {
@@ -157,12 +189,12 @@ fn traces(t: &Catalog, answer: &Table, column: Column, keys: &Keys) -> Vec<Trace
     pairs.map(|(hue, key, at)| trace(hue, key, at)).collect()
 }
 
-fn line(trace: &Trace, frame: &Frame) -> AnyView {
+fn line(trace: &Trace, scale: &Scale) -> AnyView {
     let points: Vec<Option<(f64, f64)>> = trace
         .values
         .iter()
         .enumerate()
-        .map(|(at, value)| Some((frame.x(at, 0.5), frame.y(number(value)?))))
+        .map(|(at, value)| Some((scale.x(at, 0.5), scale.y(number(value)?))))
         .collect();
     let (mut path, mut dots) = (String::new(), Vec::new());
     for (at, &point) in points.iter().enumerate() {
@@ -175,30 +207,46 @@ fn line(trace: &Trace, frame: &Frame) -> AnyView {
             dots.push(view! { <circle class=class cx=percent(x) cy=percent(y) r="3"/> }.into_any());
         }
     }
-    view! { <svg viewBox="0 0 1 1" preserveAspectRatio="none"><path d=path/></svg>{dots} }
-        .into_any()
+    view! {
+        <svg viewBox="0 0 1 1" preserveAspectRatio="none"><path d=path/></svg>
+        {dots}
+    }
+    .into_any()
 }
 
-fn bars(trace: &Trace, (place, places): (usize, usize), frame: &Frame) -> AnyView {
-    let width = 0.8 / places as f64;
+fn bars(trace: &Trace, (index, count): (usize, usize), scale: &Scale) -> AnyView {
+    let width = 0.8 / count as f64;
     let bars = trace.values.iter().enumerate().filter_map(|(at, value)| {
-        let (zero, end) = (frame.y(0.0), frame.y(number(value)?));
-        let (x, class) = (frame.x(at, 0.1 + place as f64 * width), trace.doubts[at].then_some("doubt"));
+        let (zero, end) = (scale.y(0.0), scale.y(number(value)?));
+        let (x, class) =
+            (scale.x(at, 0.1 + index as f64 * width), trace.doubts[at].then_some("doubt"));
         let bar = view! {
-            <rect class=class x=percent(x) width=percent(frame.x(0, width * 0.9)) y=percent(zero.min(end)) height=percent((zero - end).abs())/>
+            <rect
+                class=class
+                x=percent(x)
+                width=percent(scale.x(0, width * 0.9))
+                y=percent(zero.min(end))
+                height=percent((zero - end).abs())
+            />
         };
         Some(bar.into_any())
     });
     bars.collect_view().into_any()
 }
 
-fn axis(answer: &Table, grain: DateGrain, frame: &Frame) -> AnyView {
+fn axis(answer: &Table, grain: DateGrain, scale: &Scale) -> AnyView {
     let (form, step) = (
         if grain == DateGrain::Month { "%Y-%m" } else { "%m-%d" },
         answer.buckets.len().div_ceil(MOST_LABELS),
     );
-    let labels = answer.buckets.iter().enumerate().skip(step / 2).step_by(step).map(|(at, bucket)| {
-        view! { <text x=percent(frame.x(at, 0.5)) y="12">{bucket.first.format(form).to_string()}</text> }.into_any()
-    });
-    chart::drawing("axis", labels.collect_view())
+    let labels =
+        answer.buckets.iter().enumerate().skip(step / 2).step_by(step).map(|(at, bucket)| {
+            view! {
+                <text x=percent(scale.x(at, 0.5)) y="12">
+                    {bucket.first.format(form).to_string()}
+                </text>
+            }
+            .into_any()
+        });
+    view! { <Svg class="axis">{labels.collect_view()}</Svg> }.into_any()
 }

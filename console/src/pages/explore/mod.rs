@@ -1,6 +1,7 @@
 //! The explorer.
 
 mod chart;
+mod column;
 mod controls;
 mod numbers;
 mod results;
@@ -17,34 +18,42 @@ use rota_service::explore::Question;
 use rota_service::{CSV_TYPE, Error, Explored, to_csv};
 
 pub use self::results::ranges;
-pub use self::view::{Chart, Test, View};
+pub use self::view::ExploreView;
+use crate::app::App;
 use crate::catalog::Catalog;
+use crate::paths;
 use crate::problem::{Problem, Result};
-use crate::ui::{self, Page, Section, form};
+use crate::ui::{
+    BareSelect, Block, EmptyState, Errors, GetForm, Heading, Page, Panel, Section, Small, Soft,
+    Submit,
+};
 use crate::visit::Visit;
-use crate::{App, paths};
 
-fn project(view: &View) -> Result<ProjectName> {
+fn project(view: &ExploreView) -> Result<ProjectName> {
     Ok(view.project.parse::<ProjectName>().map_err(|error| Error::NotFound(error.to_string()))?)
 }
 
-/// It is not live, since each showing is a query on the warehouse.
+/// The page is not live, since each showing of it is a query on the warehouse.
 pub async fn show(
     State(app): State<App>,
     visit: Visit,
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
     let (t, words, caller) = (visit.t, &visit.t.explorer, visit.caller());
-    let (mut view, errors) = View::read(query.as_deref().unwrap_or_default());
+    let (mut view, errors) = ExploreView::read(query.as_deref().unwrap_or_default());
     if view.is_from_form && errors.is_empty() {
         return Ok(Redirect::to(&view.href()).into_response());
     }
     let projects = app.service.projects_with_indicators(caller).await?;
     if view.project.is_empty() {
         let Some(first) = projects.first() else {
-            let none =
-                ui::panel("explorer", ui::blank(t.indicators.none, t.indicators.none_hint, ()));
-            let page = Page::new(words.title, (ui::heading(Vec::new(), words.title, (), ()), none));
+            let content = view! {
+                <Heading title=words.title/>
+                <Panel id="explorer">
+                    <EmptyState title=t.indicators.none hint=t.indicators.none_hint/>
+                </Panel>
+            };
+            let page = Page::new(words.title, content);
             return Ok(page.within(Section::Explore).show(&visit).into_response());
         };
         view.project = first.to_string();
@@ -58,12 +67,15 @@ pub async fn show(
 
     let (mut status, mut fault, mut actions) = (StatusCode::OK, "", None);
     let shown = match &exploration {
-        None if errors.is_empty() => {
-            ui::panel("start", ui::blank(words.start, words.start_hint, ()))
+        None if errors.is_empty() => view! {
+            <Panel id="start">
+                <EmptyState title=words.start hint=words.start_hint/>
+            </Panel>
         }
+        .into_any(),
         None => {
             status = StatusCode::BAD_REQUEST;
-            ui::errors(errors.iter().map(t.list.bad_filter))
+            view! { <Errors lines=errors.iter().map(t.list.bad_filter).collect()/> }.into_any()
         }
         Some(exploration) => match &exploration.answer {
             Ok(table) => {
@@ -77,49 +89,70 @@ pub async fn show(
             Err(refusal) => {
                 (status, fault) =
                     (Problem::from(Error::from(refusal.clone())).status(), refusal.field());
-                ui::errors([(words.refusal)(refusal)])
+                view! { <Errors lines=vec![(words.refusal)(refusal)]/> }.into_any()
             }
         },
     };
-    let heading = ui::heading(Vec::new(), words.title, switch(t, &view, &projects), actions);
-    let body = ui::block(
-        "explorer",
-        (controls::form(t, &view, &choices, fault), ui::block("results", shown)),
-    );
-    let page = Page::new(words.title, (heading, body)).within(Section::Explore);
+    let content = view! {
+        <Heading title=words.title beside=switch(t, &view, &projects)>{actions}</Heading>
+        <Block class="explorer">
+            {controls::form(t, &view, &choices, fault)}
+            <Block class="results">{shown}</Block>
+        </Block>
+    };
+    let page = Page::new(words.title, content).within(Section::Explore);
     Ok((status, page.show(&visit)).into_response())
 }
 
-/// Where the question is not quite what its reader may think.
-fn notices(t: &Catalog, view: &View, question: &Question) -> Vec<AnyView> {
+/// Warns where the question that was asked is not quite what its reader may expect.
+fn notices(t: &Catalog, view: &ExploreView, question: &Question) -> Vec<AnyView> {
     let words = &t.explorer;
     let is_widened = view.request.from.is_some_and(|from| from != question.from);
     let widened = is_widened.then(|| (words.widened)(question.from, question.grain));
-    let empty = question.filters.iter().filter(|filter| filter.values.contains(&Some(String::new())));
+    let empty =
+        question.filters.iter().filter(|filter| filter.values.contains(&Some(String::new())));
     let empty = empty.map(|filter| (words.empty_filter)(filter.dimension.as_str()));
-    widened.into_iter().chain(empty).map(|text| ui::block("notice stale", text)).collect()
+    widened
+        .into_iter()
+        .chain(empty)
+        .map(|text| view! { <Block class="notice stale">{text}</Block> }.into_any())
+        .collect()
 }
 
-fn switch(t: &Catalog, view: &View, projects: &[ProjectName]) -> AnyView {
+fn switch(t: &Catalog, view: &ExploreView, projects: &[ProjectName]) -> AnyView {
     if projects.iter().all(|project| project.as_str() == view.project) {
-        return ui::soft(&view.project);
+        return view! { <Soft text=&view.project/> }.into_any();
     }
     let names = projects.iter().map(|project| (project.to_string(), project.to_string()));
-    let select = form::bare_select("project", t.indicators.project, names, &view.project);
-    form::get(
-        "project",
-        "row",
-        paths::EXPLORE.into(),
-        (select, form::submit(t.explorer.switch, "")),
-    )
+    view! {
+        <GetForm id="project" class="row" action=paths::EXPLORE>
+            <BareSelect
+                label=t.indicators.project
+                name="project"
+                choices=names.collect()
+                chosen=&view.project
+            />
+            <Submit text=t.explorer.switch/>
+        </GetForm>
+    }
+    .into_any()
 }
 
-fn share(t: &Catalog, view: &View) -> AnyView {
+fn share(t: &Catalog, view: &ExploreView) -> AnyView {
     let words = &t.explorer;
     let link = view! { <a id="link" href=view.href()>{view.href()}</a> }.into_any();
-    let popover = ui::block("popover", (ui::small(words.link_hint), link));
-    let link = view! { <details class="asks"><summary class="button">{words.link}</summary>{popover}</details> };
-    let download = view! { <a id="download" class="button" href=view.at(paths::EXPLORE_CSV)>{words.download}</a> };
+    let link = view! {
+        <details class="asks">
+            <summary class="button">{words.link}</summary>
+            <Block class="popover">
+                <Small>{words.link_hint}</Small>
+                {link}
+            </Block>
+        </details>
+    };
+    let download = view! {
+        <a id="download" class="button" href=view.at(paths::EXPLORE_CSV)>{words.download}</a>
+    };
     (link.into_any(), download.into_any()).into_any()
 }
 
@@ -128,7 +161,7 @@ pub async fn download(
     visit: Visit,
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
-    let (view, errors) = View::read(query.as_deref().unwrap_or_default());
+    let (view, errors) = ExploreView::read(query.as_deref().unwrap_or_default());
     let refuse = |status, text| Err(Problem::Refused(status, Some(text)));
     if let Some(error) = errors.first() {
         return refuse(StatusCode::BAD_REQUEST, (visit.t.list.bad_filter)(error));

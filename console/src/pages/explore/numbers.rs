@@ -23,7 +23,7 @@ pub fn percentage(rate: f64) -> String {
     format!("{sign}{}%", grouped(&format!("{:.1}", rate * 100.0 + 0.0)))
 }
 
-/// To two places, or below 10 to four significant digits.
+/// Rounds to two places, or to four significant digits if the number is below 10.
 pub fn rounded(number: f64) -> String {
     let places =
         if number == 0.0 { 0.0 } else { (3.0 - number.abs().log10().floor()).clamp(2.0, 15.0) };
@@ -46,7 +46,8 @@ fn grouped(text: &str) -> String {
     format!("{sign}{}{fraction}", groups.join(","))
 }
 
-/// Round numbers at even steps, from the lowest up. They take in zero and every value.
+/// Returns round numbers at even steps, from the lowest up. Their range includes zero and every
+/// value.
 pub fn ticks(values: impl Iterator<Item = f64>) -> Vec<f64> {
     let (low, high) =
         values.fold((0.0, 0.0), |(low, high): (f64, f64), value| (low.min(value), high.max(value)));
@@ -55,7 +56,8 @@ pub fn ticks(values: impl Iterator<Item = f64>) -> Vec<f64> {
         return vec![0.0, 1.0];
     }
     let power = 10f64.powf(least.log10().floor());
-    let step = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= least).unwrap_or(10.0) * power;
+    let step =
+        [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= least).unwrap_or(10.0) * power;
     ((low / step).floor() as i32..=(high / step).ceil() as i32)
         .map(|at| f64::from(at) * step)
         .collect()

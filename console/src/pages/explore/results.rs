@@ -2,33 +2,18 @@
 
 use leptos::prelude::*;
 use rota_core::DaySet;
-use rota_service::explore::{Bucket, DateGrain, Sent, Status, Table};
-use rota_service::{Comparison, Exploration, IndicatorEntry, Meaning};
-use serde_json::Value;
+use rota_service::Exploration;
+use rota_service::explore::{Sent, Status, Table};
 
-use super::{View, chart, numbers, table};
+use super::column::{Column, badge};
+use super::{ExploreView, chart, table};
 use crate::catalog::Catalog;
 use crate::paths;
-use crate::ui::{self, Mark, format};
+use crate::ui::{Block, FoldedCard, Footer, Link, Preformatted, Small, Soft, Span, Tag, format};
 
 const MOST_RANGES: usize = 4;
 
-/// One indicator's part of the answer.
-#[derive(Clone, Copy)]
-pub struct Column<'a> {
-    pub entry: &'a IndicatorEntry,
-    /// Positions among the series.
-    pub current: usize,
-    pub prior: Option<usize>,
-}
-
-impl Column<'_> {
-    pub fn is_rate(&self) -> bool {
-        matches!(self.entry.meaning, Meaning::Comparison { form: Comparison::Rate, .. })
-    }
-}
-
-pub fn all(t: &Catalog, view: &View, exploration: &Exploration, answer: &Table) -> AnyView {
+pub fn all(t: &Catalog, view: &ExploreView, exploration: &Exploration, answer: &Table) -> AnyView {
     let columns = exploration.indicators.iter().filter_map(|entry| {
         let find = |is_prior| {
             answer
@@ -42,13 +27,22 @@ pub fn all(t: &Catalog, view: &View, exploration: &Exploration, answer: &Table) 
     let keys = chart::Keys::largest(answer);
     let cards = columns.iter().map(|&column| card(t, view, answer, column, &keys)).collect_view();
     let table = table::card(t, view, &exploration.question, answer, &columns);
-    (ui::block("plots", cards), table, sql(t, &answer.sent)).into_any()
+    view! {
+        <Block class="plots">{cards}</Block>
+        {table}
+        {sql(t, &answer.sent)}
+    }
+    .into_any()
 }
 
-fn card(t: &Catalog, view: &View, answer: &Table, column: Column, keys: &chart::Keys) -> AnyView {
+fn card(
+    t: &Catalog,
+    view: &ExploreView,
+    answer: &Table,
+    column: Column,
+    keys: &chart::Keys,
+) -> AnyView {
     let (words, entry, series) = (&t.explorer, column.entry, &answer.series[column.current]);
-    let name =
-        ui::link(&entry.name, paths::indicator(&format!("{}/{}", entry.project, entry.name)));
     let origin = [
         (words.basis)(series.basis, view.request.grain).to_owned(),
         series.table.as_deref().map_or(words.from_model.to_owned(), words.from_table),
@@ -57,55 +51,83 @@ fn card(t: &Catalog, view: &View, answer: &Table, column: Column, keys: &chart::
     ];
     let origin = origin.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ");
     let about = entry.title.clone().unwrap_or_else(|| (t.indicators.define)(&entry.meaning, &[]));
-    let header =
-        view! { <header><h2>{name}</h2>{ui::span("soft grow", about)}{ui::small(origin)}</header> };
+    let header = view! {
+        <header>
+            <h2>
+                <Link
+                    text=&entry.name
+                    href=paths::indicator(&format!("{}/{}", entry.project, entry.name))
+                />
+            </h2>
+            <Span class="soft grow">{about}</Span>
+            <Small>{origin}</Small>
+        </header>
+    };
     let notes = [Status::Missing, Status::Stale, Status::Incomplete].map(|status| {
         let mut days = DaySet::default();
         let buckets = answer.buckets.iter().zip(&series.statuses).filter(|pair| *pair.1 == status);
         buckets.for_each(|(bucket, _)| days.insert(bucket.first, bucket.last));
         let days = ranges(t, &days)?;
-        Some(ui::block(
-            "row",
-            (badge(t, status), ui::span("", days), ui::soft((words.status_meaning)(status))),
-        ))
-    });
-    let partial = answer.buckets.iter().filter(|bucket| bucket.is_partial).map(|bucket| {
-        ui::block(
-            "row",
-            (ui::tag(words.partial), ui::span("", format::dates(bucket.first, bucket.last))),
+        Some(
+            view! {
+                <Block class="row">
+                    {badge(t, status)}
+                    <Span>{days}</Span>
+                    <Soft text=(words.status_meaning)(status)/>
+                </Block>
+            }
+            .into_any(),
         )
     });
+    let partial = answer.buckets.iter().filter(|bucket| bucket.is_partial).map(|bucket| {
+        view! {
+            <Block class="row">
+                <Tag text=words.partial/>
+                <Span>{format::dates(bucket.first, bucket.last)}</Span>
+            </Block>
+        }
+        .into_any()
+    });
     let notes: Vec<AnyView> = notes.into_iter().flatten().chain(partial).collect();
-    let notes = (!notes.is_empty()).then(|| ui::footer(ui::block("notes", notes)));
+    let notes = (!notes.is_empty()).then(|| {
+        view! {
+            <Footer>
+                <Block class="notes">{notes}</Block>
+            </Footer>
+        }
+        .into_any()
+    });
     let plot = chart::draw(t, view, answer, column, keys);
-    view! { <section class="card" data-id=entry.name.clone()>{header.into_any()}{plot}{notes}</section> }.into_any()
+    view! {
+        <section class="card" data-id=entry.name.clone()>{header.into_any()}{plot}{notes}</section>
+    }
+    .into_any()
 }
 
 fn sql(t: &Catalog, sent: &[Sent]) -> AnyView {
     let words = &t.explorer;
     let of = |is_check| {
         let statements = sent.iter().filter(|statement| statement.is_check == is_check);
-        statements.map(|statement| ui::pre("error", statement.sql.clone() + ";")).collect::<Vec<_>>()
+        statements
+            .map(|statement| {
+                view! { <Preformatted class="error" text={statement.sql.clone() + ";"}/> }
+                    .into_any()
+            })
+            .collect::<Vec<_>>()
     };
-    let checks =
-        Some(of(true)).filter(|all| !all.is_empty()).map(|all| (ui::soft(words.checks), all));
-    let body = ui::block(
-        "padded",
-        (sent.is_empty().then(|| ui::soft(words.nothing_sent)), of(false), checks),
-    );
-    view! { <details id="sql" class="card"><summary>{words.sql}</summary>{body}</details> }
-        .into_any()
-}
-
-/// Nothing for a number that is in order.
-pub fn badge(t: &Catalog, status: Status) -> Option<AnyView> {
-    let mark = match status {
-        Status::Fresh => return None,
-        Status::Incomplete => Mark::State(rota_core::State::Waiting),
-        Status::Stale => Mark::Stale,
-        Status::Missing => Mark::NoInstance,
-    };
-    Some(mark.worded((t.explorer.status)(status)))
+    let checks = Some(of(true))
+        .filter(|all| !all.is_empty())
+        .map(|all| (view! { <Soft text=words.checks/> }.into_any(), all));
+    view! {
+        <FoldedCard id="sql" title=words.sql>
+            <Block class="padded">
+                {sent.is_empty().then(|| view! { <Soft text=words.nothing_sent/> })}
+                {of(false)}
+                {checks}
+            </Block>
+        </FoldedCard>
+    }
+    .into_any()
 }
 
 pub fn ranges(t: &Catalog, days: &DaySet) -> Option<String> {
@@ -113,19 +135,4 @@ pub fn ranges(t: &Catalog, days: &DaySet) -> Option<String> {
     let listed = all.iter().take(MOST_RANGES).map(|&(first, last)| format::dates(first, last));
     let more = (all.len() > MOST_RANGES).then(|| (t.terms.more)(all.len() - MOST_RANGES));
     (!all.is_empty()).then(|| listed.chain(more).collect::<Vec<_>>().join(", "))
-}
-
-pub fn bucket_name(bucket: &Bucket, grain: DateGrain) -> String {
-    match grain {
-        DateGrain::Month if !bucket.is_partial => bucket.first.format("%Y-%m").to_string(),
-        _ => format::dates(bucket.first, bucket.last),
-    }
-}
-
-pub fn key_part(t: &Catalog, value: &Value) -> String {
-    match value {
-        Value::Null => t.explorer.null.to_owned(),
-        _ if value == "" => "\"\"".into(),
-        _ => numbers::text(value),
-    }
 }

@@ -4,16 +4,17 @@ use leptos::prelude::*;
 use rota_service::explore::{DateGrain, Question, Row, Status, Table};
 use serde_json::Value;
 
-use super::results::{Column, badge, bucket_name, key_part};
-use super::{Test, View, numbers};
+use super::column::{Column, badge, bucket_name, key_part};
+use super::{ExploreView, numbers};
 use crate::catalog::Catalog;
-use crate::ui;
+use crate::params::Condition;
+use crate::ui::{Card, Footer, Soft, Span, Tag};
 
 const MOST_ROWS: usize = 2000;
 
 pub fn card(
     t: &Catalog,
-    view: &View,
+    view: &ExploreView,
     question: &Question,
     answer: &Table,
     columns: &[Column],
@@ -41,27 +42,33 @@ pub fn card(
     let count = lines.clone().count();
     let lines = lines.take(MOST_ROWS).map(|(at, row)| {
         let bucket = &answer.buckets[at];
-        let partial = bucket.is_partial.then(|| ui::tag(words.partial));
-        let date = view! { <td class="date">{ui::span("", bucket_name(bucket, question.grain))}{partial}</td> };
-        let key = by.iter().enumerate().map(|(place, name)| {
-            let value = row.map(|row| filtering(t, view, name, &row.key[place]));
+        let partial = bucket.is_partial.then(|| view! { <Tag text=words.partial/> }.into_any());
+        let date = view! {
+            <td class="date"><Span>{bucket_name(bucket, question.grain)}</Span>{partial}</td>
+        };
+        let key = by.iter().enumerate().map(|(index, name)| {
+            let value = row.map(|row| filtering(t, view, name, &row.key[index]));
             view! { <td>{value}</td> }.into_any()
         });
         let values = columns.iter().flat_map(|&column| cells(t, answer, column, at, row));
         let cells = [date.into_any()].into_iter().chain(key).chain(values).collect_view();
         view! { <tr data-date=bucket.last.to_string()>{cells}</tr> }.into_any()
     });
-    let table = view! { <table><thead><tr>{headings}</tr></thead><tbody>{lines.collect_view()}</tbody></table> };
+    let table = view! {
+        <table><thead><tr>{headings}</tr></thead><tbody>{lines.collect_view()}</tbody></table>
+    };
     let table = view! { <div class="sheet" tabindex="0">{table.into_any()}</div> }.into_any();
-    let cut = (count > MOST_ROWS).then(|| ui::footer((words.rows_cut)(MOST_ROWS)));
-    ui::card("table", words.table, ui::soft((words.rows)(count)), (table, cut))
+    let cut = (count > MOST_ROWS)
+        .then(|| view! { <Footer>{(words.rows_cut)(MOST_ROWS)}</Footer> }.into_any());
+    view! { <Card id="table" title=words.table note=(words.rows)(count)>{table}{cut}</Card> }
+        .into_any()
 }
 
-/// A dimension's value, as a link that keeps only its rows.
-fn filtering(t: &Catalog, view: &View, dimension: &str, value: &Value) -> AnyView {
+/// Shows a dimension's value, as a link that keeps only its rows.
+fn filtering(t: &Catalog, view: &ExploreView, dimension: &str, value: &Value) -> AnyView {
     let mut narrower = view.clone();
     narrower.request.filter.retain(|filter| filter.split(':').next() != Some(dimension));
-    let test = if value.is_null() { Test::IsNull } else { Test::Is };
+    let test = if value.is_null() { Condition::IsNull } else { Condition::Is };
     narrower.add_filter(dimension, test, &numbers::text(value));
     view! { <a href=narrower.href() title=t.explorer.only_this>{key_part(t, value)}</a> }.into_any()
 }
@@ -81,11 +88,13 @@ fn cells(
         let (series, value) = (&answer.series[at], row.map(|row| &row.values[at]));
         let exact = value.filter(|value| !value.is_null()).map(numbers::text);
         let body = match (series.statuses[bucket], value) {
-            (Status::Missing, _) if series.is_prior => ui::soft(t.explorer.no_prior),
+            (Status::Missing, _) if series.is_prior => {
+                view! { <Soft text=t.explorer.no_prior/> }.into_any()
+            }
             (status @ Status::Missing, _) | (status @ Status::Stale, None) => {
                 badge(t, status).into_any()
             }
-            (_, None) => ui::soft(t.explorer.no_rows),
+            (_, None) => view! { <Soft text=t.explorer.no_rows/> }.into_any(),
             (status, Some(value)) => {
                 (badge(t, status), numbers::shown(value, column.is_rate())).into_any()
             }

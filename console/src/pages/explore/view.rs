@@ -3,40 +3,22 @@
 use rota_service::explore::{DateGrain, Limit};
 use rota_service::{ExploreRequest, IndicatorEntry, Meaning, parse_bizdate};
 
-use crate::pages::instances::FilterError;
+use crate::params::{Chart, Condition, FilterError};
 use crate::paths;
 
 const KEYS: &str = "project, indicator, by, filter, exclude, from, to, grain, time, yoy, chart";
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "snake_case")]
-pub enum Chart {
-    #[default]
-    Line,
-    Bar,
-}
-
-/// The middle of a filter's row in the form.
-#[derive(Debug, Clone, Copy, PartialEq, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "snake_case")]
-pub enum Test {
-    Is,
-    IsNot,
-    IsNull,
-    IsNotNull,
-}
-
 #[derive(Debug, Clone, Default)]
-pub struct View {
+pub struct ExploreView {
     pub project: String,
     pub request: ExploreRequest,
     pub chart: Chart,
-    /// It came from the form, whose address is not the one to share.
+    /// The address came from the form, so it is not the short one to share.
     pub is_from_form: bool,
 }
 
-impl View {
-    /// An indicator as it is defined, or a summary's indicators.
+impl ExploreView {
+    /// Opens an indicator as it is defined, or all of a summary's indicators.
     pub fn of(entry: &IndicatorEntry) -> Self {
         let indicator = match &entry.meaning {
             Meaning::Summary(names) => {
@@ -49,14 +31,14 @@ impl View {
         Self { project: entry.project.clone(), request, ..Self::default() }
     }
 
-    /// With all that could be read, so that the form keeps it.
+    /// The view keeps all that could be read, so that the form loses nothing.
     pub fn read(query: &str) -> (Self, Vec<FilterError>) {
         let (mut view, mut errors) = (Self::default(), Vec::new());
-        let (mut dimension, mut test) = (String::new(), Test::Is);
+        let (mut dimension, mut test) = (String::new(), Condition::Is);
         for (key, value) in url::form_urlencoded::parse(query.as_bytes()) {
             match &*key {
                 "on" => (dimension, view.is_from_form) = (value.into(), true),
-                "test" => test = value.parse().unwrap_or(Test::Is),
+                "test" => test = value.parse().unwrap_or(Condition::Is),
                 "value" if dimension.is_empty() => {}
                 "value" => view.add_filter(&dimension, test, &value),
                 _ => errors.extend(view.set(&key, value.into()).err()),
@@ -91,17 +73,18 @@ impl View {
         Ok(())
     }
 
-    pub fn add_filter(&mut self, dimension: &str, test: Test, value: &str) {
+    pub fn add_filter(&mut self, dimension: &str, test: Condition, value: &str) {
         let ExploreRequest { filter, exclude, .. } = &mut self.request;
-        let list = if matches!(test, Test::Is | Test::IsNull) { filter } else { exclude };
-        let has_value = matches!(test, Test::Is | Test::IsNot);
+        let list = if matches!(test, Condition::Is | Condition::IsNull) { filter } else { exclude };
+        let has_value = matches!(test, Condition::Is | Condition::IsNot);
         list.push(if has_value { format!("{dimension}:{value}") } else { dimension.to_owned() });
     }
 
-    /// Each as a row of the form.
-    pub fn filters(&self) -> impl Iterator<Item = (&str, Test, &str)> {
-        let kept = self.request.filter.iter().map(|text| (text, Test::Is, Test::IsNull));
-        let left_out = self.request.exclude.iter().map(|text| (text, Test::IsNot, Test::IsNotNull));
+    /// Returns each filter as a row of the form.
+    pub fn filters(&self) -> impl Iterator<Item = (&str, Condition, &str)> {
+        let kept = self.request.filter.iter().map(|text| (text, Condition::Is, Condition::IsNull));
+        let left_out =
+            self.request.exclude.iter().map(|text| (text, Condition::IsNot, Condition::IsNotNull));
         kept.chain(left_out).map(|(text, with, without)| match text.split_once(':') {
             Some((dimension, value)) => (dimension, with, value),
             None => (text.as_str(), without, ""),
@@ -120,8 +103,9 @@ impl View {
             ("filter", &request.filter),
             ("exclude", &request.exclude),
         ];
-        let lists =
-            lists.into_iter().flat_map(|(key, all)| all.iter().map(move |value| (key, value.clone())));
+        let lists = lists
+            .into_iter()
+            .flat_map(|(key, all)| all.iter().map(move |value| (key, value.clone())));
         let others = [
             ("from", request.from.map(|date| date.to_string())),
             ("to", request.to.map(|date| date.to_string())),

@@ -3,31 +3,35 @@
 use leptos::prelude::*;
 use rota_service::{EdgeKind, Graph, GraphEdge, GraphNode};
 
-use super::View;
 use super::layout::{HEIGHT, Layout, Point, WIDTH};
+use super::query::GraphQuery;
 use crate::catalog::Catalog;
 use crate::pages::grid;
 use crate::paths;
 use crate::ui::{Mark, format};
 
-/// In Latin letters, of which a Chinese character takes two.
+/// Room is counted in Latin letters, and a Chinese character takes two.
 const NAME_ROOM: usize = 21;
 const ABOUT_ROOM: usize = 26;
 
-pub fn graph(t: &Catalog, graph: &Graph, layout: &Layout, view: &View) -> AnyView {
-    let edges =
-        graph.edges.iter().zip(&layout.bends).map(|(drawn, bends)| edge(graph, layout, drawn, bends));
-    let nodes = (0..graph.nodes.len()).map(|at| node(t, graph, at, layout.nodes[at], view));
+pub fn graph(t: &Catalog, graph: &Graph, layout: &Layout, query: &GraphQuery) -> AnyView {
+    let edges = graph
+        .edges
+        .iter()
+        .zip(&layout.bends)
+        .map(|(drawn, bends)| edge(graph, layout, drawn, bends));
+    let nodes = (0..graph.nodes.len()).map(|at| node(t, graph, at, layout.nodes[at], query));
     let (width, height) = layout.size;
     view! {
         <svg width=width height=height viewBox=format!("0 0 {width} {height}")>
-            <g>{edges.collect_view()}</g><g>{nodes.collect_view()}</g>
+            <g>{edges.collect_view()}</g>
+            <g>{nodes.collect_view()}</g>
         </svg>
     }
     .into_any()
 }
 
-/// The paths of an edge's line and of its head.
+/// Returns the paths of an edge's line and of its head.
 pub fn arrow(layout: &Layout, ends: (usize, usize), bends: &[Point]) -> (String, String) {
     let (from, to, half) = (layout.nodes[ends.0], layout.nodes[ends.1], layout.node_width / 2.0);
     if ends.0 == ends.1 {
@@ -60,32 +64,39 @@ fn edge(graph: &Graph, layout: &Layout, edge: &GraphEdge, bends: &[Point]) -> An
         ("turn", edge.kind == EdgeKind::Turn),
         ("tenant", is_cross_tenant),
     ];
-    let class = kinds.iter().filter(|(_, applies)| *applies).map(|(class, _)| class).collect::<Vec<_>>().join(" ");
+    let class = kinds
+        .iter()
+        .filter(|(_, applies)| *applies)
+        .map(|(class, _)| *class)
+        .collect::<Vec<_>>()
+        .join(" ");
     // A double line is a thick one with a thin one of the background's colour on it.
     let core = is_cross_tenant.then(|| view! { <path class="core" d=line.clone()/> }.into_any());
     view! { <g class=class><path d=line/>{core}<path class="head" d=head/></g> }.into_any()
 }
 
-fn node(t: &Catalog, graph: &Graph, at: usize, (x, y): Point, view: &View) -> AnyView {
+fn node(t: &Catalog, graph: &Graph, at: usize, (x, y): Point, query: &GraphQuery) -> AnyView {
     let (node, centre) = (&graph.nodes[at], &graph.nodes[0]);
     let (project, name) = format::split_name(&node.task);
-    let mark = node.slots.as_ref().map_or(Mark::NoInstance, |slots| Mark::most_urgent(&slots.counts));
+    let mark =
+        node.slots.as_ref().map_or(Mark::NoInstance, |slots| Mark::most_urgent(&slots.counts));
     let slots = node.slots.as_ref().filter(|_| node.visible);
     let is_foreign = project != format::split_name(&centre.task).0;
-    let place = match slots.filter(|_| view.slot.is_some() && !is_foreign) {
+    let detail = match slots.filter(|_| query.slot.is_some() && !is_foreign) {
         Some(slots) if slots.count > 1 => Some((t.terms.slots)(slots.count)),
         Some(slots) => Some(slots.first.format("%m-%d %H:%M").to_string()),
         None => is_foreign.then(|| project.to_owned()),
     };
-    let about = place.iter().fold(mark.name(t).to_owned(), |about, place| about + " · " + place);
+    let about = detail.iter().fold(mark.name(t).to_owned(), |about, detail| about + " · " + detail);
     let hint = [
         Some(node.task.clone()),
         node.title.clone(),
-        slots.map(|slots| format!("{} · {}", format::minute(&slots.first), Mark::summary(t, slots))),
+        slots
+            .map(|slots| format!("{} · {}", format::minute(&slots.first), Mark::summary(t, slots))),
         (!node.visible).then(|| t.instance.hidden.into()),
     ];
     let hint = hint.into_iter().flatten().collect::<Vec<_>>().join("\n");
-    let href = match slots.filter(|_| view.slot.is_some()) {
+    let href = match slots.filter(|_| query.slot.is_some()) {
         Some(slots) => Some(grid::href(&node.task, slots)),
         None => node.visible.then(|| paths::task(&node.task)),
     };
@@ -93,8 +104,17 @@ fn node(t: &Catalog, graph: &Graph, at: usize, (x, y): Point, view: &View) -> An
         <text class="name" x="34" y="21">{shortened(name, NAME_ROOM)}</text>
         <text class="about" x="34" y="37">{shortened(&about, ABOUT_ROOM)}</text>
     };
-    let shape = view! { <rect width=WIDTH height=HEIGHT rx="8"/><path class="sign" d=mark.path() transform="translate(11 9)"/> };
-    let body = view! { <a href=href data-row=node.visible.then_some("")><title>{hint}</title>{shape.into_any()}{texts.into_any()}</a> };
+    let shape = view! {
+        <rect width=WIDTH height=HEIGHT rx="8"/>
+        <path class="sign" d=mark.path() transform="translate(11 9)"/>
+    };
+    let body = view! {
+        <a href=href data-row=node.visible.then_some("")>
+            <title>{hint}</title>
+            {shape.into_any()}
+            {texts.into_any()}
+        </a>
+    };
     let kind = if at == 0 {
         "centre"
     } else if node.visible {
@@ -102,20 +122,25 @@ fn node(t: &Catalog, graph: &Graph, at: usize, (x, y): Point, view: &View) -> An
     } else {
         "hidden"
     };
-    let place = format!("translate({} {})", x - WIDTH / 2.0, y - HEIGHT / 2.0);
-    let more = [true, false].map(|is_up| expander(t, node, is_up, view, &centre.task));
-    view! { <g class=format!("node {} {kind}", mark.class()) data-id=node.id.clone() transform=place>{body.into_any()}{more}</g> }
-        .into_any()
+    let offset = format!("translate({} {})", x - WIDTH / 2.0, y - HEIGHT / 2.0);
+    let more = [true, false].map(|is_up| expander(t, node, is_up, query, &centre.task));
+    view! {
+        <g class=format!("node {} {kind}", mark.class()) data-id=node.id.clone() transform=offset>
+            {body.into_any()}
+            {more}
+        </g>
+    }
+    .into_any()
 }
 
 fn expander(
     t: &Catalog,
     node: &GraphNode,
     is_up: bool,
-    view: &View,
+    query: &GraphQuery,
     centre: &str,
 ) -> Option<AnyView> {
-    let (mut wider, count) = (view.clone(), if is_up { node.more_up } else { node.more_down });
+    let (mut wider, count) = (query.clone(), if is_up { node.more_up } else { node.more_down });
     let opened = if is_up { &mut wider.up } else { &mut wider.down };
     opened.push(node.id.clone());
     let text = format!("+{}", Some(count).filter(|&count| count > 0)?);
@@ -125,10 +150,13 @@ fn expander(
         <rect x={side - width / 2.0} y={HEIGHT - 8.0} width=width height="16" rx="8"/>
         <text x=side y={HEIGHT + 3.5}>{text}</text>
     };
-    Some(view! { <a class="more" href=wider.href(centre)><title>{hint}</title>{pill.into_any()}</a> }.into_any())
+    Some(
+        view! { <a class="more" href=wider.href(centre)><title>{hint}</title>{pill.into_any()}</a> }
+        .into_any(),
+    )
 }
 
-/// Names that differ often do so at their end, so the middle goes.
+/// Similar names often differ at their end, so the middle is what is cut out.
 pub fn shortened(text: &str, room: usize) -> String {
     fn fitting(letters: impl Iterator<Item = char>, mut room: usize) -> Vec<char> {
         let fits = |letter: &char| {

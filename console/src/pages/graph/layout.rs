@@ -12,9 +12,9 @@ pub const ROOMY: Spacing = Spacing { width: WIDTH, gap: 76.0, margin: 56.0 };
 
 #[derive(Clone, Copy)]
 pub struct Spacing {
-    /// Of a node.
+    /// This is the width of a node.
     pub width: f64,
-    /// Between two ranks of nodes.
+    /// This is the gap between two ranks of nodes.
     pub gap: f64,
     pub margin: f64,
 }
@@ -24,9 +24,9 @@ pub type Point = (f64, f64);
 pub struct Layout {
     pub size: Point,
     pub node_width: f64,
-    /// Each node's centre.
+    /// Each node is given by its centre.
     pub nodes: Vec<Point>,
-    /// The points that each edge passes between its ends, from its `from` on.
+    /// These are the points that each edge passes between its ends, from its `from` on.
     pub bends: Vec<Vec<Point>>,
 }
 

@@ -6,15 +6,15 @@ use rota_service::{EdgeKind, Error, GraphEdge};
 use super::draw::{arrow, shortened};
 use super::layout::{self, HEIGHT, Spacing};
 
-/// The room that a Latin letter takes in each of a node's two lines.
+/// This is the room that a Latin letter takes in each of a node's two lines.
 const NAME_LETTER: f64 = 6.8;
 const ABOUT_LETTER: f64 = 5.5;
 const PADDING: f64 = 10.0;
 
 pub struct Node {
-    /// No other node has it, and it settles the layout.
+    /// The key is unique, and nodes are laid out in its order.
     pub key: String,
-    /// What a live update knows it by.
+    /// This is what a live update knows it by.
     pub id: String,
     pub class: String,
     pub name: String,
@@ -41,15 +41,16 @@ pub async fn draw(
     });
     let nodes = nodes.into_iter().zip(&layout.nodes).enumerate().map(|(at, (node, (x, y)))| {
         let class = format!("node {} {}", node.class, if at == 0 { "centre" } else { "" });
-        let place = format!("translate({} {})", x - spacing.width / 2.0, y - HEIGHT / 2.0);
+        let offset = format!("translate({} {})", x - spacing.width / 2.0, y - HEIGHT / 2.0);
         let id = node.id.clone();
-        view! { <g class=class data-id=id transform=place>{link(node, spacing.width)}</g> }
+        view! { <g class=class data-id=id transform=offset>{link(node, spacing.width)}</g> }
             .into_any()
     });
     let (width, height) = layout.size;
     let drawing = view! {
         <svg width=width height=height viewBox=format!("0 0 {width} {height}")>
-            <g>{edges.collect_view()}</g><g>{nodes.collect_view()}</g>
+            <g>{edges.collect_view()}</g>
+            <g>{nodes.collect_view()}</g>
         </svg>
     };
     Ok(drawing.into_any())
@@ -62,6 +63,12 @@ fn link(Node { name, about, hint, href, .. }: Node, width: f64) -> AnyView {
         <text class="name" x=PADDING y="21">{fitted(&name, NAME_LETTER)}</text>
         <text class="about" x=PADDING y="37">{fitted(&about, ABOUT_LETTER)}</text>
     };
-    view! { <a href=href><title>{hint}</title><rect width=width height=HEIGHT rx="8"/>{texts.into_any()}</a> }
-        .into_any()
+    view! {
+        <a href=href>
+            <title>{hint}</title>
+            <rect width=width height=HEIGHT rx="8"/>
+            {texts.into_any()}
+        </a>
+    }
+    .into_any()
 }

@@ -3,47 +3,32 @@
 pub mod draw;
 pub mod layout;
 pub mod lineage;
+mod query;
 
 use axum::extract::{Path, State};
 use axum::response::Html;
 use axum_extra::extract::Query;
 use leptos::prelude::*;
 use rota_service::{EdgeKind, Error, GraphRequest};
-use serde::Deserialize;
 
+use self::query::GraphQuery;
 use super::grid;
-use crate::App;
+use crate::app::App;
 use crate::catalog::Catalog;
 use crate::paths::{self, TaskPath};
 use crate::problem::Result;
-use crate::ui::{self, Page, Section, format};
+use crate::ui::{
+    Block, ChoiceLink, Crumb, Heading, LinkButton, Page, Panel, Section, Span, Tag, format,
+};
 use crate::visit::Visit;
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct View {
-    slot: Option<String>,
-    /// The nodes that are expanded on each side, once for each time.
-    up: Vec<String>,
-    down: Vec<String>,
-}
-
-impl View {
-    fn href(&self, task: &str) -> String {
-        let slot = self.slot.iter().map(|slot| ("slot", slot));
-        let opened =
-            self.up.iter().map(|id| ("up", id)).chain(self.down.iter().map(|id| ("down", id)));
-        paths::with_query(&paths::graph(task, None), slot.chain(opened))
-    }
-}
 
 pub async fn show(
     State(app): State<App>,
     visit: Visit,
     Path(path): Path<TaskPath>,
-    Query(view): Query<View>,
+    Query(query): Query<GraphQuery>,
 ) -> Result<Html<String>> {
-    let (t, words, View { slot, up, down }) = (visit.t, &visit.t.graph, view.clone());
+    let (t, words, GraphQuery { slot, up, down }) = (visit.t, &visit.t.graph, query.clone());
     let graph = app
         .service
         .graph(visit.caller(), GraphRequest { task: path.task()?, slot, up, down })
@@ -57,25 +42,29 @@ pub async fn show(
     let centre = &graph.nodes[0];
     let (project, name) = format::split_name(&centre.task);
     let slots = centre.slots.as_ref().filter(|slots| !slots.counts.states.is_empty());
-    let of_instance = view.slot.clone().or(slots.map(|slots| paths::slot(&slots.first)));
-    let kinds = (
-        ui::choice(t.nav.tasks, View::default().href(&centre.task), view.slot.is_none()),
-        of_instance.map(|slot| {
-            let href = View { slot: Some(slot), ..View::default() }.href(&centre.task);
-            ui::choice(t.nav.instances, href, view.slot.is_some())
-        }),
-    );
-    let fresh = View { slot: view.slot.clone(), ..View::default() }.href(&centre.task);
-    let collapse =
-        (view.up.len() + view.down.len() > 0).then(|| ui::button(words.collapse, fresh, false));
-    let (own_page, about) = match (&view.slot, &centre.slots) {
+    let of_instance = query.slot.clone().or(slots.map(|slots| paths::slot(&slots.first)));
+    let kinds = view! {
+        <ChoiceLink
+            text=t.nav.tasks
+            href=GraphQuery::default().href(&centre.task)
+            current=query.slot.is_none()
+        />
+        {of_instance.map(|slot| {
+            let href =
+                GraphQuery { slot: Some(slot), ..GraphQuery::default() }.href(&centre.task);
+            view! { <ChoiceLink text=t.nav.instances href=href current=query.slot.is_some()/> }
+                .into_any()
+        })}
+    }
+    .into_any();
+    let fresh = GraphQuery { slot: query.slot.clone(), ..GraphQuery::default() }.href(&centre.task);
+    let collapse = (query.up.len() + query.down.len() > 0)
+        .then(|| view! { <LinkButton text=words.collapse href=fresh/> }.into_any());
+    let (own_page, about) = match (&query.slot, &centre.slots) {
         (Some(_), Some(slots)) => (grid::href(&centre.task, slots), format::minute(&slots.first)),
         _ => (paths::task(&centre.task), words.states_of_today.into()),
     };
-    let crumbs = vec![ui::link(project, paths::tasks_of(project)), ui::link(name, own_page)];
-    let heading =
-        ui::heading(crumbs, words.title, ui::soft(about), (collapse, ui::block("choices", kinds)));
-
+    let crumbs = vec![Crumb::new(project, paths::tasks_of(project)), Crumb::new(name, own_page)];
     let keys = [
         ("key edge", words.edge),
         ("key edge cycle", t.instance.cross_cycle),
@@ -83,17 +72,31 @@ pub async fn show(
     ];
     let has_turns = graph.edges.iter().any(|edge| edge.kind == EdgeKind::Turn);
     let keys = keys.into_iter().chain(has_turns.then_some(("key edge turn", t.tables.turn)));
-    let legend =
-        ui::block("legend", keys.map(|(class, text)| ui::span(class, text)).collect_view());
-    let full = graph.is_full.then(|| ui::tag(words.full));
-    let header = view! { <header>{legend}{full}{zoom_buttons(t)}</header> }.into_any();
-    let drawing = canvas(draw::graph(t, &graph, &layout, &view));
-    let body = (heading, ui::panel("graph", (header, drawing)));
-    let section = if view.slot.is_some() { Section::Instances } else { Section::Tasks };
+    let full = graph.is_full.then(|| view! { <Tag text=words.full/> }.into_any());
+    let header = view! {
+        <header>
+            <Block class="legend">
+                {keys.map(|(class, text)| view! { <Span class=class>{text}</Span> }.into_any())
+                    .collect_view()}
+            </Block>
+            {full}
+            {zoom_buttons(t)}
+        </header>
+    }
+    .into_any();
+    let drawing = canvas(draw::graph(t, &graph, &layout, &query));
+    let body = view! {
+        <Heading crumbs=crumbs title=words.title note=about>
+            {collapse}
+            <Block class="choices">{kinds}</Block>
+        </Heading>
+        <Panel id="graph">{header}{drawing}</Panel>
+    };
+    let section = if query.slot.is_some() { Section::Instances } else { Section::Tasks };
     Ok(Page::new(format!("{} · {name}", words.title), body).within(section).live().show(&visit))
 }
 
-/// The script pans and zooms it. A page can have only one.
+/// The script pans and zooms the canvas. A page can have only one.
 pub fn canvas(drawing: AnyView) -> AnyView {
     view! { <div id="canvas" tabindex="0">{drawing}</div> }.into_any()
 }
@@ -104,5 +107,5 @@ pub fn zoom_buttons(t: &Catalog) -> AnyView {
     let zoom = zoom.map(|(key, text, label)| {
         view! { <button type="button" data-key=key data-zoom=key aria-label=label>{text}</button> }.into_any()
     });
-    ui::block("choices zoom far", zoom)
+    view! { <Block class="choices zoom far">{zoom}</Block> }.into_any()
 }

@@ -6,12 +6,15 @@ use leptos::prelude::*;
 use rota_service::{IndicatorDetail, IndicatorEntry, IndicatorKind, Role};
 
 use super::lineage;
-use crate::App;
+use crate::app::App;
 use crate::catalog::Catalog;
-use crate::pages::explore::{View, ranges};
+use crate::pages::explore::{ExploreView, ranges};
 use crate::paths::{self, TaskPath};
 use crate::problem::Result;
-use crate::ui::{self, Page, Section, format};
+use crate::ui::{
+    About, Block, Card, Crumb, Fact, Facts, Heading, Link, LinkButton, Page, RowList, Section,
+    Soft, Tag, format,
+};
 use crate::visit::Visit;
 
 pub async fn show(
@@ -25,8 +28,8 @@ pub async fn show(
 
     let entry = &detail.entry;
     let crumbs = vec![
-        ui::link(words.title, paths::INDICATORS.into()),
-        ui::link(
+        Crumb::new(words.title, paths::INDICATORS),
+        Crumb::new(
             &entry.project,
             paths::with_query(paths::INDICATORS, [("project", &entry.project)]),
         ),
@@ -34,23 +37,34 @@ pub async fn show(
     let may_edit = visit.caller().role_on(&entry.project) >= Some(Role::Developer);
     let section = if entry.kind == IndicatorKind::Summary { "summaries" } else { "indicators" };
     let editor = paths::under("/edit", &format!("{}/{section}/{}", entry.project, entry.name));
-    let actions = (
-        entry.table.as_ref().map(|_| ui::button(t.terms.task, paths::task(name.as_str()), false)),
-        may_edit.then(|| ui::button(words.edit, editor, false)),
-        ui::button(t.explorer.open, View::of(entry).href(), true),
-    );
-    let heading = ui::heading(crumbs, &entry.name, ui::tag((words.kind_name)(entry.kind)), actions);
-    let sentence = ui::block("padded sentence", (words.define)(&entry.meaning, &entry.by));
-    let beside =
-        (ui::soft(words.lineage_hint), detail.lineage.is_cut.then(|| ui::tag(words.lineage_cut)));
-    let body = (
-        heading,
-        ui::about(entry.title.as_deref(), entry.description.as_deref()),
-        facts(t, entry),
-        ui::card("definition", words.definition, (), sentence),
-        ui::card("lineage", words.lineage, beside, ui::block("lineage", drawing)),
-        parts(t, &detail),
-    );
+    let actions = view! {
+        {entry
+            .table
+            .as_ref()
+            .map(|_| view! { <LinkButton text=t.terms.task href=paths::task(name.as_str())/> })}
+        {may_edit.then(|| view! { <LinkButton text=words.edit href=editor/> })}
+        <LinkButton text=t.explorer.open href=ExploreView::of(entry).href() primary=true/>
+    }
+    .into_any();
+    let cut = detail.lineage.is_cut.then(|| view! { <Tag text=words.lineage_cut/> });
+    let body = view! {
+        <Heading
+            crumbs=crumbs
+            title=&entry.name
+            beside={view! { <Tag text=(words.kind_name)(entry.kind)/> }}
+        >
+            {actions}
+        </Heading>
+        <About title=entry.title.as_deref() description=entry.description.as_deref()/>
+        {facts(t, entry)}
+        <Card id="definition" title=words.definition>
+            <Block class="padded sentence">{(words.define)(&entry.meaning, &entry.by)}</Block>
+        </Card>
+        <Card id="lineage" title=words.lineage note=words.lineage_hint beside=cut>
+            <Block class="lineage">{drawing}</Block>
+        </Card>
+        {parts(t, &detail)}
+    };
     Ok(Page::new(&entry.name, body).within(Section::Indicators).live().show(&visit))
 }
 
@@ -61,34 +75,52 @@ fn facts(t: &Catalog, entry: &IndicatorEntry) -> AnyView {
         Some(first) => format::dates(first, latest),
         None => (words.through)(latest),
     });
-    ui::facts(vec![
-        (t.instance.owner, text(entry.owner.clone())),
-        (words.freshness, Some(super::freshness(t, entry))),
-        (words.computed, text(computed)),
-        (words.gaps, text(ranges(t, &freshness.gaps))),
-        (words.stale_dates, text(ranges(t, &freshness.stale))),
-        (words.table, text(entry.table.clone())),
-    ])
+    view! {
+        <Facts>
+            <Fact label=t.instance.owner value=text(entry.owner.clone())/>
+            <Fact label=words.freshness value=Some(super::freshness(t, entry))/>
+            <Fact label=words.computed value=text(computed)/>
+            <Fact label=words.gaps value=text(ranges(t, &freshness.gaps))/>
+            <Fact label=words.stale_dates value=text(ranges(t, &freshness.stale))/>
+            <Fact label=words.table value=text(entry.table.clone())/>
+        </Facts>
+    }
+    .into_any()
 }
 
 fn parts(t: &Catalog, detail: &IndicatorDetail) -> Option<AnyView> {
     let words = &t.indicators;
     let dimension = |name: &String| {
-        let mut view = View::of(&detail.entry);
+        let mut view = ExploreView::of(&detail.entry);
         view.request.by = vec![name.clone()];
-        view! { <li>{ui::link(name, view.href())}</li> }.into_any()
+        view! { <li><Link text=name href=view.href()/></li> }.into_any()
     };
     let field = |(name, about): (&String, &String)| {
-        view! { <li><code>{name.clone()}</code>{ui::soft(about)}</li> }.into_any()
+        view! { <li><code>{name.clone()}</code><Soft text=about/></li> }.into_any()
     };
-    let dimensions =
-        ui::list(detail.dimensions.iter().map(dimension).collect(), words.no_dimensions);
-    let fields = ui::list(detail.fields.iter().map(field).collect(), "");
+    let dimensions = view! {
+        <RowList rows=detail.dimensions.iter().map(dimension).collect() empty=words.no_dimensions/>
+    }
+    .into_any();
+    let fields = view! { <RowList rows=detail.fields.iter().map(field).collect()/> }.into_any();
     let cards = (
-        (!detail.fields.is_empty())
-            .then(|| ui::block("", ui::card("fields", words.fields, (), fields))),
-        (detail.entry.kind != IndicatorKind::Summary)
-            .then(|| ui::block("", ui::card("dimensions", words.dimensions, (), dimensions))),
+        (!detail.fields.is_empty()).then(|| {
+            view! {
+                <Block>
+                    <Card id="fields" title=words.fields>{fields}</Card>
+                </Block>
+            }
+            .into_any()
+        }),
+        (detail.entry.kind != IndicatorKind::Summary).then(|| {
+            view! {
+                <Block>
+                    <Card id="dimensions" title=words.dimensions>{dimensions}</Card>
+                </Block>
+            }
+            .into_any()
+        }),
     );
-    (cards.0.is_some() || cards.1.is_some()).then(|| ui::block("columns", cards))
+    (cards.0.is_some() || cards.1.is_some())
+        .then(|| view! { <Block class="columns">{cards}</Block> }.into_any())
 }

@@ -10,12 +10,16 @@ use rota_core::State as Ran;
 use rota_service::{FreshnessState, IndicatorEntry, IndicatorKind, IndicatorSearch, PageRequest};
 use serde::Deserialize;
 
+use crate::app::App;
 use crate::catalog::Catalog;
-use crate::pages::explore::View;
+use crate::pages::explore::ExploreView;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::{self, Mark, Page, Section, cells, form};
+use crate::ui::{
+    Badge, BareSelect, Block, CursorPager, DataTable, EmptyState, GetForm, Heading, Link,
+    LinkButton, Mark, Page, Panel, SearchBox, Section, Small, Submit, Tag, TaskLink,
+};
 use crate::visit::Visit;
-use crate::{App, paths};
 
 const ROWS: u32 = 50;
 
@@ -41,6 +45,7 @@ pub async fn list(
     visit: Visit,
     Query(search): Query<Search>,
 ) -> Result<Html<String>> {
+    let search = &search;
     let (t, words, caller) = (visit.t, &visit.t.indicators, visit.caller());
     let wanted = IndicatorSearch {
         words: search.q.clone(),
@@ -55,51 +60,72 @@ pub async fn list(
     let headings =
         [words.indicator, words.kind, words.definition, t.instance.owner, words.freshness, ""];
     let body = match (projects.is_empty(), found.items.is_empty()) {
-        (true, _) => ui::blank(words.none, words.none_hint, ()),
-        (_, true) => ui::blank(
-            words.no_match,
-            words.no_match_hint,
-            ui::button(t.list.clear, paths::INDICATORS.into(), false),
-        ),
-        _ => ui::table(&headings, found.items.iter().map(|entry| row(t, entry)).collect()),
+        (true, _) => view! { <EmptyState title=words.none hint=words.none_hint/> }.into_any(),
+        (_, true) => view! {
+            <EmptyState title=words.no_match hint=words.no_match_hint>
+                <LinkButton text=t.list.clear href=paths::INDICATORS/>
+            </EmptyState>
+        }
+        .into_any(),
+        _ => view! {
+            <DataTable
+                headings=headings
+                rows=found.items.iter().map(|entry| row(t, entry)).collect()
+            />
+        }
+        .into_any(),
     };
-    let pager = ui::onward(t, search.cursor.is_none(), found.next.as_deref(), |at| search.href(at));
     let any = |text: &str| [(String::new(), text.to_owned())].into_iter();
     let projects = projects.iter().map(|project| (project.to_string(), project.to_string()));
     let kinds =
         IndicatorKind::ALL.map(|kind| (kind.to_string(), (words.kind_name)(kind).to_owned()));
-    let words_field = view! {
-        <input type="search" name="q" value=search.q.clone() placeholder=words.search_hint aria-label=words.search_hint data-key="/"/>
+    let pager = view! {
+        <CursorPager
+            t=t
+            is_first=search.cursor.is_none()
+            next=found.next.as_deref()
+            href={|at| search.href(at)}
+        />
     };
-    let controls = (
-        words_field.into_any(),
-        form::bare_select(
-            "project",
-            words.project,
-            any(words.all_projects).chain(projects),
-            &search.project,
-        ),
-        form::bare_select("kind", words.kind, any(words.all_kinds).chain(kinds), &search.kind),
-        form::submit(t.list.apply, ""),
-    );
-    let controls = form::get("filters", "filters", paths::INDICATORS.into(), controls);
-    let body = (
-        ui::heading(Vec::new(), words.title, (), controls),
-        ui::panel("indicators", (body, pager)),
-    );
+    let body = view! {
+        <Heading title=words.title>
+            <GetForm id="filters" class="filters" action=paths::INDICATORS>
+                <SearchBox name="q" value=&search.q hint=words.search_hint/>
+                <BareSelect
+                    label=words.project
+                    name="project"
+                    choices=any(words.all_projects).chain(projects).collect()
+                    chosen=&search.project
+                />
+                <BareSelect
+                    label=words.kind
+                    name="kind"
+                    choices=any(words.all_kinds).chain(kinds).collect()
+                    chosen=&search.kind
+                />
+                <Submit text=t.list.apply/>
+            </GetForm>
+        </Heading>
+        <Panel id="indicators">{body}{pager}</Panel>
+    };
     Ok(Page::new(words.title, body).within(Section::Indicators).live().show(&visit))
 }
 
 fn row(t: &Catalog, entry: &IndicatorEntry) -> (String, Vec<AnyView>) {
     let (words, name) = (&t.indicators, format!("{}/{}", entry.project, entry.name));
-    let through = entry.freshness.latest.map(|date| ui::small((words.through)(date)));
-    let cells = cells![
-        ui::task_link(&name, entry.title.as_deref(), paths::indicator(&name)),
-        ui::tag((words.kind_name)(entry.kind)),
-        ui::block("meaning", (words.define)(&entry.meaning, &entry.by)),
-        entry.owner.clone(),
-        (freshness(t, entry), through),
-        ui::link(t.explorer.open, View::of(entry).href()),
+    let through = entry
+        .freshness
+        .latest
+        .map(|date| view! { <Small>{(words.through)(date)}</Small> }.into_any());
+    let cells = vec![
+        view! { <TaskLink task=&name title=entry.title.as_deref() href=paths::indicator(&name)/> }
+            .into_any(),
+        view! { <Tag text=(words.kind_name)(entry.kind)/> }.into_any(),
+        view! { <Block class="meaning">{(words.define)(&entry.meaning, &entry.by)}</Block> }
+            .into_any(),
+        entry.owner.clone().into_any(),
+        view! { {freshness(t, entry)} {through} }.into_any(),
+        view! { <Link text=t.explorer.open href=ExploreView::of(entry).href()/> }.into_any(),
     ];
     (name, cells)
 }
@@ -112,5 +138,6 @@ fn freshness(t: &Catalog, entry: &IndicatorEntry) -> AnyView {
         FreshnessState::Stale => Mark::Stale,
         FreshnessState::NotComputed | FreshnessState::Untracked => Mark::NoInstance,
     };
-    mark.worded((t.indicators.freshness_name)(entry.freshness.state))
+    view! { <Badge mark=mark text=(t.indicators.freshness_name)(entry.freshness.state)/> }
+        .into_any()
 }

@@ -9,7 +9,7 @@ use rota_service::{
 use crate::catalog::Catalog;
 use crate::pages::script;
 use crate::paths;
-use crate::ui::{self, Mark, format};
+use crate::ui::{Block, Card, ChoiceLink, Footer, Link, Mark, RowLink, Small, StateBadge, format};
 
 /// A `ready` task can have hundreds of attempts.
 const ATTEMPTS_SHOWN: usize = 4;
@@ -24,7 +24,7 @@ fn mark(attempt: &AttemptSummary) -> Mark {
     attempt.outcome.map_or(Mark::State(State::Running), Mark::Outcome)
 }
 
-/// The page of attempts that holds the chosen one, side by side and latest first.
+/// Shows the page of attempts that holds the chosen one, side by side and latest first.
 pub fn list(t: &Catalog, detail: &InstanceDetail, chosen: usize, beside: Option<usize>) -> AnyView {
     let (words, instance, total) = (&t.instance, &detail.instance, detail.attempts.len());
     let last = total - (total - chosen) / ATTEMPTS_SHOWN * ATTEMPTS_SHOWN;
@@ -35,20 +35,26 @@ pub fn list(t: &Catalog, detail: &InstanceDetail, chosen: usize, beside: Option<
         let is_shown = number == chosen || Some(number) == beside;
         let about =
             format!("{} · {}", (t.terms.elapsed)(elapsed), (t.task.version)(attempt.version));
-        let link = ui::row_link(
-            (words.attempt)(number),
-            href(instance, number, None) + "#attempts",
-            format::second(&attempt.started),
-        );
         let compare = format!("{}&beside={number}#attempts", href(instance, chosen, None));
-        let body = (
-            ui::block("", link),
-            ui::block("row", (mark(attempt).badge(t, None), ui::small(about))),
-            attempt.error.clone().map(|text| ui::block("clamped", text)),
-            (!is_shown).then(|| ui::link(words.compare, compare)),
-        );
-        view! { <li data-id=attempt.id aria-current=is_shown.then_some("true")>{body}</li> }
-            .into_any()
+        view! {
+            <li data-id=attempt.id aria-current=is_shown.then_some("true")>
+                <Block>
+                    <RowLink
+                        text=(words.attempt)(number)
+                        href={href(instance, number, None) + "#attempts"}
+                    >
+                        {format::second(&attempt.started)}
+                    </RowLink>
+                </Block>
+                <Block class="row">
+                    <StateBadge t=t mark=mark(attempt)/>
+                    <Small>{about}</Small>
+                </Block>
+                {attempt.error.clone().map(|text| view! { <Block class="clamped">{text}</Block> })}
+                {(!is_shown).then(|| view! { <Link text=words.compare href=compare/> })}
+            </li>
+        }
+        .into_any()
     };
     let steps = [
         (last < total, words.newer, last + 1),
@@ -56,39 +62,56 @@ pub fn list(t: &Catalog, detail: &InstanceDetail, chosen: usize, beside: Option<
         (before > 0, words.oldest, 1),
     ];
     let steps = steps.into_iter().filter(|step| step.0).map(|(_, text, number)| {
-        ui::choice(text, href(instance, number, None) + "#attempts", false)
+        view! { <ChoiceLink text=text href={href(instance, number, None) + "#attempts"}/> }
+            .into_any()
     });
     let columns = detail.attempts[before..last].iter().rev().map(column).collect_view();
-    let steps = (total > ATTEMPTS_SHOWN).then(|| ui::footer(steps.collect_view()));
-    ui::card(
-        "attempts",
-        t.terms.attempts,
-        ui::soft(total.to_string()),
-        (view! { <ol class="attempts">{columns}</ol> }.into_any(), steps),
-    )
+    let steps = (total > ATTEMPTS_SHOWN)
+        .then(|| view! { <Footer>{steps.collect_view()}</Footer> }.into_any());
+    view! {
+        <Card id="attempts" title=t.terms.attempts note=total.to_string()>
+            <ol class="attempts">{columns}</ol>
+            {steps}
+        </Card>
+    }
+    .into_any()
 }
 
-/// An attempt with a page of its log.
-pub struct Shown {
+pub struct AttemptWithLog {
     pub attempt: Attempt,
     pub log: Log,
-    /// The cursor of the page before, which is empty for the first. `None` on the first.
+    /// This is the cursor of the page before, which is empty if that is the first. The first page
+    /// has `None`.
     pub earlier: Option<String>,
 }
 
-pub fn one(t: &Catalog, instance: &InstanceView, shown: &Shown, is_beside: bool) -> AnyView {
-    let Shown { attempt, log, earlier } = shown;
+pub fn one(
+    t: &Catalog,
+    instance: &InstanceView,
+    shown: &AttemptWithLog,
+    is_beside: bool,
+) -> AnyView {
+    let AttemptWithLog { attempt, log, earlier } = shown;
     let (words, number) = (&t.instance, attempt.summary.number);
     let id = |name: &str| format!("{name}{}", if is_beside { "-beside" } else { "" });
     let header = |title: &'static str| {
-        view! { <header><h2>{title}</h2><span class="soft">{(words.attempt)(number)}</span></header> }
-            .into_any()
+        view! {
+            <header><h2>{title}</h2><span class="soft">{(words.attempt)(number)}</span></header>
+        }
+        .into_any()
     };
     let lines = log.items.iter().map(|line| {
         let clock = line.at.format("%H:%M:%S%.3f").to_string();
-        view! { <li><time title=format::second(&line.at)>{clock}</time><span>{line.text.clone()}</span></li> }
+        view! {
+            <li>
+                <time title=format::second(&line.at)>{clock}</time>
+                <span>{line.text.clone()}</span>
+            </li>
+        }
     });
-    let step = |text, cursor| ui::choice(text, href(instance, number, cursor) + "#log", false);
+    let step = |text, cursor| {
+        view! { <ChoiceLink text=text href={href(instance, number, cursor) + "#log"}/> }.into_any()
+    };
     let steps = [
         earlier.as_ref().map(|_| step(words.log_start, Some(""))),
         earlier.as_deref().map(|cursor| step(words.log_earlier, Some(cursor))),
@@ -96,10 +119,15 @@ pub fn one(t: &Catalog, instance: &InstanceView, shown: &Shown, is_beside: bool)
         log.more.then(|| step(words.log_end, None)),
     ];
     let sent = (!attempt.statements.is_empty()).then(|| {
-        let statements = (1..).zip(&attempt.statements).map(|(number, sent)| {
-            statement(t, number, &sent.sql, query(t, sent), None)
-        });
-        view! { <section id=id("sql") class="card">{header(words.sent)}{statements.collect_view()}</section> }
+        let statements = (1..)
+            .zip(&attempt.statements)
+            .map(|(number, sent)| statement(t, number, &sent.sql, query(t, sent), None));
+        view! {
+            <section id=id("sql") class="card">
+                {header(words.sent)}
+                {statements.collect_view()}
+            </section>
+        }
     });
     let restated = (!attempt.summary.restated.is_empty()).then(|| {
         let rows = attempt.summary.restated.iter().map(|restated| {
@@ -120,7 +148,7 @@ pub fn one(t: &Catalog, instance: &InstanceView, shown: &Shown, is_beside: bool)
                 {lines.collect_view()}
                 {log.items.is_empty().then(|| view! { <li class="soft">{words.no_log}</li> })}
             </ol>
-            {(earlier.is_some() || log.more).then(|| ui::footer(steps))}
+            {(earlier.is_some() || log.more).then(|| view! { <Footer>{steps}</Footer> })}
         </section>
         {sent}
     }
@@ -140,10 +168,9 @@ pub fn would_send(t: &Catalog, preview: &Preview) -> Option<AnyView> {
     });
     (!preview.statements.is_empty()).then(|| {
         view! {
-            <section id="preview" class="card">
-                <header><h2>{(t.instance.would_send)(preview.version)}</h2></header>
+            <Card id="preview" title=(t.instance.would_send)(preview.version)>
                 {statements.collect_view()}
-            </section>
+            </Card>
         }
         .into_any()
     })

@@ -7,7 +7,7 @@ use rota_service::{EdgeView, InstanceDetail};
 use crate::catalog::Catalog;
 use crate::pages::instances::Filter;
 use crate::paths;
-use crate::ui::{self, Mark, format};
+use crate::ui::{Card, Mark, Small, Span, StateBadge, Tag, format};
 
 pub fn both_ways(t: &Catalog, detail: &InstanceDetail) -> AnyView {
     let words = &t.instance;
@@ -19,14 +19,11 @@ pub fn both_ways(t: &Catalog, detail: &InstanceDetail) -> AnyView {
             let is_cross_cycle = found.kind != plain && found.kind != NeedKind::Turn;
             edge(t, &detail.instance.task, found, is_cross_cycle)
         });
+        let none = edges.is_empty().then(|| view! { <li class="soft">{none}</li> });
         view! {
-            <section id=id class="card">
-                <header><h2>{title}</h2></header>
-                <ul class="edges">
-                    {items.collect_view()}
-                    {edges.is_empty().then(|| view! { <li class="soft">{none}</li> })}
-                </ul>
-            </section>
+            <Card id=id title=title>
+                <ul class="edges">{items.collect_view()}{none}</ul>
+            </Card>
         }
         .into_any()
     };
@@ -50,11 +47,22 @@ fn edge(t: &Catalog, own_task: &str, edge: &EdgeView, is_cross_cycle: bool) -> A
         count => format!("{} · {}", (t.terms.slots)(count), format::dates(edge.from, edge.to)),
     };
     let far_side = match edge.visible {
-        true => view! { <a href=href>{name}</a><small>{slots}</small> }.into_any(),
+        true => view! {
+            <a href=href>{name}</a>
+            <small>{slots}</small>
+        }
+        .into_any(),
         false => view! { <b>{name}</b> }.into_any(),
     };
     let is_turn = edge.kind == NeedKind::Turn;
-    let table = edge.table.clone().map(|table| ui::small(ui::span("table-name", table)));
+    let table = edge.table.clone().map(|table| {
+        view! {
+            <Small>
+                <Span class="table-name">{table}</Span>
+            </Small>
+        }
+        .into_any()
+    });
     let tags = [
         (edge.derived, t.tables.derived),
         (is_turn, t.tables.turn),
@@ -63,11 +71,16 @@ fn edge(t: &Catalog, own_task: &str, edge: &EdgeView, is_cross_cycle: bool) -> A
         (!edge.visible, t.instance.hidden),
         (edge.optional && !is_cross_cycle && !is_turn, t.instance.optional),
     ];
-    let tags = tags.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| ui::tag(text));
+    let tags = tags
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, text)| view! { <Tag text=text/> }.into_any());
     let absent = edge.slots.saturating_sub(edge.states.values().sum());
     let states = edge.states.iter().map(|(&state, &count)| (Mark::State(state), count));
     let states = states.chain((absent > 0).then_some((Mark::NoInstance, absent)));
-    let badges = states.map(|(mark, count)| mark.badge(t, (edge.slots > 1).then_some(count)));
+    let badges = states.map(|(mark, count)| {
+        view! { <StateBadge t=t mark=mark count=(edge.slots > 1).then_some(count)/> }.into_any()
+    });
     view! {
         <li>
             <div>{far_side}{table}<div class="tags">{tags.collect_view()}</div></div>

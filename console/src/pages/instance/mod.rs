@@ -12,22 +12,23 @@ use rota_service::{Consult, Error, InstanceDetail, PageRequest, Select};
 use serde::Deserialize;
 
 pub use self::why::doubt;
-use super::action::Action;
-use crate::App;
+use crate::app::App;
+use crate::params::Action;
 use crate::paths::InstancePath;
 use crate::problem::Result;
-use crate::ui::{self, Page, Section, format};
+use crate::ui::{Block, Page, Section, format};
 use crate::visit::Visit;
 
 const LOG_LINES: u32 = 200;
 
 #[derive(Deserialize)]
-pub struct Choice {
-    /// Its number. Without one the page follows the latest.
+pub struct Params {
+    /// This is the number of the attempt to show. Without one the page follows the latest.
     attempt: Option<usize>,
-    /// The number of another, to compare it with.
+    /// This is the number of another attempt to compare it with.
     beside: Option<usize>,
-    /// A cursor into the first one's log, which is empty for its start. Without one the page follows its end.
+    /// This is a cursor into the first one's log, which is empty for its start. Without one the
+    /// page follows its end.
     log: Option<String>,
 }
 
@@ -35,16 +36,16 @@ pub async fn show(
     State(app): State<App>,
     visit: Visit,
     Path(path): Path<InstancePath>,
-    Query(choice): Query<Choice>,
+    Query(params): Query<Params>,
 ) -> Result<Html<String>> {
     let (t, caller, service) = (visit.t, visit.caller(), &app.service);
     let detail = service.instance(caller, path.task()?, path.slot.clone()).await?;
     let (instance, latest) = (&detail.instance, detail.attempts.last());
-    let chosen = match choice.attempt.or(latest.map(|attempt| attempt.number)) {
-        Some(number) => Some(read_attempt(&app, &visit, &detail, number, choice.log).await?),
+    let chosen = match params.attempt.or(latest.map(|attempt| attempt.number)) {
+        Some(number) => Some(read_attempt(&app, &visit, &detail, number, params.log).await?),
         None => None,
     };
-    let beside = match choice.beside {
+    let beside = match params.beside {
         Some(number) => Some(read_attempt(&app, &visit, &detail, number, None).await?),
         None => None,
     };
@@ -79,25 +80,36 @@ pub async fn show(
 
     let list = chosen
         .as_ref()
-        .map(|shown| attempts::list(t, &detail, shown.attempt.summary.number, choice.beside));
+        .map(|shown| attempts::list(t, &detail, shown.attempt.summary.number, params.beside));
     let chosen = chosen.map(|shown| attempts::one(t, instance, &shown, false));
     let (alone, pair) = match beside.map(|shown| attempts::one(t, instance, &shown, true)) {
-        Some(beside) => {
-            (None, Some(ui::block("columns even", (ui::block("", chosen), ui::block("", beside)))))
-        }
+        Some(beside) => (
+            None,
+            Some(
+                view! {
+                    <Block class="columns even">
+                        <Block>{chosen}</Block>
+                        <Block>{beside}</Block>
+                    </Block>
+                }
+                .into_any(),
+            ),
+        ),
         None => (chosen, None),
     };
     let why =
         view! { <div id="why">{why::explain(&visit, &detail, why.as_ref())}</div> }.into_any();
     let main = (why, list, alone, preview.and_then(|preview| attempts::would_send(t, &preview)));
-    let columns =
-        ui::block("columns", (ui::block("", main), ui::block("", edges::both_ways(t, &detail))));
-    let body = (
-        heading::heading(t, &detail, &actions),
-        heading::facts(t, &detail, prediction.as_ref()),
-        columns,
-        pair,
-    );
+    let edges = edges::both_ways(t, &detail);
+    let body = view! {
+        {heading::heading(t, &detail, &actions)}
+        {heading::facts(t, &detail, prediction.as_ref())}
+        <Block class="columns">
+            <Block>{main}</Block>
+            <Block>{edges}</Block>
+        </Block>
+        {pair}
+    };
     let title = format!("{} {}", format::split_name(&instance.task).1, instance.bizdate);
     Ok(Page::new(title, body).within(Section::Instances).live().show(&visit))
 }
@@ -108,7 +120,7 @@ async fn read_attempt(
     detail: &InstanceDetail,
     number: usize,
     cursor: Option<String>,
-) -> Result<attempts::Shown> {
+) -> Result<attempts::AttemptWithLog> {
     let (service, caller) = (&app.service, visit.caller());
     let found = detail.attempts.iter().find(|attempt| attempt.number == number);
     let id = found.ok_or_else(|| Error::NotFound((visit.t.instance.no_attempt)(number)))?.id;
@@ -123,5 +135,5 @@ async fn read_attempt(
     };
     let (attempt, log) =
         (service.attempt(caller, id).await?, service.log(caller, id, &start).await?);
-    Ok(attempts::Shown { attempt, log, earlier })
+    Ok(attempts::AttemptWithLog { attempt, log, earlier })
 }

@@ -7,12 +7,12 @@ use rota_service::{AttemptOutcome, Cause, InstanceDetail, InstanceView, Reason, 
 use crate::catalog::{Advice, Catalog, Notice};
 use crate::pages::{cause, script};
 use crate::paths;
-use crate::ui::{self, Mark};
+use crate::ui::{Block, Icon, Mark, NoticeBox, Preformatted};
 use crate::visit::Visit;
 
 const MAX_CAUSES: usize = 5;
 
-/// Set where a start from the top may not be the same as a first run.
+/// Returns a warning if starting the instance again may not be the same as a first run.
 pub fn doubt<'a>(t: &'a Catalog, instance: &InstanceView) -> Option<&'a Notice> {
     let has_stopped = matches!(instance.state, State::Failed | State::Cancelled);
     match instance.outcome {
@@ -35,10 +35,17 @@ pub fn explain(visit: &Visit, detail: &InstanceDetail, why: Option<&Why>) -> Vec
     let ending =
         keeps_only_copy.then_some(&t.why.keeps_only_copy).or(doubt(t, instance)).or(ending);
     let notices = [
-        detail.removed.then(|| ui::notice(Mark::NoInstance, &t.why.removed, None)),
+        detail
+            .removed
+            .then(|| view! { <NoticeBox mark=Mark::NoInstance notice=&t.why.removed/> }.into_any()),
         ending.map(|notice| {
             let hazards = script::hazards(t, detail.hazard.as_ref(), detail.only_copy.as_deref());
-            ui::notice_with(Mark::of(instance), notice, instance.error.as_deref(), hazards)
+            view! {
+                <NoticeBox mark=Mark::of(instance) notice=notice verbatim=instance.error.as_deref()>
+                    {hazards}
+                </NoticeBox>
+            }
+            .into_any()
         }),
         why.filter(|why| !why.causes.is_empty()).map(|why| waits(visit, instance, why)),
     ];
@@ -48,23 +55,41 @@ pub fn explain(visit: &Visit, detail: &InstanceDetail, why: Option<&Why>) -> Vec
 fn waits(visit: &Visit, instance: &InstanceView, why: &Why) -> AnyView {
     let (words, mark) = (&visit.t.why, Mark::of(instance));
     let is_retrying = instance.state == State::Retrying;
-    let error = instance.error.clone().filter(|_| is_retrying).map(|text| ui::pre("error", text));
+    let error = instance
+        .error
+        .clone()
+        .filter(|_| is_retrying)
+        .map(|text| view! { <Preformatted class="error" text=text/> }.into_any());
     // The chain leads on to the instance ahead, so it would not name the table that they share.
     let turn = instance.waiting.iter().find(|reason| matches!(reason, Reason::Turn { .. }));
     let turn = turn.map(|reason| {
-        ui::block("reason", (words.reason)(reason, &instance.task, &instance.scheduled))
+        view! {
+            <Block class="reason">
+                {(words.reason)(reason, &instance.task, &instance.scheduled)}
+            </Block>
+        }
+        .into_any()
     });
     let back = paths::instance(&instance.task, &instance.scheduled);
-    // While something needs an operator, what merely takes time is no news.
+    // While a cause needs an operator, those that only take time are left out.
     let needs_operator = why.causes.iter().any(|cause| cause.needs_operator);
     let shown = why.causes.iter().filter(|cause| cause.needs_operator || !needs_operator);
     let shown: Vec<_> = shown.take(MAX_CAUSES).map(|cause| root(visit, cause, &back)).collect();
     let more = (why.causes.len() > shown.len() || why.partial)
-        .then(|| ui::block("soft", words.other_causes));
-    let title =
-        view! { <h2>{mark.icon()}{if is_retrying { words.last_error } else { words.waits }}</h2> };
-    view! { <section class=format!("notice {}", mark.class())>{title.into_any()}{error}{turn}{shown}{more}</section> }
-        .into_any()
+        .then(|| view! { <Block class="soft">{words.other_causes}</Block> }.into_any());
+    let title = view! {
+        <h2><Icon path=mark.path()/>{if is_retrying { words.last_error } else { words.waits }}</h2>
+    };
+    view! {
+        <section class=format!("notice {}", mark.class())>
+            {title.into_any()}
+            {error}
+            {turn}
+            {shown}
+            {more}
+        </section>
+    }
+    .into_any()
 }
 
 fn root(visit: &Visit, root: &RootCause, back: &str) -> AnyView {
@@ -76,14 +101,23 @@ fn root(visit: &Visit, root: &RootCause, back: &str) -> AnyView {
         _ => Vec::new(),
     };
     let advice = advice.into_iter().map(|Advice { text, command }| {
-        ui::block(
-            "soft",
-            (text, " ", command.map(|command| view! { <code>{command}</code> }.into_any())),
-        )
+        view! {
+            <Block class="soft">
+                {text}
+                " "
+                {command.map(|command| view! { <code>{command}</code> }.into_any())}
+            </Block>
+        }
+        .into_any()
     });
     let chain = (!root.chain.is_empty()).then(|| cause::chain(t, &root.chain));
-    ui::block(
-        "cause",
-        (chain, cause::explanation(t, root), advice.collect_view(), cause::remedies(t, root, back)),
-    )
+    view! {
+        <Block class="cause">
+            {chain}
+            {cause::explanation(t, root)}
+            {advice.collect_view()}
+            {cause::remedies(t, root, back)}
+        </Block>
+    }
+    .into_any()
 }

@@ -8,16 +8,27 @@ use rota_service::Counts;
 use super::Filter;
 use super::listing::Listing;
 use crate::catalog::Catalog;
-use crate::pages::action::{Action, Target};
+use crate::pages::action::Target;
+use crate::params::Action;
 use crate::paths;
-use crate::ui::{self, Mark, form};
+use crate::ui::{
+    ArrowLink, Block, ChoiceLink, GetForm, Hidden, LinkButton, Mark, Soft, StateBadge, Submit,
+};
 
 const SUCCESS: Mark = Mark::State(State::Success);
 
 pub fn task_field(t: &Catalog, text: &str) -> AnyView {
     view! {
-        <input type="search" name="task" value=text.to_owned() data-key="/" aria-label=t.terms.task
-            placeholder=t.list.task_hint autocapitalize="none" spellcheck="false"/>
+        <input
+            type="search"
+            name="task"
+            value=text.to_owned()
+            data-key="/"
+            aria-label=t.terms.task
+            placeholder=t.list.task_hint
+            autocapitalize="none"
+            spellcheck="false"
+        />
     }
     .into_any()
 }
@@ -27,25 +38,34 @@ pub fn form(t: &Catalog, filter: &Filter, is_now: bool) -> AnyView {
         let value = date.map(|date| date.to_string());
         view! { <input type="date" name=name value=value aria-label=label title=label/> }.into_any()
     };
-    let fields = (
-        task_field(t, &filter.task),
-        date(t.list.from, "from", filter.from),
-        date(t.list.to, "to", filter.to),
-        filter.kept_pairs().map(|(name, value)| form::hidden(name, value)).collect_view(),
-        form::submit(t.list.apply, ""),
-    );
     let step = |day: Option<NaiveDate>, label, key, arrow| {
-        day.map(|_| ui::step(filter.dates(day, day).href(), label, key, arrow))
+        day.map(|_| {
+            view! {
+                <ArrowLink href=filter.dates(day, day).href() label=label shortcut=key arrow=arrow/>
+            }
+            .into_any()
+        })
     };
     let is_all = !is_now && filter.from.or(filter.to).is_none();
-    let days = (
-        step(filter.from.and_then(|day| day.pred_opt()), t.list.earlier_dates, "[", "←"),
-        ui::choice(t.list.now, Filter::task(&filter.task).href(), is_now),
-        ui::choice(t.list.all_dates, filter.dates(None, None).href(), is_all),
-        step(filter.to.and_then(|day| day.succ_opt()), t.list.later_dates, "]", "→"),
-    );
-    (form::get("filters", "filters", paths::INSTANCES.into(), fields), ui::block("choices", days))
-        .into_any()
+    view! {
+        <GetForm id="filters" class="filters" action=paths::INSTANCES>
+            {task_field(t, &filter.task)}
+            {date(t.list.from, "from", filter.from)}
+            {date(t.list.to, "to", filter.to)}
+            {filter
+                .kept_pairs()
+                .map(|(name, value)| view! { <Hidden name=name value=value/> }.into_any())
+                .collect_view()}
+            <Submit text=t.list.apply/>
+        </GetForm>
+        <Block class="choices">
+            {step(filter.from.and_then(|day| day.pred_opt()), t.list.earlier_dates, "[", "←")}
+            <ChoiceLink text=t.list.now href=Filter::task(&filter.task).href() current=is_now/>
+            <ChoiceLink text=t.list.all_dates href=filter.dates(None, None).href() current=is_all/>
+            {step(filter.to.and_then(|day| day.succ_opt()), t.list.later_dates, "]", "→")}
+        </Block>
+    }
+    .into_any()
 }
 
 fn chip(href: String, is_current: bool, body: AnyView) -> AnyView {
@@ -53,15 +73,16 @@ fn chip(href: String, is_current: bool, body: AnyView) -> AnyView {
         .into_any()
 }
 
-/// A count selects its state, and selects all again if it is the current one.
+/// Shows a count for each state. A click filters by that state, or removes the filter if it is set.
 pub fn state_chips(t: &Catalog, filter: &Filter, counts: &Counts, with_all: bool) -> AnyView {
     let chips = Mark::BY_URGENCY.into_iter().filter_map(|mark| {
         let (count, is_current) = (mark.count(counts), filter.has(mark));
         // Successes go uncounted over a long range, but can still be selected.
         let number = (count > 0 || mark != SUCCESS).then_some(count);
         let href = filter.marked((!is_current).then_some(mark)).href();
-        (count > 0 || is_current || (mark == SUCCESS && filter.day().is_none()))
-            .then(|| chip(href, is_current, mark.badge(t, number)))
+        (count > 0 || is_current || (mark == SUCCESS && filter.day().is_none())).then(|| {
+            chip(href, is_current, view! { <StateBadge t=t mark=mark count=number/> }.into_any())
+        })
     });
     let all = with_all.then(|| {
         chip(filter.marked(None).href(), filter.is_any_state(), t.list.all_states.into_any())
@@ -71,9 +92,14 @@ pub fn state_chips(t: &Catalog, filter: &Filter, counts: &Counts, with_all: bool
 }
 
 pub fn earlier(t: &Catalog, filter: &Filter, counts: &Counts) -> Option<AnyView> {
-    let left = Mark::BY_URGENCY.into_iter().filter(|&mark| mark != SUCCESS && mark.count(counts) > 0);
+    let left =
+        Mark::BY_URGENCY.into_iter().filter(|&mark| mark != SUCCESS && mark.count(counts) > 0);
     let link = |mark: Mark| {
-        chip(filter.marked(Some(mark)).href(), false, mark.badge(t, Some(mark.count(counts))))
+        chip(
+            filter.marked(Some(mark)).href(),
+            false,
+            view! { <StateBadge t=t mark=mark count=Some(mark.count(counts))/> }.into_any(),
+        )
     };
     let chips: Vec<_> = left.map(link).collect();
     (!chips.is_empty()).then(|| {
@@ -82,25 +108,40 @@ pub fn earlier(t: &Catalog, filter: &Filter, counts: &Counts) -> Option<AnyView>
     })
 }
 
-/// The style sheet shows the first while rows are ticked, and the second otherwise.
+/// Shows buttons for the ticked rows and for all that match. The style sheet shows the former while
+/// rows are ticked, and the latter otherwise.
 pub fn bulk(t: &Catalog, Listing { filter, tasks, .. }: &Listing) -> AnyView {
     let buttons = Action::ON_INSTANCES.map(|action| {
         view! { <button formaction=action.path()>{(t.action.name)(action)}</button> }.into_any()
     });
     let label =
         view! { <b>{t.list.ticked}" "<output id="ticked" data-kept=""></output></b> }.into_any();
-    let ticked = form::get(
-        "bulk",
-        "bulk",
-        Action::Rerun.path(),
-        (form::hidden("back", filter.href()), label, buttons),
-    );
+    let ticked = view! {
+        <GetForm id="bulk" class="bulk" action=Action::Rerun.path()>
+            <Hidden name="back" value=filter.href()/>
+            {label}
+            {buttons}
+        </GetForm>
+    }
+    .into_any();
     let target = Target::matching(filter, tasks.clone()).back(&filter.href());
-    let links = Action::ON_INSTANCES
-        .map(|action| ui::button((t.action.name)(action), target.href(action), false));
+    let links = Action::ON_INSTANCES.map(|action| {
+        view! { <LinkButton text=(t.action.name)(action) href=target.href(action)/> }.into_any()
+    });
     // Without dates or states, these would be actions on whole tasks.
     let is_bounded =
         filter.from.and(filter.to).is_some() || !(filter.is_any_state() || filter.has(SUCCESS));
-    (is_bounded.then(|| ui::block("bulk matching", (ui::soft(t.list.matching), links))), ticked)
+    (
+        is_bounded.then(|| {
+            view! {
+                <Block class="bulk matching">
+                    <Soft text=t.list.matching/>
+                    {links}
+                </Block>
+            }
+            .into_any()
+        }),
+        ticked,
+    )
         .into_any()
 }

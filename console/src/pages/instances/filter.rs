@@ -4,34 +4,25 @@ use chrono::NaiveDate;
 use rota_core::{State, TaskName, YEARS};
 use rota_service::{Order, Select, parse_bizdate};
 
+use crate::params::FilterError;
 use crate::paths;
 use crate::ui::Mark;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Filter {
     pub task: String,
-    /// Business dates. Either end may be open.
+    /// These are business dates, and either end may be open.
     pub from: Option<NaiveDate>,
     pub to: Option<NaiveDate>,
     pub states: Vec<State>,
     pub stale: bool,
     pub order: Option<Order>,
-    /// Pages go by cursor in the order of slots, and by number, from 0, in any other.
+    /// A list in the order of slots is paged by cursor. In any other order it is paged by number,
+    /// from 0.
     pub cursor: Option<String>,
     pub page: usize,
     /// The address names dates, even if only to leave them open.
     pub names_dates: bool,
-}
-
-pub enum FilterError {
-    /// With the keys that there are.
-    Key(String, &'static str),
-    Date(String),
-    Order(NaiveDate, NaiveDate),
-    State(String),
-    Flag(&'static str, String),
-    Sort(String),
-    Page(String),
 }
 
 /// An address counts pages from 1.
@@ -95,7 +86,7 @@ impl Filter {
         Self { order: Some(order), cursor: None, page: 0, ..self.clone() }
     }
 
-    /// Those with one mark, or with any.
+    /// Narrows the filter to one mark, or widens it to any.
     pub fn marked(&self, mark: Option<Mark>) -> Self {
         let states = if let Some(Mark::State(state)) = mark { vec![state] } else { Vec::new() };
         Self { states, stale: mark == Some(Mark::Stale), ..self.dates(self.from, self.to) }
@@ -112,7 +103,7 @@ impl Filter {
         self.states.is_empty() && !self.stale
     }
 
-    /// It asks for nothing but how things stand now.
+    /// A filter without dates or states asks for the current business date.
     pub fn is_now(&self) -> bool {
         !self.names_dates && self.is_any_state()
     }
@@ -121,12 +112,12 @@ impl Filter {
         self.from.filter(|_| self.from == self.to)
     }
 
-    /// The pairs that the form has no field for.
+    /// Returns the pairs that the form has no field for.
     pub fn kept_pairs(&self) -> impl Iterator<Item = (&'static str, String)> {
         let states = self.states.iter().map(|state| ("state", state.to_string()));
-        let sort = self
-            .order
-            .map(|order| ("sort", format!("{}{}", if order.descending { "-" } else { "" }, order.key)));
+        let sort = self.order.map(|order| {
+            ("sort", format!("{}{}", if order.descending { "-" } else { "" }, order.key))
+        });
         states.chain(self.stale.then(|| ("stale", "true".into()))).chain(sort)
     }
 
@@ -145,7 +136,7 @@ impl Filter {
         paths::with_query(paths::INSTANCES, pairs)
     }
 
-    /// The task text, if it could be one task's full name.
+    /// Returns the task text, if it could be one task's full name.
     pub fn exact_name(&self) -> Option<String> {
         self.task.parse::<TaskName>().ok().map(|name| name.to_string())
     }

@@ -11,29 +11,29 @@ use super::Filter;
 pub const PAGE_ROWS: usize = 100;
 
 pub struct Listing {
-    /// With the current business date, where none was asked for.
+    /// The filter has the current business date if no date was asked for.
     pub filter: Filter,
-    /// The name or pattern that the filter's text has been taken for.
+    /// This is the name or pattern that the filter's text has been taken for.
     pub tasks: String,
     pub order: Order,
     pub rows: Vec<InstanceView>,
-    pub rest: Rest,
+    pub paging: Paging,
     pub counts: Counts,
-    /// The dates before the filter's, so that a choice of dates hides no trouble.
+    /// The dates before the filter's are counted too, so that a choice of dates hides no trouble.
     pub earlier: Option<(Filter, Counts)>,
-    /// On any of the rows.
+    /// The visitor may operate at least one of the rows.
     pub may_operate: bool,
 }
 
-pub enum Rest {
-    /// The cursor of the next page.
+pub enum Paging {
+    /// This is the cursor of the next page.
     After(Option<String>),
-    /// The number of rows on all pages.
+    /// This is the number of rows on all pages.
     Of(usize),
 }
 
 impl Listing {
-    /// `None` if no task matches.
+    /// Returns `None` if no task matches.
     pub async fn load(service: &Service, caller: &Caller, asked: &Filter) -> Result<Option<Self>> {
         let mut found = None;
         for tasks in asked.exact_name().into_iter().chain([asked.pattern()]) {
@@ -60,22 +60,23 @@ impl Listing {
             }
             None => None,
         };
-        // From a first date it reads onward, as the night ran. Without one it reads back.
+        // With a first date the list reads forward, in the order of the runs. Without one it reads
+        // backward.
         let order = filter
             .order
             .unwrap_or(Order { key: SortKey::Scheduled, descending: filter.from.is_none() });
         let select = filter.select(&tasks);
         let counts = matched.count(select.clone()).await?;
-        let (rows, rest) = if order.key == SortKey::Scheduled {
+        let (rows, paging) = if order.key == SortKey::Scheduled {
             let page = PageRequest { cursor: filter.cursor.clone(), limit: Some(PAGE_ROWS as u32) };
             let page = service.instances_among(&matched, select, order.descending, &page).await?;
-            (page.items, Rest::After(page.next))
+            (page.items, Paging::After(page.next))
         } else {
             let page = (filter.page * PAGE_ROWS, PAGE_ROWS);
             let (rows, total) = service.sorted_instances(caller, select, order, page).await?;
-            (rows, Rest::Of(total))
+            (rows, Paging::Of(total))
         };
         let may_operate = rows.iter().any(|row| caller.role_on(&row.task) >= Some(Role::Operator));
-        Ok(Some(Self { filter, tasks, order, rows, rest, counts, earlier, may_operate }))
+        Ok(Some(Self { filter, tasks, order, rows, paging, counts, earlier, may_operate }))
     }
 }

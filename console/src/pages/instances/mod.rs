@@ -12,15 +12,19 @@ use leptos::prelude::*;
 use rota_service::Error;
 
 pub use self::controls::{state_chips, task_field};
-pub use self::filter::{Filter, FilterError, page_number};
-use self::listing::{Listing, PAGE_ROWS, Rest};
+pub use self::filter::{Filter, page_number};
+use self::listing::{Listing, PAGE_ROWS, Paging};
 pub use self::table::table;
 use super::scope::no_tasks;
+use crate::app::App;
 use crate::catalog::Catalog;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::{self, Page, Section, chart, format};
+use crate::ui::{
+    Card, CursorPager, EmptyState, Errors, Heading, LinkButton, Page, Pager, Section, StateShares,
+    format,
+};
 use crate::visit::Visit;
-use crate::{App, paths};
 
 pub async fn show(
     State(app): State<App>,
@@ -29,12 +33,19 @@ pub async fn show(
 ) -> Result<Response> {
     let (t, (asked, errors)) = (visit.t, Filter::read(&query.unwrap_or_default()));
     let page = |filter: &Filter, body: AnyView| {
-        let heading =
-            ui::heading(Vec::new(), t.nav.instances, (), controls::form(t, filter, asked.is_now()));
-        Page::new(t.nav.instances, (heading, body)).within(Section::Instances)
+        let form = controls::form(t, filter, asked.is_now());
+        let content = view! {
+            <Heading title=t.nav.instances>{form}</Heading>
+            {body}
+        };
+        Page::new(t.nav.instances, content).within(Section::Instances)
     };
     let refuse = |lines: Vec<String>| {
-        Ok((StatusCode::BAD_REQUEST, page(&asked, ui::errors(lines)).show(&visit)).into_response())
+        Ok((
+            StatusCode::BAD_REQUEST,
+            page(&asked, view! { <Errors lines=lines/> }.into_any()).show(&visit),
+        )
+            .into_response())
     };
     if !errors.is_empty() {
         return refuse(errors.iter().map(t.list.bad_filter).collect());
@@ -60,27 +71,48 @@ fn card(t: &Catalog, listing: &Listing) -> AnyView {
         (_, None, None) => t.list.all_dates.into(),
     };
     let table = match rows.as_slice() {
-        [] => ui::blank(
-            t.list.no_match,
-            t.list.no_match_hint,
-            ui::button(t.list.clear, paths::INSTANCES.into(), false),
-        ),
+        [] => view! {
+            <EmptyState title=t.list.no_match hint=t.list.no_match_hint>
+                <LinkButton text=t.list.clear href=paths::INSTANCES/>
+            </EmptyState>
+        }
+        .into_any(),
         rows => table(t, rows, Some(listing)),
     };
-    let pager = match &listing.rest {
-        Rest::After(next) => ui::onward(t, filter.cursor.is_none(), next.as_deref(), |cursor| {
-            Filter { cursor: cursor.map(str::to_owned), ..filter.clone() }.href()
-        }),
-        Rest::Of(total) => ui::pager(t, (filter.page, PAGE_ROWS), *total, |page| {
-            Filter { page, ..filter.clone() }.href()
-        }),
+    let pager = match &listing.paging {
+        Paging::After(next) => view! {
+            <CursorPager
+                t=t
+                is_first=filter.cursor.is_none()
+                next=next.as_deref()
+                href={|cursor| {
+                    Filter { cursor: cursor.map(str::to_owned), ..filter.clone() }.href()
+                }}
+            />
+        }
+        .into_any(),
+        Paging::Of(total) => view! {
+            <Pager
+                t=t
+                page=filter.page
+                size=PAGE_ROWS
+                total=*total
+                href={|page| Filter { page, ..filter.clone() }.href()}
+            />
+        }
+        .into_any(),
     };
-    let body = (
-        filter.day().map(|_| chart::shares(counts)),
-        listing.earlier.as_ref().and_then(|(filter, counts)| controls::earlier(t, filter, counts)),
-        table,
-        pager,
-        (listing.may_operate && !rows.is_empty()).then(|| controls::bulk(t, listing)),
-    );
-    ui::card("list", dates, state_chips(t, filter, counts, true), body)
+    view! {
+        <Card id="list" title=dates beside=state_chips(t, filter, counts, true)>
+            {filter.day().map(|_| view! { <StateShares counts=counts/> })}
+            {listing
+                .earlier
+                .as_ref()
+                .and_then(|(filter, counts)| controls::earlier(t, filter, counts))}
+            {table}
+            {pager}
+            {(listing.may_operate && !rows.is_empty()).then(|| controls::bulk(t, listing))}
+        </Card>
+    }
+    .into_any()
 }

@@ -9,7 +9,7 @@ use crate::catalog::Catalog;
 use crate::pages::action::Target;
 use crate::pages::instance::doubt;
 use crate::paths;
-use crate::ui::{self, Mark, format};
+use crate::ui::{Link, Mark, StateBadge, Tag, Timestamp, format};
 
 /// An engine's error can run to pages, and the instance's own page has it all.
 const MAX_WHY_CHARS: usize = 300;
@@ -30,31 +30,52 @@ pub fn table(t: &Catalog, rows: &[InstanceView], listing: Option<&Listing>) -> A
             return view! { <th class=class>{text}</th> }.into_any();
         };
         let current = (listing.order.key == key).then_some(listing.order.descending);
-        let descending =
-            current.map_or(matches!(key, SortKey::Attempts | SortKey::Duration), |descending| !descending);
-        let link = ui::link(text, listing.filter.sorted(Order { key, descending }).href());
+        let descending = current
+            .map_or(matches!(key, SortKey::Attempts | SortKey::Duration), |descending| !descending);
         let sorted = current.map(|descending| if descending { "descending" } else { "ascending" });
-        view! { <th class=class aria-sort=sorted>{link}</th> }.into_any()
+        view! {
+            <th class=class aria-sort=sorted>
+                <Link text=text href=listing.filter.sorted(Order { key, descending }).href()/>
+            </th>
+        }
+        .into_any()
     });
     let has_ticks = listing.is_some_and(|listing| listing.may_operate);
     let all = has_ticks.then(|| {
-        view! { <th class="tick"><input id="tick-all" type="checkbox" aria-label=t.list.tick_all/></th> }.into_any()
+        view! {
+            <th class="tick"><input id="tick-all" type="checkbox" aria-label=t.list.tick_all/></th>
+        }
+        .into_any()
     });
     let is_one_day = listing.is_some_and(|listing| listing.filter.day().is_some());
     let class = if is_one_day { "instances one-day" } else { "instances" };
     let rows = rows.iter().map(|instance| row(t, instance, has_ticks)).collect_view();
-    view! { <table class=class><thead><tr>{all}{headings}</tr></thead><tbody>{rows}</tbody></table> }
-        .into_any()
+    view! {
+        <table class=class><thead><tr>{all}{headings}</tr></thead><tbody>{rows}</tbody></table>
+    }
+    .into_any()
 }
 
 fn row(t: &Catalog, instance: &InstanceView, has_tick: bool) -> AnyView {
     let tick = has_tick.then(|| {
         let pick = Target::pick(instance);
-        view! { <td class="tick"><input type="checkbox" name="pick" form="bulk" value=pick.clone() aria-label=pick.clone()/></td> }.into_any()
+        view! {
+            <td class="tick">
+                <input
+                    type="checkbox"
+                    name="pick"
+                    form="bulk"
+                    value=pick.clone()
+                    aria-label=pick.clone()
+                />
+            </td>
+        }
+        .into_any()
     });
     let href = paths::instance(&instance.task, &instance.scheduled);
     let (project, name) = format::split_name(&instance.task);
-    let about = instance.title.iter().fold(project.to_owned(), |about, title| about + " · " + title);
+    let about =
+        instance.title.iter().fold(project.to_owned(), |about, title| about + " · " + title);
     let elapsed = instance.started.map(|started| format::elapsed(started, instance.finished));
     let task = view! {
         <td class="task" title=format!("{name}\n{about}")>
@@ -63,20 +84,24 @@ fn row(t: &Catalog, instance: &InstanceView, has_tick: bool) -> AnyView {
         </td>
     };
     let why = why(t, instance).map(|text| text.chars().take(MAX_WHY_CHARS).collect::<String>());
-    let tag = doubt(t, instance).map(|notice| ui::tag(notice.title));
+    let tag = doubt(t, instance).map(|notice| view! { <Tag text=notice.title/> }.into_any());
     let why = (why.is_some() || tag.is_some())
         .then(|| view! { <div title=why.clone()>{tag}{why.clone()}</div> });
     view! {
         <tr data-id=href.clone()>
             {tick}
-            <td class="state">{Mark::of(instance).badge(t, None)}</td>
+            <td class="state"><StateBadge t=t mark=Mark::of(instance)/></td>
             {task.into_any()}
             <td class="bizdate" data-label=t.terms.bizdate>{instance.bizdate.to_string()}</td>
-            <td class="scheduled" data-label=t.terms.scheduled>{ui::time(&instance.scheduled)}</td>
+            <td class="scheduled" data-label=t.terms.scheduled>
+                <Timestamp at=instance.scheduled/>
+            </td>
             <td class="tries number" data-label=t.terms.attempts>
                 {(instance.attempts > 0).then_some(instance.attempts)}
             </td>
-            <td class="duration number" data-label=t.terms.duration>{elapsed.map(t.terms.elapsed)}</td>
+            <td class="duration number" data-label=t.terms.duration>
+                {elapsed.map(t.terms.elapsed)}
+            </td>
             <td class="why">{why}</td>
         </tr>
     }
@@ -91,7 +116,7 @@ fn why(t: &Catalog, instance: &InstanceView) -> Option<String> {
         _ if instance.stale => Some(t.why.stale.title.into()),
         _ if instance.marked => Some(t.why.marked.title.into()),
         (_, []) => None,
-        // Before its time, an upstream that has yet to run is no news.
+        // Before an instance is due, an upstream that has yet to run is not worth a mention.
         (State::Waiting, [Reason::Instance { .. }, .., time @ Reason::Time]) => Some(say(time)),
         (State::Retrying, [first, ..]) => {
             Some(error.iter().fold(say(first), |line, error| line + " · " + error))

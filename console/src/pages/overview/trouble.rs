@@ -4,34 +4,51 @@ use leptos::prelude::*;
 use rota_core::State;
 use rota_service::{Blocks, Outlook, Prediction, Risk, RootCause};
 
-use super::Night;
+use super::summary::DaySummary;
 use crate::catalog::Catalog;
-use crate::pages::action::{Action, Target};
+use crate::pages::action::Target;
 use crate::pages::cause;
+use crate::params::Action;
 use crate::paths;
-use crate::ui::{self, Mark, format};
+use crate::ui::{
+    Badge, Block, Card, Footer, Icon, Link, LinkButton, Mark, RowLink, RowList, Soft, Span,
+    StateBadge, format,
+};
 
 const ROOT_ROWS: usize = 5;
 
-pub fn roots(t: &Catalog, night: &Night) -> Option<AnyView> {
-    let failures = night.failures.items.iter().map(|failure| (&failure.root, Some(&failure.blocks)));
-    let all: Vec<_> = failures.chain(night.holds.iter().map(|root| (root, None))).collect();
-    let back = night.scope.href();
+pub fn roots(t: &Catalog, summary: &DaySummary) -> Option<AnyView> {
+    let failures =
+        summary.failures.items.iter().map(|failure| (&failure.root, Some(&failure.blocks)));
+    let all: Vec<_> = failures.chain(summary.holds.iter().map(|root| (root, None))).collect();
+    let back = summary.scope.href();
     let items: Vec<_> =
         all.iter().take(ROOT_ROWS).map(|&(cause, blocks)| root(t, cause, blocks, &back)).collect();
-    let more = (all.len() + night.failures.more).saturating_sub(ROOT_ROWS);
+    let more = (all.len() + summary.failures.more).saturating_sub(ROOT_ROWS);
     let more = (more > 0).then(|| {
-        let mut stopped = night.scope.filter(night.scope.date);
+        let mut stopped = summary.scope.filter(summary.scope.date);
         stopped.states = vec![State::Failed, State::Cancelled, State::Frozen];
-        ui::footer(((t.terms.more)(more), ui::link(t.list.see_all, stopped.href())))
+        view! {
+            <Footer>
+                {(t.terms.more)(more)}
+                <Link text=t.list.see_all href=stopped.href()/>
+            </Footer>
+        }
+        .into_any()
     });
-    let hint = if night.scope.date.is_none() {
+    let hint = if summary.scope.date.is_none() {
         t.overview.roots_of_any_date
     } else {
         t.overview.roots_ranked
     };
     (!items.is_empty()).then(|| {
-        ui::card("roots", t.overview.in_the_way, ui::soft(hint), (ui::list(items, ""), more))
+        view! {
+            <Card id="roots" title=t.overview.in_the_way note=hint>
+                <RowList rows=items/>
+                {more}
+            </Card>
+        }
+        .into_any()
     })
 }
 
@@ -43,53 +60,79 @@ fn root(t: &Catalog, root: &RootCause, blocks: Option<&Blocks>, back: &str) -> A
         if blocks.tasks > 3 && !names.is_empty() {
             names += ", …";
         }
-        ui::block("blocks", (ui::span("reason", (t.overview.blocks)(blocks)), " ", ui::soft(names)))
-    });
-    let head = (
-        Mark::State(instance.state).badge(t, None),
-        ui::block("grow", cause::name(t, instance)),
-        cause::remedies(t, root, back),
-    );
-    let id = paths::instance(&instance.task, &instance.scheduled);
-    view! { <li class="root" data-id=id>{ui::block("head", head)}{cause::explanation(t, root)}{blocks}</li> }
+        view! {
+            <Block class="blocks">
+                <Span class="reason">{(t.overview.blocks)(blocks)}</Span>
+                " "
+                <Soft text=names/>
+            </Block>
+        }
         .into_any()
+    });
+    let id = paths::instance(&instance.task, &instance.scheduled);
+    view! {
+        <li class="root" data-id=id>
+            <Block class="head">
+                <StateBadge t=t mark=Mark::State(instance.state)/>
+                <Block class="grow">{cause::name(t, instance)}</Block>
+                {cause::remedies(t, root, back)}
+            </Block>
+            {cause::explanation(t, root)}
+            {blocks}
+        </li>
+    }
+    .into_any()
 }
 
-pub fn stale(t: &Catalog, night: &Night) -> Option<AnyView> {
-    let filter = night.scope.filter(night.scope.date).marked(Some(Mark::Stale));
-    let repair = Target::matching(&filter, night.scope.pattern()).back(&night.scope.href());
-    let body = (
-        Mark::Stale.icon(),
-        ui::span("grow", (t.overview.stale)(night.stale)),
-        ui::button(t.list.see_all, filter.href(), false),
-        ui::button(t.overview.repair, repair.href(Action::Rerun), true),
-    );
-    (night.stale > 0)
+pub fn stale(t: &Catalog, summary: &DaySummary) -> Option<AnyView> {
+    let filter = summary.scope.filter(summary.scope.date).marked(Some(Mark::Stale));
+    let repair = Target::matching(&filter, summary.scope.pattern()).back(&summary.scope.href());
+    let body = view! {
+        <Icon path=Mark::Stale.path()/>
+        <Span class="grow">{(t.overview.stale)(summary.stale)}</Span>
+        <LinkButton text=t.list.see_all href=filter.href()/>
+        <LinkButton text=t.overview.repair href=repair.href(Action::Rerun) primary=true/>
+    }
+    .into_any();
+    (summary.stale > 0)
         .then(|| view! { <section id="stale" class="notice stale row">{body}</section> }.into_any())
 }
 
-pub fn deadlines(t: &Catalog, night: &Night) -> AnyView {
-    let Some(forecast) = &night.forecast else {
-        return ui::card("deadlines", t.overview.deadlines, (), super::pending(t));
+pub fn deadlines(t: &Catalog, summary: &DaySummary) -> AnyView {
+    let Some(forecast) = &summary.forecast else {
+        return view! {
+            <Card id="deadlines" title=t.overview.deadlines>{super::progress::pending(t)}</Card>
+        }
+        .into_any();
     };
     let items = forecast.instances.iter().filter_map(|prediction| {
         let (badge, about) = deadline(t, prediction)?;
-        let link = ui::row_link(
-            format::split_name(&prediction.task).1,
-            paths::instance(&prediction.task, &prediction.scheduled),
-            about,
-        );
-        Some(view! { <li>{ui::block("grow", link)}{badge}</li> }.into_any())
+        Some(
+            view! {
+                <li>
+                    <Block class="grow">
+                        <RowLink
+                            text=format::split_name(&prediction.task).1
+                            href=paths::instance(&prediction.task, &prediction.scheduled)
+                        >
+                            {about}
+                        </RowLink>
+                    </Block>
+                    {badge}
+                </li>
+            }
+            .into_any(),
+        )
     });
-    ui::card(
-        "deadlines",
-        t.overview.deadlines,
-        (),
-        ui::list(items.collect(), t.overview.no_deadlines),
-    )
+    view! {
+        <Card id="deadlines" title=t.overview.deadlines>
+            <RowList rows=items.collect() empty=t.overview.no_deadlines/>
+        </Card>
+    }
+    .into_any()
 }
 
-/// How it stands, and when it is due and expected.
+/// Returns a badge for the risk, and a line that says when the instance is due and expected.
 pub fn deadline(t: &Catalog, prediction: &Prediction) -> Option<(AnyView, AnyView)> {
     let (deadline, words) = (prediction.deadline?, &t.overview);
     let look = Mark::State(match deadline.risk {
@@ -98,7 +141,7 @@ pub fn deadline(t: &Catalog, prediction: &Prediction) -> Option<(AnyView, AnyVie
         Risk::OnTime => State::Success,
         Risk::Unknown => State::Waiting,
     });
-    let badge = look.worded((words.risk)(deadline.risk));
+    let badge = view! { <Badge mark=look text=(words.risk)(deadline.risk)/> }.into_any();
     let clock = |at| format::clock(at, prediction.bizdate);
     let end = match (&prediction.end, prediction.outlook) {
         (Some(end), _) => (words.expected)(&clock(end)),

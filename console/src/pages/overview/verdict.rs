@@ -3,20 +3,22 @@
 use leptos::prelude::*;
 use rota_core::State;
 
-use super::Night;
+use super::summary::DaySummary;
 use crate::catalog::Catalog;
-use crate::ui::{self, Mark};
+use crate::ui::{Block, Clock, Icon, Mark, Soft};
 
-pub fn banner(t: &Catalog, night: &Night) -> AnyView {
-    let (words, forecast, counts) = (&t.overview, night.forecast.as_ref(), &night.progress.counts);
-    let roots = night.failures.items.len() + night.failures.more + night.holds.len();
-    let down = night.sources.iter().filter(|source| source.down.is_some()).count();
+pub fn banner(t: &Catalog, summary: &DaySummary) -> AnyView {
+    let (words, forecast, counts) =
+        (&t.overview, summary.forecast.as_ref(), &summary.progress.counts);
+    let roots = summary.failures.items.len() + summary.failures.more + summary.holds.len();
+    let down = summary.sources.iter().filter(|source| source.down.is_some()).count();
     let total: usize = counts.states.values().sum();
     let done = Mark::State(State::Success).count(counts);
     // A forecast is kept for a while, and may be from before the last success.
     let of_open = |count: usize| count.min(total - done);
-    let (missed, at_risk, without_end) =
-        forecast.map(|forecast| (forecast.missed, forecast.at_risk, forecast.without_end)).unwrap_or_default();
+    let (missed, at_risk, without_end) = forecast
+        .map(|forecast| (forecast.missed, forecast.at_risk, forecast.without_end))
+        .unwrap_or_default();
     let concerns = [
         (of_open(missed), State::Failed, words.missed),
         (of_open(at_risk), State::Blocked, words.at_risk),
@@ -35,25 +37,35 @@ pub fn banner(t: &Catalog, night: &Night) -> AnyView {
     let rest: Vec<String> = concerns.map(|(count, _, say)| say(count)).collect();
     let rest = (!rest.is_empty()).then(|| view! { <p>{rest.join(" · ")}</p> }.into_any());
     let mark = Mark::State(state);
-    let title = ui::block("grow", (view! { <h2>{title}</h2> }.into_any(), rest));
-
     let end = forecast.and_then(|forecast| forecast.end).filter(|_| done < total).map(|end| {
-        let end = end.with_timezone(&night.progress.zone).fixed_offset();
+        let end = end.with_timezone(&summary.progress.zone).fixed_offset();
         let label = if without_end > 0 { words.rest_ends } else { words.ends };
-        figure(label, ui::clock(&end, night.date))
+        figure(label, view! { <Clock at=end bizdate=summary.date/> }.into_any())
     });
-    let usual = night.progress.curves.as_deref().and_then(super::progress::usual_by_now);
+    let usual = summary.progress.curves.as_deref().and_then(super::progress::usual_by_now);
     let usual = usual.filter(|_| done < total);
     let figures = (
         (total > 0).then(|| {
-            figure(words.succeeded, (done.to_string(), ui::soft(format!(" / {total}"))).into_any())
+            figure(
+                words.succeeded,
+                view! {
+                    {done.to_string()}
+                    <Soft text=format!(" / {total}")/>
+                }
+                .into_any(),
+            )
         }),
         usual.map(|count| figure(words.usual_by_now, count.into_any())),
         end,
     );
     view! {
         <section id="verdict" class=format!("notice verdict {}", mark.class())>
-            {mark.icon()}{title}<dl>{figures.into_any()}</dl>
+            <Icon path=mark.path()/>
+            <Block class="grow">
+                <h2>{title}</h2>
+                {rest}
+            </Block>
+            <dl>{figures.into_any()}</dl>
         </section>
     }
     .into_any()

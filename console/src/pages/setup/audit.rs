@@ -7,17 +7,20 @@ use rota_service::{AuditEntry, PageRequest};
 use serde::Deserialize;
 
 use super::{administered, choices, tenant_form};
+use crate::app::App;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::{self, Page, Section, cells, format};
+use crate::ui::{
+    CursorPager, DataTable, EmptyState, Heading, Page, Panel, Section, Soft, Span, format,
+};
 use crate::visit::Visit;
-use crate::{App, paths};
 
 const ROWS: u32 = 50;
 /// An entry can name thousands of tasks, and the API has it whole.
 const MAX_DETAIL_CHARS: usize = 160;
 
 #[derive(Deserialize)]
-pub struct Choice {
+pub struct Params {
     tenant: Option<String>,
     cursor: Option<String>,
 }
@@ -25,30 +28,50 @@ pub struct Choice {
 pub async fn show(
     State(app): State<App>,
     visit: Visit,
-    Query(choice): Query<Choice>,
+    Query(params): Query<Params>,
 ) -> Result<Html<String>> {
     let (t, words, caller) = (visit.t, &visit.t.audit, visit.caller());
     let tenants = administered(&app, &visit).await?;
-    let tenant = choice.tenant.filter(|name| !name.is_empty());
+    let tenant = params.tenant.filter(|name| !name.is_empty());
     let tenant = tenant.or(tenants.first().filter(|_| !caller.is_admin()).cloned());
     let body = if tenant.is_none() && !caller.is_admin() {
-        (
-            ui::heading(Vec::new(), t.nav.audit, (), ()),
-            ui::panel("audit", ui::blank(words.closed, words.closed_hint, ())),
-        )
+        view! {
+            <Heading title=t.nav.audit/>
+            <Panel id="audit">
+                <EmptyState title=words.closed hint=words.closed_hint/>
+            </Panel>
+        }
+        .into_any()
     } else {
-        let page = PageRequest { cursor: choice.cursor, limit: Some(ROWS) };
+        let page = PageRequest { cursor: params.cursor, limit: Some(ROWS) };
         let found = app.service.audit_log(caller, tenant.as_deref(), &page).await?;
-        let pager = ui::onward(t, page.cursor.is_none(), found.next.as_deref(), |cursor| {
-            let pairs = tenant.as_deref().map(|tenant| ("tenant", tenant)).into_iter();
-            paths::with_query(paths::AUDIT, pairs.chain(cursor.map(|cursor| ("cursor", cursor))))
-        });
         let headings = [words.at, t.backfills.by, t.backfills.action, words.subject, words.detail];
-        let table = ui::table(&headings, found.items.iter().map(row).collect());
         let whole = caller.is_admin().then(|| (String::new(), words.whole_server.to_owned()));
         let all = whole.into_iter().chain(choices(tenants)).collect();
         let filter = tenant_form(t, paths::AUDIT, all, tenant.as_deref().unwrap_or(""));
-        (ui::heading(Vec::new(), t.nav.audit, (), filter), ui::panel("audit", (table, pager)))
+        let pager = view! {
+            <CursorPager
+                t=t
+                is_first=page.cursor.is_none()
+                next=found.next.as_deref()
+                href={|cursor| {
+                    let pairs =
+                        tenant.as_deref().map(|tenant| ("tenant", tenant)).into_iter();
+                    paths::with_query(
+                        paths::AUDIT,
+                        pairs.chain(cursor.map(|cursor| ("cursor", cursor))),
+                    )
+                }}
+            />
+        };
+        view! {
+            <Heading title=t.nav.audit>{filter}</Heading>
+            <Panel id="audit">
+                <DataTable headings=headings rows=found.items.iter().map(row).collect()/>
+                {pager}
+            </Panel>
+        }
+        .into_any()
     };
     Ok(Page::new(t.nav.audit, body).within(Section::Audit).live().show(&visit))
 }
@@ -60,14 +83,21 @@ fn row(entry: &AuditEntry) -> (String, Vec<AnyView>) {
         let value = format::inline(value);
         let cut = if value.chars().count() > MAX_DETAIL_CHARS { "…" } else { "" };
         let value: String = value.chars().take(MAX_DETAIL_CHARS).collect();
-        ui::span("pair", (ui::soft(key), " ", value + cut))
+        view! {
+            <Span class="pair">
+                <Soft text=key/>
+                " "
+                {value + cut}
+            </Span>
+        }
+        .into_any()
     });
-    let cells = cells![
-        ui::span("number", format::second(&entry.at.fixed_offset())),
-        entry.actor.clone(),
-        ui::span("reason", entry.action.clone()),
-        entry.subject.clone(),
-        detail.collect_view(),
+    let cells = vec![
+        view! { <Span class="number">{format::second(&entry.at.fixed_offset())}</Span> }.into_any(),
+        entry.actor.clone().into_any(),
+        view! { <Span class="reason">{entry.action.clone()}</Span> }.into_any(),
+        entry.subject.clone().into_any(),
+        detail.collect_view().into_any(),
     ];
     (entry.id.to_string(), cells)
 }

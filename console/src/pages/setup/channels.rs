@@ -10,13 +10,19 @@ use rota_service::{
 };
 use strum::VariantNames;
 
-use super::{Refusal, Typed, administered, all, choices, conclude, folded, tenant_form};
+use super::{
+    FormFields, RefusedForm, administered, all, choices, redirect_or_show_again, tenant_form,
+};
+use crate::app::App;
 use crate::catalog::Catalog;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::form::{self, field};
-use crate::ui::{self, Mark, Page, Section, cells, format};
+use crate::ui::{
+    Badge, Block, Card, CheckField, ConfirmButton, DataTable, EmptyState, Field, FoldedCard,
+    Heading, Hidden, Mark, NoticeBox, Page, Panel, PostForm, RowLink, Section, SelectField, Small,
+    Span, StateBadge, Submit, SubmitRow, format,
+};
 use crate::visit::{Submitted, Visit};
-use crate::{App, paths};
 
 const DELIVERY_ROWS: u32 = 20;
 
@@ -27,14 +33,14 @@ fn href(tenant: &str) -> String {
 pub async fn list(
     State(app): State<App>,
     visit: Visit,
-    Query(typed): Query<Typed>,
+    Query(typed): Query<FormFields>,
 ) -> Result<Html<String>> {
-    page(&app, &visit, typed.get("tenant"), Refusal::default(), None).await
+    page(&app, &visit, typed.get("tenant"), RefusedForm::default(), None).await
 }
 
 pub async fn add(
     State(app): State<App>,
-    Submitted(visit, typed): Submitted<Typed>,
+    Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     let tenant = typed.get("tenant").to_owned();
     let added = match request(&typed) {
@@ -43,32 +49,34 @@ pub async fn add(
         }
         Err(error) => Err(error),
     };
-    conclude(added, &href(&tenant), typed, |refusal| page(&app, &visit, &tenant, refusal, None))
-        .await
+    redirect_or_show_again(added, &href(&tenant), typed, |refusal| {
+        page(&app, &visit, &tenant, refusal, None)
+    })
+    .await
 }
 
 pub async fn test(
     State(app): State<App>,
-    Submitted(visit, typed): Submitted<Typed>,
+    Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     let tenant = typed.get("tenant");
     let test = app.service.test_channel(visit.caller(), tenant, typed.get("name")).await?;
-    Ok(page(&app, &visit, tenant, Refusal::default(), Some(test)).await?.into_response())
+    Ok(page(&app, &visit, tenant, RefusedForm::default(), Some(test)).await?.into_response())
 }
 
 pub async fn remove(
     State(app): State<App>,
-    Submitted(visit, typed): Submitted<Typed>,
+    Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     let tenant = typed.get("tenant");
     let removed = app.service.remove_channel(visit.caller(), tenant, typed.get("name")).await;
-    conclude(removed, &href(tenant), Typed::default(), |refusal| {
+    redirect_or_show_again(removed, &href(tenant), FormFields::default(), |refusal| {
         page(&app, &visit, tenant, refusal, None)
     })
     .await
 }
 
-fn request(typed: &Typed) -> rota_service::Result<ChannelRequest> {
+fn request(typed: &FormFields) -> rota_service::Result<ChannelRequest> {
     let list = |name: &str| {
         let parts = typed.get(name).split(',').map(str::trim).filter(|part| !part.is_empty());
         parts.map(str::to_owned).collect::<Vec<_>>()
@@ -89,16 +97,20 @@ async fn page(
     app: &App,
     visit: &Visit,
     tenant: &str,
-    refusal: Refusal,
+    refusal: RefusedForm,
     test: Option<ChannelTest>,
 ) -> Result<Html<String>> {
     let (t, words, caller) = (visit.t, &visit.t.channels, visit.caller());
     let tenants = administered(app, visit).await?;
     let first = tenants.first().cloned();
     let Some(tenant) = Some(tenant).filter(|name| !name.is_empty()).or(first.as_deref()) else {
-        let blank = ui::panel("channels", ui::blank(words.closed, words.closed_hint, ()));
-        let page =
-            Page::new(t.nav.channels, (ui::heading(Vec::new(), t.nav.channels, (), ()), blank));
+        let content = view! {
+            <Heading title=t.nav.channels/>
+            <Panel id="channels">
+                <EmptyState title=words.closed hint=words.closed_hint/>
+            </Panel>
+        };
+        let page = Page::new(t.nav.channels, content);
         return Ok(page.within(Section::Channels).show(visit));
     };
     let channels =
@@ -108,67 +120,90 @@ async fn page(
 
     let is_plain = test.is_none() && refusal.error.is_none();
     let test = test.map(|test| match test.error {
-        None => ui::notice(Mark::State(Success), &words.passed, None),
-        Some(error) => ui::notice(Mark::State(Failed), &words.failed, Some(&error)),
+        None => view! { <NoticeBox mark=Mark::State(Success) notice=&words.passed/> }.into_any(),
+        Some(error) => view! {
+            <NoticeBox mark=Mark::State(Failed) notice=&words.failed verbatim=Some(&error)/>
+        }
+        .into_any(),
     });
     let table = match channels.is_empty() {
-        true => ui::blank(words.none, words.none_hint, ()),
-        false => ui::table(
-            &[t.sources.name, words.projects, words.alerts, ""],
-            channels.iter().map(|channel| row(visit, channel)).collect(),
-        ),
+        true => view! { <EmptyState title=words.none hint=words.none_hint/> }.into_any(),
+        false => view! {
+            <DataTable
+                headings=[t.sources.name, words.projects, words.alerts, ""]
+                rows=channels.iter().map(|channel| row(visit, channel)).collect()
+            />
+        }
+        .into_any(),
     };
     let sent = match deliveries.is_empty() {
-        true => ui::block("padded soft", words.no_deliveries),
-        false => ui::table(
-            &[words.alert, words.channel, t.terms.state],
-            deliveries.iter().map(|sent| delivery(t, sent)).collect(),
-        ),
+        true => view! { <Block class="padded soft">{words.no_deliveries}</Block> }.into_any(),
+        false => view! {
+            <DataTable
+                headings=[words.alert, words.channel, t.terms.state]
+                rows=deliveries.iter().map(|sent| delivery(t, sent)).collect()
+            />
+        }
+        .into_any(),
     };
-    let body = (
-        ui::heading(
-            Vec::new(),
-            t.nav.channels,
-            (),
-            tenant_form(t, paths::CHANNELS, choices(tenants), tenant),
-        ),
-        (test, refusal.notice(visit.t)),
-        ui::panel("channels", table),
-        caller.is_admin().then(|| add_form(visit, tenant, &refusal)),
-        ui::card("deliveries", words.deliveries, (), sent),
-    );
-    let page = Page::new(t.nav.channels, ui::block("narrow", body)).within(Section::Channels);
+    let content = view! {
+        <Block class="narrow">
+            <Heading title=t.nav.channels>
+                {tenant_form(t, paths::CHANNELS, choices(tenants), tenant)}
+            </Heading>
+            {test}
+            {refusal.notice(visit.t)}
+            <Panel id="channels">{table}</Panel>
+            {caller.is_admin().then(|| add_form(visit, tenant, &refusal))}
+            <Card id="deliveries" title=words.deliveries>{sent}</Card>
+        </Block>
+    };
+    let page = Page::new(t.nav.channels, content).within(Section::Channels);
     Ok(if is_plain { page.live() } else { page }.show(visit))
 }
 
 fn row(visit: &Visit, channel: &Channel) -> (String, Vec<AnyView>) {
     let (t, words, (tenant, name)) =
         (visit.t, &visit.t.channels, format::split_name(&channel.name));
-    let fields = || (form::hidden("tenant", tenant), form::hidden("name", name));
+    let fields = || {
+        (
+            view! { <Hidden name="tenant" value=tenant/> }.into_any(),
+            view! { <Hidden name="name" value=name/> }.into_any(),
+        )
+    };
     let buttons = visit.caller().is_admin().then(|| {
-        let test = form::post(
-            visit,
-            "",
-            "/channels/test".into(),
-            (fields(), form::submit(t.sources.test, "")),
-        );
-        let remove = form::confirm(
-            visit,
-            (t.sources.remove, words.remove_hint),
-            "/channels/remove".into(),
-            fields(),
-        );
-        ui::block("row", (test, remove))
+        view! {
+            <Block class="row">
+                <PostForm visit=visit action="/channels/test">
+                    {fields()}
+                    <Submit text=t.sources.test/>
+                </PostForm>
+                <ConfirmButton
+                    visit=visit
+                    verb=t.sources.remove
+                    consequence=words.remove_hint
+                    action="/channels/remove"
+                >
+                    {fields()}
+                </ConfirmButton>
+            </Block>
+        }
+        .into_any()
     });
     let or_all = |items: Vec<String>| {
         if items.is_empty() { t.list.all_states.to_owned() } else { items.join(", ") }
     };
     let about = channel.to.iter().fold(channel.kind.to_string(), |about, to| about + " · " + to);
-    let cells = cells![
-        (ui::span("reason", name.to_owned()), ui::small(about)),
-        or_all(channel.projects.clone()),
-        or_all(channel.alerts.iter().map(|&kind| (words.alert_kind)(kind).to_owned()).collect()),
-        buttons,
+    let cells = vec![
+        view! {
+            <Span class="reason">{name.to_owned()}</Span>
+            <Small>{about}</Small>
+        }
+        .into_any(),
+        or_all(channel.projects.clone()).into_any(),
+        or_all(channel.alerts.iter().map(|&kind| (words.alert_kind)(kind).to_owned()).collect())
+            .into_any(),
+        buttons.into_any(),
     ];
     (channel.name.clone(), cells)
 }
@@ -176,45 +211,81 @@ fn row(visit: &Visit, channel: &Channel) -> (String, Vec<AnyView>) {
 fn delivery(t: &Catalog, delivery: &Delivery) -> (String, Vec<AnyView>) {
     let (words, alert) = (&t.channels, &delivery.alert);
     let state = match delivery.state {
-        DeliveryState::Pending => Mark::State(Retrying).worded(words.pending),
-        DeliveryState::Delivered => Mark::State(Success).worded(words.delivered),
-        DeliveryState::Failed => Mark::State(Failed).badge(t, None),
+        DeliveryState::Pending => {
+            view! { <Badge mark=Mark::State(Retrying) text=words.pending/> }.into_any()
+        }
+        DeliveryState::Delivered => {
+            view! { <Badge mark=Mark::State(Success) text=words.delivered/> }.into_any()
+        }
+        DeliveryState::Failed => view! { <StateBadge t=t mark=Mark::State(Failed)/> }.into_any(),
     };
     let error = delivery.error.clone().filter(|_| delivery.delivered.is_none());
-    let cells = cells![
-        ui::row_link(
-            &alert.title,
-            paths::local(&alert.path).into(),
-            format::second(&alert.at.fixed_offset())
-        ),
-        format::split_name(&delivery.channel).1.to_owned(),
-        (state, error.map(ui::small)),
+    let cells = vec![
+        view! {
+            <RowLink text=&alert.title href=paths::local(&alert.path)>
+                {format::second(&alert.at.fixed_offset())}
+            </RowLink>
+        }
+        .into_any(),
+        format::split_name(&delivery.channel).1.to_owned().into_any(),
+        view! {
+            {state}
+            {error.map(|text| view! { <Small>{text}</Small> })}
+        }
+        .into_any(),
     ];
     (delivery.id.to_string(), cells)
 }
 
-fn add_form(visit: &Visit, tenant: &str, refusal: &Refusal) -> AnyView {
+fn add_form(visit: &Visit, tenant: &str, refusal: &RefusedForm) -> AnyView {
     let (t, words, typed) = (visit.t, &visit.t.channels, &refusal.typed);
     let kinds = AlertKind::VARIANTS.iter().filter_map(|&name| {
         let kind = name.parse::<AlertKind>().ok().filter(|&kind| kind != AlertKind::Test)?;
-        Some(field((words.alert_kind)(kind), name).check(typed.get(name) == "true"))
+        Some(
+            view! {
+                <CheckField
+                    label=(words.alert_kind)(kind)
+                    name=name
+                    checked={typed.get(name) == "true"}
+                />
+            }
+            .into_any(),
+        )
     });
-    let body = (
-        form::hidden("tenant", tenant),
-        field(t.sources.name, "name").required().text(typed.get("name")),
-        field(words.kind, "kind").select(choices(ChannelKind::VARIANTS), typed.get("kind")),
-        field(t.sources.url, "url").hint(words.url_hint).required().password(),
-        field(words.secret, "secret").hint(words.secret_hint).password(),
-        field(words.from, "from").hint(words.from_hint).text(typed.get("from")),
-        field(words.to, "to").hint(words.to_hint).text(typed.get("to")),
-        field(words.projects, "projects").hint(words.projects_hint).text(typed.get("projects")),
-        ui::block("wide ticks", (ui::small(words.alerts_hint), kinds.collect_view())),
-        ui::block("wide", form::submit(words.add, "primary")),
-    );
-    folded(
-        "add",
-        words.add,
-        refusal.error.is_some(),
-        form::post(visit, "fields", paths::CHANNELS.into(), body),
-    )
+    view! {
+        <FoldedCard id="add" title=words.add open=refusal.error.is_some()>
+            <PostForm visit=visit class="fields" action=paths::CHANNELS>
+                <Hidden name="tenant" value=tenant/>
+                <Field label=t.sources.name name="name" value=typed.get("name") required=true/>
+                <SelectField
+                    label=words.kind
+                    name="kind"
+                    choices=choices(ChannelKind::VARIANTS)
+                    chosen=typed.get("kind")
+                />
+                <Field
+                    label=t.sources.url
+                    name="url"
+                    hint=words.url_hint
+                    kind="password"
+                    required=true
+                />
+                <Field label=words.secret name="secret" hint=words.secret_hint kind="password"/>
+                <Field label=words.from name="from" hint=words.from_hint value=typed.get("from")/>
+                <Field label=words.to name="to" hint=words.to_hint value=typed.get("to")/>
+                <Field
+                    label=words.projects
+                    name="projects"
+                    hint=words.projects_hint
+                    value=typed.get("projects")
+                />
+                <Block class="wide ticks">
+                    <Small>{words.alerts_hint}</Small>
+                    {kinds.collect_view()}
+                </Block>
+                <SubmitRow text=words.add/>
+            </PostForm>
+        </FoldedCard>
+    }
+    .into_any()
 }

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod channels;
+mod load;
 pub mod source;
 pub mod sources;
 pub mod tokens;
@@ -14,18 +15,19 @@ use leptos::prelude::*;
 use rota_service::{Error, Page, PageRequest, Role, Secret};
 use serde::Deserialize;
 
-use crate::App;
+pub use self::load::LoadMeter;
+use crate::app::App;
 use crate::catalog::Catalog;
 use crate::problem::{Problem, Result};
-use crate::ui::{self, form};
+use crate::ui::{Errors, GetForm, SelectField, Submit};
 use crate::visit::Visit;
 
-/// A form's fields. It cannot be printed, since some are secrets.
+/// This holds a form's fields. It has no `Debug`, since some of them are secrets.
 #[derive(Default, Deserialize)]
 #[serde(transparent)]
-pub struct Typed(BTreeMap<String, String>);
+pub struct FormFields(BTreeMap<String, String>);
 
-impl Typed {
+impl FormFields {
     fn get(&self, name: &str) -> &str {
         self.0.get(name).map_or("", |text| text.trim())
     }
@@ -35,37 +37,39 @@ impl Typed {
     }
 }
 
-/// A form that was refused, to be shown again with what was typed. By default there is none.
+/// A refused form is shown again with what was typed. The default stands for no refusal.
 #[derive(Default)]
-pub struct Refusal {
-    typed: Typed,
+pub struct RefusedForm {
+    typed: FormFields,
     error: Option<String>,
 }
 
-impl Refusal {
+impl RefusedForm {
     fn notice(&self, t: &Catalog) -> Option<AnyView> {
-        self.error.as_ref().map(|text| ui::errors(text.lines().map(t.frame.refusal)))
+        self.error.as_ref().map(|text| {
+            view! { <Errors lines=text.lines().map(t.frame.refusal).collect()/> }.into_any()
+        })
     }
 }
 
 /// Goes on to `next`, or shows the form's page again if what was typed can be corrected.
-async fn conclude<T, Again: Future<Output = Result<Html<String>>>>(
+async fn redirect_or_show_again<T, Again: Future<Output = Result<Html<String>>>>(
     result: rota_service::Result<T>,
     next: &str,
-    typed: Typed,
-    again: impl FnOnce(Refusal) -> Again,
+    typed: FormFields,
+    again: impl FnOnce(RefusedForm) -> Again,
 ) -> Result<Response> {
     match result {
         Ok(_) => Ok(Redirect::to(next).into_response()),
         Err(error @ (Error::Invalid(_) | Error::Conflict(_) | Error::NotFound(_))) => {
-            let page = again(Refusal { typed, error: Some(error.to_string()) }).await?;
+            let page = again(RefusedForm { typed, error: Some(error.to_string()) }).await?;
             Ok((Problem::from(error).status(), page).into_response())
         }
         Err(error) => Err(error.into()),
     }
 }
 
-/// Every page of a list that is short by nature.
+/// Reads every page of a list that is short by nature.
 async fn all<T, Next: Future<Output = rota_service::Result<Page<T>>>>(
     read: impl Fn(PageRequest) -> Next,
 ) -> rota_service::Result<Vec<T>> {
@@ -86,7 +90,7 @@ async fn tenants(app: &App, visit: &Visit) -> Result<Vec<String>> {
     Ok(tenants.into_iter().map(|tenant| tenant.name).collect())
 }
 
-/// Those on which the visitor is an admin.
+/// Returns the tenants on which the visitor is an admin.
 async fn administered(app: &App, visit: &Visit) -> Result<Vec<String>> {
     let mut tenants = tenants(app, visit).await?;
     tenants.retain(|tenant| visit.caller().role_on(tenant) == Some(Role::Admin));
@@ -94,16 +98,15 @@ async fn administered(app: &App, visit: &Visit) -> Result<Vec<String>> {
 }
 
 fn tenant_form(t: &Catalog, path: &str, tenants: Vec<(String, String)>, chosen: &str) -> AnyView {
-    let select = form::field(t.sources.tenant, "tenant").select(tenants, chosen);
-    form::get("filters", "filters", path.into(), (select, form::submit(t.list.apply, "")))
+    view! {
+        <GetForm id="filters" class="filters" action=path>
+            <SelectField label=t.sources.tenant name="tenant" choices=tenants chosen=chosen/>
+            <Submit text=t.list.apply/>
+        </GetForm>
+    }
+    .into_any()
 }
 
 fn choices<T: ToString>(values: impl IntoIterator<Item = T>) -> Vec<(String, String)> {
     values.into_iter().map(|value| (value.to_string(), value.to_string())).collect()
-}
-
-/// A form that stays folded until it is wanted, or has been refused.
-fn folded(id: &'static str, title: &'static str, is_open: bool, form: AnyView) -> AnyView {
-    view! { <details id=id class="card" open=is_open><summary>{title}</summary>{form}</details> }
-        .into_any()
 }

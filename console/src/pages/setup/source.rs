@@ -7,13 +7,16 @@ use rota_core::SourceName;
 use rota_core::State::{Failed, Success};
 use rota_service::{Error, SourceRequest, SourceTest, SourceView};
 
-use super::{Refusal, Typed, conclude, sources};
+use super::{FormFields, LoadMeter, RefusedForm, redirect_or_show_again};
+use crate::app::App;
 use crate::catalog::Catalog;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::form::{self, field};
-use crate::ui::{self, Mark, Page, Section};
+use crate::ui::{
+    Block, Card, ConfirmButton, Crumb, Fact, Facts, Field, Heading, Mark, NoticeBox, Page,
+    PostForm, Section, Soft, Submit, SubmitRow, TextAreaField,
+};
 use crate::visit::{Submitted, Visit};
-use crate::{App, paths};
 
 type SourcePath = Path<(String, String)>;
 
@@ -23,19 +26,22 @@ fn name(Path((tenant, source)): SourcePath) -> Result<SourceName> {
 }
 
 pub async fn show(State(app): State<App>, visit: Visit, path: SourcePath) -> Result<Html<String>> {
-    page(&app, &visit, name(path)?, Refusal::default(), None).await
+    page(&app, &visit, name(path)?, RefusedForm::default(), None).await
 }
 
 pub async fn update(
     State(app): State<App>,
     path: SourcePath,
-    Submitted(visit, typed): Submitted<Typed>,
+    Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     let name = name(path)?;
     let saved =
         async { app.service.update_source(visit.caller(), name.clone(), request(&typed)?).await }
             .await;
-    conclude(saved, paths::SOURCES, typed, |refusal| page(&app, &visit, name, refusal, None)).await
+    redirect_or_show_again(saved, paths::SOURCES, typed, |refusal| {
+        page(&app, &visit, name, refusal, None)
+    })
+    .await
 }
 
 pub async fn test(
@@ -45,7 +51,7 @@ pub async fn test(
 ) -> Result<Html<String>> {
     let name = name(path)?;
     let test = app.service.test_source(visit.caller(), name.clone()).await?;
-    page(&app, &visit, name, Refusal::default(), Some(test)).await
+    page(&app, &visit, name, RefusedForm::default(), Some(test)).await
 }
 
 pub async fn remove(
@@ -55,14 +61,14 @@ pub async fn remove(
 ) -> Result<Response> {
     let name = name(path)?;
     let removed = app.service.remove_source(visit.caller(), name.clone()).await;
-    conclude(removed, paths::SOURCES, Typed::default(), |refusal| {
+    redirect_or_show_again(removed, paths::SOURCES, FormFields::default(), |refusal| {
         page(&app, &visit, name, refusal, None)
     })
     .await
 }
 
-/// The stored secret and certificates are never shown, so left empty they stay.
-pub fn request(typed: &Typed) -> rota_service::Result<SourceRequest> {
+/// The stored secret and certificates are never shown, so an empty field leaves them as they are.
+pub fn request(typed: &FormFields) -> rota_service::Result<SourceRequest> {
     let text = |name: &str| typed.0.contains_key(name).then(|| typed.get(name).to_owned());
     let filled = |name: &str| text(name).filter(|text| !text.is_empty());
     let concurrency = filled("concurrency").map(|text| text.parse::<u32>()).transpose();
@@ -79,22 +85,28 @@ pub fn request(typed: &Typed) -> rota_service::Result<SourceRequest> {
     })
 }
 
-pub fn fields(t: &Catalog, typed: &Typed, is_new: bool) -> Vec<AnyView> {
+pub fn fields(t: &Catalog, typed: &FormFields, is_new: bool) -> AnyView {
     let words = &t.sources;
-    let unshown = |field: form::Field| if is_new { field } else { field.hint(words.kept) };
-    vec![
-        field(words.concurrency, "concurrency").input("number", typed.get("concurrency")),
-        field(words.url, "url").text(typed.get("url")),
-        field(t.sign_in.user, "user").text(typed.get("user")),
-        field(words.catalog, "catalog").text(typed.get("catalog")),
-        field(words.schema, "schema").text(typed.get("schema")),
-        unshown(field(t.sign_in.password, "password")).password(),
-        unshown(field(t.sign_in.token, "token")).password(),
-        unshown(field(words.certificates, "ca_pem")).area(typed.get("ca_pem")),
-    ]
+    let kept = (!is_new).then_some(words.kept);
+    view! {
+        <Field
+            label=words.concurrency
+            name="concurrency"
+            kind="number"
+            value=typed.get("concurrency")
+        />
+        <Field label=words.url name="url" value=typed.get("url")/>
+        <Field label=t.sign_in.user name="user" value=typed.get("user")/>
+        <Field label=words.catalog name="catalog" value=typed.get("catalog")/>
+        <Field label=words.schema name="schema" value=typed.get("schema")/>
+        <Field label=t.sign_in.password name="password" hint=kept kind="password"/>
+        <Field label=t.sign_in.token name="token" hint=kept kind="password"/>
+        <TextAreaField label=words.certificates name="ca_pem" hint=kept value=typed.get("ca_pem")/>
+    }
+    .into_any()
 }
 
-fn stored(source: &SourceView) -> Typed {
+fn stored(source: &SourceView) -> FormFields {
     let values = [
         ("concurrency", &Some(source.concurrency.to_string())),
         ("url", &source.url),
@@ -102,7 +114,7 @@ fn stored(source: &SourceView) -> Typed {
         ("catalog", &source.catalog),
         ("schema", &source.schema),
     ];
-    Typed(
+    FormFields(
         values
             .into_iter()
             .filter_map(|(name, value)| Some((name.to_owned(), value.clone()?)))
@@ -114,60 +126,92 @@ async fn page(
     app: &App,
     visit: &Visit,
     name: SourceName,
-    refusal: Refusal,
+    refusal: RefusedForm,
     test: Option<SourceTest>,
 ) -> Result<Html<String>> {
     let (t, words, path) = (visit.t, &visit.t.sources, paths::source(name.as_str()));
-    let source = app.service.source(visit.caller(), name.clone()).await?;
+    let source = &app.service.source(visit.caller(), name.clone()).await?;
     let load =
         app.service.source_loads(visit.caller()).await?.into_iter().find(|load| load.name == name);
     let is_admin = visit.caller().is_admin();
     let buttons = is_admin.then(|| {
-        let remove =
-            form::confirm(visit, (words.remove, words.remove_hint), format!("{path}/remove"), ());
-        (form::post(visit, "", format!("{path}/test"), form::submit(words.test, "")), remove)
-    });
-    let heading = ui::heading(
-        vec![ui::link(t.nav.sources, paths::SOURCES.into())],
-        &source.name,
-        (),
-        buttons,
-    );
-    let facts = ui::facts(vec![
-        (words.engine, Some(source.engine.to_string().into_any())),
-        (words.catalog, source.catalog.clone().map(IntoAny::into_any)),
-        (words.schema, source.schema.clone().map(IntoAny::into_any)),
+        let remove = view! {
+            <ConfirmButton
+                visit=visit
+                verb=words.remove
+                consequence=words.remove_hint
+                action=format!("{path}/remove")
+            />
+        }
+        .into_any();
         (
-            words.credential,
-            Some(if source.has_credential { words.stored } else { words.not_stored }.into_any()),
-        ),
-        (words.load, load.map(|load| ui::block("load", sources::load(t, &load)))),
-    ]);
+            view! {
+                <PostForm visit=visit action=format!("{path}/test")>
+                    <Submit text=words.test/>
+                </PostForm>
+            }
+            .into_any(),
+            remove,
+        )
+    });
     let is_plain = test.is_none() && refusal.error.is_none();
     let test = test.map(|test| match test.failure {
-        None => ui::notice(Mark::State(Success), &words.passed, None),
-        Some(failure) => ui::notice(
-            Mark::State(Failed),
-            &words.failed,
-            Some(&format!("{}: {}", failure.step, failure.message)),
-        ),
+        None => view! { <NoticeBox mark=Mark::State(Success) notice=&words.passed/> }.into_any(),
+        Some(failure) => {
+            let error = format!("{}: {}", failure.step, failure.message);
+            view! {
+                <NoticeBox mark=Mark::State(Failed) notice=&words.failed verbatim=Some(&error)/>
+            }
+            .into_any()
+        }
     });
     let settings = match is_admin {
         true => {
-            let stored = stored(&source);
+            let stored = stored(source);
             let fields =
                 fields(t, if refusal.typed.0.is_empty() { &stored } else { &refusal.typed }, false);
-            let save = ui::block("wide", form::submit(words.save, "primary"));
-            ui::card(
-                "settings",
-                words.settings,
-                (),
-                form::post(visit, "fields", path, (fields, save)),
-            )
+            view! {
+                <Card id="settings" title=words.settings>
+                    <PostForm visit=visit class="fields" action=path>
+                        {fields}
+                        <SubmitRow text=words.save/>
+                    </PostForm>
+                </Card>
+            }
+            .into_any()
         }
-        false => ui::soft(words.only_admin),
+        false => view! { <Soft text=words.only_admin/> }.into_any(),
     };
-    let body = ui::block("narrow", (heading, facts, test, refusal.notice(visit.t), settings));
-    let page = Page::new(source.name, body).within(Section::Sources);
+    let body = view! {
+        <Block class="narrow">
+            <Heading crumbs=vec![Crumb::new(t.nav.sources, paths::SOURCES)] title=&source.name>
+                {buttons}
+            </Heading>
+            <Facts>
+                <Fact label=words.engine value=Some(source.engine.to_string().into_any())/>
+                <Fact label=words.catalog value=source.catalog.clone().map(IntoAny::into_any)/>
+                <Fact label=words.schema value=source.schema.clone().map(IntoAny::into_any)/>
+                <Fact
+                    label=words.credential
+                    value={Some(
+                        if source.has_credential { words.stored } else { words.not_stored }
+                            .into_any(),
+                    )}
+                />
+                <Fact
+                    label=words.load
+                    value={load.map(|load| {
+                        view! { <Block class="load"><LoadMeter t=t source=&load/></Block> }
+                            .into_any()
+                    })}
+                />
+            </Facts>
+            {test}
+            {refusal.notice(visit.t)}
+            {settings}
+        </Block>
+    }
+    .into_any();
+    let page = Page::new(&source.name, body).within(Section::Sources);
     Ok(if is_plain { page.live() } else { page }.show(visit))
 }

@@ -5,24 +5,26 @@ use axum::response::{Html, Response};
 use leptos::prelude::*;
 use rota_core::SourceName;
 use rota_service::EngineKind::{Embedded, Hive, Hologres, Postgres, Spark, Trino};
-use rota_service::{Error, SourceLoad, SourceRequest};
+use rota_service::{Error, SourceRequest};
 
 use super::source::{fields, request};
-use super::{Refusal, Typed, choices, conclude, folded, tenants};
-use crate::catalog::Catalog;
+use super::{FormFields, LoadMeter, RefusedForm, choices, redirect_or_show_again, tenants};
+use crate::app::App;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::form::{self, field};
-use crate::ui::{self, Mark, Page, Section, cells, chart};
+use crate::ui::{
+    Block, DataTable, EmptyState, Field, FoldedCard, Heading, Page, Panel, PostForm, RowLink,
+    Section, SelectField, SubmitRow,
+};
 use crate::visit::{Submitted, Visit};
-use crate::{App, paths};
 
 pub async fn list(State(app): State<App>, visit: Visit) -> Result<Html<String>> {
-    page(&app, &visit, Refusal::default()).await
+    page(&app, &visit, RefusedForm::default()).await
 }
 
 pub async fn add(
     State(app): State<App>,
-    Submitted(visit, typed): Submitted<Typed>,
+    Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     let name = format!("{}/{}", typed.get("tenant"), typed.get("name"));
     let added = async {
@@ -38,64 +40,73 @@ pub async fn add(
             .await
     };
     let added = added.await;
-    conclude(added, &paths::source(&name), typed, |refusal| page(&app, &visit, refusal)).await
+    redirect_or_show_again(added, &paths::source(&name), typed, |refusal| {
+        page(&app, &visit, refusal)
+    })
+    .await
 }
 
-async fn page(app: &App, visit: &Visit, refusal: Refusal) -> Result<Html<String>> {
+async fn page(app: &App, visit: &Visit, refusal: RefusedForm) -> Result<Html<String>> {
+    let refusal = &refusal;
     let (t, words, typed) = (visit.t, &visit.t.sources, &refusal.typed);
     let (loads, tenants) =
         (app.service.source_loads(visit.caller()).await?, tenants(app, visit).await?);
     let rows = loads.iter().map(|source| {
-        let name = ui::row_link(
-            source.name.short(),
-            paths::source(source.name.as_str()),
-            source.name.tenant().to_owned(),
-        );
+        let name = view! {
+            <RowLink text=source.name.short() href=paths::source(source.name.as_str())>
+                {source.name.tenant().to_owned()}
+            </RowLink>
+        }
+        .into_any();
         (
             source.name.to_string(),
-            cells![name, source.engine.to_string(), ui::block("load", load(t, source))],
+            vec![
+                name,
+                source.engine.to_string().into_any(),
+                view! { <Block class="load"><LoadMeter t=t source=source/></Block> }.into_any(),
+            ],
         )
     });
     let table = match loads.is_empty() {
-        true => ui::blank(words.none, words.none_hint, ()),
-        false => ui::table(&[t.instance.source, words.engine, words.load], rows.collect()),
+        true => view! { <EmptyState title=words.none hint=words.none_hint/> }.into_any(),
+        false => view! {
+            <DataTable headings=[t.instance.source, words.engine, words.load] rows=rows.collect()/>
+        }
+        .into_any(),
     };
     let add = (visit.caller().is_admin() && !tenants.is_empty()).then(|| {
         let engines = choices([Trino, Hive, Spark, Hologres, Postgres, Embedded]);
-        let body = (
-            field(words.tenant, "tenant").select(choices(tenants), typed.get("tenant")),
-            field(words.name, "name").required().text(typed.get("name")),
-            field(words.engine, "engine").select(engines, typed.get("engine")),
-            fields(t, typed, true),
-            ui::block("wide", form::submit(words.add, "primary")),
-        );
-        folded(
-            "add",
-            words.add,
-            refusal.error.is_some(),
-            form::post(visit, "fields", paths::SOURCES.into(), body),
-        )
+        view! {
+            <FoldedCard id="add" title=words.add open=refusal.error.is_some()>
+                <PostForm visit=visit class="fields" action=paths::SOURCES>
+                    <SelectField
+                        label=words.tenant
+                        name="tenant"
+                        choices=choices(tenants)
+                        chosen=typed.get("tenant")
+                    />
+                    <Field label=words.name name="name" value=typed.get("name") required=true/>
+                    <SelectField
+                        label=words.engine
+                        name="engine"
+                        choices=engines
+                        chosen=typed.get("engine")
+                    />
+                    {fields(t, typed, true)}
+                    <SubmitRow text=words.add/>
+                </PostForm>
+            </FoldedCard>
+        }
+        .into_any()
     });
-    let body = (
-        ui::heading(Vec::new(), t.nav.sources, (), ()),
-        ui::panel("sources", table),
-        refusal.notice(visit.t),
-        add,
-    );
-    let page = Page::new(t.nav.sources, ui::block("narrow", body)).within(Section::Sources);
+    let content = view! {
+        <Block class="narrow">
+            <Heading title=t.nav.sources/>
+            <Panel id="sources">{table}</Panel>
+            {refusal.notice(visit.t)}
+            {add}
+        </Block>
+    };
+    let page = Page::new(t.nav.sources, content).within(Section::Sources);
     Ok(if refusal.error.is_some() { page } else { page.live() }.show(visit))
-}
-
-/// Its figures over a meter, or why it cannot be reached.
-pub fn load(t: &Catalog, source: &SourceLoad) -> AnyView {
-    if let Some(error) = &source.down {
-        return (
-            Mark::State(rota_core::State::Failed).worded(t.sources.down),
-            ui::small(error.clone()),
-        )
-            .into_any();
-    }
-    let share = source.running as f64 / f64::from(source.concurrency.max(1));
-    let meter = chart::drawing("shares", chart::stretch("running", 0.0, share.min(1.0), None));
-    (ui::soft((t.sources.figures)(source.running, source.concurrency, source.queued)), meter).into_any()
 }

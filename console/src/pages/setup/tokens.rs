@@ -3,16 +3,20 @@
 use axum::extract::{Query, State};
 use axum::response::{Html, IntoResponse, Response};
 use chrono::NaiveTime;
+use leptos::prelude::*;
 use rota_service::{Error, IssuedToken, NewToken, parse_bizdate};
 
-use super::{Refusal, Typed, all, conclude, folded};
+use super::{FormFields, RefusedForm, all, redirect_or_show_again};
+use crate::app::App;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::form::{self, field};
-use crate::ui::{self, Mark, Page, Section, cells};
+use crate::ui::{
+    Block, ConfirmButton, DataTable, EmptyState, Field, FoldedCard, Heading, Hidden, Mark,
+    NoticeBox, Page, Panel, PostForm, Section, Small, Soft, Span, SubmitRow, Timestamp,
+};
 use crate::visit::{Submitted, Visit};
-use crate::{App, paths};
 
-fn owner(visit: &Visit, typed: &Typed) -> String {
+fn owner(visit: &Visit, typed: &FormFields) -> String {
     Some(typed.get("user"))
         .filter(|user| !user.is_empty())
         .unwrap_or(visit.caller().name())
@@ -26,14 +30,14 @@ fn href(user: &str) -> String {
 pub async fn list(
     State(app): State<App>,
     visit: Visit,
-    Query(typed): Query<Typed>,
+    Query(typed): Query<FormFields>,
 ) -> Result<Html<String>> {
-    page(&app, &visit, &owner(&visit, &typed), Refusal::default(), None).await
+    page(&app, &visit, &owner(&visit, &typed), RefusedForm::default(), None).await
 }
 
 pub async fn create(
     State(app): State<App>,
-    Submitted(visit, typed): Submitted<Typed>,
+    Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     let user = owner(&visit, &typed);
     let issued = async {
@@ -49,70 +53,116 @@ pub async fn create(
             .await
     };
     match issued.await {
-        Ok(issued) => {
-            Ok(page(&app, &visit, &user, Refusal::default(), Some(issued)).await?.into_response())
-        }
+        Ok(issued) => Ok(page(&app, &visit, &user, RefusedForm::default(), Some(issued))
+            .await?
+            .into_response()),
         refused => {
-            conclude(refused, "", typed, |refusal| page(&app, &visit, &user, refusal, None)).await
+            redirect_or_show_again(refused, "", typed, |refusal| {
+                page(&app, &visit, &user, refusal, None)
+            })
+            .await
         }
     }
 }
 
 pub async fn revoke(
     State(app): State<App>,
-    Submitted(visit, typed): Submitted<Typed>,
+    Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     let user = owner(&visit, &typed);
     let revoked = app.service.revoke_token(visit.caller(), &user, typed.get("id")).await;
-    conclude(revoked, &href(&user), typed, |refusal| page(&app, &visit, &user, refusal, None)).await
+    redirect_or_show_again(revoked, &href(&user), typed, |refusal| {
+        page(&app, &visit, &user, refusal, None)
+    })
+    .await
 }
 
 async fn page(
     app: &App,
     visit: &Visit,
     user: &str,
-    refusal: Refusal,
+    refusal: RefusedForm,
     issued: Option<IssuedToken>,
 ) -> Result<Html<String>> {
+    let refusal = &refusal;
     let (t, words, typed) = (visit.t, &visit.t.tokens, &refusal.typed);
     let tokens =
         all(|page| async move { app.service.tokens(visit.caller(), user, &page).await }).await?;
     let rows = tokens.iter().rev().map(|token| {
-        let fields = (form::hidden("user", user), form::hidden("id", &token.id));
-        let cells = cells![
-            (ui::span("reason", token.label.clone()), ui::small(token.id.clone())),
-            ui::time(&token.created.fixed_offset()),
-            token.expires.map_or_else(|| ui::soft(words.never), |at| ui::time(&at.fixed_offset())),
-            form::confirm(
-                visit,
-                (t.users.revoke, words.revoke_hint),
-                "/tokens/revoke".into(),
-                fields
+        let cells = vec![
+            view! {
+                <Span class="reason">{token.label.clone()}</Span>
+                <Small>{token.id.clone()}</Small>
+            }
+            .into_any(),
+            view! { <Timestamp at=token.created.fixed_offset()/> }.into_any(),
+            token.expires.map_or_else(
+                || view! { <Soft text=words.never/> }.into_any(),
+                |at| view! { <Timestamp at=at.fixed_offset()/> }.into_any(),
             ),
+            view! {
+                <ConfirmButton
+                    visit=visit
+                    verb=t.users.revoke
+                    consequence=words.revoke_hint
+                    action="/tokens/revoke"
+                >
+                    <Hidden name="user" value=user/>
+                    <Hidden name="id" value=&token.id/>
+                </ConfirmButton>
+            }
+            .into_any(),
         ];
         (token.id.clone(), cells)
     });
     let table = match tokens.is_empty() {
-        true => ui::blank(words.none, words.none_hint, ()),
-        false => ui::table(&[words.label, words.created, words.expires, ""], rows.collect()),
+        true => view! { <EmptyState title=words.none hint=words.none_hint/> }.into_any(),
+        false => view! {
+            <DataTable
+                headings=[words.label, words.created, words.expires, ""]
+                rows=rows.collect()
+            />
+        }
+        .into_any(),
     };
     let hint =
         if user == visit.caller().name() { words.own_expiry_hint } else { words.expiry_hint };
-    let fields = (
-        form::hidden("user", user),
-        field(words.label, "label").hint(words.label_hint).text(typed.get("label")),
-        field(words.expires, "expires").hint(hint).input("date", typed.get("expires")),
-        ui::block("wide", form::submit(words.create, "primary")),
-    );
-    let form = form::post(visit, "fields", paths::TOKENS.into(), fields);
     let issued = issued.map(|issued| {
-        ui::notice(Mark::State(rota_core::State::Success), &words.issued, Some(issued.token.expose()))
+        view! {
+            <NoticeBox
+                mark=Mark::State(rota_core::State::Success)
+                notice=&words.issued
+                verbatim=Some(issued.token.expose())
+            />
+        }
+        .into_any()
     });
-    let body = (
-        ui::heading(Vec::new(), t.nav.tokens, ui::soft(user), ()),
-        (issued, refusal.notice(visit.t)),
-        ui::panel("tokens", table),
-        folded("add", words.create, refusal.error.is_some(), form),
-    );
-    Ok(Page::new(t.nav.tokens, ui::block("narrow", body)).within(Section::Tokens).show(visit))
+    let content = view! {
+        <Block class="narrow">
+            <Heading title=t.nav.tokens note=user/>
+            {issued}
+            {refusal.notice(visit.t)}
+            <Panel id="tokens">{table}</Panel>
+            <FoldedCard id="add" title=words.create open=refusal.error.is_some()>
+                <PostForm visit=visit class="fields" action=paths::TOKENS>
+                    <Hidden name="user" value=user/>
+                    <Field
+                        label=words.label
+                        name="label"
+                        hint=words.label_hint
+                        value=typed.get("label")
+                    />
+                    <Field
+                        label=words.expires
+                        name="expires"
+                        hint=hint
+                        kind="date"
+                        value=typed.get("expires")
+                    />
+                    <SubmitRow text=words.create/>
+                </PostForm>
+            </FoldedCard>
+        </Block>
+    };
+    Ok(Page::new(t.nav.tokens, content).within(Section::Tokens).show(visit))
 }

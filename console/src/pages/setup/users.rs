@@ -7,20 +7,23 @@ use axum::response::{Html, Response};
 use leptos::prelude::*;
 use rota_service::{Error, Grant, NewPassword, NewUser, Role, User};
 
-use super::{Refusal, Typed, all, conclude, folded, tenants};
+use super::{FormFields, RefusedForm, all, redirect_or_show_again, tenants};
+use crate::app::App;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::form::{self, field};
-use crate::ui::{self, Page, Section, cells};
+use crate::ui::{
+    Block, Card, CheckField, ConfirmButton, DataTable, Field, FoldedCard, Heading, Hidden, Link,
+    Page, Panel, PostForm, Section, SelectField, Span, SubmitRow, Tag,
+};
 use crate::visit::{Submitted, Visit};
-use crate::{App, paths};
 
 pub async fn list(State(app): State<App>, visit: Visit) -> Result<Html<String>> {
-    page(&app, &visit, Refusal::default()).await
+    page(&app, &visit, RefusedForm::default()).await
 }
 
 pub async fn add(
     State(app): State<App>,
-    Submitted(visit, typed): Submitted<Typed>,
+    Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     let user = NewUser {
         name: typed.get("name").into(),
@@ -32,13 +35,13 @@ pub async fn add(
 
 pub async fn remove(
     State(app): State<App>,
-    Submitted(visit, typed): Submitted<Typed>,
+    Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     finish(
         &app,
         &visit,
         app.service.remove_user(visit.caller(), typed.get("user")).await,
-        Typed::default(),
+        FormFields::default(),
     )
     .await
 }
@@ -46,7 +49,7 @@ pub async fn remove(
 pub async fn set_password(
     State(app): State<App>,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
-    Submitted(visit, typed): Submitted<Typed>,
+    Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     let password = typed.secret("password").unwrap_or_else(|| String::new().into());
     let request = NewPassword { password, current: typed.secret("current") };
@@ -57,7 +60,7 @@ pub async fn set_password(
 
 pub async fn grant(
     State(app): State<App>,
-    Submitted(visit, typed): Submitted<Typed>,
+    Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     let (tenant, project) = scope(&typed);
     let role = typed.get("role").parse::<Role>().map_err(|error| Error::invalid("role", error))?;
@@ -67,14 +70,14 @@ pub async fn grant(
 
 pub async fn revoke(
     State(app): State<App>,
-    Submitted(visit, typed): Submitted<Typed>,
+    Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     let (tenant, project) = scope(&typed);
     let revoked = app.service.revoke(visit.caller(), tenant, project, typed.get("user")).await;
-    finish(&app, &visit, revoked, Typed::default()).await
+    finish(&app, &visit, revoked, FormFields::default()).await
 }
 
-fn scope(typed: &Typed) -> (&str, Option<&str>) {
+fn scope(typed: &FormFields) -> (&str, Option<&str>) {
     let scope = typed.get("scope");
     scope.split_once('/').map_or((scope, None), |(tenant, project)| (tenant, Some(project)))
 }
@@ -83,12 +86,12 @@ async fn finish<T>(
     app: &App,
     visit: &Visit,
     result: rota_service::Result<T>,
-    typed: Typed,
+    typed: FormFields,
 ) -> Result<Response> {
-    conclude(result, paths::USERS, typed, |refusal| page(app, visit, refusal)).await
+    redirect_or_show_again(result, paths::USERS, typed, |refusal| page(app, visit, refusal)).await
 }
 
-async fn page(app: &App, visit: &Visit, refusal: Refusal) -> Result<Html<String>> {
+async fn page(app: &App, visit: &Visit, refusal: RefusedForm) -> Result<Html<String>> {
     let (t, caller, service) = (visit.t, visit.caller(), &app.service);
     let (mut grants, mut may_grant) = (service.me(caller).await?.grants, false);
     for tenant in &tenants(app, visit).await? {
@@ -104,115 +107,176 @@ async fn page(app: &App, visit: &Visit, refusal: Refusal) -> Result<Html<String>
         true => Some(all(|page| async move { service.users(caller, &page).await }).await?),
         false => None,
     };
-    let body = (
-        ui::heading(Vec::new(), t.nav.users, (), ()),
-        refusal.notice(visit.t),
-        users.map(|users| (user_table(visit, &users), user_form(visit, &refusal.typed))),
-        grant_table(visit, &grants),
-        may_grant.then(|| grant_form(visit, &refusal.typed)),
-        password_form(visit, &refusal.typed),
-    );
-    Ok(Page::new(t.nav.users, ui::block("narrow", body)).within(Section::Users).show(visit))
+    let content = view! {
+        <Block class="narrow">
+            <Heading title=t.nav.users/>
+            {refusal.notice(visit.t)}
+            {users.map(|users| (user_table(visit, &users), user_form(visit, &refusal.typed)))}
+            {grant_table(visit, &grants)}
+            {may_grant.then(|| grant_form(visit, &refusal.typed))}
+            {password_form(visit, &refusal.typed)}
+        </Block>
+    };
+    Ok(Page::new(t.nav.users, content).within(Section::Users).show(visit))
 }
 
 fn user_table(visit: &Visit, users: &[User]) -> AnyView {
     let (t, words) = (visit.t, &visit.t.users);
     let rows = users.iter().map(|user| {
         let remove = (user.name != visit.caller().name()).then(|| {
-            form::confirm(
-                visit,
-                (t.sources.remove, words.remove_hint),
-                "/users/remove".into(),
-                form::hidden("user", &user.name),
-            )
+            view! {
+                <ConfirmButton
+                    visit=visit
+                    verb=t.sources.remove
+                    consequence=words.remove_hint
+                    action="/users/remove"
+                >
+                    <Hidden name="user" value=&user.name/>
+                </ConfirmButton>
+            }
+            .into_any()
         });
-        let cells = cells![
-            (
-                ui::span("reason", user.name.clone()),
-                " ",
-                user.admin.then(|| ui::tag(words.administrator))
-            ),
-            if user.has_password { t.sources.stored } else { t.sources.not_stored },
-            ui::link(t.nav.tokens, paths::with_query(paths::TOKENS, [("user", &user.name)])),
-            remove,
-        ];
+        let name = view! {
+            <Span class="reason">{user.name.clone()}</Span>
+            " "
+            {user.admin.then(|| view! { <Tag text=words.administrator/> })}
+        };
+        let password = if user.has_password { t.sources.stored } else { t.sources.not_stored };
+        let tokens = paths::with_query(paths::TOKENS, [("user", &user.name)]);
+        let tokens = view! { <Link text=t.nav.tokens href=tokens/> };
+        let cells =
+            vec![name.into_any(), password.into_any(), tokens.into_any(), remove.into_any()];
         (user.name.clone(), cells)
     });
-    ui::panel("users", ui::table(&[t.sign_in.user, t.sign_in.password, "", ""], rows.collect()))
+    view! {
+        <Panel id="users">
+            <DataTable headings=[t.sign_in.user, t.sign_in.password, "", ""] rows=rows.collect()/>
+        </Panel>
+    }
+    .into_any()
 }
 
-fn user_form(visit: &Visit, typed: &Typed) -> AnyView {
+fn user_form(visit: &Visit, typed: &FormFields) -> AnyView {
     let (t, words) = (visit.t, &visit.t.users);
-    let body = (
-        field(t.sources.name, "name").required().text(typed.get("name")),
-        field(t.sign_in.password, "password").hint(words.password_hint).password(),
-        field(words.administrator, "admin")
-            .hint(words.administrator_hint)
-            .check(typed.get("admin") == "true"),
-        ui::block("wide", form::submit(words.add, "primary")),
-    );
-    folded(
-        "add",
-        words.add,
-        typed.0.contains_key("name"),
-        form::post(visit, "fields", paths::USERS.into(), body),
-    )
+    view! {
+        <FoldedCard id="add" title=words.add open=typed.0.contains_key("name")>
+            <PostForm visit=visit class="fields" action=paths::USERS>
+                <Field label=t.sources.name name="name" value=typed.get("name") required=true/>
+                <Field
+                    label=t.sign_in.password
+                    name="password"
+                    hint=words.password_hint
+                    kind="password"
+                />
+                <CheckField
+                    label=words.administrator
+                    name="admin"
+                    hint=words.administrator_hint
+                    checked={typed.get("admin") == "true"}
+                />
+                <SubmitRow text=words.add/>
+            </PostForm>
+        </FoldedCard>
+    }
+    .into_any()
 }
 
 fn grant_table(visit: &Visit, grants: &[Grant]) -> AnyView {
     let (t, words) = (visit.t, &visit.t.users);
     let rows = grants.iter().map(|grant| {
         let revoke = (visit.caller().role_on(&grant.scope) == Some(Role::Admin)).then(|| {
-            let fields = (form::hidden("user", &grant.user), form::hidden("scope", &grant.scope));
-            form::confirm(visit, (words.revoke, words.revoke_hint), "/grants/revoke".into(), fields)
+            view! {
+                <ConfirmButton
+                    visit=visit
+                    verb=words.revoke
+                    consequence=words.revoke_hint
+                    action="/grants/revoke"
+                >
+                    <Hidden name="user" value=&grant.user/>
+                    <Hidden name="scope" value=&grant.scope/>
+                </ConfirmButton>
+            }
+            .into_any()
         });
-        let cells = cells![
-            ui::span("reason", grant.scope.clone()),
-            grant.user.clone(),
-            (words.role_name)(grant.role),
-            revoke
+        let cells = vec![
+            view! { <Span class="reason">{grant.scope.clone()}</Span> }.into_any(),
+            grant.user.clone().into_any(),
+            (words.role_name)(grant.role).into_any(),
+            revoke.into_any(),
         ];
         (format!("{} {}", grant.scope, grant.user), cells)
     });
     let body = match grants.is_empty() {
-        true => ui::block("padded soft", words.no_roles),
-        false => ui::table(&[words.scope, t.sign_in.user, words.role, ""], rows.collect()),
+        true => view! { <Block class="padded soft">{words.no_roles}</Block> }.into_any(),
+        false => view! {
+            <DataTable headings=[words.scope, t.sign_in.user, words.role, ""] rows=rows.collect()/>
+        }
+        .into_any(),
     };
-    ui::card("grants", words.roles, (), body)
+    view! { <Card id="grants" title=words.roles>{body}</Card> }.into_any()
 }
 
-fn grant_form(visit: &Visit, typed: &Typed) -> AnyView {
+fn grant_form(visit: &Visit, typed: &FormFields) -> AnyView {
     let (t, words) = (visit.t, &visit.t.users);
     let roles = [Role::Viewer, Role::Operator, Role::Developer, Role::Admin];
     let roles = roles.map(|role| (role.to_string(), (words.role_name)(role).to_owned()));
-    let body = (
-        field(t.sign_in.user, "user").required().text(typed.get("user")),
-        field(words.scope, "scope").hint(words.scope_hint).required().text(typed.get("scope")),
-        field(words.role, "role").hint(words.role_hint).select(roles.into(), typed.get("role")),
-        ui::block("wide", form::submit(words.grant, "primary")),
-    );
-    folded(
-        "grant",
-        words.grant,
-        typed.0.contains_key("role"),
-        form::post(visit, "fields", "/grants".into(), body),
-    )
+    view! {
+        <FoldedCard id="grant" title=words.grant open=typed.0.contains_key("role")>
+            <PostForm visit=visit class="fields" action="/grants">
+                <Field label=t.sign_in.user name="user" value=typed.get("user") required=true/>
+                <Field
+                    label=words.scope
+                    name="scope"
+                    hint=words.scope_hint
+                    value=typed.get("scope")
+                    required=true
+                />
+                <SelectField
+                    label=words.role
+                    name="role"
+                    hint=words.role_hint
+                    choices=roles.into()
+                    chosen=typed.get("role")
+                />
+                <SubmitRow text=words.grant/>
+            </PostForm>
+        </FoldedCard>
+    }
+    .into_any()
 }
 
-fn password_form(visit: &Visit, typed: &Typed) -> AnyView {
+fn password_form(visit: &Visit, typed: &FormFields) -> AnyView {
     let (t, words, visitor) = (visit.t, &visit.t.users, visit.caller().name());
     let whose = match visit.caller().is_admin() {
-        true => field(t.sign_in.user, "account")
-            .required()
-            .text(typed.0.get("account").map_or(visitor, String::as_str)),
-        false => {
-            (form::hidden("account", visitor), field(words.current, "current").required().password())
-                .into_any()
+        true => view! {
+            <Field
+                label=t.sign_in.user
+                name="account"
+                value=typed.0.get("account").map_or(visitor, String::as_str)
+                required=true
+            />
         }
+        .into_any(),
+        false => view! {
+            <Hidden name="account" value=visitor/>
+            <Field label=words.current name="current" kind="password" required=true/>
+        }
+        .into_any(),
     };
-    let password =
-        field(words.new_password, "password").hint(words.ends_sessions).required().password();
-    let body = (whose, password, ui::block("wide", form::submit(words.set_password, "primary")));
-    let form = form::post(visit, "fields", "/users/password".into(), body);
-    folded("password", words.set_password, typed.0.contains_key("account"), form)
+    view! {
+        <FoldedCard id="password" title=words.set_password open=typed.0.contains_key("account")>
+            <PostForm visit=visit class="fields" action="/users/password">
+                {whose}
+                <Field
+                    label=words.new_password
+                    name="password"
+                    hint=words.ends_sessions
+                    kind="password"
+                    required=true
+                />
+                <SubmitRow text=words.set_password/>
+            </PostForm>
+        </FoldedCard>
+    }
+    .into_any()
 }

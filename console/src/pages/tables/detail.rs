@@ -6,15 +6,18 @@ use leptos::prelude::*;
 use rota_service::{TableDetail, TableId, TableUser, WriteRole};
 use serde::Deserialize;
 
-use super::{graph, place};
+use super::{graph, source_label, traits};
+use crate::app::App;
 use crate::catalog::Catalog;
+use crate::paths;
 use crate::problem::Result;
-use crate::ui::{self, Page, Section};
+use crate::ui::{
+    Block, Card, Crumb, Fact, Facts, Footer, Heading, Link, Page, RowList, Section, Tag, TaskLink,
+};
 use crate::visit::Visit;
-use crate::{App, paths};
 
 #[derive(Deserialize)]
-pub struct Named {
+pub struct Params {
     table: String,
     source: Option<String>,
 }
@@ -23,7 +26,7 @@ pub async fn show(
     State(app): State<App>,
     visit: Visit,
     Path(tenant): Path<String>,
-    Query(Named { table, source }): Query<Named>,
+    Query(Params { table, source }): Query<Params>,
 ) -> Result<Html<String>> {
     let (t, words) = (visit.t, &visit.t.tables);
     let detail = app.service.table(visit.caller(), TableId { name: table, tenant, source }).await?;
@@ -31,20 +34,28 @@ pub async fn show(
 
     let table = &detail.table;
     let source = match table.source {
-        Some(_) => ui::link(table.place(), paths::source(&table.place())),
-        None => place(t, table).into_any(),
+        Some(_) => {
+            view! { <Link text=table.place() href=paths::source(&table.place())/> }.into_any()
+        }
+        None => source_label(t, table).into_any(),
     };
     let latest = detail.latest_date.map_or(words.not_written.into(), |date| date.to_string());
-    let facts =
-        vec![(t.instance.source, Some(source)), (words.latest_date, Some(latest.into_any()))];
-    let crumbs = vec![ui::link(words.title, paths::TABLES.into())];
-    let users = (ui::block("", writers(t, &detail)), ui::block("", readers(t, &detail)));
-    let body = (
-        ui::heading(crumbs, &table.name, (), ()),
-        ui::facts(facts),
-        ui::block("columns even", users),
-        lineage,
-    );
+
+    let crumbs = vec![Crumb::new(words.title, paths::TABLES)];
+    let writers = writers(t, &detail);
+    let readers = readers(t, &detail);
+    let body = view! {
+        <Heading crumbs=crumbs title=&table.name/>
+        <Facts>
+            <Fact label=t.instance.source value=Some(source)/>
+            <Fact label=words.latest_date value=Some(latest.into_any())/>
+        </Facts>
+        <Block class="columns even">
+            <Block>{writers}</Block>
+            <Block>{readers}</Block>
+        </Block>
+        {lineage}
+    };
     Ok(Page::new(&table.name, body).within(Section::Tables).live().show(&visit))
 }
 
@@ -62,12 +73,22 @@ fn writers(t: &Catalog, detail: &TableDetail) -> AnyView {
     ];
     let hints = hints.into_iter().flatten().map(String::from);
     let notes = unlisted(t, detail.more_writers, detail.hidden_writers).chain(hints);
-    ui::card("writers", words.writers, (), users(t, &detail.writers, words.no_writers, notes))
+    view! {
+        <Card id="writers" title=words.writers>
+            {users(t, &detail.writers, words.no_writers, notes)}
+        </Card>
+    }
+    .into_any()
 }
 
 fn readers(t: &Catalog, detail: &TableDetail) -> AnyView {
     let (words, notes) = (&t.tables, unlisted(t, detail.more_readers, detail.hidden_readers));
-    ui::card("readers", words.readers, (), users(t, &detail.readers, words.no_readers, notes))
+    view! {
+        <Card id="readers" title=words.readers>
+            {users(t, &detail.readers, words.no_readers, notes)}
+        </Card>
+    }
+    .into_any()
 }
 
 fn unlisted(t: &Catalog, more: usize, hidden: usize) -> impl Iterator<Item = String> {
@@ -82,28 +103,34 @@ fn users(
     notes: impl Iterator<Item = String>,
 ) -> AnyView {
     let row = |user: &TableUser| {
-        let link = ui::task_link(&user.task, user.title.as_deref(), paths::task(&user.task));
         let tags = user.role.map(|role| (t.tables.role)(role).to_owned()).into_iter();
-        let tags = tags.chain(traits(t, user)).map(|text| ui::span("tag", text));
+        let tags = tags.chain(traits(t, user)).map(|text| view! { <Tag text=text/> }.into_any());
         let latest = user.latest_date.map(|date| {
             view! { <time title=t.tables.latest_date>{date.to_string()}</time> }.into_any()
         });
-        let about = ui::block("tags", (tags.collect_view(), latest));
-        view! { <li data-id=user.task.clone()>{link}{about}</li> }.into_any()
+        view! {
+            <li data-id=user.task.clone()>
+                <TaskLink task=&user.task title=user.title.as_deref() href=paths::task(&user.task)/>
+                <Block class="tags">{tags.collect_view()}{latest}</Block>
+            </li>
+        }
+        .into_any()
     };
-    let notes: Vec<AnyView> = notes.map(|note| ui::block("", note)).collect();
-    let notes = (!notes.is_empty()).then(|| ui::footer(ui::block("", notes)));
-    (ui::block("users", ui::list(users.iter().map(row).collect(), none)), notes).into_any()
-}
-
-/// What sets a task apart from a scheduled SQL task of a project without an environment.
-pub(super) fn traits(t: &Catalog, user: &TableUser) -> impl Iterator<Item = String> {
-    let words = &t.tables;
-    let kinds = [
-        (user.generated, words.generated),
-        (user.external, words.external),
-        (user.manual, words.manual),
-    ];
-    let kinds = kinds.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.to_owned());
-    user.environment.as_deref().map(words.environment).into_iter().chain(kinds)
+    let notes: Vec<AnyView> =
+        notes.map(|note| view! { <Block>{note}</Block> }.into_any()).collect();
+    let notes = (!notes.is_empty()).then(|| {
+        view! {
+            <Footer>
+                <Block>{notes}</Block>
+            </Footer>
+        }
+        .into_any()
+    });
+    view! {
+        <Block class="users">
+            <RowList rows=users.iter().map(row).collect() empty=none/>
+        </Block>
+        {notes}
+    }
+    .into_any()
 }

@@ -3,14 +3,13 @@
 use leptos::prelude::*;
 use rota_service::{Error, TableGraph, TableGraphNode};
 
-use super::detail::traits;
-use super::place;
+use super::{source_label, traits};
 use crate::catalog::Catalog;
 use crate::pages::graph::layout::Spacing;
 use crate::pages::graph::lineage::{self, Node};
 use crate::pages::graph::{canvas, zoom_buttons};
 use crate::paths;
-use crate::ui::{self, format};
+use crate::ui::{Card, format};
 
 /// A table's name has its schema in front, so these nodes are wider than an indicator's.
 const SPACING: Spacing = Spacing { width: 172.0, gap: 36.0, margin: 24.0 };
@@ -19,15 +18,19 @@ pub async fn card(t: &Catalog, graph: &TableGraph) -> Result<AnyView, Error> {
     let words = &t.tables;
     let nodes = graph.nodes.iter().map(|found| node(t, found)).collect();
     let drawing = lineage::draw(nodes, &graph.edges, SPACING).await?;
-    let cut = graph.is_cut.then(|| ui::soft(words.lineage_cut));
-    let beside = (cut.unwrap_or_else(|| ui::soft(words.lineage_hint)), zoom_buttons(t));
-    Ok(ui::card("table-lineage", words.lineage, beside, canvas(drawing)))
+    let note = if graph.is_cut { words.lineage_cut } else { words.lineage_hint };
+    Ok(view! {
+        <Card id="table-lineage" title=words.lineage note=note beside=zoom_buttons(t)>
+            {canvas(drawing)}
+        </Card>
+    }
+    .into_any())
 }
 
 fn node(t: &Catalog, node: &TableGraphNode) -> Node {
     let (class, name, about, hint, href) = match node {
         TableGraphNode::Table(table) => {
-            let about = format!("{} · {}", t.tables.table, place(t, table));
+            let about = format!("{} · {}", t.tables.table, source_label(t, table));
             let hint = format!("{}\n{about}", table.name);
             ("of-table", table.name.as_str(), about, hint, paths::table(table))
         }

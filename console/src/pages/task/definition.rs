@@ -6,11 +6,8 @@ use serde_json::Value;
 
 use crate::catalog::Catalog;
 use crate::paths;
-use crate::ui;
 use crate::ui::format::inline;
-
-/// A line is an element, and a script may be very long.
-const MAX_DIFF_LINES: usize = 2000;
+use crate::ui::{Block, Card, CursorPager, DiffLines, Preformatted, RowLink, RowList, Timestamp};
 
 pub fn card(t: &Catalog, shown: &Definition) -> AnyView {
     let keys = shown.definition.as_ref().and_then(Value::as_object).into_iter().flatten();
@@ -18,41 +15,42 @@ pub fn card(t: &Catalog, shown: &Definition) -> AnyView {
         *key == "sql" || value.as_str().is_some_and(|text| text.contains('\n'))
     });
     let entry = |(key, value): &(&String, &Value)| {
-        view! { <dt>{key.to_string()}</dt><dd>{inline(value)}</dd> }.into_any()
+        view! {
+            <dt>{key.to_string()}</dt>
+            <dd>{inline(value)}</dd>
+        }
+        .into_any()
     };
     let is_empty = scripts.is_empty() && settings.is_empty();
     let settings = (!settings.is_empty()).then(|| {
         view! { <dl class="settings">{settings.iter().map(entry).collect_view()}</dl> }.into_any()
     });
     let scripts = scripts.into_iter().map(|(key, value)| {
-        view! { <figure class="statement"><figcaption>{key.clone()}</figcaption>{ui::pre("", inline(value))}</figure> }.into_any()
+        view! {
+            <figure class="statement">
+                <figcaption>{key.clone()}</figcaption>
+                <Preformatted text=inline(value)/>
+            </figure>
+        }
+        .into_any()
     });
     let none = if shown.definition.is_some() { t.task.all_defaults } else { t.task.removal };
-    let body = (settings, scripts.collect_view(), is_empty.then(|| ui::block("padded soft", none)));
-    ui::card("definition", t.task.definition, ui::soft((t.task.version)(shown.version)), body)
-}
-
-pub fn diff_lines(t: &Catalog, diff: &str) -> AnyView {
-    let lines = diff.lines().take(MAX_DIFF_LINES).map(|line| {
-        let class = match line.chars().next() {
-            Some('+') => "success",
-            Some('-') => "failed",
-            Some('@') => "soft",
-            _ => "",
-        };
-        ui::block(class, line.to_owned())
-    });
-    let more = diff.lines().count().checked_sub(MAX_DIFF_LINES).filter(|&more| more > 0);
-    let more = more.map(|count| ui::footer((t.terms.more)(count)));
-    (ui::block("diff", lines.collect_view()), more).into_any()
+    view! {
+        <Card id="definition" title=t.task.definition note=(t.task.version)(shown.version)>
+            {settings}
+            {scripts.collect_view()}
+            {is_empty.then(|| view! { <Block class="padded soft">{none}</Block> })}
+        </Card>
+    }
+    .into_any()
 }
 
 pub fn changes(t: &Catalog, diff: &Diff) -> AnyView {
     let body = match diff.diff.is_empty() {
-        true => ui::block("padded soft", t.task.same_text),
-        false => diff_lines(t, &diff.diff),
+        true => view! { <Block class="padded soft">{t.task.same_text}</Block> }.into_any(),
+        false => view! { <DiffLines t=t diff=&diff.diff/> }.into_any(),
     };
-    ui::card("changes", (t.task.changes)(diff.from, diff.to), (), body)
+    view! { <Card id="changes" title=(t.task.changes)(diff.from, diff.to)>{body}</Card> }.into_any()
 }
 
 pub fn versions(
@@ -70,11 +68,35 @@ pub fn versions(
         )
     };
     let items = versions.items.iter().map(|definition| {
-        let link = ui::row_link((t.task.version)(definition.version), href(Some(definition.version), page.cursor.as_deref()), definition.author.clone());
         let current = (definition.version == chosen).then_some("true");
-        view! { <li aria-current=current>{ui::block("grow", link)}{ui::time(&definition.created.fixed_offset())}</li> }.into_any()
+        view! {
+            <li aria-current=current>
+                <Block class="grow">
+                    <RowLink
+                        text=(t.task.version)(definition.version)
+                        href=href(Some(definition.version), page.cursor.as_deref())
+                    >
+                        {definition.author.clone()}
+                    </RowLink>
+                </Block>
+                <Timestamp at=definition.created.fixed_offset()/>
+            </li>
+        }
+        .into_any()
     });
-    let pager =
-        ui::onward(t, page.cursor.is_none(), versions.next.as_deref(), |cursor| href(None, cursor));
-    ui::card("versions", t.task.versions, (), (ui::list(items.collect(), ""), pager))
+    let pager = view! {
+        <CursorPager
+            t=t
+            is_first=page.cursor.is_none()
+            next=versions.next.as_deref()
+            href={|cursor| href(None, cursor)}
+        />
+    };
+    view! {
+        <Card id="versions" title=t.task.versions>
+            <RowList rows=items.collect()/>
+            {pager}
+        </Card>
+    }
+    .into_any()
 }

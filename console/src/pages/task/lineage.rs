@@ -6,14 +6,22 @@ use rota_service::{TableId, TaskEdge, TaskLineage, TaskTurn, UnreadStatement};
 use crate::catalog::Catalog;
 use crate::pages::tables;
 use crate::paths;
-use crate::ui::{self, Mark, format};
+use crate::ui::{
+    Block, Card, Footer, Link, Mark, More, NoticeBox, RowList, Small, Span, Tag, format,
+};
 
 const MAX_ROWS: usize = 200;
 const MAX_UNREAD: usize = 20;
 
 pub fn cards(t: &Catalog, lineage: &TaskLineage) -> AnyView {
     let (left, right) = (used_tables(t, lineage), (edges(t, lineage), turns(t, lineage)));
-    ui::block("columns even", (ui::block("", left), ui::block("", right)))
+    view! {
+        <Block class="columns even">
+            <Block>{left}</Block>
+            <Block>{right}</Block>
+        </Block>
+    }
+    .into_any()
 }
 
 pub fn unread(t: &Catalog, lineage: &TaskLineage) -> Option<AnyView> {
@@ -27,17 +35,30 @@ pub fn unread(t: &Catalog, lineage: &TaskLineage) -> Option<AnyView> {
     let mut lines: Vec<String> = lineage.unread.iter().take(MAX_UNREAD).map(line).collect();
     let more = lineage.unread.len() - lines.len();
     lines.extend((more > 0).then(|| (t.terms.more)(more)));
-    (!lines.is_empty()).then(|| ui::notice(Mark::Stale, &t.tables.unread, Some(&lines.join("\n"))))
+    let lines = lines.join("\n");
+    (!lines.is_empty()).then(|| {
+        view! { <NoticeBox mark=Mark::Stale notice=&t.tables.unread verbatim=Some(&lines)/> }
+            .into_any()
+    })
 }
 
 fn rows(t: &Catalog, mut rows: Vec<AnyView>, none: &'static str) -> AnyView {
     let more = rows.split_off(rows.len().min(MAX_ROWS)).len();
-    let more = (more > 0).then(|| ui::footer((t.terms.more)(more)));
-    (ui::block("users", ui::list(rows, none)), more).into_any()
+    view! {
+        <Block class="users"><RowList rows=rows empty=none/></Block>
+        <More t=t count=more/>
+    }
+    .into_any()
 }
 
 fn row(main: impl IntoAny, tag: Option<&'static str>) -> AnyView {
-    view! { <li>{ui::block("grow", main)}{ui::block("tags", tag.map(ui::tag))}</li> }.into_any()
+    view! {
+        <li>
+            <Block class="grow">{main.into_any()}</Block>
+            <Block class="tags">{tag.map(|text| view! { <Tag text=text/> })}</Block>
+        </li>
+    }
+    .into_any()
 }
 
 fn used_tables(t: &Catalog, lineage: &TaskLineage) -> AnyView {
@@ -46,38 +67,64 @@ fn used_tables(t: &Catalog, lineage: &TaskLineage) -> AnyView {
     let all = writes.chain(lineage.reads.iter().map(|table| (table, words.reads)));
     let all = all.map(|(table, usage)| row(tables::link(table), Some(usage))).collect();
     let environment = lineage.environment.as_deref().map(words.environment);
-    let environment = environment.map(|text| ui::span("tag", text));
-    ui::card("tables", words.title, environment, rows(t, all, words.no_tables))
+    let environment = environment.map(|text| view! { <Tag text=text/> }.into_any());
+    view! {
+        <Card id="tables" title=words.title beside=environment>
+            {rows(t, all, words.no_tables)}
+        </Card>
+    }
+    .into_any()
 }
 
 fn edges(t: &Catalog, lineage: &TaskLineage) -> AnyView {
     let (words, project) = (&t.tables, format::split_name(&lineage.task).0);
     let describe = |edge: &TaskEdge| {
         let upstream = match &edge.upstream {
-            Some(task) => ui::link(format::name_within(task, project), paths::task(task)),
+            Some(task) => {
+                view! { <Link text=format::name_within(task, project) href=paths::task(task)/> }
+                    .into_any()
+            }
             None => words.hidden_task.into_any(),
         };
-        let keys = (!edge.matching.is_empty())
-            .then(|| (" ", view! { <code>{edge.matching.clone()}</code> }).into_any());
+        let keys = (!edge.matching.is_empty()).then(|| {
+            view! {
+                " "
+                <code>{edge.matching.clone()}</code>
+            }
+            .into_any()
+        });
         (
-            ui::span("reason", upstream),
+            view! { <Span class="reason">{upstream}</Span> }.into_any(),
             keys,
-            edge.table.as_ref().map(|table| ui::small(tables::link(table))),
+            edge.table
+                .as_ref()
+                .map(|table| view! { <Small>{tables::link(table)}</Small> }.into_any()),
         )
     };
     let in_force = lineage.edges.iter().map(|edge| {
         row(describe(edge), Some(if edge.derived { words.derived } else { words.written }))
     });
-    let left_out = (lineage.left_out.iter())
-        .map(|edge| row((describe(edge), ui::small(words.left_out_hint)), Some(words.left_out)));
+    let left_out = (lineage.left_out.iter()).map(|edge| {
+        row(
+            (describe(edge), view! { <Small>{words.left_out_hint}</Small> }.into_any()),
+            Some(words.left_out),
+        )
+    });
     let own_run = lineage.reads_itself.iter().map(|table| {
-        let about = (ui::small(table_name(lineage, table)), ui::small(words.reads_itself_hint));
-        row((ui::span("reason", words.own_previous_run), about), Some(words.derived))
+        let about = (
+            view! { <Small>{table_name(lineage, table)}</Small> }.into_any(),
+            view! { <Small>{words.reads_itself_hint}</Small> }.into_any(),
+        );
+        row(
+            (view! { <Span class="reason">{words.own_previous_run}</Span> }.into_any(), about),
+            Some(words.derived),
+        )
     });
     let all = left_out.chain(own_run).chain(in_force).collect();
     let hint = !lineage.derives_edges && !lineage.reads.is_empty();
-    let hint = hint.then(|| ui::footer(words.not_deriving));
-    ui::card("edges", words.edges, (), (rows(t, all, words.no_edges), hint))
+    let hint = hint.then(|| view! { <Footer>{words.not_deriving}</Footer> }.into_any());
+    view! { <Card id="edges" title=words.edges>{rows(t, all, words.no_edges)}{hint}</Card> }
+        .into_any()
 }
 
 fn turns(t: &Catalog, lineage: &TaskLineage) -> Option<AnyView> {
@@ -91,7 +138,13 @@ fn turns(t: &Catalog, lineage: &TaskLineage) -> Option<AnyView> {
     };
     let all: Vec<AnyView> = lineage.turns.iter().map(turn).collect();
     (!all.is_empty()).then(|| {
-        ui::card("turns", words.turns, (), (rows(t, all, ""), ui::footer(words.turns_hint)))
+        view! {
+            <Card id="turns" title=words.turns>
+                {rows(t, all, "")}
+                <Footer>{words.turns_hint}</Footer>
+            </Card>
+        }
+        .into_any()
     })
 }
 
@@ -99,5 +152,8 @@ fn turns(t: &Catalog, lineage: &TaskLineage) -> Option<AnyView> {
 fn table_name(lineage: &TaskLineage, name: &str) -> AnyView {
     let mut known = lineage.writes.iter().map(|write| &write.table).chain(&lineage.reads);
     let known: Option<&TableId> = known.find(|table| table.name == name);
-    known.map_or_else(|| ui::span("table-name", name.to_owned()), tables::link)
+    known.map_or_else(
+        || view! { <Span class="table-name">{name.to_owned()}</Span> }.into_any(),
+        tables::link,
+    )
 }

@@ -12,24 +12,27 @@ use rota_core::CrossCycle;
 use rota_service::{PageRequest, Role, TaskDetail};
 use serde::Deserialize;
 
-pub use self::definition::diff_lines;
-use super::action::{Action, Target};
+use super::action::Target;
 use super::grid;
 use super::instances::Filter;
-use crate::App;
+use crate::app::App;
 use crate::catalog::Catalog;
+use crate::params::Action;
 use crate::paths::{self, TaskPath};
 use crate::problem::Result;
-use crate::ui::{self, Mark, Page, Section, format};
+use crate::ui::{
+    About, Block, Card, Crumb, Fact, Facts, Heading, Link, LinkButton, Mark, NoticeBox, Page,
+    RowList, Section, Soft, StateBadge, Timestamp, format,
+};
 use crate::visit::Visit;
 
 const VERSION_ROWS: u32 = 10;
 
 #[derive(Deserialize)]
-pub struct Choice {
-    /// Of the definition. Without one the page follows the latest.
+pub struct Params {
+    /// This is the version of the definition to show. Without one the page follows the latest.
     version: Option<i32>,
-    /// A cursor into the versions.
+    /// This is a cursor into the versions.
     older: Option<String>,
 }
 
@@ -37,27 +40,33 @@ pub async fn show(
     State(app): State<App>,
     visit: Visit,
     Path(path): Path<TaskPath>,
-    Query(choice): Query<Choice>,
+    Query(params): Query<Params>,
 ) -> Result<Html<String>> {
     let (t, caller, service) = (visit.t, visit.caller(), &app.service);
     let task = service.task(caller, path.task()?).await?;
     let lineage = service.task_lineage(caller, path.task()?).await?;
-    let page = PageRequest { cursor: choice.older, limit: Some(VERSION_ROWS) };
+    let page = PageRequest { cursor: params.older, limit: Some(VERSION_ROWS) };
     let versions = service.versions(caller, &task.address, &page).await?;
-    let chosen = choice.version.or(versions.items.first().map(|latest| latest.version)).unwrap_or(1);
+    let chosen =
+        params.version.or(versions.items.first().map(|latest| latest.version)).unwrap_or(1);
     let shown = service.version(caller, &task.address, chosen).await?;
     let diff = match chosen {
         1 => None,
         _ => Some(service.diff(caller, &task.address, None, Some(chosen)).await?),
     };
 
-    let notices = (
-        task.row.removed.then(|| ui::notice(Mark::NoInstance, &t.why.removed, None)),
-        task.row
-            .frozen
-            .then(|| ui::notice(Mark::State(rota_core::State::Frozen), &t.task.frozen, None)),
-        lineage::unread(t, &lineage),
-    );
+    let notices = view! {
+        {task.row
+            .removed
+            .then(|| view! { <NoticeBox mark=Mark::NoInstance notice=&t.why.removed/> })}
+        {task.row.frozen.then(|| {
+            view! {
+                <NoticeBox mark=Mark::State(rota_core::State::Frozen) notice=&t.task.frozen/>
+            }
+        })}
+        {lineage::unread(t, &lineage)}
+    }
+    .into_any();
     let main = (
         (!task.row.removed).then(|| lineage::cards(t, &lineage)),
         trend::card(t, &task),
@@ -66,9 +75,16 @@ pub async fn show(
     );
     let versions = definition::versions(t, &task.row.name, &versions, &page, chosen);
     let side = (recent(t, &task), coming(t, &task), versions);
-    let columns = ui::block("columns", (ui::block("", main), ui::block("", side)));
-    let about = ui::about(task.row.title.as_deref(), task.description.as_deref());
-    let body = (heading(&visit, &task), about, facts(t, &task), notices, columns);
+    let body = view! {
+        {heading(&visit, &task)}
+        <About title=task.row.title.as_deref() description=task.description.as_deref()/>
+        {facts(t, &task)}
+        {notices}
+        <Block class="columns">
+            <Block>{main}</Block>
+            <Block>{side}</Block>
+        </Block>
+    };
     let page = Page::new(format::split_name(&task.row.name).1, body);
     Ok(page.within(Section::Tasks).live().show(&visit))
 }
@@ -76,32 +92,39 @@ pub async fn show(
 fn heading(visit: &Visit, task: &TaskDetail) -> AnyView {
     let (t, name, frozen) = (visit.t, &task.row.name, task.row.frozen);
     let (project, short) = format::split_name(name);
-    let crumbs = vec![
-        ui::link(t.nav.tasks, paths::TASKS.into()),
-        ui::link(project, paths::tasks_of(project)),
-    ];
+    let crumbs =
+        vec![Crumb::new(t.nav.tasks, paths::TASKS), Crumb::new(project, paths::tasks_of(project))];
     let (action, text) =
         if frozen { (Action::Unfreeze, t.task.unfreeze) } else { (Action::Freeze, t.task.freeze) };
     let actions = task.may_operate.then(|| {
         let href = Target::task(name).back(&paths::task(name)).href(action);
-        let class = if frozen { "button primary" } else { "button" };
-        let backfill = ui::button(
-            (t.action.name)(Action::Backfill),
-            Target::task(name).href(Action::Backfill),
-            false,
-        );
-        view! { {backfill}<a id=action.to_string() class=class href=href>{text}</a> }.into_any()
+
+        view! {
+            <LinkButton
+                text=(t.action.name)(Action::Backfill)
+                href=Target::task(name).href(Action::Backfill)
+            />
+            <LinkButton id=action.to_string() text=text href=href primary=frozen/>
+        }
+        .into_any()
     });
     let may_edit = !task.row.removed && visit.caller().role_on(name) >= Some(Role::Developer);
-    let links = (
-        may_edit.then(|| {
-            ui::button(t.author.edit, paths::editor(project, task.address.kind, short), false)
-        }),
-        ui::button(t.graph.title, paths::graph(name, None), false),
-        ui::button(t.nav.instances, Filter::task(name).dates(None, None).href(), false),
-    );
-    let badge = frozen.then(|| Mark::State(rota_core::State::Frozen).badge(t, None));
-    ui::heading(crumbs, short, badge, (links, actions))
+    let links = view! {
+        {may_edit.then(|| {
+            view! {
+                <LinkButton
+                    text=t.author.edit
+                    href=paths::editor(project, task.address.kind, short)
+                />
+            }
+        })}
+        <LinkButton text=t.graph.title href=paths::graph(name, None)/>
+        <LinkButton text=t.nav.instances href=Filter::task(name).dates(None, None).href()/>
+    }
+    .into_any();
+    let badge = frozen
+        .then(|| view! { <StateBadge t=t mark=Mark::State(rota_core::State::Frozen)/> }.into_any());
+    view! { <Heading crumbs=crumbs title=short beside=badge>{links}{actions}</Heading> }.into_any()
 }
 
 fn facts(t: &Catalog, task: &TaskDetail) -> AnyView {
@@ -109,18 +132,32 @@ fn facts(t: &Catalog, task: &TaskDetail) -> AnyView {
     let text = |value: Option<String>| value.map(IntoAny::into_any);
     let secs = |secs: u32| (t.terms.elapsed)(chrono::TimeDelta::seconds(secs.into()));
     let mode = Some(spec.cross_cycle).filter(|&mode| mode != CrossCycle::None);
-    ui::facts(vec![
-        (words.source, task.row.source.as_ref().map(|source| ui::link(source, paths::source(source)))),
-        (words.owner, text(task.row.owner.clone())),
-        (t.task.zone, text(Some(spec.zone.name().into()))),
-        (words.priority, text(Some(spec.priority.to_string()))),
-        (words.deadline, text(spec.deadline.map(|time| time.format("%H:%M").to_string()))),
-        (t.task.retries, text(Some(spec.retry.times.to_string()))),
-        (t.task.timeout, text(spec.timeout_secs.map(secs))),
-        (t.list.from, text(spec.start.map(|date| date.to_string()))),
-        (t.task.end, text(spec.end.map(|date| date.to_string()))),
-        (words.cross_cycle, text(mode.map(|mode| (words.cross_cycle_mode)(mode).into()))),
-    ])
+    view! {
+        <Facts>
+            <Fact
+                label=words.source
+                value={task.row.source.as_ref().map(|source| {
+                    view! { <Link text=source href=paths::source(source)/> }.into_any()
+                })}
+            />
+            <Fact label=words.owner value=text(task.row.owner.clone())/>
+            <Fact label=t.task.zone value=text(Some(spec.zone.name().into()))/>
+            <Fact label=words.priority value=text(Some(spec.priority.to_string()))/>
+            <Fact
+                label=words.deadline
+                value=text(spec.deadline.map(|time| time.format("%H:%M").to_string()))
+            />
+            <Fact label=t.task.retries value=text(Some(spec.retry.times.to_string()))/>
+            <Fact label=t.task.timeout value=text(spec.timeout_secs.map(secs))/>
+            <Fact label=t.list.from value=text(spec.start.map(|date| date.to_string()))/>
+            <Fact label=t.task.end value=text(spec.end.map(|date| date.to_string()))/>
+            <Fact
+                label=words.cross_cycle
+                value=text(mode.map(|mode| (words.cross_cycle_mode)(mode).into()))
+            />
+        </Facts>
+    }
+    .into_any()
 }
 
 fn recent(t: &Catalog, task: &TaskDetail) -> AnyView {
@@ -128,21 +165,39 @@ fn recent(t: &Catalog, task: &TaskDetail) -> AnyView {
         .dates
         .first()
         .zip(task.dates.last())
-        .map(|(&from, &to)| ui::soft(format::dates(from, to)));
-    ui::card("recent", t.task.recent, range, ui::block("padded", strip(t, &task.row)))
+        .map(|(&from, &to)| view! { <Soft text=format::dates(from, to)/> }.into_any());
+    view! {
+        <Card id="recent" title=t.task.recent beside=range>
+            <Block class="padded">{strip(t, &task.row)}</Block>
+        </Card>
+    }
+    .into_any()
 }
 
 fn strip(t: &Catalog, row: &rota_service::TaskRow) -> AnyView {
-    ui::block(
-        "strip",
-        row.days.iter().map(|day| grid::cell(t, &row.name, day.as_ref())).collect_view(),
-    )
+    view! {
+        <Block class="strip">
+            {row.days.iter().map(|day| grid::cell(t, &row.name, day.as_ref())).collect_view()}
+        </Block>
+    }
+    .into_any()
 }
 
 fn coming(t: &Catalog, task: &TaskDetail) -> AnyView {
     let items = task.coming.iter().map(|(at, bizdate)| {
-        view! { <li>{ui::time(at)}<span class="soft" title=t.terms.bizdate>{(t.task.for_date)(*bizdate)}</span></li> }.into_any()
+        view! {
+            <li>
+                <Timestamp at=*at/>
+                <span class="soft" title=t.terms.bizdate>{(t.task.for_date)(*bizdate)}</span>
+            </li>
+        }
+        .into_any()
     });
     let none = if task.row.manual { t.task.manual_hint } else { t.task.no_slots };
-    ui::card("coming", t.task.coming, (), ui::list(items.collect(), none))
+    view! {
+        <Card id="coming" title=t.task.coming>
+            <RowList rows=items.collect() empty=none/>
+        </Card>
+    }
+    .into_any()
 }

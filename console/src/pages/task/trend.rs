@@ -6,8 +6,7 @@ use rota_service::{AttemptOutcome, PastRun, TaskDetail};
 
 use crate::catalog::Catalog;
 use crate::paths;
-use crate::ui::chart::{self, percent};
-use crate::ui::{self, Mark, format};
+use crate::ui::{Block, Card, Footer, Mark, Span, Svg, format, percent};
 
 /// With fewer runs, bars keep the width that this many would have.
 const LEAST_PLACES: usize = 20;
@@ -15,12 +14,17 @@ const LEAST_PLACES: usize = 20;
 pub fn card(t: &Catalog, task: &TaskDetail) -> AnyView {
     let (runs, words) = (&task.runs, &t.task);
     let (Some(first), Some(last)) = (runs.first(), runs.last()) else {
-        return ui::card("trend", words.trend, (), ui::block("padded soft", words.no_runs));
+        return view! {
+            <Card id="trend" title=words.trend>
+                <Block class="padded soft">{words.no_runs}</Block>
+            </Card>
+        }
+        .into_any();
     };
     let longest = runs.iter().map(|run| run.duration).fold(TimeDelta::milliseconds(1), Ord::max);
     let height = |time: TimeDelta| time.as_seconds_f64() / longest.as_seconds_f64();
     let width = 1.0 / runs.len().max(LEAST_PLACES) as f64;
-    let bar = |(place, run): (usize, &PastRun)| {
+    let bar = |(index, run): (usize, &PastRun)| {
         let (mark, height) = (Mark::Outcome(run.outcome), height(run.duration).max(0.02));
         let hint = [
             format::minute(&run.scheduled),
@@ -29,8 +33,14 @@ pub fn card(t: &Catalog, task: &TaskDetail) -> AnyView {
             (words.version)(run.version),
         ];
         let rect = view! {
-            <rect class=mark.class() x=percent((place as f64 + 0.15) * width) width=percent(0.7 * width)
-                y=percent(1.0 - height) height=percent(height) rx="2"/>
+            <rect
+                class=mark.class()
+                x=percent((index as f64 + 0.15) * width)
+                width=percent(0.7 * width)
+                y=percent(1.0 - height)
+                height=percent(height)
+                rx="2"
+            />
         };
         let href = paths::instance(&task.row.name, &run.scheduled);
         view! { <a href=href tabindex="-1"><title>{hint.join(" · ")}</title>{rect.into_any()}</a> }
@@ -44,14 +54,28 @@ pub fn card(t: &Catalog, task: &TaskDetail) -> AnyView {
         let y = percent(1.0 - height(median));
         view! { <line class="usual" x1="0" x2="100%" y1=y.clone() y2=y.clone()/> }.into_any()
     });
-    let plot = chart::drawing("plot", (runs.iter().enumerate().map(bar).collect_view(), line));
-    let scale = ui::block("scale", (ui::span("", (t.terms.elapsed)(longest)), ui::span("", 0)));
-    let legend = (
-        ui::span("key ran success", Mark::Outcome(AttemptOutcome::Success).name(t)),
-        ui::span("key ran failed", t.timeline.failed),
-        median.map(|median| ui::span("key usual", (words.median)(&(t.terms.elapsed)(median)))),
-        ui::span("far", format::dates(first.scheduled.date_naive(), last.scheduled.date_naive())),
-    );
-    let body = (ui::block("chart trend", (scale, plot)), ui::footer(legend));
-    ui::card("trend", words.trend, ui::soft((words.latest_attempts)(runs.len())), body)
+    let legend = view! {
+        <Span class="key ran success">{Mark::Outcome(AttemptOutcome::Success).name(t)}</Span>
+        <Span class="key ran failed">{t.timeline.failed}</Span>
+        {median.map(|median| {
+            view! { <Span class="key usual">{(words.median)(&(t.terms.elapsed)(median))}</Span> }
+        })}
+        <Span class="far">
+            {format::dates(first.scheduled.date_naive(), last.scheduled.date_naive())}
+        </Span>
+    }
+    .into_any();
+    view! {
+        <Card id="trend" title=words.trend note=(words.latest_attempts)(runs.len())>
+            <Block class="chart trend">
+                <Block class="scale">
+                    <Span>{(t.terms.elapsed)(longest)}</Span>
+                    <Span>{0}</Span>
+                </Block>
+                <Svg class="plot">{runs.iter().enumerate().map(bar).collect_view()}{line}</Svg>
+            </Block>
+            <Footer>{legend}</Footer>
+        </Card>
+    }
+    .into_any()
 }

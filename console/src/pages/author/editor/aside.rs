@@ -3,16 +3,18 @@
 use leptos::prelude::*;
 use rota_service::{Kind, Window};
 
-use super::Editor;
-use super::offers::Known;
+use super::offers::Fetched;
+use super::state::Editor;
 use crate::pages::author::form::{act, text};
-use crate::pages::author::{Shape, StepId, row, sample};
-use crate::ui::form::field;
+use crate::pages::author::{Shape, StepId, sample};
+use crate::paths;
 use crate::ui::format::dates;
-use crate::{paths, ui};
+use crate::ui::{
+    Block, Card, Field, ListRow, More, Panel, RowList, Small, Soft, Span, Tag, Timestamp,
+};
 
 impl Editor<'_> {
-    pub(super) fn aside(&self, known: &Known) -> AnyView {
+    pub(super) fn aside(&self, fetched: &Fetched) -> AnyView {
         let (t, step) = (self.visit.t, self.step().id);
         let has_windows = matches!(
             self.shape,
@@ -24,22 +26,29 @@ impl Editor<'_> {
         let slots = (is_last || step == StepId::Schedule).then(|| self.slots());
         let date = (is_last || windows.is_some()).then(|| {
             let date = self.date().map(|date| date.to_string()).unwrap_or_default();
-            let fields = (
-                field(t.terms.bizdate, "date").input("date", &date),
-                act(t.author.show, "", "go", "stay"),
-            );
-            ui::panel("date", ui::block("starter", fields))
+            view! {
+                <Panel id="date">
+                    <Block class="starter">
+                        <Field label=t.terms.bizdate name="date" kind="date" value=&date/>
+                        {act(t.author.show, "", "go", "stay")}
+                    </Block>
+                </Panel>
+            }
+            .into_any()
         });
-        let columns = known.tables.iter().find_map(|(alias, sample)| match (sample, self.shape) {
-            (_, Shape::Table | Shape::Zipper) => Some(sample::columns(t, sample)),
-            (Err(error), _) => Some(ui::card(
-                "unread",
-                (t.author.no_columns)(alias),
-                (),
-                sample::failure(t, error),
-            )),
-            (Ok(_), _) => None,
-        });
+        let columns =
+            fetched.tables.iter().find_map(|(alias, sample)| match (sample, self.shape) {
+                (_, Shape::Table | Shape::Zipper) => Some(sample::columns(t, sample)),
+                (Err(error), _) => Some(
+                    view! {
+                        <Card id="unread" title=(t.author.no_columns)(alias)>
+                            {sample::failure(t, error)}
+                        </Card>
+                    }
+                    .into_any(),
+                ),
+                (Ok(_), _) => None,
+            });
         (date, windows, slots, self.checks(), columns).into_any()
     }
 
@@ -52,9 +61,14 @@ impl Editor<'_> {
             Some(Some(_)) => t.author.no_slots,
         };
         let slots = coming.flatten().unwrap_or_default().into_iter().map(|(at, bizdate)| {
-            view! { <li>{ui::time(&at)}{ui::soft((t.task.for_date)(bizdate))}</li> }.into_any()
+            view! { <li><Timestamp at=at/><Soft text=(t.task.for_date)(bizdate)/></li> }.into_any()
         });
-        ui::card("coming", t.task.coming, (), ui::list(slots.collect(), none))
+        view! {
+            <Card id="coming" title=t.task.coming>
+                <RowList rows=slots.collect() empty=none/>
+            </Card>
+        }
+        .into_any()
     }
 
     fn windows(&self) -> AnyView {
@@ -65,10 +79,13 @@ impl Editor<'_> {
                 Some((None, last)) => (words.up_to)(last),
                 Some((Some(first), last)) => dates(first, last),
             };
-            row((
-                ui::span("reason", days),
-                ui::small((is_prior.then(|| ui::tag(words.prior)), indicator)),
-            ))
+            view! {
+                <ListRow>
+                    <Span class="reason">{days}</Span>
+                    <Small>{is_prior.then(|| view! { <Tag text=words.prior/> })}{indicator}</Small>
+                </ListRow>
+            }
+            .into_any()
         };
         let body = match self
             .outline
@@ -76,14 +93,19 @@ impl Editor<'_> {
             .zip(self.date())
             .map(|(outline, date)| outline.windows(date))
         {
-            Some(Ok(windows)) => ui::list(windows.into_iter().map(line).collect(), words.no_period),
-            Some(Err(error)) => ui::block("padded", error.to_string()),
-            None => ui::list(Vec::new(), words.after_problems),
+            Some(Ok(windows)) => view! {
+                <RowList rows=windows.into_iter().map(line).collect() empty=words.no_period/>
+            }
+            .into_any(),
+            Some(Err(error)) => {
+                view! { <Block class="padded">{error.to_string()}</Block> }.into_any()
+            }
+            None => view! { <RowList empty=words.after_problems/> }.into_any(),
         };
-        ui::card("windows", words.windows, (), body)
+        view! { <Card id="windows" title=words.windows>{body}</Card> }.into_any()
     }
 
-    /// The tables that a model can choose from, and the way to more.
+    /// Shows the tables that a model can choose from, and a button to declare more.
     pub(super) fn declared_tables(&self) -> AnyView {
         const ROWS: usize = 100;
         let (t, words, project) =
@@ -93,10 +115,24 @@ impl Editor<'_> {
         let mut tables: Vec<_> = self.workspace.of_kind(Kind::Tables).collect();
         tables.sort_by_key(|(_, edited)| edited.draft.is_none());
         let rows = tables.iter().take(ROWS).map(|(name, edited)| {
-            let href = paths::with_query(&paths::editor(project, Kind::Tables, name), carried.clone());
-            let about = format!("{} · {}", text(&edited.document()["name"]), self.table_kind(edited.document()));
-            let draft = edited.draft.as_ref().map(|_| ui::tag(words.draft));
-            view! { <li>{ui::block("grow", (act(name.to_string(), "link", "go", href), ui::small(about)))}{draft}</li> }.into_any()
+            let href =
+                paths::with_query(&paths::editor(project, Kind::Tables, name), carried.clone());
+            let about = format!(
+                "{} · {}",
+                text(&edited.document()["name"]),
+                self.table_kind(edited.document())
+            );
+            let draft = edited.draft.as_ref().map(|_| view! { <Tag text=words.draft/> }.into_any());
+            view! {
+                <li>
+                    <Block class="grow">
+                        {act(name.to_string(), "link", "go", href)}
+                        <Small>{about}</Small>
+                    </Block>
+                    {draft}
+                </li>
+            }
+            .into_any()
         });
         let browse = act(
             words.browse,
@@ -104,13 +140,14 @@ impl Editor<'_> {
             "go",
             paths::with_query(&paths::catalog(project), carried.clone()),
         );
-        let more = (tables.len() > ROWS).then(|| ui::footer((t.terms.more)(tables.len() - ROWS)));
-        ui::card(
-            "declared",
-            words.declared,
-            browse,
-            (ui::list(rows.collect(), words.none_declared), more),
-        )
+        let more = view! { <More t=t count=tables.len().saturating_sub(ROWS)/> };
+        view! {
+            <Card id="declared" title=words.declared beside=browse>
+                <RowList rows=rows.collect() empty=words.none_declared/>
+                {more}
+            </Card>
+        }
+        .into_any()
     }
 
     pub(super) fn table_kind(&self, table: &serde_json::Value) -> &'static str {

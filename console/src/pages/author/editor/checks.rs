@@ -5,17 +5,11 @@ use std::collections::BTreeMap;
 use leptos::prelude::*;
 use rota_service::{DefinitionProblem, Error, Release};
 
-use super::Editor;
+use super::state::{Editor, Finding};
 use crate::pages::author::form::{Located, act, locate};
-use crate::pages::author::{owner, problem_row, row};
+use crate::pages::author::{owner, problem_row};
 use crate::problem::Result;
-use crate::ui;
-
-pub struct Finding {
-    problem: DefinitionProblem,
-    is_own: bool,
-    pub place: Option<Located>,
-}
+use crate::ui::{Block, Card, Footer, ListRow, RowList};
 
 impl Editor<'_> {
     pub(super) async fn check(&mut self) -> Result<()> {
@@ -37,39 +31,41 @@ impl Editor<'_> {
         }
         for problem in problems {
             let inside = owner(&problem.path).filter(|owner| (owner.0, owner.1) == (id.0, &id.1));
-            let place = inside.and_then(|(_, _, path)| locate(&self.steps, &self.document, path));
-            self.findings.push(Finding { is_own: inside.is_some(), place, problem });
+            let field = inside.and_then(|(_, _, path)| locate(&self.steps, &self.document, path));
+            self.findings.push(Finding { is_own: inside.is_some(), field, problem });
         }
         Ok(())
     }
 
     /// `path` begins inside the definition.
     pub(super) fn add_own_finding(&mut self, path: &[String], message: String) {
-        let place = locate(&self.steps, &self.document, path);
+        let field = locate(&self.steps, &self.document, path);
         let problem = DefinitionProblem::new(path.iter().cloned(), message);
-        self.findings.push(Finding { is_own: true, place, problem });
+        self.findings.push(Finding { is_own: true, field, problem });
     }
 
     pub(super) fn has_problems_on(&self, step: usize) -> bool {
-        self.findings.iter().any(|finding| finding.place.as_ref().is_some_and(|place| place.step == step))
+        self.findings
+            .iter()
+            .any(|finding| finding.field.as_ref().is_some_and(|field| field.step == step))
     }
 
     fn message(&self, finding: &Finding) -> String {
-        match &finding.place {
-            Some(place) if place.is_missing => self.visit.t.author.required.into(),
+        match &finding.field {
+            Some(field) if field.is_missing => self.visit.t.author.required.into(),
             _ => (self.visit.t.frame.refusal)(&finding.problem.message),
         }
     }
 
-    /// Those of this step, by control.
+    /// Returns the problems on this step, by the name of their control.
     pub(super) fn marks(&self) -> BTreeMap<String, Vec<String>> {
         let mut marks: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for finding in &self.findings {
             let is_shown = |located: &&Located| {
                 located.step == self.position && (self.is_checked() || !located.is_missing)
             };
-            if let Some(place) = finding.place.as_ref().filter(is_shown) {
-                marks.entry(place.control.clone()).or_default().push(self.message(finding));
+            if let Some(field) = finding.field.as_ref().filter(is_shown) {
+                marks.entry(field.control.clone()).or_default().push(self.message(finding));
             }
         }
         marks
@@ -77,23 +73,34 @@ impl Editor<'_> {
 
     pub(super) fn checks(&self) -> AnyView {
         let (t, words) = (self.visit.t, &self.visit.t.author);
-        let line = |finding: &Finding| match &finding.place {
-            Some(place) => {
-                let step = self.steps[place.step].id;
-                let label = format!("{} › {}", (words.step)(step), place.label);
+        let line = |finding: &Finding| match &finding.field {
+            Some(field) => {
+                let step = self.steps[field.step].id;
+                let label = format!("{} › {}", (words.step)(step), field.label);
                 let link = act(label, "link", "go", self.href(step) + "&checked=true");
-                row((link, ui::block("", self.message(finding))))
+                view! {
+                    <ListRow>
+                        {link}
+                        <Block>{self.message(finding)}</Block>
+                    </ListRow>
+                }
+                .into_any()
             }
-            None if finding.is_own => row(self.message(finding)),
+            None if finding.is_own => {
+                view! { <ListRow>{self.message(finding)}</ListRow> }.into_any()
+            }
             None => problem_row(t, &self.address.project, &finding.problem),
         };
-        let is_held_up = self.outline.is_none() && self.findings.iter().any(|finding| !finding.is_own);
-        let held_up = is_held_up.then(|| ui::footer(words.others_first));
-        ui::card(
-            "checks",
-            words.checks,
-            (),
-            (ui::list(self.findings.iter().map(line).collect(), words.no_problems), held_up),
-        )
+        let is_held_up =
+            self.outline.is_none() && self.findings.iter().any(|finding| !finding.is_own);
+        let held_up =
+            is_held_up.then(|| view! { <Footer>{words.others_first}</Footer> }.into_any());
+        view! {
+            <Card id="checks" title=words.checks>
+                <RowList rows=self.findings.iter().map(line).collect() empty=words.no_problems/>
+                {held_up}
+            </Card>
+        }
+        .into_any()
     }
 }

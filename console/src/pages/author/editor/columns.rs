@@ -3,22 +3,23 @@
 
 use rota_service::{Fragment, Kind, Sample};
 
-use super::Editor;
-use super::offers::Known;
+use super::offers::Fetched;
+use super::state::Editor;
 use crate::pages::author::Shape;
 
 impl Editor<'_> {
-    pub(super) fn check_columns(&mut self, known: &Known) {
+    pub(super) fn check_columns(&mut self, fetched: &Fetched) {
         let aliases = self.aliases();
         for (path, written) in self.step().column_texts(&self.document) {
             for (alias, column) in self.columns_in(&written, &aliases[0].0) {
                 let is_named = |name: &str| name.eq_ignore_ascii_case(&alias);
-                let table = aliases.iter().find(|(name, _)| is_named(&name)).map(|(_, table)| &table);
+                let table =
+                    aliases.iter().find(|(name, _)| is_named(name)).map(|(_, table)| table);
                 // Only some columns of a zipper that Rota builds are known.
                 let table = table.filter(|table| {
                     self.workspace.document(Kind::Tables, table).get("build").is_none()
                 });
-                let sample = known.tables.iter().find(|(name, _)| is_named(&name));
+                let sample = fetched.tables.iter().find(|(name, _)| is_named(name));
                 if let (Some(table), Some((_, Ok(sample)))) = (table, sample)
                     && lacks(sample, &column)
                 {
@@ -29,7 +30,8 @@ impl Editor<'_> {
         }
     }
 
-    /// Each with its table's alias. In a model, a column without one is the fact's.
+    /// Returns the columns in a text, each with its table's alias. In a model, a column without an
+    /// alias belongs to the fact table.
     fn columns_in(&self, written: &str, first_alias: &str) -> Vec<(String, String)> {
         if written.contains("${") {
             return Vec::new();
@@ -49,5 +51,6 @@ impl Editor<'_> {
 /// Most engines ignore case.
 fn lacks(sample: &Sample, column: &str) -> bool {
     let bare = |name: &str| name.trim_matches(['"', '`']).to_lowercase();
-    !sample.columns.is_empty() && sample.columns.iter().all(|known| bare(&known.name) != bare(column))
+    !sample.columns.is_empty()
+        && sample.columns.iter().all(|known| bare(&known.name) != bare(column))
 }

@@ -3,21 +3,21 @@
 use leptos::prelude::*;
 use rota_service::Kind;
 
-use super::Editor;
 use super::offers::MAX_TABLES;
+use super::state::Editor;
 use crate::pages::author::form::{items, text};
-use crate::ui;
+use crate::ui::Panel;
 
 const WIDTH: usize = 216;
 const HEIGHT: usize = 70;
 const GAP: (usize, usize) = (56, 14);
 const MARGIN: usize = 16;
-/// What fits a box, with a wide character counting twice.
+/// This is what fits a box, with a wide character counting twice.
 const LINE_CELLS: usize = 33;
 
 struct Node {
     lines: [String; 3],
-    /// Positions of the tables that its `via` names.
+    /// These are the positions of the tables that the join's `via` names.
     parents: Vec<usize>,
     depth: usize,
 }
@@ -41,9 +41,9 @@ impl Editor<'_> {
                 };
             }
             let via: Vec<String> = items(&join["via"]).iter().map(text).collect();
-            let names = via
-                .iter()
-                .flat_map(|expression| expression.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)));
+            let names = via.iter().flat_map(|expression| {
+                expression.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c))
+            });
             let heads: Vec<&str> = names.filter_map(|name| Some(name.split_once('.')?.0)).collect();
             let is_named = |other: &usize| {
                 *other != position
@@ -61,10 +61,12 @@ impl Editor<'_> {
             Node { lines: [title, about, on.join(", ")], parents, depth: 1 }
         };
         let mut nodes: Vec<Node> = aliases.iter().take(MAX_TABLES).enumerate().map(node).collect();
-        // As many rounds as there are tables settle any depth, and end a circle too.
+        // One round for each table is enough to settle any depth, and still ends if joins form a
+        // circle.
         for _ in 0..nodes.len() {
             for position in 1..nodes.len() {
-                let deepest = nodes[position].parents.iter().map(|&parent| nodes[parent].depth).max();
+                let deepest =
+                    nodes[position].parents.iter().map(|&parent| nodes[parent].depth).max();
                 nodes[position].depth = (deepest.unwrap_or(0) + 1).min(nodes.len() - 1);
             }
         }
@@ -98,12 +100,26 @@ impl Editor<'_> {
             view! { <g class="edge"><path d=line/><path class="head" d=head/></g> }.into_any()
         });
         let boxes = nodes.iter().enumerate().map(|(position, node)| {
-            let ((x, y), class) = (corner(position), if position == 0 { "node running" } else { "node waiting" });
+            let ((x, y), class) =
+                (corner(position), if position == 0 { "node running" } else { "node waiting" });
             let lines = node.lines.iter().enumerate().map(|(number, line)| {
                 let class = if number == 0 { "name" } else { "about" };
-                view! { <text class=class x=(x + 12).to_string() y=(y + 22 + number * 18).to_string()>{fitted(line)}</text> }.into_any()
+                view! {
+                    <text class=class x=(x + 12).to_string() y=(y + 22 + number * 18).to_string()>
+                        {fitted(line)}
+                    </text>
+                }
+                .into_any()
             });
-            let rect = view! { <rect x=x.to_string() y=y.to_string() width=WIDTH.to_string() height=HEIGHT.to_string() rx="8"/> };
+            let rect = view! {
+                <rect
+                    x=x.to_string()
+                    y=y.to_string()
+                    width=WIDTH.to_string()
+                    height=HEIGHT.to_string()
+                    rx="8"
+                />
+            };
             view! { <g class=class>{rect.into_any()}{lines.collect_view()}</g> }.into_any()
         });
         let deepest = nodes.iter().map(|node| node.depth).max().unwrap_or(0);
@@ -112,11 +128,22 @@ impl Editor<'_> {
             2 * MARGIN + tallest * (HEIGHT + GAP.1) - GAP.1,
         );
         let drawing = view! {
-            <svg width=width.to_string() height=height.to_string() role="img" aria-label=self.visit.t.author.diagram>
-                {edges.collect_view()}{boxes.collect_view()}
+            <svg
+                width=width.to_string()
+                height=height.to_string()
+                role="img"
+                aria-label=self.visit.t.author.diagram
+            >
+                {edges.collect_view()}
+                {boxes.collect_view()}
             </svg>
         };
-        ui::panel("diagram", view! { <div class="drawing" tabindex="0">{drawing.into_any()}</div> })
+        view! {
+            <Panel id="diagram">
+                <div class="drawing" tabindex="0">{drawing.into_any()}</div>
+            </Panel>
+        }
+        .into_any()
     }
 }
 

@@ -5,79 +5,141 @@ use leptos::prelude::*;
 use rota_core::State;
 use rota_service::Origin;
 
-use super::Editor;
+use super::state::Editor;
 use crate::pages::author::form::act;
 use crate::pages::author::{Shape, crumbs, display_name, editor_path, publish_path};
-use crate::pages::task::diff_lines;
-use crate::ui::{self, Mark, Page, Section, form};
+use crate::ui::{
+    Block, Card, ConfirmButton, CsrfField, DiffLines, Heading, Hidden, LinkButton, Mark, NoticeBox,
+    Page, PostForm, Section, Soft, Span, Submit, Tag,
+};
 
 impl Editor<'_> {
     pub(super) fn frame(&self, main: AnyView, aside: AnyView) -> Html<String> {
         let (t, words) = (self.visit.t, &self.visit.t.author);
-        let hidden = (
-            // Enter presses a form's first button.
-            view! { <button class="unseen" name="go" value="stay" tabindex="-1" aria-hidden="true"></button> }.into_any(),
-            ui::csrf_field(&self.visit.session),
-            form::hidden("shown", self.edited.document().to_string()),
-            self.edited.published.as_ref().map(|published| form::hidden("version", published.version.to_string())),
-        );
-        let columns = ui::block("columns", (ui::block("", main), ui::block("", aside)));
-        let body = (hidden, self.step_list(), columns, self.buttons());
+        // Enter presses a form's first button.
+        let default_button = view! {
+            <button class="unseen" name="go" value="stay" tabindex="-1" aria-hidden="true"></button>
+        }
+        .into_any();
+        let hidden = view! {
+            {default_button}
+            <CsrfField session=&self.visit.session/>
+            <Hidden name="shown" value=self.edited.document().to_string()/>
+            {self.edited.published.as_ref().map(|published| {
+                view! { <Hidden name="version" value=published.version.to_string()/> }
+            })}
+        }
+        .into_any();
         let form = view! {
-            <form id="editor" method="post" action=self.href(self.step().id) data-saved=words.saved data-unsaved=words.unsaved>
-                {body.into_any()}
+            <form
+                id="editor"
+                method="post"
+                action=self.href(self.step().id)
+                data-saved=words.saved
+                data-unsaved=words.unsaved
+            >
+                {hidden}
+                {self.step_list()}
+                <Block class="columns">
+                    <Block>{main}</Block>
+                    <Block>{aside}</Block>
+                </Block>
+                {self.buttons()}
             </form>
         };
         let name = display_name(t, self.address.kind, &self.address.name);
-        let body = ui::block(
-            "wizard",
-            (self.heading(&name), self.overtaken(), self.kept_in_files(), form.into_any()),
-        );
+        let heading = self.heading(&name);
+        let body = view! {
+            <Block class="wizard">
+                {heading}
+                {self.overtaken()}
+                {self.kept_in_files()}
+                {form.into_any()}
+            </Block>
+        }
+        .into_any();
         Page::new(name, body).within(Section::Projects).show(self.visit)
     }
 
     fn heading(&self, name: &str) -> AnyView {
         let (t, words, path) = (self.visit.t, &self.visit.t.author, editor_path(self.address));
         let (published, draft) = (self.edited.published.as_ref(), self.edited.draft.as_ref());
-        let tags = (
-            (self.shape != Shape::Settings).then(|| ui::tag((words.shape)(self.shape))),
-            draft.map(|_| ui::tag(words.draft)),
-            published
-                .map(|published| ui::soft(format!("{} · {}", (t.task.version)(published.version), published.author))),
-        );
-        let buttons = (
-            (published.filter(|_| self.shape != Shape::Settings))
-                .map(|_| ui::button(words.unpublish, format!("{path}/unpublish"), false)),
-            draft.map(|_| {
-                form::confirm(
-                    self.visit,
-                    (words.discard, words.discard_hint),
-                    format!("{path}/discard"),
-                    (),
-                )
-            }),
-        );
-        ui::heading(crumbs(t, &self.address.project), name, ui::span("", tags), buttons)
+        let tags = view! {
+            {(self.shape != Shape::Settings)
+                .then(|| view! { <Tag text=(words.shape)(self.shape)/> })}
+            {draft.map(|_| view! { <Tag text=words.draft/> })}
+            {published.map(|published| {
+                view! {
+                    <Soft
+                        text={format!(
+                                       "{} · {}",
+                                       (t.task.version)(published.version),
+                                       published.author
+                                   )}
+                    />
+                }
+            })}
+        }
+        .into_any();
+        let buttons = view! {
+            {(published.filter(|_| self.shape != Shape::Settings)).map(|_| {
+                view! { <LinkButton text=words.unpublish href=format!("{path}/unpublish")/> }
+            })}
+            {draft.map(|_| {
+                view! {
+                    <ConfirmButton
+                        visit=self.visit
+                        verb=words.discard
+                        consequence=words.discard_hint
+                        action=format!("{path}/discard")
+                    />
+                }
+            })}
+        }
+        .into_any();
+        view! {
+            <Heading
+                crumbs=crumbs(t, &self.address.project)
+                title=name
+                beside={view! { <Span>{tags}</Span> }.into_any()}
+            >
+                {buttons}
+            </Heading>
+        }
+        .into_any()
     }
 
     fn overtaken(&self) -> Option<AnyView> {
         let (t, diff) = (self.visit.t, self.edited.overtaken_by()?);
-        let update = form::submit(t.author.update_draft, "primary");
-        let update =
-            form::post(self.visit, "padded row", editor_path(self.address) + "/update", update);
-        let notice = ui::notice(Mark::State(State::Blocked), &t.author.overtaken, None);
         Some(
-            (
-                notice,
-                ui::card("overtaken", t.author.their_change, (), (diff_lines(t, &diff), update)),
-            )
-                .into_any(),
+            view! {
+                <NoticeBox mark=Mark::State(State::Blocked) notice=&t.author.overtaken/>
+                <Card id="overtaken" title=t.author.their_change>
+                    <DiffLines t=t diff=&diff/>
+                    <PostForm
+                        visit=self.visit
+                        class="padded row"
+                        action={editor_path(self.address) + "/update"}
+                    >
+                        <Submit text=t.author.update_draft class="primary"/>
+                    </PostForm>
+                </Card>
+            }
+            .into_any(),
         )
     }
 
     fn kept_in_files(&self) -> Option<AnyView> {
-        let published = self.edited.published.as_ref().filter(|published| published.origin == Origin::Files)?;
-        Some(ui::block("notice stale", (self.visit.t.author.from_files)(&published.author)))
+        let published =
+            self.edited.published.as_ref().filter(|published| published.origin == Origin::Files)?;
+        Some(
+            view! {
+                <Block class="notice stale">
+                    {(self.visit.t.author.from_files)(&published.author)}
+                </Block>
+            }
+            .into_any(),
+        )
     }
 
     fn step_list(&self) -> AnyView {
@@ -86,7 +148,12 @@ impl Editor<'_> {
             let is_wrong =
                 self.has_problems_on(number) && (number < self.position || self.is_checked());
             let body = (
-                ui::span("count", if is_wrong { "!".into() } else { (number + 1).to_string() }),
+                view! {
+                    <Span class="count">
+                        {if is_wrong { "!".into() } else { (number + 1).to_string() }}
+                    </Span>
+                }
+                .into_any(),
                 name,
             );
             let button = act(body, if is_wrong { "quiet failed" } else { "quiet" }, "go", href);
@@ -118,14 +185,14 @@ impl Editor<'_> {
             .checked_sub(1)
             .map(|previous| act(words.previous, "", "go", self.href(self.steps[previous].id)));
         let status = view! { <span id="saving" class="soft" role="status"></span> }.into_any();
-        ui::block(
-            "confirm row",
-            (
-                previous,
-                act(onward, "primary", "go", "onward"),
-                act(words.save, "", "go", "stay"),
-                status,
-            ),
-        )
+        view! {
+            <Block class="confirm row">
+                {previous}
+                {act(onward, "primary", "go", "onward")}
+                {act(words.save, "", "go", "stay")}
+                {status}
+            </Block>
+        }
+        .into_any()
     }
 }

@@ -9,45 +9,23 @@ mod offers;
 mod picker;
 mod preview;
 pub mod save;
+mod state;
 
 use axum::extract::{Query, State};
 use axum::response::{IntoResponse, Redirect, Response};
-use chrono::NaiveDate;
+
 use leptos::prelude::*;
-use rota_service::{Address, EdgeChange, Edited, Kind, Outline, Workspace};
+use rota_service::{Edited, Kind};
 use serde_json::Value;
 
-use self::checks::Finding;
-use self::offers::Known;
+use self::offers::Fetched;
+use self::state::Editor;
+use super::form::Drawing;
 use super::form::shorthand::long;
-use super::form::{Drawing, Step};
-use super::{DefinitionPath, Shape, StepId, Typed, address, editor_path, publish_path};
+use super::{DefinitionPath, Shape, StepId, Typed, address};
+use crate::app::App;
 use crate::problem::{Problem, Result};
 use crate::visit::Visit;
-use crate::{App, paths};
-
-/// What stays in the address from step to step.
-const CARRIED: [&str; 3] = ["back", "source", "date"];
-
-/// All that one page of the wizard is drawn from.
-struct Editor<'a> {
-    app: &'a App,
-    visit: &'a Visit,
-    query: &'a Typed,
-    address: &'a Address,
-    workspace: &'a Workspace,
-    edited: &'a Edited,
-    /// In its long form.
-    document: Value,
-    shape: Shape,
-    steps: Vec<Step>,
-    position: usize,
-    /// `None` while it does not compile.
-    outline: Option<Outline>,
-    findings: Vec<Finding>,
-    /// The derived edges that publishing it would add or remove.
-    edge_changes: Vec<EdgeChange>,
-}
 
 pub async fn show(
     State(app): State<App>,
@@ -79,50 +57,19 @@ pub async fn show(
     };
     editor.check().await?;
     let asked = editor.steps.iter().position(|step| step.id.to_string() == query.get("step"));
-    let troubled = editor.findings.iter().filter_map(|finding| Some(finding.place.as_ref()?.step)).min();
+    let troubled =
+        editor.findings.iter().filter_map(|finding| Some(finding.field.as_ref()?.step)).min();
     editor.position = asked.or(troubled.filter(|_| editor.is_checked())).unwrap_or(0);
-    let known = editor.known().await?;
-    editor.check_columns(&known);
+    let fetched = editor.fetch().await?;
+    editor.check_columns(&fetched);
     if query.sent("onward").is_some() && !editor.has_problems_on(editor.position) {
         return Ok(Redirect::to(&editor.onward()).into_response());
     }
-    editor.page(&known).await
+    editor.page(&fetched).await
 }
 
 impl Editor<'_> {
-    fn step(&self) -> &Step {
-        &self.steps[self.position]
-    }
-
-    /// The visitor has tried to go on, so empty fields are marked too.
-    fn is_checked(&self) -> bool {
-        self.query.sent("checked").is_some() || self.query.sent("onward").is_some()
-    }
-
-    /// The script is saving as the visitor types, and wants only what needs no engine.
-    fn is_quiet(&self) -> bool {
-        self.query.sent("quiet").is_some()
-    }
-
-    fn href(&self, step: StepId) -> String {
-        let pairs = [("step", step.to_string())].into_iter().chain(self.query.kept(&CARRIED));
-        paths::with_query(&editor_path(self.address), pairs)
-    }
-
-    fn onward(&self) -> String {
-        match (self.steps.get(self.position + 1), self.query.sent("back")) {
-            (Some(next), _) => self.href(next.id),
-            (None, Some(back)) => paths::local(back).into(),
-            (None, None) => publish_path(self.address),
-        }
-    }
-
-    /// The business date for windows and previews.
-    fn date(&self) -> Option<NaiveDate> {
-        self.query.get("date").parse().ok().or(self.outline.as_ref().map(Outline::usual_date))
-    }
-
-    async fn page(&self, known: &Known) -> Result<Response> {
+    async fn page(&self, fetched: &Fetched) -> Result<Response> {
         let is_defaulted = !matches!(self.shape, Shape::Settings | Shape::Table);
         let defaults =
             if is_defaulted { long(&self.workspace.settings()["defaults"]) } else { Value::Null };
@@ -134,7 +81,7 @@ impl Editor<'_> {
                 .step()
                 .offers()
                 .into_iter()
-                .map(|offer| (offer, self.offer(offer, known)))
+                .map(|offer| (offer, self.offer(offer, fetched)))
                 .collect(),
             problems: self.marks(),
         };
@@ -149,6 +96,6 @@ impl Editor<'_> {
             _ => (None, None),
         };
         let main = (above, drawing.step(self.step()), below).into_any();
-        Ok(self.frame(main, self.aside(known)).into_response())
+        Ok(self.frame(main, self.aside(fetched)).into_response())
     }
 }

@@ -4,14 +4,14 @@ use futures_util::future::join_all;
 use rota_service::{Kind, Sample, SampleColumn, SourceView};
 use serde_json::Value;
 
-use super::Editor;
+use super::state::Editor;
 use crate::pages::author::form::shorthand::long;
 use crate::pages::author::form::{Offer, items, text};
 use crate::pages::author::{Shape, chosen_source, short_source, sources};
 use crate::problem::Result;
 
 const MAX_OFFERED: usize = 2000;
-/// A fact and as many joins as a model may have.
+/// A model has one fact table and at most 50 joins.
 pub const MAX_TABLES: usize = 51;
 const DAY_FORMATS: [&str; 5] =
     ["yyyyMMdd", "yyyy-MM-dd", "yyyy/MM/dd", "yyyyMMddHH", "yyyy-MM-dd HH:mm:ss"];
@@ -19,25 +19,26 @@ const PERIODS: [&str; 12] =
     ["1d", "7d", "30d", "wtd", "mtd", "qtd", "ytd", "cw", "cm", "cq", "cy", "td"];
 const SHIFTS: [&str; 5] = ["1 year", "1 quarter", "1 month", "1 week", "1 day"];
 
-/// What had to be asked for.
-pub struct Known {
+/// The suggestions need these answers from the service and from the source.
+pub struct Fetched {
     sources: Vec<SourceView>,
-    /// Each under the alias that the model has for it, or none.
+    /// Each table comes with its alias in the model, which is empty outside a model.
     pub tables: Vec<(String, rota_service::Result<Sample>)>,
 }
 
 impl Editor<'_> {
-    pub(super) async fn known(&self) -> Result<Known> {
+    pub(super) async fn fetch(&self) -> Result<Fetched> {
         let project = &self.address.project;
         let sources = sources(self.app, self.visit, project).await?;
         let (written, usual) = (
             text(&self.document["source"]),
             text(&self.workspace.settings()["defaults"]["source"]),
         );
-        let source = chosen_source(project, &sources, &[&written, self.query.get("source"), &usual]);
+        let source =
+            chosen_source(project, &sources, &[&written, self.query.get("source"), &usual]);
         let is_wanted = self.step().offers().contains(&Offer::Columns) && !self.is_quiet();
         let Some(source) = source.filter(|_| is_wanted) else {
-            return Ok(Known { sources, tables: Vec::new() });
+            return Ok(Fetched { sources, tables: Vec::new() });
         };
 
         let read = async |(alias, key): (String, String)| {
@@ -53,10 +54,10 @@ impl Editor<'_> {
             ))
         };
         let tables = join_all(self.aliases().into_iter().take(MAX_TABLES).map(read)).await;
-        Ok(Known { sources, tables: tables.into_iter().flatten().collect() })
+        Ok(Fetched { sources, tables: tables.into_iter().flatten().collect() })
     }
 
-    /// Each alias with the name of its table's declaration.
+    /// Returns each alias with the name of its table's declaration.
     pub(super) fn aliases(&self) -> Vec<(String, String)> {
         match self.shape {
             Shape::Table => vec![(String::new(), self.address.name.clone())],
@@ -80,7 +81,7 @@ impl Editor<'_> {
         params.fold(name, |name, (key, value)| name.replace(&format!("${{{key}}}"), &text(value)))
     }
 
-    pub(super) fn offer(&self, offer: Offer, known: &Known) -> Vec<(String, String)> {
+    pub(super) fn offer(&self, offer: Offer, fetched: &Fetched) -> Vec<(String, String)> {
         let w = &self.visit.t.labels;
         let worded = |values: &[&str], words: &[&str]| -> Vec<(String, String)> {
             let words = words.iter().copied().chain(std::iter::repeat(""));
@@ -88,7 +89,7 @@ impl Editor<'_> {
         };
         let mut offered = match offer {
             Offer::Nothing => Vec::new(),
-            Offer::Sources => known
+            Offer::Sources => fetched
                 .sources
                 .iter()
                 .map(|source| (short_source(&source.name).into(), source.engine.to_string()))
@@ -97,7 +98,7 @@ impl Editor<'_> {
             Offer::Models => self.others(Kind::Models, |_| true),
             Offer::Atomics => self.others(Kind::Indicators, |shape| shape == Shape::Atomic),
             Offer::Results => self.others(Kind::Indicators, |shape| shape != Shape::Atomic),
-            Offer::Columns => known
+            Offer::Columns => fetched
                 .tables
                 .iter()
                 .flat_map(|(alias, sample)| columns(alias, sample.as_ref().ok()))
@@ -119,14 +120,13 @@ impl Editor<'_> {
 
     fn others(&self, kind: Kind, is_wanted: fn(Shape) -> bool) -> Vec<(String, String)> {
         let is_other = |name: &str| kind != self.address.kind || name != self.address.name;
-        let all = self
-            .workspace
-            .of_kind(kind)
-            .filter(|(name, edited)| is_other(name) && is_wanted(Shape::of(kind, edited.document())));
+        let all = self.workspace.of_kind(kind).filter(|(name, edited)| {
+            is_other(name) && is_wanted(Shape::of(kind, edited.document()))
+        });
         all.map(|(name, edited)| (name.into(), text(&edited.document()["title"]))).collect()
     }
 
-    /// Those of the model that an indicator rests on.
+    /// Returns the fields of the model that an indicator is built on.
     fn fields(&self, keys: &[&str]) -> Vec<(String, String)> {
         let atomic = self
             .document

@@ -7,25 +7,25 @@ use rota_core::TaskName;
 use rota_service::{ChangeKind, Error, Kind};
 use serde_json::Value;
 
-use super::Editor;
+use super::state::Editor;
+use crate::pages::author::Shape;
 use crate::pages::author::form::{act, items, select, text};
-use crate::pages::author::{Shape, row};
 use crate::problem::Result;
-use crate::ui;
+use crate::ui::{Block, Card, ListRow, More, RowList, Small};
 
 const MAX_TASKS: usize = 2000;
 
 /// An edge that is derived from a table which the script reads.
 #[derive(PartialEq)]
 pub(super) struct SqlEdge {
-    /// `None` if the visitor may not see it.
+    /// This is `None` if the visitor may not see the task.
     upstream: Option<String>,
     table: String,
     matching: String,
 }
 
 impl Editor<'_> {
-    /// As short as this project can write it.
+    /// Returns the shortest name by which this project can refer to a task.
     fn written(&self, task: &TaskName) -> String {
         let project = &self.address.project;
         let within = |scope: &str| task.as_str().strip_prefix(scope)?.strip_prefix('/');
@@ -36,7 +36,7 @@ impl Editor<'_> {
         self.outline.as_ref().map(rota_service::Outline::derived_upstreams).unwrap_or_default()
     }
 
-    /// Those of the published task, as the draft's plan would change them.
+    /// Returns the derived edges of the published task, as the draft's plan would change them.
     pub(super) async fn edges_from_sql(&self) -> Result<Vec<SqlEdge>> {
         let name = format!("{}/{}", self.address.project, self.address.name).parse::<TaskName>();
         let (Ok(name), Shape::Task | Shape::Ready) = (name, self.shape) else {
@@ -71,7 +71,7 @@ impl Editor<'_> {
         Ok(edges)
     }
 
-    /// The edges that are there without being listed.
+    /// Shows the edges that are there without being listed.
     pub(super) fn derived_edges(&self, from_sql: &[SqlEdge], defaults: &Value) -> Option<AnyView> {
         let words = &self.visit.t.author;
         let (derived, key) = (self.derived(), self.step().edges_key()?);
@@ -79,22 +79,51 @@ impl Editor<'_> {
             items(&self.document[key]).iter().map(|edge| text(&edge["task"])).collect();
         let derived =
             derived.iter().map(|task| self.written(task)).filter(|task| !listed.contains(task));
-        let mut rows: Vec<AnyView> =
-            derived.map(|task| row((task, ui::small(words.derived_edge)))).collect();
+        let mut rows: Vec<AnyView> = derived
+            .map(|task| {
+                view! {
+                    <ListRow>
+                        {task}
+                        <Small>{words.derived_edge}</Small>
+                    </ListRow>
+                }
+                .into_any()
+            })
+            .collect();
         rows.extend(from_sql.iter().map(|SqlEdge { upstream, table, matching }| {
             let task = upstream.as_deref().and_then(|task| task.parse().ok());
             let task =
                 task.map_or(self.visit.t.tables.hidden_task.into(), |task| self.written(&task));
             let about =
                 [words.derived_edge, table, matching].into_iter().filter(|part| !part.is_empty());
-            row((task, ui::small(about.collect::<Vec<_>>().join(" · "))))
+            view! {
+                <ListRow>
+                    {task}
+                    <Small>{about.collect::<Vec<_>>().join(" · ")}</Small>
+                </ListRow>
+            }
+            .into_any()
         }));
         let usual = items(&defaults[key]).iter().filter(|_| self.document.get(key).is_none());
-        rows.extend(usual.map(|edge| row((text(&edge["task"]), ui::small(words.default_edge)))));
+        rows.extend(usual.map(|edge| {
+            view! {
+                <ListRow>
+                    {text(&edge["task"])}
+                    <Small>{words.default_edge}</Small>
+                </ListRow>
+            }
+            .into_any()
+        }));
         let none = if self.outline.is_some() { words.none_derived } else { words.after_problems };
         let has_tables = !matches!(self.shape, Shape::Task | Shape::Ready | Shape::Table);
-        (has_tables || !rows.is_empty())
-            .then(|| ui::card("derived", words.derived, (), ui::list(rows, none)))
+        (has_tables || !rows.is_empty()).then(|| {
+            view! {
+                <Card id="derived" title=words.derived>
+                    <RowList rows=rows empty=none/>
+                </Card>
+            }
+            .into_any()
+        })
     }
 
     pub(super) async fn picker(&self) -> Result<AnyView> {
@@ -105,28 +134,34 @@ impl Editor<'_> {
             .workspace
             .of_kind(Kind::Tasks)
             .filter(|(name, edited)| edited.published.is_none() && *name != self.address.name);
-        tasks.extend(drafts.filter_map(|(name, _)| format!("{own}/{name}").parse().ok()));
+        tasks.extend(drafts.filter_map(|(name, _)| format!("{project}/{name}").parse().ok()));
 
-        // Each list is of what lies in the choice before it.
+        // Each list offers only what lies within the choice before it.
         let mut level = |part: usize, name: &'static str, usual: &str| {
             let part_of =
                 |task: &TaskName| task.as_str().split('/').nth(part).unwrap_or_default().to_owned();
             let names: BTreeSet<String> = tasks.iter().map(part_of).collect();
-            let chosen = [self.query.get(name), usual].into_iter().find(|choice| names.contains(*choice));
+            let chosen =
+                [self.query.get(name), usual].into_iter().find(|choice| names.contains(*choice));
             let chosen =
                 chosen.or(names.first().map(String::as_str)).unwrap_or_default().to_owned();
             tasks.retain(|task| part_of(task) == chosen);
-            select(name, names.into_iter().map(|choice| (choice.clone(), choice)).collect(), &chosen, false)
+            select(
+                name,
+                names.into_iter().map(|choice| (choice.clone(), choice)).collect(),
+                &chosen,
+                false,
+            )
         };
         let (tenants, projects) =
             (level(0, "pick.tenant", project.tenant()), level(1, "pick.project", project.short()));
         if tasks.is_empty() {
-            return Ok(ui::card(
-                "picker",
-                words.pick,
-                (),
-                ui::list(Vec::new(), words.nothing_to_pick),
-            ));
+            return Ok(view! {
+                <Card id="picker" title=words.pick>
+                    <RowList empty=words.nothing_to_pick/>
+                </Card>
+            }
+            .into_any());
         }
         let (derived, listed) =
             (self.derived(), items(&self.document[self.step().edges_key().unwrap_or_default()]));
@@ -143,24 +178,25 @@ impl Editor<'_> {
             };
             view! { <option value=written disabled=is_there>{name}</option> }.into_any()
         });
-        let task = view! { <select name="pick.task"><option value=""></option>{options.collect_view()}</select> }.into_any();
+        let task = view! {
+            <select name="pick.task"><option value=""></option>{options.collect_view()}</select>
+        }
+        .into_any();
         let labelled = |label: &'static str, control: AnyView| {
             view! { <label>{label}{control}</label> }.into_any()
         };
-        let fields = (
-            labelled(t.sources.tenant, tenants),
-            labelled(words.project, projects),
-            act(words.show, "unscripted", "go", "pick"),
-            labelled(t.terms.task, task),
-            act(words.add, "", "go", "stay"),
-        );
-        let more =
-            (tasks.len() > MAX_TASKS).then(|| ui::footer((t.terms.more)(tasks.len() - MAX_TASKS)));
-        Ok(ui::card(
-            "picker",
-            words.pick,
-            ui::soft(words.pick_hint),
-            (ui::block("starter", fields), more),
-        ))
+        Ok(view! {
+            <Card id="picker" title=words.pick note=words.pick_hint>
+                <Block class="starter">
+                    {labelled(t.sources.tenant, tenants)}
+                    {labelled(words.project, projects)}
+                    {act(words.show, "unscripted", "go", "pick")}
+                    {labelled(t.terms.task, task)}
+                    {act(words.add, "", "go", "stay")}
+                </Block>
+                <More t=t count=tasks.len().saturating_sub(MAX_TASKS)/>
+            </Card>
+        }
+        .into_any())
     }
 }

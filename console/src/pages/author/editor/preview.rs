@@ -3,34 +3,51 @@
 use leptos::prelude::*;
 use rota_core::analysis::StatementEffect;
 
-use super::Editor;
+use super::state::Editor;
 use crate::catalog::Catalog;
 use crate::pages::author::{Shape, sample};
 use crate::pages::script;
-use crate::ui;
+use crate::ui::{Block, Card, Preformatted, RowList, Soft};
 
 impl Editor<'_> {
     pub(super) async fn preview(&self) -> AnyView {
         let (t, words, service) = (self.visit.t, &self.visit.t.author, &self.app.service);
         let ready = self.outline.as_ref().zip(self.date()).filter(|_| !self.is_quiet());
         let Some((outline, date)) = ready else {
-            return ui::card("sql", words.sql, (), ui::list(Vec::new(), words.after_problems));
+            return view! {
+                <Card id="sql" title=words.sql>
+                    <RowList empty=words.after_problems/>
+                </Card>
+            }
+            .into_any();
         };
         let sql = match service.rehearse(self.visit.caller(), outline, date).await {
-            Ok(rehearsal) if rehearsal.statements.is_empty() => {
-                ui::card("sql", words.sql, (), ui::list(Vec::new(), words.no_sql))
+            Ok(rehearsal) if rehearsal.statements.is_empty() => view! {
+                <Card id="sql" title=words.sql>
+                    <RowList empty=words.no_sql/>
+                </Card>
             }
+            .into_any(),
             Ok(rehearsal) => {
-                let script = ui::block("statement", ui::pre("", rehearsal.statements.join(";\n\n")));
-                let date = ui::soft((t.task.for_date)(rehearsal.bizdate));
-                (ui::card("sql", words.sql, date, script), effects(t, &rehearsal.effects)).into_any()
+                let date = (t.task.for_date)(rehearsal.bizdate);
+                view! {
+                    <Card id="sql" title=words.sql note=date>
+                        <Block class="statement">
+                            <Preformatted text=rehearsal.statements.join(";\n\n")/>
+                        </Block>
+                    </Card>
+                    {effects(t, &rehearsal.effects)}
+                }
+                .into_any()
             }
-            Err(error) => ui::card(
-                "sql",
-                words.sql,
-                (),
-                ui::block("padded", ui::pre("error", (t.frame.refusal)(&error.to_string()))),
-            ),
+            Err(error) => view! {
+                <Card id="sql" title=words.sql>
+                    <Block class="padded">
+                        <Preformatted class="error" text=(t.frame.refusal)(&error.to_string())/>
+                    </Block>
+                </Card>
+            }
+            .into_any(),
         };
         let rows = match self.shape {
             Shape::Model => Some(sample::card(
@@ -46,8 +63,15 @@ impl Editor<'_> {
 fn effects(t: &Catalog, effects: &[Option<StatementEffect>]) -> Option<AnyView> {
     let rows = (1..).zip(effects).filter_map(|(number, effect)| {
         let effect = script::effect(t, effect.as_ref()?)?;
-        Some(view! { <li>{ui::soft((t.instance.statement)(number))}{effect}</li> }.into_any())
+        Some(view! { <li><Soft text=(t.instance.statement)(number)/>{effect}</li> }.into_any())
     });
     let rows: Vec<AnyView> = rows.collect();
-    (!rows.is_empty()).then(|| ui::card("effects", t.scripts.effects, (), ui::list(rows, "")))
+    (!rows.is_empty()).then(|| {
+        view! {
+            <Card id="effects" title=t.scripts.effects>
+                <RowList rows=rows/>
+            </Card>
+        }
+        .into_any()
+    })
 }

@@ -5,12 +5,13 @@ use axum::response::Redirect;
 use rota_service::Error;
 use serde_json::Value;
 
-use super::CARRIED;
+use super::state::CARRIED;
+use crate::app::App;
 use crate::pages::author::form::append_edge;
 use crate::pages::author::{DefinitionPath, Shape, Typed, address, editor_path};
+use crate::paths;
 use crate::problem::{Problem, Result};
 use crate::visit::Submitted;
-use crate::{App, paths};
 
 /// A script of 4 MiB comes three times, and a form's encoding can triple it.
 pub const MAX_BODY_BYTES: usize = 48 << 20;
@@ -26,8 +27,10 @@ pub async fn save(
     let shown: Value =
         typed.get("shown").parse().map_err(|error| Error::invalid("shown", error))?;
     let steps = Shape::of(address.kind, &shown).steps(visit.t);
-    let step =
-        steps.iter().find(|step| step.id.to_string() == query.get("step")).ok_or(Problem::NoPage)?;
+    let step = steps
+        .iter()
+        .find(|step| step.id.to_string() == query.get("step"))
+        .ok_or(Problem::NoPage)?;
 
     // A new draft begins from what the page had, so that a publication since then is noticed.
     let (base, mut document) =

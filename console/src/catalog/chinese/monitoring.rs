@@ -2,7 +2,7 @@
 
 use rota_service::Risk;
 
-use crate::catalog::night::{Graph, Nav, Overview, Timeline};
+use crate::catalog::monitoring::{Graph, Nav, Overview, Timeline};
 
 pub const NAV: Nav = Nav {
     overview: "运维概览",

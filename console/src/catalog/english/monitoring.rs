@@ -2,8 +2,8 @@
 
 use rota_service::Risk;
 
-use super::counted;
-use crate::catalog::night::{Graph, Nav, Overview, Timeline};
+use super::frame::counted;
+use crate::catalog::monitoring::{Graph, Nav, Overview, Timeline};
 
 pub const NAV: Nav = Nav {
     overview: "Overview",

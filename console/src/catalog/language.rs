@@ -1,0 +1,36 @@
+//! All the words of one language, by the part of the console that shows them.
+
+use super::{Actions, Frame, Instance, Labels, List, SignIn, Terms, Text, Why};
+use super::{author, explore, monitoring, setup, tables, work};
+
+pub struct Catalog {
+    /// This is the tag for HTML's `lang`.
+    pub language: Text,
+    /// The button that switches to this language shows this name.
+    pub native_name: Text,
+    pub frame: Frame,
+    pub terms: Terms,
+    pub sign_in: SignIn,
+    pub list: List,
+    pub instance: Instance,
+    pub why: Why,
+    pub action: Actions,
+    pub nav: monitoring::Nav,
+    pub overview: monitoring::Overview,
+    pub timeline: monitoring::Timeline,
+    pub graph: monitoring::Graph,
+    pub task: work::Task,
+    pub tables: tables::Tables,
+    pub scripts: tables::Scripts,
+    pub backfills: work::Backfills,
+    pub author: author::Author,
+    pub labels: Labels,
+    pub dispatch: work::Dispatch,
+    pub sources: setup::Sources,
+    pub users: setup::Users,
+    pub tokens: setup::Tokens,
+    pub channels: setup::Channels,
+    pub audit: setup::Audit,
+    pub indicators: explore::Indicators,
+    pub explorer: explore::Explorer,
+}
