@@ -1,10 +1,11 @@
 //! Does for one attempt what the daemon does, and fails on request.
 
 use async_trait::async_trait;
-use rota_core::runner::Outcome;
-use rota_core::sql::{self, StatementKind};
 use rota_core::{Key, Scheduler, TaskName};
+use rota_core::runner::Outcome;
+use rota_core::sql::{StatementKind, self};
 use rota_engines::{Accepted, Observer, Output, Session};
+use rota_message::Message;
 use rota_warehouse::{Answer, Driver, Halt, Record, Standing, Statement, Turn};
 use tokio_util::sync::CancellationToken;
 
@@ -35,7 +36,7 @@ struct Deaf;
 
 #[async_trait]
 impl Observer for Deaf {
-    async fn accepted(&mut self, _: Accepted) -> Result<(), String> {
+    async fn accepted(&mut self, _: Accepted) -> Result<(), Message> {
         Ok(())
     }
 
@@ -100,7 +101,7 @@ impl Driver for Attempt<'_> {
         Ok(Standing { repairable, ..Standing::of(self.scheduler, id) })
     }
 
-    fn note(&mut self, line: String) {
+    fn note(&mut self, line: Message) {
         self.notes.push(line);
     }
 }

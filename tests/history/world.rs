@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use chrono::{Days, NaiveDate, TimeDelta};
 use rota_core::runner::{Ending, Journal, Report, Writes};
-use rota_core::{Action, Command, Key, Publication, Scheduler, Selection, State, When};
+use rota_core::{Action, Command, EngineKind, Key, Publication, Scheduler, Selection, State, When};
 use rota_definitions::Project;
-use rota_engines::{Engine, EngineKind, Session, Settings};
+use rota_engines::{Engine, Session, Settings};
 use rota_warehouse::{Halt, Job};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
@@ -149,7 +149,7 @@ impl World {
                 .insert(key, Some(Report { ending: Ending::Success, writes: Writes::Repeatable }));
             return Ran { is_success: true, ..Ran::default() };
         };
-        let (engine, bizdate) = (rota_warehouse::Engine::Embedded, date(day));
+        let (engine, bizdate) = (rota_core::EngineKind::Embedded, date(day));
         let job = Job {
             task: &task.spec.name,
             build,
@@ -187,7 +187,7 @@ impl World {
         let replaced: Vec<usize> = replaced.collect();
         trace(format_args!("ran {name} {day} with {fault:?}: {result:?}, replacing {replaced:?}"));
         let refusal =
-            if let Err(Halt::Refused(why)) = &result { why.clone() } else { String::new() };
+            if let Err(Halt::Refused(why)) = &result { why.to_string() } else { String::new() };
         Ran { is_success: result.is_ok(), refusal, notes: notes.join("\n"), steps, replaced }
     }
 

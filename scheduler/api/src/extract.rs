@@ -132,7 +132,7 @@ pub struct Nothing {}
 pub fn name<N: FromStr<Err = NameError>>(parts: &[&str]) -> Result<N> {
     let name =
         parts.iter().copied().try_for_each(check_name).and_then(|()| parts.join("/").parse());
-    Ok(name.map_err(|error| Error::invalid("", Message::from(error.to_string())))?)
+    Ok(name.map_err(|error| Error::invalid("", Message::from(error)))?)
 }
 
 /// `If-Match` or `If-None-Match: *`.

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use reqwest::Method;
-use rota_core::SourceName;
-use rota_service::{EngineKind, FailedStep, SourceTest, SourceView, Tenant};
+use rota_core::{EngineKind, SourceName};
+use rota_service::{FailedStep, SourceTest, SourceView, Tenant};
 use serde_json::{Value, json};
 use strum::VariantNames;
 

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use chrono::{Days, NaiveDate, TimeDelta, Utc};
-use rota_core::State;
+use rota_core::{EngineKind, State};
 use rota_service::{
-    ActionKind, ActionRequest, Caller, EngineKind, Error, NewTenant, PageRequest, Secret, Select,
-    Service, SourceRequest,
+    ActionKind, ActionRequest, Caller, Error, NewTenant, PageRequest, Secret, Select, Service,
+    SourceRequest,
 };
 
 use super::Server;

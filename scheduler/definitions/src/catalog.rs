@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono_tz::Tz;
 use rota_core::{Period, Shift, TaskName};
+use rota_message::Message;
 use rota_warehouse::explore::Library;
 use rota_warehouse::{Agg, Column, Comparison, Name, TableName};
 
@@ -59,7 +60,7 @@ pub enum Meaning {
     External,
     Summary(Vec<String>),
     /// It no longer compiles, for this reason.
-    Broken(String),
+    Broken(Message),
 }
 
 #[derive(Debug, Clone, PartialEq)]

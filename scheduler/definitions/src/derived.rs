@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use rota_core::{Edge, Handover, SourceName, TaskName, Turn};
 use rota_core::analysis::{Context, Declared, Doubt, Hazard, Usage};
+use rota_core::{Edge, Handover, SourceName, TaskName, Turn};
 use serde::{Deserialize, Serialize};
 
 /// What a definition itself says about its tables and edges. This is a stored format.

@@ -27,7 +27,7 @@ pub struct Project {
     /// What compiles, but is likely not to mean what its author thinks.
     pub cautions: Vec<Problem>,
     /// The tables, models, indicators and summaries that have not compiled, with the reason.
-    pub broken: BTreeMap<PartId, String>,
+    pub broken: BTreeMap<PartId, Message>,
     /// Where each producer of a table is named.
     pub(crate) producers: BTreeMap<TaskName, Vec<String>>,
 }
@@ -138,9 +138,6 @@ pub struct Check {
 }
 
 impl Check {
-    pub const NOT_ONE_QUERY: &str =
-        "a check may not write: make it one query, which returns the bad rows";
-
     /// The refusal of a script that is not one query.
     pub fn not_one_query() -> Message {
         check_not_one_query()
@@ -190,7 +187,7 @@ impl Project {
 
 messages! {
     check_not_one_query() {
-        en: ("{}", Check::NOT_ONE_QUERY),
+        en: "a check may not write: make it one query, which returns the bad rows",
         zh: "校验规则不能写入数据：请写成一条查询，返回有问题的行",
     }
 }

@@ -1,6 +1,8 @@
 //! What an engine can do, known from its settings alone.
 
-use crate::{EngineKind, Settings, hologres};
+use rota_core::EngineKind;
+
+use crate::{Settings, hologres_limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
@@ -37,8 +39,8 @@ impl Capabilities {
         sessions: false,
         transactions: false,
         cancel: false,
-        max_sql_chars: Some(hologres::MAX_SQL_CHARS),
-        max_result_rows: Some(hologres::MAX_ROWS),
+        max_sql_chars: Some(hologres_limits::MAX_SQL_CHARS),
+        max_result_rows: Some(hologres_limits::MAX_ROWS),
         ..Self::FULL
     };
 }

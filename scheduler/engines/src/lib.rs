@@ -9,6 +9,7 @@ mod embedded;
 mod engine;
 mod hive;
 mod hologres;
+mod hologres_limits;
 mod http;
 mod log;
 mod messages;
@@ -36,8 +37,9 @@ pub use diagnosis::{Step, TestFailure};
 pub use engine::{Accepted, Engine, Observer, Session, SessionOptions};
 pub use outcome::{Failure, Output};
 pub use redactor::Redactor;
+use rota_core::EngineKind;
 pub use secret::{Credential, Secret};
-pub use settings::{EngineKind, Settings, SettingsError};
+pub use settings::{Settings, SettingsError};
 use timing::Timing;
 
 /// Validates a source's settings and builds its engine.

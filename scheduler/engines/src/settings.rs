@@ -2,40 +2,14 @@
 
 use std::fmt;
 
+use rota_core::EngineKind;
 use rota_message::Message;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, VariantNames};
 use url::Url;
 
 use crate::messages;
 
 pub(crate) const DEFAULT_USER: &str = "rota";
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    Serialize,
-    Deserialize,
-    Display,
-    EnumString,
-    VariantNames,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum EngineKind {
-    Embedded,
-    Trino,
-    Hive,
-    /// Spark's Thrift server.
-    Spark,
-    /// Rota reaches it over its HTTP API or the PostgreSQL protocol, as the URL says.
-    Hologres,
-    Postgres,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

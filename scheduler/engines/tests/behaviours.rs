@@ -1,9 +1,9 @@
 //! What every engine must do, as far as its capabilities go.
 
+use rota_core::EngineKind::{Embedded, Hologres, Postgres, Spark};
 use serde_json::json;
 
 use super::support::{Script, Source, Watcher, assert_fails, assert_has, unique_name};
-use crate::EngineKind::{Embedded, Hologres, Postgres, Spark};
 use crate::Failure;
 
 macro_rules! suite {
@@ -31,21 +31,25 @@ macro_rules! suite {
 }
 
 suite!(embedded, [only_a_commit_keeps_a_transaction]);
+
 suite!(
     #[ignore = "needs Trino"]
     trino,
     [only_a_commit_keeps_a_transaction, decimals_are_exact]
 );
+
 suite!(
     #[ignore = "needs the Thrift server"]
     spark,
     [decimals_are_exact]
 );
+
 suite!(
     #[ignore = "needs PostgreSQL"]
     postgres,
     [only_a_commit_keeps_a_transaction, decimals_are_exact]
 );
+
 suite!(
     #[ignore = "needs PostgreSQL"]
     hologres_api,

@@ -1,10 +1,11 @@
 //! Several sessions on one embedded source.
 
+use rota_core::EngineKind;
 use serde_json::json;
 use tokio::task::JoinSet;
 
 use super::support::{Script, Source, Watcher};
-use crate::{EngineKind, Failure, Settings, connect};
+use crate::{Failure, Settings, connect};
 
 const ROLLED_BACK: Failure = Failure::Cancelled { may_have_written: false };
 

@@ -1,9 +1,10 @@
 //! What only the real Thrift server can show. It is Spark's.
 
+use rota_core::EngineKind;
 use serde_json::json;
 
 use super::support::*;
-use crate::{EngineKind, Failure, Settings, Step};
+use crate::{Failure, Settings, Step};
 
 /// Marks in the server's JVM that its task has started, and then sleeps for ten minutes.
 fn slow_query(mark: &str) -> String {

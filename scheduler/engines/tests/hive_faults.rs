@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 
+use rota_core::EngineKind;
 use serde_json::json;
 
 use super::fake::{Fake, Reply, Request, reply, status};
 use super::support::*;
 use super::thrift::{self, flag, int, list, record, success, text};
 use super::tls::certified;
-use crate::{EngineKind, Failure, Settings, Step};
+use crate::{Failure, Settings, Step};
 
 fn method(request: &Request) -> String {
     let name = String::from_utf8_lossy(&request.body[8..8 + usize::from(request.body[7])]);

@@ -31,7 +31,7 @@ fn no_wording_keeps_half_of_a_secret_where_it_is_cut() {
     let failure = messages::statement_contact_lost(&Message::verbatim("zzzzzzzz"));
     for max_chars in 0..50 {
         let redacted = Redactor::of(["zzzzzzzz"]).quote_message(&failure, max_chars);
-        let stored = serde_json::to_string(redacted.stored()).unwrap();
+        let stored = serde_json::to_string(&rota_message::StoredMessage(redacted.clone())).unwrap();
         assert!(!stored.contains('z'), "{stored}");
     }
 }

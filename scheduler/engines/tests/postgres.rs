@@ -1,9 +1,10 @@
 //! What only real PostgreSQL can show.
 
+use rota_core::EngineKind;
 use serde_json::json;
 
 use super::support::*;
-use crate::{EngineKind, Failure, Settings};
+use crate::{Failure, Settings};
 
 /// Whether the server is running this SQL.
 async fn is_running(sql: &str) -> bool {

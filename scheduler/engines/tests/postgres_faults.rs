@@ -1,10 +1,11 @@
 //! Replies that real PostgreSQL never sends.
 
+use rota_core::EngineKind;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
 
 use super::support::*;
-use crate::{EngineKind, Failure, Step};
+use crate::{Failure, Step};
 
 pub fn message(tag: u8, body: &[u8]) -> Vec<u8> {
     [&[tag], &(body.len() as i32 + 4).to_be_bytes()[..], body].concat()

@@ -1,10 +1,11 @@
 //! TLS and passwords, on real PostgreSQL.
 
+use rota_core::EngineKind;
 use serde_json::json;
 
 use super::support::*;
 use super::tls::certified;
-use crate::{EngineKind, Failure, Settings, Step};
+use crate::{Failure, Settings, Step};
 
 const PASSWORD: &str = "密码 it's";
 

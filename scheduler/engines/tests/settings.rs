@@ -115,7 +115,7 @@ fn a_setting_that_another_engine_cannot_use_is_named() {
 
 #[test]
 fn the_url_picks_the_transport_of_hologres() {
-    let limit = |url| super::support::at(crate::EngineKind::Hologres, url).capabilities();
+    let limit = |url| super::support::at(rota_core::EngineKind::Hologres, url).capabilities();
     assert_eq!(limit("https://h.test/api/v1/instances/i-1").max_sql_chars, Some(16_384));
     assert_eq!(limit("postgres://h.test:80/dw").max_sql_chars, None);
 }

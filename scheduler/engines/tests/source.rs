@@ -4,11 +4,12 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rota_core::EngineKind;
 use rota_test_hologres::{Gateway, KEY_ID, SECRET};
 use tempfile::TempDir;
 
 use crate::timing::Timing;
-use crate::{Credential, Engine, EngineKind, Settings, connect_with};
+use crate::{Credential, Engine, Settings, connect_with};
 
 pub struct Source {
     pub engine: Arc<dyn Engine>,

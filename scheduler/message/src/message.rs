@@ -26,7 +26,7 @@ pub struct Message(Arc<Parts>);
 
 /// A whole message as a document. It holds its words, so it reads the same in later releases.
 /// A plain string, as earlier formats have, reads as a verbatim message.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct StoredMessage(pub Message);
 
 /// This is a stored format.
@@ -157,42 +157,5 @@ impl Serialize for Message {
 impl<'de> Deserialize<'de> for Message {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer).map(Self::verbatim)
-    }
-}
-
-// TRANSITION: the conversions below go once every crate declares its messages.
-mod transition {
-    use super::Message;
-
-    impl From<String> for Message {
-        fn from(text: String) -> Self {
-            Self::verbatim(text)
-        }
-    }
-
-    impl From<&String> for Message {
-        fn from(text: &String) -> Self {
-            Self::verbatim(text)
-        }
-    }
-
-    impl From<&str> for Message {
-        fn from(text: &str) -> Self {
-            Self::verbatim(text)
-        }
-    }
-
-    impl std::ops::Deref for Message {
-        type Target = str;
-
-        fn deref(&self) -> &str {
-            &self.0.plain
-        }
-    }
-
-    impl From<Message> for String {
-        fn from(message: Message) -> Self {
-            message.to_string()
-        }
     }
 }

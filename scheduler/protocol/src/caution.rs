@@ -67,9 +67,7 @@ impl Caution {
         }
         let danger = match (&self.only_copy, &self.hazard) {
             (Some(table), _) => messages::restart_drops_only_copy(table),
-            (None, Some(hazard)) => {
-                messages::restart_has_hazard(&Message::from(hazard.to_string()))
-            }
+            (None, Some(hazard)) => messages::restart_has_hazard(&Message::from(hazard)),
             (None, None) => Message::default(),
         };
         let choice = match (self.resumes_at, self.needs_choice) {

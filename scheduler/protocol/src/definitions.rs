@@ -49,8 +49,7 @@ impl Address {
     }
 
     pub fn id(&self) -> Result<DefinitionId> {
-        check_name(&self.name)
-            .map_err(|error| Error::invalid("name", Message::from(error.to_string())))?;
+        check_name(&self.name).map_err(|error| Error::invalid("name", Message::from(error)))?;
         Ok((self.kind, self.name.clone()))
     }
 }

@@ -89,20 +89,16 @@ impl Error {
             | Self::VersionRequired(message)
             | Self::Engine(message)
             | Self::NotReady(message) => message.clone(),
-            Self::Invalid(problems) => {
-                messages::invalid_request(&Message::join(problems.iter().map(located), "\n", "\n"))
-            }
+            Self::Invalid(problems) => messages::invalid_request(&Message::join(
+                problems.iter().map(Message::from),
+                "\n",
+                "\n",
+            )),
             Self::Throttled { wait_secs } => messages::too_many_sign_ins(wait_secs.div_ceil(60)),
             Self::Unavailable => messages::state_unavailable(),
             Self::Internal => messages::internal_error(),
         }
     }
-}
-
-/// A problem's message after its place and its path, as the problem displays itself.
-pub fn located(problem: &Problem) -> Message {
-    let prefix = Problem { message: Message::default(), ..problem.clone() };
-    messages::problem_at(prefix, &problem.message)
 }
 
 impl Display for Error {

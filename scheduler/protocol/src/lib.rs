@@ -51,7 +51,7 @@ pub use self::dates::{check_year, parse_bizdate};
 pub use self::definitions::{Address, Definition, Diff};
 pub use self::dispatch::{Dispatch, Pause};
 pub use self::documents::{DefinitionId, Documents, Kind, Origin, bundle_of, diff, documents_of};
-pub use self::error::{Error, Result, Subject, located};
+pub use self::error::{Error, Result, Subject};
 pub use self::forecast::{Deadline, Forecast, MAX_PREDICTIONS, Outlook, Prediction, Risk};
 pub use self::indicators::{
     Freshness, FreshnessState, IndicatorDetail, IndicatorEntry, IndicatorKind, Lineage, LineageNode,

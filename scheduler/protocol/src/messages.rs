@@ -45,10 +45,6 @@ rota_message::messages! {
         en: "{problems}",
         zh: "{problems}",
     }
-    problem_at(place: impl Display, problem: &Message) {
-        en: "{place}{problem}",
-        zh: "{place}{problem}",
-    }
     not_ready(trouble: &Message) {
         en: "{trouble}, so nothing new starts; Rota goes on by itself once that is over",
         zh: "{trouble}，因此不会启动新任务；问题消除后 Rota 会自动继续",

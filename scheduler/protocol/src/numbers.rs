@@ -67,10 +67,10 @@ impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
         match refusal {
             Refusal::Engine(_) | Refusal::TimedOut(_) | Refusal::Data(_) => {
-                Self::Engine(Message::from(refusal.to_string()))
+                Self::Engine(Message::from(refusal))
             }
-            Refusal::Busy => Self::NotReady(Message::from(refusal.to_string())),
-            _ => Self::invalid(refusal.field(), Message::from(refusal.to_string())),
+            Refusal::Busy => Self::NotReady(Message::from(refusal)),
+            _ => Self::invalid(refusal.field(), Message::from(refusal)),
         }
     }
 }

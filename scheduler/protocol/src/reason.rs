@@ -87,10 +87,9 @@ impl Reason {
             Wait::Report => Self::Report,
             Wait::Overlap(slot) => Self::Overlap { scheduled: time::scheduled(waiting, slot) },
             Wait::SourceFull(source) => Self::SourceFull { source: source.to_string() },
-            Wait::SourceDown(source, error) => Self::SourceDown {
-                source: source.to_string(),
-                error: Message::from(error.to_string()),
-            },
+            Wait::SourceDown(source, error) => {
+                Self::SourceDown { source: source.to_string(), error: Message::from(error) }
+            }
             Wait::Instance { kind: NeedKind::Turn, key: holder, state } => {
                 let other = scheduler.task(holder.task);
                 let copy =

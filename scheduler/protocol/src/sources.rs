@@ -1,6 +1,7 @@
 //! Sources, and what their engines hold.
 
-use rota_engines::{EngineKind, Secret, Step};
+use rota_core::EngineKind;
+use rota_engines::{Secret, Step};
 use rota_message::Message;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

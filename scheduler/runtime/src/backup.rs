@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 
-use rota_engines::EngineKind;
+use rota_core::EngineKind;
 use rota_store::{Candidate, DatabaseUrl, Error, Location, Store, copy_sqlite};
 
 use crate::data_dir::{

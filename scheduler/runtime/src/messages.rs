@@ -94,4 +94,8 @@ rota_message::messages! {
         en: "Reported by {reporter}: {outcome}",
         zh: ("{reporter} 上报：{}", if *outcome == AttemptOutcome::Success { "成功" } else { "失败" }),
     }
+    refused_since_upgrade() {
+        en: "it is refused now: `rota check` on its files says why",
+        zh: "它现在无法通过检查：对其文件运行“rota check”可查看原因",
+    }
 }

@@ -1,9 +1,11 @@
 //! The queries that list a source's tables, and that sample a table or a model.
 
 use chrono::NaiveDate;
+use rota_core::EngineKind;
 
+use crate::dialect::dialect_of;
 use crate::select::{ModelRows, RowScope};
-use crate::{Engine, Field, Model, Name, Role, TableName};
+use crate::{Field, Model, Name, Role, TableName};
 
 /// The alias of a sampled table, which Hive puts before each column's name.
 pub const ALIAS: &str = "rota_sample";
@@ -15,14 +17,14 @@ pub struct Listing {
 }
 
 /// How many parts come before a table's own name.
-pub fn depth(engine: Engine) -> usize {
-    if engine == Engine::Trino { 2 } else { 1 }
+pub fn depth(engine: EngineKind) -> usize {
+    if engine == EngineKind::Trino { 2 } else { 1 }
 }
 
 /// What lies in `path`: catalogs, schemas or tables. `None` if the path is too long.
-pub fn listing(engine: Engine, path: &[Name]) -> Option<Listing> {
-    use Engine::{Embedded, Hive, Hologres, Postgres, Spark, Trino};
-    let sql = engine.dialect();
+pub fn listing(engine: EngineKind, path: &[Name]) -> Option<Listing> {
+    use EngineKind::{Embedded, Hive, Hologres, Postgres, Spark, Trino};
+    let sql = dialect_of(engine);
     let query = match (engine, path) {
         (Trino, []) => "SHOW CATALOGS".into(),
         (Trino, [catalog]) => format!(
@@ -61,13 +63,13 @@ pub fn listing(engine: Engine, path: &[Name]) -> Option<Listing> {
 }
 
 /// Samples a table. With `rows` at 0, the answer still has the columns.
-pub fn table_rows(engine: Engine, table: &TableName, rows: usize) -> String {
-    format!("SELECT * FROM {} AS {ALIAS} LIMIT {rows}", engine.dialect().table(table))
+pub fn table_rows(engine: EngineKind, table: &TableName, rows: usize) -> String {
+    format!("SELECT * FROM {} AS {ALIAS} LIMIT {rows}", dialect_of(engine).table(table))
 }
 
 /// The model's facts of one business date, from its tables, with each declared field.
-pub fn model_rows(engine: Engine, model: &Model, day: NaiveDate) -> String {
-    let (sql, scope) = (engine.dialect(), RowScope::day(day));
+pub fn model_rows(engine: EngineKind, model: &Model, day: NaiveDate) -> String {
+    let (sql, scope) = (dialect_of(engine), RowScope::day(day));
     let fields: Vec<&Field> = model.fields.iter().filter(|field| field.role != Role::Key).collect();
     ModelRows { model, scope: &scope, sql }.facts(&fields).sql(sql)
 }

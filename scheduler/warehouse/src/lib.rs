@@ -10,6 +10,7 @@ mod dialect;
 pub mod explore;
 mod known;
 pub mod probe;
+mod queries;
 mod run;
 mod select;
 mod survey;
@@ -23,7 +24,6 @@ pub use declare::{
     Value, Wait,
 };
 pub(crate) use declare::{EARLIEST, LATEST, Operation, Part, SHORTEST_LIMIT_BYTES};
-pub use dialect::Engine;
 pub use known::Standing;
 pub use run::{Driver, Halt, Job, Purpose, Record, Statement, Turn, run};
 pub use select::{columns_of, results};

@@ -1,10 +1,9 @@
 //! The text for what cannot run here: Apache Hive's own SQL engine, and Hudi.
 
 use async_trait::async_trait;
-use rota_core::TaskName;
-use rota_warehouse::{
-    Answer, Driver, Engine, Halt, Job, Purpose, Record, Standing, Statement, Turn,
-};
+use rota_core::{EngineKind, TaskName};
+use rota_message::Message;
+use rota_warehouse::{Answer, Driver, Halt, Job, Purpose, Record, Standing, Statement, Turn};
 use serde_json::{Value, json};
 
 use crate::support::{DAY, assert_has};
@@ -38,10 +37,10 @@ impl Driver for Recorder {
         true
     }
 
-    fn note(&mut self, _: String) {}
+    fn note(&mut self, _: Message) {}
 }
 
-async fn script(engine: Engine, storage: Value) -> Result<String, Halt> {
+async fn script(engine: EngineKind, storage: Value) -> Result<String, Halt> {
     let defaults = json!({ "source": "db", "schedule": "manual", "storage": storage });
     let bundle = json!({
         "settings": { "tenant": "shop", "project": "dw", "results": "dws", "defaults": defaults },
@@ -71,7 +70,7 @@ async fn script(engine: Engine, storage: Value) -> Result<String, Halt> {
 #[tokio::test]
 async fn hive_gets_its_clauses_in_the_order_of_its_grammar() {
     let storage = json!({ "properties": { "orc.compress": "ZLIB" } });
-    let script = script(Engine::Hive, storage).await.unwrap();
+    let script = script(EngineKind::Hive, storage).await.unwrap();
     assert_has(
         &script,
         "CREATE TABLE IF NOT EXISTS dws.gmv ( city string COMMENT 'city', \
@@ -88,12 +87,12 @@ async fn hive_gets_its_clauses_in_the_order_of_its_grammar() {
 #[tokio::test]
 async fn only_spark_writes_hudi() {
     let hudi = json!({ "format": "hudi", "properties": { "type": "cow" } });
-    let spark = script(Engine::Spark, hudi.clone()).await.unwrap();
+    let spark = script(EngineKind::Spark, hudi.clone()).await.unwrap();
     assert_has(&spark, "COMMENT 'Sales' ) USING hudi COMMENT ");
     assert_has(&spark, "TBLPROPERTIES ( 'type' = 'cow', ");
     assert!(!spark.contains("STORED AS"), "{spark}");
 
-    for engine in [Engine::Hive, Engine::Trino] {
+    for engine in [EngineKind::Hive, EngineKind::Trino] {
         let Err(Halt::Refused(why)) = script(engine, hudi.clone()).await else { panic!() };
         assert_has(&why, "only reads Hudi: build this table on a `spark` source");
     }

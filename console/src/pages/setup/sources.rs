@@ -3,8 +3,8 @@
 use axum::extract::State;
 use axum::response::{Html, Response};
 use leptos::prelude::*;
+use rota_core::EngineKind::{Embedded, Hive, Hologres, Postgres, Spark, Trino};
 use rota_core::SourceName;
-use rota_service::EngineKind::{Embedded, Hive, Hologres, Postgres, Spark, Trino};
 use rota_service::{Error, SourceRequest};
 
 use super::source::{fields, request};

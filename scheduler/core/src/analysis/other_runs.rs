@@ -1,9 +1,6 @@
 //! How one run of a script bears on its runs for other slots.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
 
 use super::access::{Access, How, Write, bare_name};
 use super::dates::{Probe, Probes};

@@ -1,7 +1,6 @@
 //! A task's checks: queries that must return no rows.
 
 use rota_core::check_name;
-use rota_message::Message;
 
 use super::messages::tasks as messages;
 use super::params::Params;
@@ -50,7 +49,7 @@ fn read_one(name: &str, field: &Field, params: &Params) -> Option<Check> {
     let sql = object.require(keys::check::SQL)?;
     let script = read_script(&sql, params)?;
     if !Check::is_one_query(&script) {
-        return sql.refuse(Message::from(Check::NOT_ONE_QUERY.to_string()));
+        return sql.refuse(Check::not_one_query());
     }
     Some(Check { name: name.to_owned(), script, warn: warn? })
 }

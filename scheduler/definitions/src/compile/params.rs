@@ -48,7 +48,7 @@ impl Params {
 
     /// The fault's message, with a suggestion for an unknown name.
     pub fn explain(&self, fault: &ScriptFault) -> Message {
-        let message = Message::from(fault.to_string());
+        let message = Message::from(fault);
         let ScriptFault::UnknownParam(name) = fault else { return message };
         let mut known: Vec<&str> = built_in_names().collect();
         known.extend(self.levels.iter().flat_map(|level| level.keys()).map(String::as_str));

@@ -1,7 +1,6 @@
 //! One value, with its path.
 
 use std::borrow::Cow;
-use std::fmt::Display;
 
 use rota_core::{Lookalike, check_name};
 use rota_message::Message;
@@ -67,9 +66,9 @@ impl<'a> Field<'a> {
             let short = Some(text).filter(|text| text.len() <= MAX_SHORT_TEXT_BYTES)?;
             let (at, found) =
                 Lookalike::all_in(short).min_by_key(|(_, found)| !found.is_invisible())?;
-            let character = Message::from(found.to_string());
+            let character = Message::from(found);
             let advice = found.advice();
-            let advice = Message::from(advice.to_string());
+            let advice = Message::from(advice);
             Some(word(text[..at].chars().count() + 1, &character, &advice))
         };
         note(key, messages::definition_key_has_lookalike)
@@ -91,8 +90,8 @@ impl<'a> Field<'a> {
         None
     }
 
-    pub fn check<T>(&self, result: Result<T, impl Display>) -> Option<T> {
-        result.map_err(|error| self.report(Message::from(error.to_string()))).ok()
+    pub fn check<T>(&self, result: Result<T, impl Into<Message>>) -> Option<T> {
+        result.map_err(|error| self.report(error.into())).ok()
     }
 
     /// Refuses the value as not being what is `wanted`.

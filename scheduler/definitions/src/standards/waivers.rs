@@ -42,7 +42,7 @@ impl<'a> Waivers<'a> {
         for (name, reason) in field.entries().into_iter().flatten() {
             let rule = name.parse().ok();
             if rule.is_none() && name != "all" {
-                let hint = Message::from(hint(name, Rule::VARIANTS).to_string());
+                let hint = Message::from(hint(name, Rule::VARIANTS));
                 reason.report(messages::standard_rule_unknown(&hint));
             } else if reason.value.as_str().is_none_or(|text| text.trim().is_empty()) {
                 reason.report(messages::standard_waiver_without_reason());

@@ -17,6 +17,7 @@ pub(crate) mod thrift;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use rota_core::EngineKind;
 use rota_message::Message;
 
 use self::handle::{Handle, Stage};
@@ -29,8 +30,8 @@ use crate::settings::{DEFAULT_USER, require_name};
 use crate::test_query::test_query;
 use crate::timing::Timing;
 use crate::{
-    Capabilities, Credential, Engine, EngineKind, Session, SessionOptions, Settings, SettingsError,
-    Step, TestFailure,
+    Capabilities, Credential, Engine, Session, SessionOptions, Settings, SettingsError, Step,
+    TestFailure,
 };
 
 const EXAMPLE: &str = "https://hive.example.com:10001/cliservice";

@@ -4,10 +4,10 @@ use chrono::{SecondsFormat, Utc};
 use reqwest::Method;
 use serde_json::json;
 
-use super::limits::{MAX_ROWS, TIME_LIMIT};
 use super::messages;
 use super::reply::Reply;
 use super::signature::{Request, Signer};
+use crate::hologres_limits::{MAX_ROWS, TIME_LIMIT};
 use crate::http::{Address, Client, Login, Problem};
 use crate::redactor::Redactor;
 use crate::settings::require_name;

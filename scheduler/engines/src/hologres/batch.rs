@@ -1,8 +1,8 @@
 //! What one request may hold. Nothing is kept from one request to the next.
 
-use super::limits::MAX_SQL_CHARS;
 use super::messages;
 use crate::Failure;
+use crate::hologres_limits::MAX_SQL_CHARS;
 use crate::postgres::Outline;
 
 const SESSION_VERBS: [&str; 12] = [

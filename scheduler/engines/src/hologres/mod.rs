@@ -4,7 +4,6 @@
 mod api;
 pub(crate) mod batch;
 mod held;
-mod limits;
 mod messages;
 pub(crate) mod reply;
 pub(crate) mod signature;
@@ -19,9 +18,8 @@ use tokio_util::sync::CancellationToken;
 use self::api::Api;
 use self::batch::Batch;
 use self::held::{Action, HeldStatements};
-use self::limits::TIME_LIMIT;
-pub(crate) use self::limits::{MAX_ROWS, MAX_SQL_CHARS};
 use crate::engine::announce;
+use crate::hologres_limits::TIME_LIMIT;
 use crate::http::{Cause, Problem};
 use crate::redactor::MAX_NOTE_CHARS;
 use crate::test_query::test_query;

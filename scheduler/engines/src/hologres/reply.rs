@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::batch::Batch;
-use super::limits::{MAX_ROWS, TIME_LIMIT};
 use super::messages;
+use crate::hologres_limits::{MAX_ROWS, TIME_LIMIT};
 use crate::postgres::ValueKind;
 use crate::redactor::{MAX_ERROR_CHARS, Redactor};
 use crate::rows::Collector;

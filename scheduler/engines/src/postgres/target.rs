@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
+use rota_core::EngineKind;
 use rota_message::Message;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::pki_types::ServerName;
@@ -12,7 +13,7 @@ use super::messages;
 use crate::redactor::Redactor;
 use crate::settings::{DEFAULT_USER, require_name};
 use crate::timing::Timing;
-use crate::{Credential, EngineKind, Secret, Settings, SettingsError, network};
+use crate::{Credential, Secret, Settings, SettingsError, network};
 
 pub(super) struct Target {
     pub host: String,

@@ -71,7 +71,7 @@ async fn end_query(job: &Job, daemon: &Daemon, handle: &str) {
         });
         let (result, stop) = match source.await {
             Ok(Some((Ok(engine), stop))) => {
-                (engine.cancel(handle).await.map_err(|why| Message::from(why.to_string())), stop)
+                (engine.cancel(handle).await.map_err(|why| Message::from(why)), stop)
             }
             Ok(Some((Err(reason), stop))) => (Err(reason), stop),
             Ok(None) => return,

@@ -52,7 +52,7 @@ pub(super) async fn run(
     };
     match rota_warehouse::run(job, &mut attempt).await {
         Ok(()) => checking::run(attempt.conversation, &attempt.restated).await,
-        Err(Halt::Refused(why)) => Some((Ending::Failed, Some(Message::from(why.to_string())))),
+        Err(Halt::Refused(why)) => Some((Ending::Failed, Some(Message::from(why)))),
         Err(Halt::Stopped) => {
             attempt.turn = HeldLocks::default();
             blame(attempt.conversation, job).await;
@@ -74,7 +74,7 @@ async fn blame(conversation: &mut Conversation<'_>, job: Job<'_>) {
         conversation.cancel,
     );
     if let Some(cause) = rota_warehouse::probe::blame(job, &mut prober).await {
-        conversation.explain(messages::failure_cause(&Message::from(cause.to_string())));
+        conversation.explain(messages::failure_cause(&Message::from(cause)));
     }
     prober.close().await;
 }
@@ -85,7 +85,7 @@ impl Driver for BuildDriver<'_, '_> {
         &mut self,
         Statement { sql, kind, step, .. }: Statement,
     ) -> Result<Option<Answer>, Halt> {
-        let step = Message::from(step.to_string());
+        let step = Message::from(step);
         // A step that writes has several statements.
         let verb = sql
             .lines()
@@ -136,7 +136,7 @@ impl Driver for BuildDriver<'_, '_> {
         Ok(daemon.view_once_loaded().await.standing(task, restating))
     }
 
-    fn note(&mut self, line: String) {
-        self.conversation.job.log(self.conversation.daemon, line);
+    fn note(&mut self, line: Message) {
+        self.conversation.job.log(self.conversation.daemon, line.to_string());
     }
 }

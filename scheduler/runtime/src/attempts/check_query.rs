@@ -1,10 +1,10 @@
 //! A check as it is sent, and what its answer means.
 
+use rota_core::EngineKind;
 use rota_core::sql::{Moment, Statement, StatementKind, Syntax};
 use rota_definitions::Check;
 use rota_engines::Output;
 use rota_message::Message;
-use rota_warehouse::Engine;
 use serde_json::Value;
 
 use super::messages;
@@ -20,21 +20,20 @@ pub struct CheckQuery {
 
 pub fn check_query(
     check: &Check,
-    (syntax, engine): (Syntax, Engine),
+    (syntax, engine): (Syntax, EngineKind),
     moment: Moment,
 ) -> Result<CheckQuery, Message> {
     let refusal = |why: Message| messages::check_cannot_run(&check.name, &why);
-    let script =
-        check.script.read_as(syntax).map_err(|error| refusal(Message::from(error.to_string())))?;
+    let script = check.script.read_as(syntax).map_err(|error| refusal(Message::from(error)))?;
     if !Check::is_one_query(&script) {
-        return Err(refusal(Message::from(Check::NOT_ONE_QUERY.to_string())));
+        return Err(refusal(Check::not_one_query()));
     }
     let written: String =
         script.render(moment).into_iter().map(|statement| statement.sql).collect();
     // Hive takes WITH only at the top of a statement, so there the rows cannot be limited.
     let words = || written.split(|c: char| !c.is_alphanumeric() && c != '_');
     let is_limited =
-        engine != Engine::Hive || !words().any(|word| word.eq_ignore_ascii_case("with"));
+        engine != EngineKind::Hive || !words().any(|word| word.eq_ignore_ascii_case("with"));
     // One more than the examples tells that there are more.
     let keep_rows = is_limited.then_some(EXAMPLE_ROWS + 1);
     let sql = match keep_rows {

@@ -8,7 +8,7 @@ pub struct NoObserver;
 
 #[async_trait]
 impl Observer for NoObserver {
-    async fn accepted(&mut self, _: Accepted) -> Result<(), String> {
+    async fn accepted(&mut self, _: Accepted) -> Result<(), Message> {
         Ok(())
     }
 

@@ -86,5 +86,5 @@ impl Driver for Prober {
         Ok(Standing::default())
     }
 
-    fn note(&mut self, _: String) {}
+    fn note(&mut self, _: Message) {}
 }

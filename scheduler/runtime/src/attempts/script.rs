@@ -18,7 +18,7 @@ pub(super) async fn run(
     let job = conversation.job;
     let statements = match script.read_as(job.syntax) {
         Ok(script) => script.render(job.moment()),
-        Err(error) => return Some((Ending::Failed, Some(Message::from(error.to_string())))),
+        Err(error) => return Some((Ending::Failed, Some(Message::from(error)))),
     };
     let total = statements.len();
     let mut sent: Vec<usize> = (0..total).collect();

@@ -101,7 +101,7 @@ impl Step<'_> {
                 if self.keep_rows.is_some() && output.row_count > output.rows.len() as u64 =>
             {
                 self.note("Some of its rows went to the daemon that stopped".into());
-                let lost = Failure::Unknown(messages::rows_lost().into());
+                let lost = Failure::Unknown(messages::rows_lost());
                 (statement.kind != StatementKind::Read).then_some(Err(lost))
             }
             Ok(output) => {
@@ -129,7 +129,7 @@ impl Step<'_> {
 
 #[async_trait]
 impl Observer for Step<'_> {
-    async fn accepted(&mut self, query: Accepted) -> Result<(), String> {
+    async fn accepted(&mut self, query: Accepted) -> Result<(), Message> {
         let id = query.query_id.as_ref().map(|id| format!(" as query {id}")).unwrap_or_default();
         let link = query.link.as_ref().map(|link| format!(": {link}")).unwrap_or_default();
         self.note(format!("{} started{id}{link}", self.title));
@@ -138,12 +138,12 @@ impl Observer for Step<'_> {
         Ok(())
     }
 
-    async fn advanced(&mut self, handle: String) -> Result<(), String> {
+    async fn advanced(&mut self, handle: String) -> Result<(), Message> {
         self.save_handle(Some(handle)).await;
         Ok(())
     }
 
-    fn adrift(&mut self, _why: String) {
+    fn adrift(&mut self, _why: Message) {
         self.is_adrift = true;
     }
 

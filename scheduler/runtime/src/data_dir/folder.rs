@@ -3,8 +3,7 @@
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use rota_core::SourceName;
-use rota_engines::EngineKind;
+use rota_core::{EngineKind, SourceName};
 use rota_message::Message;
 use rota_store::{DatabaseUrl, Location};
 

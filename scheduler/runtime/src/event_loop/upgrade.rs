@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use rota_core::{ProjectName, TaskKind, TaskName};
+use rota_core::{EngineKind, ProjectName, TaskKind, TaskName};
 use rota_definitions::Task;
+use rota_message::{Message, StoredMessage};
 use rota_protocol::{Documents, Error, Kind, Result, bundle_of};
 use rota_store::Store;
-use rota_warehouse::{Build, EDITION, Engine};
+use rota_warehouse::{Build, EDITION};
 
 use crate::lineage::{Derivation, EditedEnvironment};
+use crate::messages;
 use crate::state::LiveState;
 
 impl LiveState {
@@ -62,7 +64,7 @@ impl LiveState {
         let Some((id, (old, build))) = id.zip(old.build.as_ref().zip(new.build.as_ref())) else {
             return;
         };
-        let is_embedded = self.dialect(new.spec.source.as_ref()) == Engine::Embedded;
+        let is_embedded = self.engine_kind(new.spec.source.as_ref()) == EngineKind::Embedded;
 
         if build.broken.is_some() || build.has_changed_meaning_since(old, is_embedded) {
             self.scheduler.outdate(id);
@@ -73,10 +75,8 @@ impl LiveState {
     }
 }
 
-fn broken(old: &Task, why: Option<&String>) -> Task {
-    let broken = Some(
-        why.cloned().unwrap_or("it is refused now: `rota check` on its files says why".into()),
-    );
+fn broken(old: &Task, why: Option<&Message>) -> Task {
+    let broken = Some(StoredMessage(why.cloned().unwrap_or_else(messages::refused_since_upgrade)));
     let build =
         old.build.as_deref().map(|build| Build { edition: EDITION, broken, ..build.clone() });
     Task { build: build.map(Box::new), derived: None, ..old.clone() }

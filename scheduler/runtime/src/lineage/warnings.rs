@@ -173,7 +173,7 @@ fn about_statements(task: &Task, derived: &Derived) -> Vec<(Message, Option<usiz
         Some((messages::statement_not_understood(&number, &what, &advice), Some(offset)))
     });
     let retry = derived.withheld_retry.iter().map(|(number, hazard)| {
-        let message = messages::retry_never_used(number, &Message::from(hazard.to_string()));
+        let message = messages::retry_never_used(number, &Message::from(hazard));
         (message, None)
     });
     retry.chain(doubts).collect()

@@ -28,7 +28,7 @@ impl LiveState {
             scheduled: calendar.local(key.slot),
             previous_bizdate: calendar.previous(key.slot).bizdate(),
             syntax: self.syntax(source.as_ref()),
-            dialect: self.dialect(source.as_ref()),
+            dialect: self.engine_kind(source.as_ref()),
             leftover,
             wrong_input: None,
             engine: source.map_or_else(

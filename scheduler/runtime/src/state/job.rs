@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, NaiveDate};
-use rota_core::Key;
 use rota_core::analysis::Leftover;
 use rota_core::runner::Report;
 use rota_core::sql::{Moment, Script, Syntax};
+use rota_core::{EngineKind, Key};
 use rota_engines::{Engine, Session, SessionOptions};
 use rota_message::Message;
 use rota_warehouse::Build;
@@ -22,7 +22,7 @@ pub(crate) struct Job {
     /// The business date of the task's previous slot.
     pub previous_bizdate: NaiveDate,
     pub syntax: Syntax,
-    pub dialect: rota_warehouse::Engine,
+    pub dialect: EngineKind,
     /// Where an earlier attempt stopped, if this one goes on from there.
     pub leftover: Option<Box<Leftover>>,
     /// Why it must not run: a table that it reads holds another date's rows.

@@ -159,10 +159,7 @@ impl LiveState {
         {
             self.record_restated(
                 key,
-                Restatement {
-                    days: days.clone(),
-                    why: StoredMessage(Message::from(why.to_string())),
-                },
+                Restatement { days: days.clone(), why: StoredMessage(why.clone()) },
             );
         }
         record.apply(&mut self.scheduler, key);

@@ -1,27 +1,16 @@
 //! How SQL is split and spelled for each engine.
 
-use rota_core::SourceName;
 use rota_core::analysis::Context;
 use rota_core::sql::Syntax;
-use rota_engines::EngineKind;
-use rota_warehouse::Engine;
+use rota_core::{EngineKind, SourceName};
 
 use super::shared::View;
-use super::source::Source;
 
 impl View {
-    pub fn dialect(&self, source: Option<&SourceName>) -> Engine {
-        match source
-            .and_then(|source| self.sources.get(source))
-            .map(|source| source.settings.engine)
-        {
-            None | Some(EngineKind::Embedded) => Engine::Embedded,
-            Some(EngineKind::Trino) => Engine::Trino,
-            Some(EngineKind::Hive) => Engine::Hive,
-            Some(EngineKind::Spark) => Engine::Spark,
-            Some(EngineKind::Postgres) => Engine::Postgres,
-            Some(EngineKind::Hologres) => Engine::Hologres,
-        }
+    /// A source that does not exist counts as embedded.
+    pub fn engine_kind(&self, source: Option<&SourceName>) -> EngineKind {
+        let source = source.and_then(|source| self.sources.get(source));
+        source.map_or(EngineKind::Embedded, |source| source.settings.engine)
     }
 
     /// How a source reads the names of tables. Nothing is known of one that does not exist.
@@ -39,7 +28,7 @@ impl View {
         // Only the engine knows in which schema of a longer `search_path` a name is found.
         let schema = settings.schema.as_deref().or(usual_schema).filter(|path| !path.contains(','));
         Context {
-            syntax: Some(source.syntax()),
+            syntax: Some(source.settings.engine.syntax()),
             catalog: settings.catalog.as_deref().filter(|_| has_catalogs).map(str::to_lowercase),
             schema: schema.map(|schema| schema.trim_matches('"').to_lowercase()),
             has_temp_schema: settings.engine == EngineKind::Embedded,
@@ -48,6 +37,6 @@ impl View {
     }
 
     pub fn syntax(&self, source: Option<&SourceName>) -> Syntax {
-        source.and_then(|source| self.sources.get(source)).map(Source::syntax).unwrap_or_default()
+        self.engine_kind(source).syntax()
     }
 }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use rota_core::SourceName;
-use rota_core::sql::Syntax;
-use rota_engines::{Engine, EngineKind, Settings};
+use rota_engines::{Engine, Settings};
 use rota_message::Message;
 use rota_store::rows;
 
@@ -33,18 +32,8 @@ impl Source {
             let credential =
                 row.credential.as_ref().map(|sealed| unseal(name, sealed, vault)).transpose()?;
             rota_engines::connect(&settings, credential, &data.source_folder(name))
-                .map_err(|error| Message::from(error.to_string()))
+                .map_err(|error| Message::from(error))
         };
         Self { engine: connect(), row, settings }
-    }
-}
-
-impl Source {
-    pub fn syntax(&self) -> Syntax {
-        match self.settings.engine {
-            EngineKind::Embedded | EngineKind::Trino => Syntax::Standard,
-            EngineKind::Hive | EngineKind::Spark => Syntax::Hive,
-            EngineKind::Hologres | EngineKind::Postgres => Syntax::Postgres,
-        }
     }
 }

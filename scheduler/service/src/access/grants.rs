@@ -87,7 +87,7 @@ impl Service {
         project
             .map(check_name)
             .transpose()
-            .map_err(|error| Error::invalid("project", Message::from(error.to_string())))?;
+            .map_err(|error| Error::invalid("project", Message::from(error)))?;
         let scope =
             project.map_or_else(|| tenant.to_owned(), |project| format!("{tenant}/{project}"));
         caller.require(Role::Admin, caller.role_on(&scope), &scope)?;

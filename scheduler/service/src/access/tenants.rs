@@ -21,8 +21,7 @@ impl Service {
         NewTenant { name }: NewTenant,
     ) -> Result<(Tenant, bool)> {
         caller.require_admin("add tenants")?;
-        check_name(&name)
-            .map_err(|error| Error::invalid("name", Message::from(error.to_string())))?;
+        check_name(&name).map_err(|error| Error::invalid("name", Message::from(error)))?;
         let row = rows::Tenant { name: name.clone(), created_at: time::now_ms() };
         let entry = audit_entry(&caller.name, Some(&name), "tenant.add", &name, &json!({}));
         let is_new = self.store.change_access(AccessChange::AddTenant(row), vec![entry]).await?;
@@ -58,8 +57,7 @@ impl Service {
 
     /// The tenant exists, and the caller has a role on it or on one of its projects.
     pub(crate) async fn require_tenant(&self, caller: &Caller, tenant: &str) -> Result<()> {
-        check_name(tenant)
-            .map_err(|error| Error::invalid("tenant", Message::from(error.to_string())))?;
+        check_name(tenant).map_err(|error| Error::invalid("tenant", Message::from(error)))?;
         if caller.role_within(tenant).is_some() && self.store.has_tenant(tenant).await? {
             Ok(())
         } else if caller.is_admin {

@@ -29,7 +29,7 @@ impl Service {
         local
             .into_iter()
             .try_for_each(check_name)
-            .map_err(|error| Error::invalid("name", Message::from(error.to_string())))?;
+            .map_err(|error| Error::invalid("name", Message::from(error)))?;
         let password_hash = match password {
             Some(password) => Some(self.hash_new_password(password).await?),
             None => None,

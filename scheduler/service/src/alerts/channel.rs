@@ -23,9 +23,8 @@ pub(super) fn sealed_channel(
         }
     }
     for project in &projects {
-        let without_tenant = |error: rota_core::NameError| {
-            messages::channel_project_invalid(&Message::from(error.to_string()))
-        };
+        let without_tenant =
+            |error: rota_core::NameError| messages::channel_project_invalid(&Message::from(error));
         check_name(project).map_err(|error| Error::invalid("projects", without_tenant(error)))?;
     }
     alerts.sort();

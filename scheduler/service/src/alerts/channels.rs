@@ -70,8 +70,7 @@ impl Service {
     async fn channel_name(&self, caller: &Caller, tenant: &str, channel: &str) -> Result<String> {
         self.require_tenant(caller, tenant).await?;
         caller.require_admin("set where the daemon sends alerts")?;
-        check_name(channel)
-            .map_err(|error| Error::invalid("channel", Message::from(error.to_string())))?;
+        check_name(channel).map_err(|error| Error::invalid("channel", Message::from(error)))?;
         Ok(format!("{tenant}/{channel}"))
     }
 

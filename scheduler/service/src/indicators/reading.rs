@@ -37,7 +37,7 @@ impl Service {
         let deadline = Instant::now() + Duration::from_secs(timeout_secs.into());
         let source = inquiry.source.clone();
         let find = move |view: &View| {
-            Ok((view.engine(&source).map_err(Error::Engine)?, view.dialect(Some(&source))))
+            Ok((view.engine(&source).map_err(Error::Engine)?, view.engine_kind(Some(&source))))
         };
         let (engine, dialect) = self.daemon.read(find).await?;
         let place = self.catalogs.places(&inquiry.source).acquire_owned();

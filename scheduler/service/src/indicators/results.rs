@@ -6,7 +6,6 @@ use chrono::{Days as DayCount, NaiveDate};
 use rota_core::sql::{Statement, StatementKind};
 use rota_core::{DaySet, Scheduler, Status, TaskId, TaskName};
 use rota_engines::SessionOptions;
-use rota_message::Message;
 use rota_protocol::{Error, Result, Results, check_year};
 use rota_runtime::View;
 use rota_warehouse::{Answer, Days};
@@ -36,7 +35,7 @@ impl Service {
             let id = reader.visible_task(view, &task).map_err(|_| no_results(&task))?;
             let published = view.published(id).clone();
             let source = published.task.spec.source.as_ref().ok_or_else(|| no_results(&task))?;
-            let (engine, dialect) = (view.engine(source), view.dialect(Some(source)));
+            let (engine, dialect) = (view.engine(source), view.engine_kind(Some(source)));
             Ok((
                 published,
                 engine,
@@ -70,7 +69,7 @@ impl Service {
             stale: those(|status| status == Status::Stale),
             missing: those(|status| status == Status::Missing),
             without_data,
-            broken: build.broken.as_ref().map(|why| Message::from(why.to_string())),
+            broken: build.broken.as_ref().map(|why| why.0.clone()),
         };
         let Some((first, last)) = held.first().zip(held.last()) else { return Ok(results) };
 

@@ -54,10 +54,7 @@ impl Select {
         let mut found = Vec::new();
         for name in names {
             let name: TaskName = name.parse::<TaskName>().map_err(|error| {
-                Error::invalid(
-                    "tasks",
-                    messages::task_pattern_invalid(&Message::from(error.to_string())),
-                )
+                Error::invalid("tasks", messages::task_pattern_invalid(&Message::from(error)))
             })?;
             found.push(
                 scheduler

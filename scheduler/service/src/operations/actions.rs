@@ -1,9 +1,6 @@
 //! Previewing and carrying out an action.
 
-use rota_core::{
-    ActionPlan, ActionRefusal, Effect, MAX_ACTION_INSTANCES, Scheduler, Selection, State, TaskName,
-    When,
-};
+use rota_core::{ActionPlan, ActionRefusal, Effect, Scheduler, Selection, State, TaskName, When};
 use rota_definitions::Problem;
 use rota_protocol::{
     ActionKind, ActionRequest, ActionResult, Error, MissingSlots, Result, Role, Touched,

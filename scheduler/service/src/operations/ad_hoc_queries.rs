@@ -32,8 +32,7 @@ impl Service {
         let detail = json!({ "sql": &sql[..sql.floor_char_boundary(MAX_AUDITED_BYTES)], "bytes": sql.len() });
         let syntax = self.daemon.view().await?.syntax(Some(&source));
         let statements = tokio::task::spawn_blocking(move || sql::split(&sql, syntax)).await?;
-        let statements =
-            statements.map_err(|error| Error::invalid("sql", Message::from(error.to_string())))?;
+        let statements = statements.map_err(|error| Error::invalid("sql", Message::from(error)))?;
         if statements.is_empty() {
             return Err(Error::invalid("sql", messages::sql_without_statement()));
         }
@@ -71,7 +70,7 @@ pub(crate) async fn run_statements(
             Error::Engine(messages::ad_hoc_statement_failed(
                 &number,
                 statements.len(),
-                &Message::from(failure.to_string()),
+                &Message::from(failure),
             ))
         });
         if last.is_err() {

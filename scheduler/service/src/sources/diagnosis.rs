@@ -25,11 +25,11 @@ impl Service {
             // In a task of its own, so that its session is closed even if the caller hangs up.
             Ok(engine) => tokio::spawn(async move { engine.test().await }).await?,
             // Settings that were saved can fail only by a credential that no longer opens.
-            Err(message) => Err(TestFailure { step: Step::Login, message: message.into() }),
+            Err(message) => Err(TestFailure { step: Step::Login, message }),
         };
         let failure = result.err().map(|TestFailure { step, message }| FailedStep {
             step,
-            message: Message::from(message.to_string()),
+            message: Message::from(message),
         });
         Ok(SourceTest { name: name.to_string(), failure })
     }

@@ -1,8 +1,7 @@
 //! Adding, changing and removing sources.
 
-use rota_core::SourceName;
-use rota_engines::{Credential, EngineKind, Secret, Settings};
-use rota_message::Message;
+use rota_core::{EngineKind, SourceName};
+use rota_engines::{Credential, Secret, Settings};
 use rota_protocol::{Error, Page, PageRequest, Result, SourceRequest, SourceView, Subject};
 use rota_runtime::{Source, SourceChange, View, audit_entry, seal, unseal};
 use rota_store::{Json, rows};

@@ -1,6 +1,7 @@
 //! A table that Rota builds, and what goes into it.
 
 use rota_core::{Computes, Shift};
+use rota_message::StoredMessage;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -26,7 +27,7 @@ pub struct Build {
     pub edition: u8,
     /// Why its definition no longer compiles. It then writes nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub broken: Option<String>,
+    pub broken: Option<StoredMessage>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -117,28 +117,30 @@ fn finish(mut expression: Expr, mut apart: SetApart) -> Result<Fragment, Fragmen
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::Engine;
+    use rota_core::EngineKind;
 
-    fn on(engine: Engine, text: &str) -> String {
-        Fragment::parse(text).unwrap().sql(engine.dialect())
+    use super::*;
+    use crate::dialect::dialect_of;
+
+    fn on(engine: EngineKind, text: &str) -> String {
+        Fragment::parse(text).unwrap().sql(dialect_of(engine))
     }
 
     #[test]
     fn each_dialect_quotes_names_and_text_its_own_way() {
         let text = r#"CASE WHEN t.Order = 'it''s a\b' THEN "My Col" ELSE 城市 END"#;
         assert_eq!(
-            on(Engine::Trino, text),
+            on(EngineKind::Trino, text),
             r#"CASE WHEN t."order" = 'it''s a\b' THEN "My Col" ELSE "城市" END"#
         );
         assert_eq!(
-            on(Engine::Spark, text),
+            on(EngineKind::Spark, text),
             r"CASE WHEN t.`order` = 'it\'s a\\b' THEN `My Col` ELSE `城市` END"
         );
-        assert_eq!(on(Engine::Postgres, r"'a\b''c'"), r"E'a\\b''c'");
-        assert_eq!(on(Engine::Trino, "a = ''''''"), "a = ''''''");
+        assert_eq!(on(EngineKind::Postgres, r"'a\b''c'"), r"E'a\\b''c'");
+        assert_eq!(on(EngineKind::Trino, "a = ''''''"), "a = ''''''");
         assert_eq!(
-            on(Engine::Trino, "t.tags[1] > DATE '2027-01-04'"),
+            on(EngineKind::Trino, "t.tags[1] > DATE '2027-01-04'"),
             "t.tags[1] > DATE '2027-01-04'"
         );
     }
@@ -146,17 +148,17 @@ mod tests {
     #[test]
     fn division_is_never_integer_division() {
         assert_eq!(
-            on(Engine::Trino, "1 + a * b / (c - d) * 2"),
+            on(EngineKind::Trino, "1 + a * b / (c - d) * 2"),
             "1 + CAST(a * b AS double) / NULLIF(c - d, 0) * 2"
         );
     }
 
     #[test]
     fn money_stays_decimal() {
-        assert_eq!(on(Engine::Trino, "(a + b) / 100"), "(a + b) * 0.01");
-        assert_eq!(on(Engine::Trino, "a / 8.0"), "a * 0.125");
-        assert_eq!(on(Engine::Trino, "a / 3"), "CAST(a AS double) / NULLIF(3, 0)");
-        assert_eq!(on(Engine::Embedded, "a - b * 2"), "rota_subtract(a, rota_multiply(b, 2))");
+        assert_eq!(on(EngineKind::Trino, "(a + b) / 100"), "(a + b) * 0.01");
+        assert_eq!(on(EngineKind::Trino, "a / 8.0"), "a * 0.125");
+        assert_eq!(on(EngineKind::Trino, "a / 3"), "CAST(a AS double) / NULLIF(3, 0)");
+        assert_eq!(on(EngineKind::Embedded, "a - b * 2"), "rota_subtract(a, rota_multiply(b, 2))");
     }
 
     #[test]
@@ -175,14 +177,14 @@ mod tests {
             ("json_value(js, 'lax $.c' RETURNING varchar(9) DEFAULT k ON EMPTY) = 'x'", 2),
             ("CAST(js AS map(varchar, array(bigint)))['a']", 1),
         ] {
-            assert_eq!(on(Engine::Trino, text), text);
+            assert_eq!(on(EngineKind::Trino, text), text);
             assert_eq!(Fragment::parse(text).unwrap().references().count(), references, "{text}");
         }
     }
 
     #[test]
     fn a_column_may_be_named_div() {
-        assert_eq!(on(Engine::Spark, "not div div t.div"), "NOT `div` DIV t.`div`");
+        assert_eq!(on(EngineKind::Spark, "not div div t.div"), "NOT `div` DIV t.`div`");
     }
 
     #[test]
@@ -248,8 +250,8 @@ mod tests {
 
     #[test]
     fn nothing_can_become_a_comment() {
-        assert_eq!(on(Engine::Trino, "- -a -- a note"), "-(-a)");
-        assert_eq!(on(Engine::Trino, "a /* ; */ - -1"), "a - -1");
+        assert_eq!(on(EngineKind::Trino, "- -a -- a note"), "-(-a)");
+        assert_eq!(on(EngineKind::Trino, "a /* ; */ - -1"), "a - -1");
     }
 
     #[test]
@@ -258,7 +260,7 @@ mod tests {
         let written: Vec<_> = conditions
             .unwrap()
             .iter()
-            .map(|condition| condition.sql(Engine::Trino.dialect()))
+            .map(|condition| condition.sql(dialect_of(EngineKind::Trino)))
             .collect();
         assert_eq!(written, ["a = 1", "(b = 2 OR c = 3)", "d BETWEEN 1 AND 2"]);
     }

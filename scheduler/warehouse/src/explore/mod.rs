@@ -22,23 +22,25 @@ mod table;
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
-use rota_core::{Shift, SourceName};
+use rota_core::{EngineKind, Shift, SourceName};
+
+use self::reader::Session;
+use self::series::SeriesPlan;
+use crate::Operand;
+use crate::dialect::dialect_of;
+use crate::known::Known;
+use crate::survey::Surveys;
 
 pub use self::bucket::{Bucket, DateGrain};
 pub use self::library::{Indicator, Library, ResultTable};
 pub use self::limit::Limit;
 pub use self::question::Question;
-use self::reader::Session;
 pub use self::reader::{Reader, Sent};
 pub use self::recipe::Basis;
 pub use self::refusal::Refusal;
-use self::series::SeriesPlan;
 pub use self::table::{Row, Series, Table, number};
-use crate::known::Known;
 pub use crate::known::Producers;
 pub use crate::select::Filter;
-use crate::survey::Surveys;
-use crate::{Engine, Operand};
 pub use rota_core::Status;
 
 const YEAR: Shift = Shift::Months(12);
@@ -69,11 +71,15 @@ impl Inquiry {
         }
     }
 
-    pub async fn answer(self, engine: Engine, reader: &mut dyn Reader) -> Result<Table, Refusal> {
+    pub async fn answer(
+        self,
+        engine: EngineKind,
+        reader: &mut dyn Reader,
+    ) -> Result<Table, Refusal> {
         let Self { question, mut plans, blanks, .. } = self;
         let tasks: BTreeSet<_> = plans.iter().flat_map(SeriesPlan::tasks).collect();
         let before = reader.producers(&tasks).await?;
-        let mut session = Session::new(reader, engine.dialect());
+        let mut session = Session::new(reader, dialect_of(engine));
         let mut buckets = question.grain.buckets(question.from, question.to);
         for plan in &mut plans {
             plan.choose(&question, &buckets, &before, &mut session).await?;

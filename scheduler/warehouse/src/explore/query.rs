@@ -11,11 +11,9 @@ use super::table::BucketRows;
 use super::{Limit, Producers, Question, Refusal, ResultTable, Series, Status};
 use crate::dialect::{Dialect, Family, family};
 use crate::known::Known;
+use crate::queries::{Guard, Guards, ManyDates, Values, rounded_sum, sums_to_check};
 use crate::run::judge;
-use crate::select::{
-    DateTable, Guard, Guards, ManyDates, ModelRows, RowScope, Select, Values, every_column,
-    indented, rounded_sum, sums_to_check,
-};
+use crate::select::{DateTable, ModelRows, RowScope, Select, every_column, indented};
 use crate::{DayFormat, Model, Name, Operand, Target};
 
 impl SeriesPlan {

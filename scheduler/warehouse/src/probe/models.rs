@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rota_message::Message;
 
 use super::{Fault, Probe, messages};
+use crate::dialect::dialect_of;
 use crate::run::unstorable;
 use crate::select::{ModelRows, RowScope, Select, table_rows};
 use crate::{Field, Halt, Model, Name, Role, Table};
@@ -164,7 +165,7 @@ fn keys_of(field: &Field) -> Vec<String> {
 }
 
 fn about(model: &Model, field: &Field) -> Message {
-    let written = field.sql.sql(crate::Engine::Trino.dialect());
+    let written = field.sql.sql(dialect_of(rota_core::EngineKind::Trino));
     match field.role {
         Role::Key => messages::probe_kept_column(&written, &model.name),
         _ => messages::probe_field(&field.name, &model.name, &written),

@@ -3,8 +3,9 @@
 use rota_message::Message;
 
 use super::{Probe, messages};
+use crate::queries::{applied, rounded_sum};
 use crate::run::unstorable;
-use crate::select::{ModelRows, RowScope, Select, applied, indented, rounded_sum};
+use crate::select::{ModelRows, RowScope, Select, indented};
 use crate::{Agg, Aggregate, Content, Field, Fragment, Halt, Name, Operand, Value};
 
 impl Probe<'_> {

@@ -10,7 +10,8 @@ use super::turns::{shared_turn, turn};
 use super::{Halt, Record, Run, Turn, checks, steps, target};
 use crate::dialect::Dialect;
 use crate::known::Known;
-use crate::select::{Guards, ModelRows, Select, Values, With};
+use crate::queries::{Guards, Values};
+use crate::select::{ModelRows, Select, With};
 use crate::survey::Surveys;
 use crate::{Content, DayColumn, Target, Value};
 

@@ -1,18 +1,18 @@
 //! What an attempt is asked to build, and how its steps send their statements.
 
 use chrono::NaiveDate;
-use rota_core::TaskName;
 use rota_core::sql::StatementKind;
+use rota_core::{EngineKind, TaskName};
 use rota_message::Message;
 
 use super::{Driver, Halt, Purpose, Statement, steps};
-use crate::{Answer, Build, Engine, Standing};
+use crate::{Answer, Build, Standing};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Job<'a> {
     pub task: &'a TaskName,
     pub build: &'a Build,
-    pub engine: Engine,
+    pub engine: EngineKind,
     pub bizdate: NaiveDate,
     /// The business date of the task's previous slot.
     pub previous_bizdate: NaiveDate,

@@ -31,7 +31,7 @@ use crate::Content;
 
 /// Runs one attempt. Wherever it halts, running it again from the top is safe.
 pub async fn run(job: Job<'_>, driver: &mut dyn Driver) -> Result<(), Halt> {
-    if let Some(why) = &job.build.broken {
+    if let Some(rota_message::StoredMessage(why)) = &job.build.broken {
         return Err(Halt::Refused(messages::run_definition_broken(&Message::verbatim(why))));
     }
     let mut run = Run::new(job, driver);

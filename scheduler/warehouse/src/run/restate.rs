@@ -12,7 +12,8 @@ use super::{Halt, Record, Run, checks, messages, steps};
 use crate::declare::messages::day_list;
 use crate::dialect::{Dialect, Family, family};
 use crate::known::{Known, Standing};
-use crate::select::{EditQueries, EditedTable, Guards, RowScope, Select};
+use crate::queries::{EditQueries, EditedTable, Guards};
+use crate::select::{RowScope, Select};
 use crate::survey::{TableChanges, digest, grouped};
 use crate::{AsOf, Content, DayFormat, Days, EARLIEST, Model, Name, Table};
 

@@ -50,8 +50,10 @@ pub(super) fn edited_since(
 mod tests {
     use serde_json::json;
 
+    use rota_core::EngineKind;
+
     use super::*;
-    use crate::Engine;
+    use crate::dialect::dialect_of;
 
     #[test]
     fn the_bound_is_a_day_early_in_the_column_s_own_form() {
@@ -74,7 +76,7 @@ mod tests {
                 rows: vec![vec![json!(seen)]],
                 ..Answer::default()
             };
-            let bound = edited_since(seen, last_run, &newest, Engine::Trino.dialect());
+            let bound = edited_since(seen, last_run, &newest, dialect_of(EngineKind::Trino));
             assert_eq!(bound.as_deref(), expected, "{seen}");
         }
     }

@@ -8,9 +8,9 @@ use rota_core::DaySet;
 use super::snapshots::find_corrections;
 use super::storage::{Layout, Storage};
 use super::{Halt, Record, Run, checks, messages, steps, target, turns};
-use crate::Standing;
-use crate::select::{Guards, Replay, Select};
-use crate::{DEFAULT_LIFECYCLE, DayFormat, History, Name, Target};
+use crate::queries::{Guards, Replay};
+use crate::select::Select;
+use crate::{DEFAULT_LIFECYCLE, DayFormat, History, Name, Standing, Target};
 
 /// This limit keeps a statement within the size that every engine takes.
 const DAYS_A_STATEMENT: usize = 50;

@@ -74,7 +74,7 @@ impl Columns {
 
 impl DateTable {
     /// Each list has an entry for each date, but `partitions` and `windows` may be empty.
-    pub(super) fn new(
+    pub(crate) fn new(
         bizdates: &[NaiveDate],
         partitions: &[Days],
         windows: &[Days],

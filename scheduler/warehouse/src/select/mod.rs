@@ -1,34 +1,24 @@
-//! The queries: a model's rows, an indicator's values, a zipper's history, and the guards.
+//! What every query is made of: a table's rows for some days, a model's rows, and SELECT itself.
 
 mod date_table;
-mod edits;
 mod filter;
-mod formats;
-mod formula;
-mod guards;
-mod history;
 pub(crate) mod messages;
 mod model;
 mod query;
 mod scan;
 mod scope;
-mod sums;
-mod values;
 
+use rota_core::EngineKind;
+
+use crate::dialect::{Dialect, dialect_of};
+use crate::{Answer, Build, Days, Name, Table, TableName};
+
+pub(crate) use self::date_table::DateTable;
+pub use self::filter::Filter;
+pub(crate) use self::model::ModelRows;
+pub(crate) use self::query::{Select, With, indented, union_all};
+pub(crate) use self::scan::{Scan, When};
 pub(crate) use self::scope::{ReadMode, RowScope};
-pub(crate) use date_table::DateTable;
-pub(crate) use edits::{EditQueries, EditedTable};
-pub use filter::Filter;
-pub(crate) use guards::{FailureRule, Guard, Guards};
-pub(crate) use history::Replay;
-pub(crate) use model::ModelRows;
-pub(crate) use query::{Select, With, indented};
-pub(crate) use sums::{rounded_sum, sums_to_check};
-pub(crate) use values::{ManyDates, Values, applied};
-
-use self::scan::{Scan, When};
-use crate::dialect::Dialect;
-use crate::{Answer, Build, Days, Engine, Name, Table, TableName};
 
 /// The rows that a table has for one day, by its declaration alone.
 pub(crate) fn table_rows(table: &Table, day: chrono::NaiveDate, sql: &dyn Dialect) -> Select {
@@ -37,8 +27,8 @@ pub(crate) fn table_rows(table: &Table, day: chrono::NaiveDate, sql: &dyn Dialec
 }
 
 /// Asks which columns a built table has. It gets a new one only in its task's next run.
-pub fn columns_of(table: &TableName, engine: Engine) -> String {
-    every_column(table, engine.dialect())
+pub fn columns_of(table: &TableName, engine: EngineKind) -> String {
+    every_column(table, dialect_of(engine))
 }
 
 pub(crate) fn every_column(table: &TableName, sql: &dyn Dialect) -> String {
@@ -47,8 +37,8 @@ pub(crate) fn every_column(table: &TableName, sql: &dyn Dialect) -> String {
 
 /// Reads a built table: the partition, if it has one, and then each of its columns.
 /// `found` is the answer to [`columns_of`].
-pub fn results(build: &Build, found: &Answer, days: Days, engine: Engine) -> String {
-    let (sql, table) = (engine.dialect(), &build.target.name);
+pub fn results(build: &Build, found: &Answer, days: Days, engine: EngineKind) -> String {
+    let (sql, table) = (dialect_of(engine), &build.target.name);
     let partition = build.partition();
     let names =
         build.target.columns.iter().map(|column| &column.name).filter(|name| !name.is_own());

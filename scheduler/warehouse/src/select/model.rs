@@ -18,7 +18,7 @@ pub(crate) struct ModelRows<'a> {
 }
 
 impl<'a> ModelRows<'a> {
-    pub(super) fn fact_scan(&self) -> Scan<'a> {
+    pub(crate) fn fact_scan(&self) -> Scan<'a> {
         let Model { fact, fact_alias, .. } = self.model;
         let when = self.scope.partitions.as_ref().map_or(self.on(self.scope.fact), When::Only);
         Scan { table: fact, when, alias: Some(fact_alias), sql: self.sql }
@@ -33,7 +33,7 @@ impl<'a> ModelRows<'a> {
     }
 
     /// The scan of a joined table. `fact_dates` are the days that the facts joined to it can have.
-    pub(super) fn scan(&self, join: &'a Join, fact_dates: Days) -> Scan<'a> {
+    pub(crate) fn scan(&self, join: &'a Join, fact_dates: Days) -> Scan<'a> {
         let up_to = |last| When::Days(Days { first: None, last });
         let has_times = self.fact_date().is_some_and(|(_, format)| !format.is_whole());
         let when = match (&join.table.kind, join.as_of) {
@@ -52,7 +52,7 @@ impl<'a> ModelRows<'a> {
         Scan { table: &join.table, when, alias: None, sql: self.sql }
     }
 
-    pub(super) fn fact_dates(&self) -> Days {
+    pub(crate) fn fact_dates(&self) -> Days {
         match (&self.model.fact_date, &self.scope.window) {
             (None, _) => self.scope.fact,
             (Some(fact_date), Some((time, window))) if fact_date == time => *window,
@@ -61,7 +61,7 @@ impl<'a> ModelRows<'a> {
     }
 
     /// Each fact's date, unless all are in one snapshot.
-    pub(super) fn fact_date(&self) -> Option<(String, DayFormat)> {
+    pub(crate) fn fact_date(&self) -> Option<(String, DayFormat)> {
         match self.model.fact_date.as_ref().and_then(|name| self.model.field(name)) {
             Some(field) => Some((field.sql.operand(self.sql), field.time_format()?)),
             None if self.model.fact.has_snapshots() => self.last_of_each_date(),
@@ -76,7 +76,7 @@ impl<'a> ModelRows<'a> {
             .map(|date_table| (date_table.last.clone(), DayFormat::COMPACT))
     }
 
-    pub(super) fn fact_partition(&self) -> Option<(String, DayFormat)> {
+    pub(crate) fn fact_partition(&self) -> Option<(String, DayFormat)> {
         let partition = self.model.fact.partition().filter(|_| self.model.fact.is_incremental())?;
         Some((self.fact_scan().column(&partition.column), partition.format))
     }
@@ -125,7 +125,7 @@ impl<'a> ModelRows<'a> {
         Select::new(columns, from).filter(conditions.chain(self.scope.also.iter().cloned()))
     }
 
-    pub(super) fn member_scan(&self, join: &'a Join) -> Scan<'a> {
+    pub(crate) fn member_scan(&self, join: &'a Join) -> Scan<'a> {
         match self.scan(join, self.scope.member_days()) {
             scan @ Scan { when: When::During(days), .. } => Scan { when: When::Days(days), ..scan },
             scan => scan,

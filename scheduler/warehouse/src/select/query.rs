@@ -170,6 +170,6 @@ impl<'a> With<'a> {
     }
 }
 
-pub(super) fn union_all(selects: &[Select], sql: &dyn Dialect) -> String {
+pub(crate) fn union_all(selects: &[Select], sql: &dyn Dialect) -> String {
     selects.iter().map(|select| select.body(sql)).collect::<Vec<_>>().join("\nUNION ALL\n")
 }

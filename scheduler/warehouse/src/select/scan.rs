@@ -8,7 +8,7 @@ use crate::dialect::Dialect;
 use crate::{DayFormat, Days, Deleted, Name, Table, TableKind, Validity};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum When<'a> {
+pub(crate) enum When<'a> {
     /// These partitions, or the rows that hold on any of these days.
     Days(Days),
     /// The snapshots of these days, and maybe of those between them.
@@ -21,7 +21,7 @@ pub(super) enum When<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Scan<'a> {
+pub(crate) struct Scan<'a> {
     pub table: &'a Table,
     pub when: When<'a>,
     /// The alias goes before each column.

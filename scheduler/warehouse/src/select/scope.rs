@@ -127,7 +127,7 @@ impl RowScope {
     }
 
     /// The conditions that keep a time dimension within the window, and within each date's own.
-    pub(super) fn in_window(
+    pub(crate) fn in_window(
         &self,
         value: &str,
         format: DayFormat,

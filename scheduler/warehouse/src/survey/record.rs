@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use chrono::{NaiveDate, TimeDelta};
-use rota_core::DaySet;
+use rota_core::{DaySet, EngineKind};
 use serde::{Deserialize, Serialize};
 
-use crate::{EARLIEST, Engine, Field, LATEST, Model, TableName, Validity};
+use crate::dialect::dialect_of;
+use crate::{EARLIEST, Field, LATEST, Model, TableName, Validity};
 
 /// This stands for the day of the rows whose time is NULL or empty.
 pub(crate) const UNDATED: NaiveDate = NaiveDate::from_ymd_opt(0, 1, 1).unwrap();
@@ -68,7 +69,7 @@ pub(crate) struct Versions {
 
 /// All that the days of a time dimension depend on, so that an edit of it begins a new record.
 pub(crate) fn time_key(model: &Model, time: &Field, zone: &str) -> String {
-    let value = time.sql.sql(Engine::Trino.dialect());
+    let value = time.sql.sql(dialect_of(EngineKind::Trino));
     let parts = (&model.name, value, time.time_format(), &model.fact.deleted, zone);
     serde_json::to_string(&parts).unwrap_or_default()
 }

@@ -3,20 +3,21 @@
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
-use rota_core::TaskName;
+use rota_core::{EngineKind, TaskName};
 use rota_definitions::{Project, Task};
 use rota_engines::{Accepted, Observer, Output, Session, SessionOptions};
-use rota_warehouse::{Answer, Driver, Engine, Halt, Job, Record, Standing, Statement, Turn};
+use rota_message::Message;
+use rota_warehouse::{Answer, Driver, Halt, Job, Record, Standing, Statement, Turn};
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
-use super::case::{Case, DAYS, Kind, date};
-use super::definitions;
 use crate::warehouse::harness::{Rows, Setup};
+use super::definitions;
+use super::case::{Case, DAYS, Kind, date};
 
 pub struct Direct {
     session: Box<dyn Session>,
-    pub engine: Engine,
+    pub engine: EngineKind,
     schema: Option<String>,
     is_loud: bool,
     pub standings: BTreeMap<TaskName, Standing>,
@@ -28,7 +29,7 @@ struct Quiet;
 
 #[async_trait]
 impl Observer for Quiet {
-    async fn accepted(&mut self, _: Accepted) -> Result<(), String> {
+    async fn accepted(&mut self, _: Accepted) -> Result<(), Message> {
         Ok(())
     }
 
@@ -43,7 +44,7 @@ impl Direct {
         let is_postgres = setup == Setup::Postgres;
         let mut direct = Self {
             session: engine.session(SessionOptions::default()),
-            engine: if is_postgres { Engine::Postgres } else { Engine::Embedded },
+            engine: if is_postgres { EngineKind::Postgres } else { EngineKind::Embedded },
             schema: is_postgres.then(|| format!("random_{:x}", fastrand::u64(..))),
             is_loud,
             standings: BTreeMap::new(),
@@ -147,5 +148,5 @@ impl Driver for Direct {
         Ok(self.standings.get(task).cloned().unwrap_or_default())
     }
 
-    fn note(&mut self, _: String) {}
+    fn note(&mut self, _: Message) {}
 }

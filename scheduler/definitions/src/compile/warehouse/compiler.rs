@@ -123,7 +123,7 @@ impl<'a> Compiler<'a> {
                 );
             }
             let why = cause.map_or_else(messages::definition_broken_for_unknown_cause, |problem| {
-                Message::from(problem.to_string())
+                Message::from(&problem)
             });
             broken.insert(id.clone(), why);
         }

@@ -22,8 +22,7 @@ impl Compiler<'_> {
             .filter_map(|&name| Some((name.to_owned(), self.readable(name)?)));
         let broken = self.broken();
         let unreadable = broken.iter().filter(|(id, _)| id.0 == Section::Indicators);
-        let unreadable =
-            unreadable.map(|((_, name), why)| (name.clone(), why.to_string())).collect();
+        let unreadable = unreadable.map(|((_, name), why)| (name.clone(), why.clone())).collect();
         let library = Library {
             models: models.collect(),
             indicators: indicators.collect(),
@@ -39,7 +38,7 @@ impl Compiler<'_> {
             .into_iter()
             .filter(|(id, _)| matches!(id.0, Section::Indicators | Section::Summaries))
         {
-            parts.entry(id).or_default().meaning = Some(Meaning::Broken(why.to_string()));
+            parts.entry(id).or_default().meaning = Some(Meaning::Broken(why));
         }
         Catalog { zone: self.settings.zone, library, parts }
     }

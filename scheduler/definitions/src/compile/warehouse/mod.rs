@@ -32,7 +32,7 @@ pub(super) fn compile<'a>(
     // The edges to a table's writers are derived later, with those of scripts.
     let compiler = read(bundle, settings, problems, &|_, _| Vec::new());
     project.tables = compiler.declarations();
-    project.broken = compiler.broken().into_iter().map(|(id, why)| (id, why.to_string())).collect();
+    project.broken = compiler.broken();
     project.cautions = compiler.cautions.take();
     for (name, model) in compiler.models {
         let sourced = |declared: DeclaredModel| {

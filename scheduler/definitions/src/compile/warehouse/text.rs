@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use rota_core::sql::{expand_fragment, expand_plain};
+use rota_message::Message;
 use rota_warehouse::{DayFormat, Fragment, MAX_FRAGMENT_BYTES, Name, OWN_PREFIX};
 
 use crate::compile::about::About;
@@ -25,7 +26,7 @@ pub(crate) fn short(field: &Field, params: &Params) -> Option<String> {
     params.check(field, text)
 }
 
-pub(super) fn parsed<T: FromStr<Err: Display>>(field: &Field, params: &Params) -> Option<T> {
+pub(super) fn parsed<T: FromStr<Err: Into<Message>>>(field: &Field, params: &Params) -> Option<T> {
     field.check(short(field, params)?.parse())
 }
 

@@ -15,10 +15,7 @@ const MAX_SUSPECTS: usize = 8;
 type Found = (usize, Lookalike);
 
 fn refusal(file: &YamlFile, (at, found): Found) -> Problem {
-    Problem::at(
-        Some(place_in(&file.path, &file.text[..at])),
-        Message::from(found.refusal().to_string()),
-    )
+    Problem::at(Some(place_in(&file.path, &file.text[..at])), Message::from(found.refusal()))
 }
 
 /// Refuses the first character that `find` finds in a node that is written without quotes.

@@ -1,7 +1,6 @@
 //! What the scheduler and its sources are busy with.
 
-use rota_core::SourceName;
-use rota_engines::EngineKind;
+use rota_core::{EngineKind, SourceName};
 use rota_message::Message;
 use rota_protocol::Result;
 use tokio::sync::watch;

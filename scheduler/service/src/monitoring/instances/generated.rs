@@ -43,7 +43,7 @@ pub(super) async fn script(
     match result {
         Ok(()) => Ok(collector.script),
         Err(Halt::Refused(why)) => {
-            Err(Error::invalid("", messages::run_would_stop(&Message::from(why.to_string()))))
+            Err(Error::invalid("", messages::run_would_stop(&Message::from(why))))
         }
         Err(Halt::Stopped) => Err(Error::Unavailable),
     }
@@ -93,5 +93,5 @@ impl Driver for ScriptCollector {
         true
     }
 
-    fn note(&mut self, _: String) {}
+    fn note(&mut self, _: Message) {}
 }

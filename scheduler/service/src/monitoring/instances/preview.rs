@@ -70,14 +70,14 @@ impl Service {
         let find = move |view: &View| {
             let source = source.as_ref();
             let engine = source.and_then(|source| view.engine(source).ok());
-            Ok((view.syntax(source), view.dialect(source), engine))
+            Ok((view.syntax(source), view.engine_kind(source), engine))
         };
         let (syntax, dialect, engine) = self.daemon.read(find).await?;
         let mut statements: Vec<String> = match (&task.script, task.build.as_deref()) {
             (Some(script), _) => {
                 let script = script
                     .read_as(syntax)
-                    .map_err(|error| Error::invalid("sql", Message::from(error.to_string())))?;
+                    .map_err(|error| Error::invalid("sql", Message::from(error)))?;
                 let rendered = script.render(moment);
                 rendered.into_iter().map(|statement| statement.sql).collect()
             }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use chrono::NaiveDate;
 use chrono_tz::Tz;
-use rota_core::SourceName;
 use rota_core::sql::{Statement, StatementKind};
+use rota_core::{EngineKind, SourceName};
 use rota_engines::{Engine, Output, SessionOptions};
 use rota_message::Message;
 use rota_protocol::{
@@ -28,7 +28,7 @@ const MAX_CELL_BYTES: usize = 500;
 pub(super) struct Browser<'a> {
     service: &'a Service,
     engine: Arc<dyn Engine>,
-    dialect: rota_warehouse::Engine,
+    dialect: EngineKind,
     catalog: Option<String>,
     label: String,
 }
@@ -47,7 +47,7 @@ impl Service {
             let source =
                 view.sources.get(&name).ok_or_else(|| Error::not_found(Subject::Source, &name))?;
             let engine = source.engine.clone().map_err(Error::Engine)?;
-            Ok((engine, view.dialect(Some(&name)), source.settings.catalog.clone()))
+            Ok((engine, view.engine_kind(Some(&name)), source.settings.catalog.clone()))
         };
         let (engine, dialect, catalog) = self.daemon.read(find).await?;
         let label = format!("rota browse by {}", caller.name);
@@ -66,7 +66,7 @@ impl Service {
         // Quoted, a name is taken as it is, once its length and characters have passed.
         let exact = |part: &String| format!("\"{part}\"").parse::<Name>();
         let path: Vec<Name> = (path.iter().map(exact).collect::<Result<_, _>>())
-            .map_err(|error| Error::invalid("in", Message::from(error.to_string())))?;
+            .map_err(|error| Error::invalid("in", Message::from(error)))?;
         let listing = browse::listing(browser.dialect, &path)
             .ok_or_else(|| Error::invalid("in", messages::catalog_path_too_deep()))?;
         let level = match browse::depth(browser.dialect) - path.len() {
@@ -102,7 +102,7 @@ impl Service {
         let browser = self.browser(caller, source).await?;
         let table = table
             .parse::<TableName>()
-            .map_err(|error| Error::invalid("table", Message::from(error.to_string())))?;
+            .map_err(|error| Error::invalid("table", Message::from(error)))?;
         let sql =
             browse::table_rows(browser.dialect, &table, if with_rows { SAMPLE_ROWS } else { 0 });
         Ok(sample(browser.ask(sql, None).await?))

@@ -151,7 +151,7 @@ impl Service {
         let date = check_year("date", date)?;
         let Some(task) = outline.task() else {
             let (model, source) = outline.model()?.clone();
-            let engine = self.daemon.read(move |view: &View| Ok(view.dialect(source.as_ref())));
+            let engine = self.daemon.read(move |view: &View| Ok(view.engine_kind(source.as_ref())));
             let statements = vec![browse::model_rows(engine.await?, &model, date)];
             return Ok(Rehearsal { bizdate: date, statements, effects: Vec::new() });
         };

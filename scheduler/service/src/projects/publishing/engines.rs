@@ -7,7 +7,7 @@ use rota_core::{ProjectName, SourceName};
 use rota_definitions::{Problem, Project, Section};
 use rota_engines::SessionOptions;
 use rota_message::Message;
-use rota_protocol::{Documents, Error, Kind, Result, bundle_of, located, time};
+use rota_protocol::{Documents, Error, Kind, Result, bundle_of, time};
 use rota_runtime::{Prober, View};
 use rota_warehouse::probe::{self, Builds, Fault};
 use rota_warehouse::{Build, Content, DEFAULT_LIFECYCLE, EDITION, Job, Model, Target};
@@ -81,7 +81,9 @@ impl Service {
         let (coming, refused): (Vec<_>, Vec<_>) =
             found.into_iter().partition(|(fault, _)| is_coming(fault));
         notices.extend(
-            coming.into_iter().map(|(_, problem)| messages::column_to_come(&located(&problem))),
+            coming
+                .into_iter()
+                .map(|(_, problem)| messages::column_to_come(&Message::from(&problem))),
         );
         let problems: Vec<Problem> = refused.into_iter().map(|(_, problem)| problem).collect();
         if problems.is_empty() { Ok(notices) } else { Err(Error::Invalid(problems)) }
@@ -164,7 +166,7 @@ async fn faults(
         let job = Job {
             task: &task,
             build,
-            engine: view.dialect(Some(source)),
+            engine: view.engine_kind(Some(source)),
             bizdate,
             previous_bizdate: bizdate,
             zone,

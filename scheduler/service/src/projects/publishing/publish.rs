@@ -3,7 +3,7 @@
 use rota_core::{ProjectName, Publication};
 use rota_definitions::{Bundle, Task};
 use rota_message::Message;
-use rota_protocol::{Expected, Kind, Origin, Plan, PublishOptions, Result, Role, Warning, located};
+use rota_protocol::{Expected, Kind, Origin, Plan, PublishOptions, Result, Role, Warning};
 use rota_runtime::{
     CheckedPublication, Derivation, DerivedChanges, EditedEnvironment, Rehearsed, View, audit_entry,
 };
@@ -137,13 +137,13 @@ fn prepare(
     })?;
     let edges = edges::derived(caller, &derivation, &changes.project)?;
     let mut notices = notices::find(&changes, &scheduler, published);
-    notices.extend(changes.compiled.cautions.iter().map(located));
+    notices.extend(changes.compiled.cautions.iter().map(Message::from));
     notices.extend(
         changes
             .compiled
             .broken
             .iter()
-            .map(|((_, name), why)| messages::still_broken(name, &Message::from(why.to_string()))),
+            .map(|((_, name), why)| messages::still_broken(name, &Message::from(why))),
     );
     notices.extend(notices::derived_modes(&derivation, &changes));
     let warnings = derivation.warnings(&named, &scheduler, &|name| caller.sees(name));

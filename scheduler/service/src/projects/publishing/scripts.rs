@@ -19,7 +19,7 @@ pub(super) fn check(changes: &mut Changes, sources: &OrdMap<SourceName, Source>)
     let split = |task: &Task| {
         let source = sources.get(task.spec.source.as_ref()?)?;
         let script = task.script.as_ref().filter(|_| changes.is_touched(task.spec.name.short()))?;
-        script.read_as(source.syntax()).ok().map(Cow::into_owned)
+        script.read_as(source.settings.engine.syntax()).ok().map(Cow::into_owned)
     };
     let scripts = in_parallel(&changes.compiled.tasks, |tasks| tasks.iter().map(split).collect());
     for (task, script) in changes.compiled.tasks.iter_mut().zip(scripts) {
@@ -29,20 +29,18 @@ pub(super) fn check(changes: &mut Changes, sources: &OrdMap<SourceName, Source>)
         changes.compiled.tasks.iter().filter(|task| changes.is_touched(task.spec.name.short()));
     let problem = |task: &Task| {
         let source = task.spec.source.as_ref()?;
-        let error = task.script.as_ref()?.read_as(sources.get(source)?.syntax()).err()?;
+        let error =
+            task.script.as_ref()?.read_as(sources.get(source)?.settings.engine.syntax()).err()?;
         let path = ["tasks", task.spec.name.short(), "sql"];
-        Some(Problem::new(
-            path,
-            messages::sql_unreadable_on_source(source, &Message::from(error.to_string())),
-        ))
+        Some(Problem::new(path, messages::sql_unreadable_on_source(source, &Message::from(error))))
     };
     // On PostgreSQL, a call of a function that Rota does not know counts as a write.
     let check_problem = |(task, check): (&Task, &Check)| {
         let source = task.spec.source.as_ref()?;
-        let why = match check.script.read_as(sources.get(source)?.syntax()) {
+        let why = match check.script.read_as(sources.get(source)?.settings.engine.syntax()) {
             Ok(script) if Check::is_one_query(&script) => return None,
-            Ok(_) => Message::from(Check::NOT_ONE_QUERY.to_string()),
-            Err(error) => Message::from(error.to_string()),
+            Ok(_) => Check::not_one_query(),
+            Err(error) => Message::from(error),
         };
         let section = task.section.to_string();
         let path = [section.as_str(), task.spec.name.short(), "checks", &check.name, "sql"];

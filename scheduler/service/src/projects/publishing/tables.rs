@@ -74,11 +74,8 @@ fn declared_otherwise(
             } else {
                 messages::another_project()
             };
-            let message = messages::table_declared_otherwise(
-                &whose,
-                &ours.table.name,
-                &Message::from(what.to_string()),
-            );
+            let message =
+                messages::table_declared_otherwise(&whose, &ours.table.name, &Message::from(what));
             problems.push(Problem::new(["tables", &ours.key], message));
         }
     }

@@ -1,15 +1,16 @@
 //! The tables of Hive and Spark.
 
 use async_trait::async_trait;
+use rota_core::EngineKind;
 use rota_core::sql::StatementKind;
 use rota_message::Message;
 
 use super::layout::{block, check_metastore_length};
 use super::{Layout, Storage, TypedColumn, messages};
-use crate::dialect::{Dialect, Hive};
+use crate::dialect::{Dialect, Hive, dialect_of};
 use crate::run::{Halt, Run};
 use crate::select::Select;
-use crate::{Engine, FileFormat, TableName};
+use crate::{FileFormat, TableName};
 
 /// Spark does not show a table's comment among its properties, so the mark has one of its own.
 const MARK_PROPERTY: &str = "rota.mark";
@@ -47,7 +48,7 @@ impl Hive {
 #[async_trait]
 impl Storage for Hive {
     fn sql(&self) -> &'static dyn Dialect {
-        if self.is_spark { Engine::Spark } else { Engine::Hive }.dialect()
+        dialect_of(if self.is_spark { EngineKind::Spark } else { EngineKind::Hive })
     }
 
     async fn find(&self, run: &mut Run<'_>, table: &TableName) -> Result<Option<String>, Halt> {

@@ -3,18 +3,18 @@
 //! DDL and DML never share a transaction, and rows never go to a parent table.
 
 use async_trait::async_trait;
+use rota_core::EngineKind;
 use rota_message::Message;
 
 use super::postgres::{PostgresTables, check_lengths, unit};
 use super::{Layout, Storage, TypedColumn, messages};
-use crate::dialect::{Dialect, Family, family};
+use crate::dialect::{Dialect, Family, dialect_of, family};
 use crate::run::{Halt, Run};
 use crate::select::Select;
-use crate::{Engine, Name, TableName};
+use crate::{Name, TableName};
 
 /// This limit keeps a statement within the size that the HTTP API takes.
 const CHILDREN_A_DROP: usize = 50;
-
 const WIDE_DECIMAL: &str = "numeric(38,12)";
 
 pub(super) struct Hologres;
@@ -70,7 +70,7 @@ impl Hologres {
 #[async_trait]
 impl Storage for Hologres {
     fn sql(&self) -> &'static dyn Dialect {
-        Engine::Hologres.dialect()
+        dialect_of(EngineKind::Hologres)
     }
 
     async fn find(&self, run: &mut Run<'_>, table: &TableName) -> Result<Option<String>, Halt> {

@@ -1,14 +1,15 @@
 //! The tables of PostgreSQL.
 
 use async_trait::async_trait;
+use rota_core::EngineKind;
 use rota_message::Message;
 
 use super::layout::block;
 use super::{Layout, Storage, TypedColumn, messages};
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, dialect_of};
 use crate::run::{Halt, Run};
 use crate::select::Select;
-use crate::{Engine, Name, SHORTEST_LIMIT_BYTES as MAX_NAME_BYTES, TableName};
+use crate::{Name, SHORTEST_LIMIT_BYTES as MAX_NAME_BYTES, TableName};
 
 /// Plain tables, with an index on the partition column.
 pub(super) struct PostgresTables;
@@ -68,7 +69,7 @@ impl PostgresTables {
 #[async_trait]
 impl Storage for PostgresTables {
     fn sql(&self) -> &'static dyn Dialect {
-        Engine::Postgres.dialect()
+        dialect_of(EngineKind::Postgres)
     }
 
     async fn find(&self, run: &mut Run<'_>, table: &TableName) -> Result<Option<String>, Halt> {

@@ -4,4 +4,4 @@ use std::time::Duration;
 
 pub(crate) const MAX_SQL_CHARS: usize = 16_384;
 pub(crate) const MAX_ROWS: usize = 1000;
-pub(super) const TIME_LIMIT: Duration = Duration::from_secs(30);
+pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(30);

@@ -5,12 +5,9 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 use rota_core::Shift;
 
-use super::date_table::DateTable;
-use super::model::ModelRows;
-use super::query::{Select, With, indented, union_all};
-use super::scope::RowScope;
 use crate::dialect::Dialect;
 use crate::known::Known;
+use crate::select::{DateTable, ModelRows, RowScope, Select, With, indented, union_all};
 use crate::{Agg, Aggregate, Field, Fragment, Model, Name};
 
 pub(crate) struct Values<'a> {

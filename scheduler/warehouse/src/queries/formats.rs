@@ -3,12 +3,8 @@
 use rota_message::Message;
 
 use super::guards::{FailureRule, Guards};
-use super::messages;
-use super::model::ModelRows;
-use super::query::{Select, indented};
-use super::scan::Scan;
-use super::scope::RowScope;
 use crate::declare::messages::{day_column_of_model, day_column_of_table};
+use crate::select::{ModelRows, RowScope, Scan, Select, indented, messages};
 use crate::{DayFormat, Field, Name, TableKind};
 
 impl Guards<'_> {

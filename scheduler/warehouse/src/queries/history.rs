@@ -5,10 +5,8 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 
 use super::guards::{EXAMPLES, FailureRule, Guards};
-use super::messages;
-use super::query::{Select, With, union_all};
-use super::scan::{Scan, When};
 use crate::dialect::Dialect;
+use crate::select::{Scan, Select, When, With, messages, union_all};
 use crate::{DayFormat, Days, History, Name, TableName, Validity};
 
 /// Rewinds history to before the first of some days, and applies the snapshot of each.

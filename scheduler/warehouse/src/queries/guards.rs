@@ -5,16 +5,12 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 use rota_message::Message;
 
-use super::messages;
-use super::model::ModelRows;
-use super::query::{Select, indented};
-use super::scan::{Scan, When};
-use super::scope::RowScope;
 use crate::dialect::Dialect;
 use crate::known::Known;
-use crate::{Aggregate, EARLIEST, Field};
+use crate::select::{ModelRows, RowScope, Scan, Select, When, indented, messages};
 use crate::{
-    AsOf, DayFormat, Days, JoinKind, Model, Name, Table, TableKind, TableName, Target, Validity,
+    Aggregate, AsOf, DayFormat, Days, EARLIEST, Field, JoinKind, Model, Name, Table, TableKind,
+    TableName, Target, Validity,
 };
 
 pub(super) const EXAMPLES: &str = "LIMIT 3";

@@ -3,9 +3,10 @@
 use chrono::NaiveDate;
 use rota_message::Message;
 
-use super::{Select, Values, messages};
+use super::values::Values;
 use crate::dialect::Dialect;
 use crate::known::Known;
+use crate::select::{Select, messages};
 use crate::{Agg, Operand, Value};
 
 /// For each sum that this engine might round, a query of its type, and what it adds up.

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use rota_core::Shift;
 
-use super::query::{Select, With, indented, union_all};
 use super::values::Values;
+use crate::select::{Select, With, indented, union_all};
 use crate::{Comparison, Name, Operand, Operation, Reference, Target, Value};
 
 impl Values<'_> {

@@ -5,12 +5,8 @@ use rota_core::DaySet;
 use rota_message::Message;
 
 use super::guards::{EXAMPLES, FailureRule, Guards};
-use super::messages;
-use super::model::ModelRows;
-use super::query::{Select, With, union_all};
-use super::scan::{Scan, When};
-use super::scope::RowScope;
 use crate::dialect::Dialect;
+use crate::select::{ModelRows, RowScope, Scan, Select, When, With, messages, union_all};
 use crate::{DayFormat, Days, Field, Model, Name, Table, TableName};
 
 /// A table of the model that has `changed_at`.
