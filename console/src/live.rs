@@ -14,7 +14,8 @@ use crate::app::{App, session_cookie};
 
 /// A busy scheduler commits thousands of times a second.
 const AT_MOST_EVERY: Duration = Duration::from_millis(300);
-/// The session is checked before each event, so this bounds how long a revoked one keeps its stream.
+/// The session is checked before each event, so this bounds how long a revoked one keeps its
+/// stream.
 const AT_LEAST_EVERY: Duration = Duration::from_secs(5);
 
 /// `change` comes first, since the page was made before the stream began. `ended` comes last.

@@ -62,8 +62,7 @@ pub async fn preview(State(app): State<App>, visit: Visit) -> Result<Html<String
             <Heading title=words.resume/>
             {body}
         </Block>
-    }
-    .into_any();
+    };
     Ok(Page::new(t.dispatch.resume, body).live().show(&visit))
 }
 

@@ -2,41 +2,40 @@
 
 use leptos::children::{ChildrenOptContainer, ToChildren};
 use leptos::prelude::*;
+use leptos::tachys::html::InertElement;
 
-/// A component's children, or a prop that takes any view.
+/// Content is a component's children, or a prop that takes any view. It holds the HTML that leptos
+/// has rendered and escaped.
 ///
-/// Leptos's own `Children` may be drawn later, so they cannot borrow. The console draws a page
-/// once, so these are drawn at once and may borrow the catalog and the service's answers.
-/// `view!` still wraps children in a `move` closure: give them a reference to a value that is
+/// Leptos's own `Children` may be drawn later, so they cannot borrow, and they compile the code
+/// for a browser too. The console draws each page once, so content is rendered at once. It may
+/// borrow the catalog and the service's answers, and it builds faster.
+///
+/// `view!` wraps children in a `move` closure. Give them a reference to any value that is still
 /// needed afterwards.
-pub struct Content(AnyView);
+#[derive(Default)]
+pub struct Content(String);
 
 impl Content {
     pub fn view(self) -> AnyView {
-        self.0
+        InertElement::new(self.0).into_any()
     }
 }
 
-impl Default for Content {
-    fn default() -> Self {
-        ().into()
-    }
-}
-
-impl<V: IntoAny> From<V> for Content {
+impl<V: RenderHtml> From<V> for Content {
     fn from(view: V) -> Self {
-        Self(view.into_any())
+        Self(view.to_html())
     }
 }
 
-impl<F: FnOnce() -> V, V: IntoAny> ToChildren<F> for Content {
+impl<F: FnOnce() -> V, V: RenderHtml> ToChildren<F> for Content {
     fn to_children(draw: F) -> Self {
         draw().into()
     }
 }
 
 /// `view!` passes a lone text in this form.
-impl<V: IntoAny> ToChildren<ChildrenOptContainer<V>> for Content {
+impl<V: RenderHtml> ToChildren<ChildrenOptContainer<V>> for Content {
     fn to_children(text: ChildrenOptContainer<V>) -> Self {
         text.0.into()
     }

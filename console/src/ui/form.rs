@@ -116,7 +116,7 @@ pub fn TextAreaField<'a>(
     // Leptos does not escape a text area's content, and browsers drop its first line end.
     let text = format!("\n{}", value.replace('&', "&amp;").replace('<', "&lt;"));
     let area = view! {
-        <textarea name=name required=required rows="3" spellcheck="false" inner_html=text></textarea>
+        <textarea name=name required=required rows="3" spellcheck="false" inner_html=text/>
     };
     labelled("wide", label, area.into_any(), hint)
 }

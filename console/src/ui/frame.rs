@@ -4,6 +4,7 @@ use axum::response::Html;
 use leptos::prelude::*;
 use rota_service::Session;
 
+use super::content::Content;
 use super::link::LinkButton;
 use super::nav::{Section, bar};
 use super::text::Span;
@@ -19,8 +20,8 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn new(title: impl Into<String>, body: impl IntoAny) -> Self {
-        Self { title: title.into(), body: body.into_any(), section: None, is_live: false }
+    pub fn new(title: impl Into<String>, body: impl Into<Content>) -> Self {
+        Self { title: title.into(), body: body.into().view(), section: None, is_live: false }
     }
 
     pub fn within(self, section: Section) -> Self {

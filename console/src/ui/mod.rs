@@ -17,6 +17,8 @@ mod mark;
 mod nav;
 mod notice;
 mod shorthand;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use chart::{Axis, Bar, StateShares, Svg, VerticalLine, percent};
@@ -27,7 +29,6 @@ pub use form::{
 pub use frame::Page;
 pub use layout::{About, Block, Card, Crumb, FoldedCard, Footer, Heading, Panel};
 pub use link::{ArrowLink, ChoiceLink, Link, LinkButton, RowLink, TaskLink};
-
 pub use list::{CursorPager, DataTable, DiffLines, Fact, Facts, ListRow, More, Pager, RowList};
 pub use mark::{Badge, Mark, StateBadge};
 pub use nav::Section;

@@ -1,4 +1,4 @@
-//! An operator's action on one instance, a selection or whole tasks: its preview, and then the action.
+//! Previewing and carrying out an operator's action on one instance, a selection or whole tasks.
 
 mod cautions;
 mod preview;

@@ -123,8 +123,7 @@ fn page(visit: &Visit, workspace: &Workspace, typed: &Typed, error: Option<&str>
             {filter}
             {lists}
         </Block>
-    }
-    .into_any();
+    };
     Page::new(project, body).within(Section::Projects).show(visit)
 }
 

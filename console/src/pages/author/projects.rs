@@ -112,7 +112,6 @@ async fn page(
             {list}
             {new}
         </Block>
-    }
-    .into_any();
+    };
     Ok(Page::new(words.projects, body).within(Section::Projects).show(visit))
 }

@@ -186,8 +186,7 @@ async fn page(
             {ticks(visit, release)}
             {outcome}
         </Block>
-    }
-    .into_any();
+    };
     Ok(Page::new(words.review, body).within(Section::Projects).show(visit))
 }
 

@@ -141,7 +141,6 @@ async fn page(
             {notice}
             {outcome}
         </Block>
-    }
-    .into_any();
+    };
     Ok(Page::new(title, body).within(Section::Projects).show(visit))
 }

@@ -61,7 +61,6 @@ pub fn page(visit: &Visit, target: &Target, preview: impl IntoAny) -> Html<Strin
             </Panel>
             {preview.into_any()}
         </Block>
-    }
-    .into_any();
+    };
     Page::new(words.new, body).within(Section::Backfills).show(visit)
 }

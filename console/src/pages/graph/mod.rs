@@ -105,7 +105,8 @@ pub fn zoom_buttons(t: &Catalog) -> AnyView {
     let words = &t.graph;
     let zoom = [("-", "−", words.zoom_out), ("0", words.fit, words.fit), ("+", "+", words.zoom_in)];
     let zoom = zoom.map(|(key, text, label)| {
-        view! { <button type="button" data-key=key data-zoom=key aria-label=label>{text}</button> }.into_any()
+        view! { <button type="button" data-key=key data-zoom=key aria-label=label>{text}</button> }
+            .into_any()
     });
     view! { <Block class="choices zoom far">{zoom}</Block> }.into_any()
 }

@@ -210,8 +210,7 @@ async fn page(
             {refusal.notice(visit.t)}
             {settings}
         </Block>
-    }
-    .into_any();
+    };
     let page = Page::new(&source.name, body).within(Section::Sources);
     Ok(if is_plain { page.live() } else { page }.show(visit))
 }

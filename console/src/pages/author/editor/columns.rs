@@ -13,8 +13,7 @@ impl Editor<'_> {
         for (path, written) in self.step().column_texts(&self.document) {
             for (alias, column) in self.columns_in(&written, &aliases[0].0) {
                 let is_named = |name: &str| name.eq_ignore_ascii_case(&alias);
-                let table =
-                    aliases.iter().find(|(name, _)| is_named(name)).map(|(_, table)| table);
+                let table = aliases.iter().find(|(name, _)| is_named(name)).map(|(_, table)| table);
                 // Only some columns of a zipper that Rota builds are known.
                 let table = table.filter(|table| {
                     self.workspace.document(Kind::Tables, table).get("build").is_none()

@@ -56,8 +56,7 @@ impl Editor<'_> {
                 {self.kept_in_files()}
                 {form.into_any()}
             </Block>
-        }
-        .into_any();
+        };
         Page::new(name, body).within(Section::Projects).show(self.visit)
     }
 
@@ -69,15 +68,8 @@ impl Editor<'_> {
                 .then(|| view! { <Tag text=(words.shape)(self.shape)/> })}
             {draft.map(|_| view! { <Tag text=words.draft/> })}
             {published.map(|published| {
-                view! {
-                    <Soft
-                        text={format!(
-                                       "{} · {}",
-                                       (t.task.version)(published.version),
-                                       published.author
-                                   )}
-                    />
-                }
+                let version = (t.task.version)(published.version);
+                view! { <Soft text=format!("{version} · {}", published.author)/> }
             })}
         }
         .into_any();
@@ -101,7 +93,7 @@ impl Editor<'_> {
             <Heading
                 crumbs=crumbs(t, &self.address.project)
                 title=name
-                beside={view! { <Span>{tags}</Span> }.into_any()}
+                beside={view! { <Span>{tags}</Span> }}
             >
                 {buttons}
             </Heading>
