@@ -1,12 +1,12 @@
 //! Does for one attempt what the daemon does, and fails on request.
 
 use async_trait::async_trait;
-use rota_core::{Key, Scheduler, TaskName};
 use rota_core::runner::Outcome;
-use rota_core::sql::{StatementKind, self};
+use rota_core::sql::{self, StatementKind};
+use rota_core::{Key, Scheduler, TaskName};
 use rota_engines::{Accepted, Observer, Output, Session};
 use rota_message::Message;
-use rota_warehouse::{Answer, Driver, Halt, Record, Standing, Statement, Turn};
+use rota_warehouse::{Answer, Driver, Halt, ProducerRecord, Record, Statement, Turn};
 use tokio_util::sync::CancellationToken;
 
 /// Steps are statements and records, counted from 0.
@@ -95,13 +95,13 @@ impl Driver for Attempt<'_> {
         if outcome == Outcome::Done { Ok(()) } else { Err(Halt::Stopped) }
     }
 
-    async fn standing(&mut self, name: &TaskName) -> Result<Standing, Halt> {
+    async fn producer_record(&mut self, name: &TaskName) -> Result<ProducerRecord, Halt> {
         let id = self.scheduler.find(name).unwrap();
         let repairable = self.scheduler.repairable_days(id, !self.restates);
-        Ok(Standing { repairable, ..Standing::of(self.scheduler, id) })
+        Ok(ProducerRecord { repairable, ..ProducerRecord::of(self.scheduler, id) })
     }
 
     fn note(&mut self, line: Message) {
-        self.notes.push(line);
+        self.notes.push(line.to_string());
     }
 }

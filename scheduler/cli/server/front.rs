@@ -41,7 +41,7 @@ pub fn router(node: Node, forwarder: Forwarder, tls: bool, link_token: Option<Se
             Target::Own(rota_api::router(service).merge(console))
         }
         Position::Standby(standby) => Target::Leader(standby),
-        Position::Adrift(why) => Target::Nowhere(why),
+        Position::NoLeader(why) => Target::Nowhere(why),
     };
     let (sender, target) = watch::channel(aim(&mut position));
     tokio::spawn(async move {

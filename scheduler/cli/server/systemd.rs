@@ -22,7 +22,7 @@ pub async fn report(node: &Node) {
                 service.ready().await.map_or_else(|why| why.to_string(), |()| "leading".into())
             }
             Position::Standby(standby) => format!("standing by for {}", standby.leader_url),
-            Position::Adrift(why) => why.to_string(),
+            Position::NoLeader(why) => why.to_string(),
         };
         notify(&[NotifyState::Watchdog, NotifyState::Status(&status)]);
         tokio::time::sleep(limit / 12).await;

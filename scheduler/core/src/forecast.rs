@@ -32,7 +32,7 @@ pub enum Outlook {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum DeadlineStanding {
+pub enum DeadlineStatus {
     Missed,
     AtRisk,
     OnTime,
@@ -54,13 +54,13 @@ impl Forecast {
     }
 
     /// Says whether an open instance will meet its deadline.
-    pub fn standing(&self, key: Key, due: Time) -> DeadlineStanding {
+    pub fn deadline_status(&self, key: Key, due: Time) -> DeadlineStatus {
         match self.outlook(key) {
-            _ if due <= self.at => DeadlineStanding::Missed,
-            Some(Outlook::Succeeds { end, .. }) if end <= due => DeadlineStanding::OnTime,
-            Some(Outlook::Later) if self.reaches < due => DeadlineStanding::Unknown,
-            Some(_) => DeadlineStanding::AtRisk,
-            None => DeadlineStanding::Unknown,
+            _ if due <= self.at => DeadlineStatus::Missed,
+            Some(Outlook::Succeeds { end, .. }) if end <= due => DeadlineStatus::OnTime,
+            Some(Outlook::Later) if self.reaches < due => DeadlineStatus::Unknown,
+            Some(_) => DeadlineStatus::AtRisk,
+            None => DeadlineStatus::Unknown,
         }
     }
 }

@@ -33,7 +33,7 @@ pub use calendar::{Calendar, Grain, Schedule, ScheduleError};
 pub use characters::Lookalike;
 pub use day_set::DaySet;
 pub use engine_kind::EngineKind;
-pub use forecast::{DeadlineStanding, Forecast, Outlook, Timings};
+pub use forecast::{DeadlineStatus, Forecast, Outlook, Timings};
 pub use instance::{Instance, Key, Lock, State, Stop, TaskId, Written};
 pub use names::{MAX_NAME_CHARS, NameError, ProjectName, SourceName, TaskName, check_name};
 pub use operate::{
@@ -44,12 +44,12 @@ pub use period::{Period, PeriodError, Unit};
 pub use publish::{MissingUpstream, Publication, Refusal, RingStep};
 pub use reads::{Computes, Extent, Reads};
 pub use scheduler::{
-    Blocked, Change, Command, Coverage, EdgeStatus, Effects, Glance, Need, NeedKind, Root, Roots,
-    Scheduler, Status, Wait,
+    Blocked, Change, Command, Coverage, EdgeStatus, Effects, Need, NeedKind, Root, Roots,
+    Scheduler, Status, TaskSummary, Wait,
 };
 pub use shift::{Shift, ShiftError};
 pub use simulate::{SimulatedInstance, Simulation, TooLarge};
 pub use slot::{Slot, Span, Time, YEARS};
 pub use spec::{CrossCycle, Edge, Handover, Matching, Retry, TaskKind, TaskSpec, Turn};
 pub use task::{Gap, Ledger, Task};
-pub use upkeep::{Marks, Upkeep};
+pub use upkeep::{DayQuality, Upkeep};

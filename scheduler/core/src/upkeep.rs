@@ -22,12 +22,12 @@ pub struct Upkeep {
     #[serde(skip_serializing_if = "is_default")]
     pub is_unchecked: bool,
     #[serde(skip_serializing_if = "is_default")]
-    pub marks: Marks,
+    pub marks: DayQuality,
 }
 
 /// What runs have found out about the days that they built. This is a stored format.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Marks {
+pub struct DayQuality {
     /// Runs have judged these days, and the other sets say nothing of any other.
     pub judged: DaySet,
     /// There was no number to be had, so the partition is empty.
@@ -38,7 +38,7 @@ pub struct Marks {
     pub uncompared: DaySet,
 }
 
-impl Marks {
+impl DayQuality {
     pub(crate) fn keep_from(&mut self, first: NaiveDate) {
         for days in [&mut self.judged, &mut self.blank, &mut self.partial, &mut self.uncompared] {
             *days = days.within(first, NaiveDate::MAX);

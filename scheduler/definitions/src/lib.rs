@@ -20,6 +20,6 @@ pub use catalog::{Catalog, Meaning, Measure, Part, PartId};
 pub use compile::{Loaders, catalog, compile, compile_partly};
 pub use derived::{Derived, DerivedEdge, Hints};
 pub use load::{Folder, load, load_partly};
-pub use problem::{Place, Problem};
+pub use problem::{FilePosition, Problem};
 pub use project::{Check, Declaration, Project, Task};
 pub use standards::{Level, Remark};

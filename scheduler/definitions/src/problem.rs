@@ -14,11 +14,11 @@ pub struct Problem {
     /// for a problem with a whole file.
     pub path: Vec<String>,
     pub message: Message,
-    pub place: Option<Place>,
+    pub place: Option<FilePosition>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Place {
+pub struct FilePosition {
     /// The path begins with the project's folder as the user named it, so an editor can open it.
     pub file: String,
     /// Lines count from 1.
@@ -39,7 +39,7 @@ impl Problem {
         }
     }
 
-    pub(crate) fn at(place: Option<Place>, message: impl Into<Message>) -> Self {
+    pub(crate) fn at(place: Option<FilePosition>, message: impl Into<Message>) -> Self {
         Self { path: Vec::new(), message: message.into(), place }
     }
 }
@@ -64,7 +64,7 @@ impl fmt::Display for Problem {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for FilePosition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file, self.line, self.column)
     }

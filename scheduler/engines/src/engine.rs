@@ -100,7 +100,7 @@ pub trait Observer: Send {
 
     /// The engine calls this when it gives up a statement that it could not end, and that may
     /// therefore still be running.
-    fn adrift(&mut self, why: Message) {
+    fn left_running(&mut self, why: Message) {
         self.note(format!("could not end the statement: {why}"));
     }
 

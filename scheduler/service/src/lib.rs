@@ -14,7 +14,7 @@ mod service;
 mod sources;
 
 pub use rota_definitions::{Meaning, Measure, Problem as DefinitionProblem};
-pub use rota_engines::{EngineKind, Secret};
+pub use rota_engines::Secret;
 pub use rota_protocol::time::LocalTime;
 pub use rota_protocol::*;
 pub use rota_runtime::{

@@ -9,7 +9,7 @@ use crate::runs::list;
 use crate::{Result, Store};
 
 #[derive(Debug, Clone, Copy)]
-pub struct Took {
+pub struct AttemptTimes {
     pub slot: i64,
     pub started_at: i64,
     pub finished_at: i64,
@@ -21,7 +21,7 @@ impl Store {
         &self,
         tasks: &[i32],
         limit: u64,
-    ) -> Result<HashMap<i32, Vec<Took>>> {
+    ) -> Result<HashMap<i32, Vec<AttemptTimes>>> {
         let latest = format!(
             "FROM attempts WHERE task_id = t.id AND outcome = 'success' \
              ORDER BY slot DESC, id DESC LIMIT {limit}"
@@ -38,7 +38,7 @@ impl Store {
         let mut found = HashMap::<_, Vec<_>>::new();
         for row in self.read(sql).await? {
             let (task, slot, started_at, finished_at) = row.try_get_many_by_index()?;
-            found.entry(task).or_default().push(Took { slot, started_at, finished_at });
+            found.entry(task).or_default().push(AttemptTimes { slot, started_at, finished_at });
         }
         Ok(found)
     }

@@ -31,7 +31,7 @@ pub use batch::Batch;
 pub use columns::{Json, Named};
 pub use copy::copy_sqlite;
 pub use documents::{Incident, IncidentMember, Restatement, StatementEnd};
-pub use durations::Took;
+pub use durations::AttemptTimes;
 pub use error::{Error, Result};
 pub use lease::{Candidate, Leadership};
 pub use location::{DatabaseUrl, Location};

@@ -19,11 +19,11 @@ pub use answer::Answer;
 pub use declare::{
     Agg, Aggregate, AsOf, Build, Column, Comparison, Content, DEFAULT_LIFECYCLE, DayColumn,
     DayFormat, Days, Deleted, EDITION, Field, FileFormat, Fragment, FragmentError, History,
-    Incomparable, Input, Join, JoinKind, MAX_FRAGMENT_BYTES, Model, Name, NameError, OWN_PREFIX,
+    Incomparable, Input, Join, JoinKind, MAX_FRAGMENT_BYTES, Model, Name, NameError, INTERNAL_PREFIX,
     Operand, Producer, Properties, Reference, Role, Table, TableKind, TableName, Target, Validity,
     Value, Wait,
 };
 pub(crate) use declare::{EARLIEST, LATEST, Operation, Part, SHORTEST_LIMIT_BYTES};
-pub use known::Standing;
+pub use known::ProducerRecord;
 pub use run::{Driver, Halt, Job, Purpose, Record, Statement, Turn, run};
 pub use select::{columns_of, results};

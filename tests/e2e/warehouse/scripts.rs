@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use rota_core::{EngineKind, TaskName};
 use rota_message::Message;
-use rota_warehouse::{Answer, Driver, Halt, Job, Purpose, Record, Standing, Statement, Turn};
+use rota_warehouse::{Answer, Driver, Halt, Job, ProducerRecord, Purpose, Record, Statement, Turn};
 use serde_json::{Value, json};
 
 use crate::support::{DAY, assert_has};
@@ -29,8 +29,8 @@ impl Driver for Recorder {
         Ok(())
     }
 
-    async fn standing(&mut self, _: &TaskName) -> Result<Standing, Halt> {
-        Ok(Standing::default())
+    async fn producer_record(&mut self, _: &TaskName) -> Result<ProducerRecord, Halt> {
+        Ok(ProducerRecord::default())
     }
 
     fn is_preview(&self) -> bool {

@@ -7,20 +7,20 @@ use strum::VariantArray;
 
 use super::{Selection, When};
 use crate::state_counts::{Counts, by_state};
-use crate::{Glance, Key, Scheduler, Slot, Span, State, Task, TaskId, Time};
+use crate::{Key, Scheduler, Slot, Span, State, Task, TaskId, TaskSummary, Time};
 
 /// Counting successes walks the calendar, so it is done for short ranges only.
 const MAX_COUNTED_DAYS: i64 = 62;
 
 impl Selection {
     /// Returns a task's selected slots, unless none of them can be in a selected state.
-    fn candidates(&self, task: &Glance) -> Option<Span> {
+    fn candidates(&self, task: &TaskSummary) -> Option<Span> {
         let may_be_in_state =
             self.states.is_empty() || self.states.iter().any(|&state| task.may_have(state));
         (may_be_in_state && (task.has_stale || !self.stale)).then(|| self.span(task))?
     }
 
-    fn span(&self, task: &Glance) -> Option<Span> {
+    fn span(&self, task: &TaskSummary) -> Option<Span> {
         match self.when {
             When::Any => task.lifetime(),
             when => when.span(&task.calendar),
@@ -84,7 +84,7 @@ impl Scheduler {
         // This is what is left of a task's span beyond an instant. With `inclusive`, the instant is
         // kept.
         let beyond = |id, unix_secs: i64, inclusive: bool| {
-            let task = self.glance(id);
+            let task = self.summary(id);
             let (span, step) = (selection.candidates(&task)?, i64::from(!inclusive));
             match newest_first {
                 true => {
@@ -105,7 +105,7 @@ impl Scheduler {
         for (position, &id) in selection.tasks.iter().enumerate() {
             let span = match after {
                 Some((unix_secs, passed)) => beyond(id, unix_secs, position >= passed),
-                None => selection.candidates(&self.glance(id)),
+                None => selection.candidates(&self.summary(id)),
             };
             let worst = best.peek().filter(|_| best.len() >= limit).map(|entry| entry.0.0);
             let may_beat = |span: &Span| Some(rank(span.first).max(rank(span.last))) > worst;
@@ -126,7 +126,7 @@ impl Scheduler {
     /// Returns the selected instances that have not succeeded.
     pub fn open_keys(&self, selection: &Selection) -> impl Iterator<Item = Key> {
         let tasks = selection.tasks.iter();
-        let spans = tasks.filter_map(|&id| Some((id, selection.candidates(&self.glance(id))?)));
+        let spans = tasks.filter_map(|&id| Some((id, selection.candidates(&self.summary(id))?)));
         spans.flat_map(move |(id, span)| {
             let task = self.task(id);
             let slots = task.open_slots(span.range());
@@ -146,7 +146,7 @@ impl Scheduler {
         };
         let mut counts = [0; State::VARIANTS.len()];
         for &id in &selection.tasks {
-            if let Some(span) = selection.span(&self.glance(id)) {
+            if let Some(span) = selection.span(&self.summary(id)) {
                 self.count_states(id, span, counts_successes, &mut counts);
             }
         }
@@ -156,8 +156,8 @@ impl Scheduler {
     /// The count ignores the selection's states.
     pub fn count_stale(&self, selection: &Selection) -> usize {
         let stale = selection.tasks.iter().filter_map(|&id| {
-            let glance = Some(self.glance(id)).filter(|glance| glance.has_stale)?;
-            Some(self.task(id).stale_within(selection.span(&glance)?))
+            let summary = Some(self.summary(id)).filter(|summary| summary.has_stale)?;
+            Some(self.task(id).stale_within(selection.span(&summary)?))
         });
         stale.sum()
     }
@@ -169,12 +169,12 @@ impl Scheduler {
         with_successes: bool,
         counts: &mut Counts,
     ) {
-        let (glance, mut open) = (self.glance(id), 0);
+        let (summary, mut open) = (self.summary(id), 0);
         let count = |state: State| {
             counts[state as usize] += 1;
             open += 1;
         };
-        match glance.open_within(span) {
+        match summary.open_within(span) {
             Some(few) => few.for_each(count),
             None => {
                 let task = self.task(id);
@@ -183,8 +183,8 @@ impl Scheduler {
             }
         }
         if with_successes {
-            let existing = glance.existing_within(span).unwrap_or_else(|| {
-                self.task(id).existing(span).map(|part| glance.calendar.count(part)).sum()
+            let existing = summary.existing_within(span).unwrap_or_else(|| {
+                self.task(id).existing(span).map(|part| summary.calendar.count(part)).sum()
             });
             counts[State::Success as usize] += existing - open;
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Command, Glance, Scheduler};
+use super::{Command, Scheduler, TaskSummary};
 use crate::{Instance, Key, Ledger, SourceName, State, Task, TaskId, TaskSpec, Time};
 
 impl Scheduler {
@@ -44,7 +44,7 @@ impl Scheduler {
         let id = TaskId(self.tasks.len() as u32);
         self.ids.insert(spec.name.clone(), id);
         let task = Task::new(Arc::new(spec), ledger);
-        self.glances.push_back(Glance::of(&task));
+        self.summaries.push_back(TaskSummary::of(&task));
         self.tasks.push_back(Arc::new(task));
         id
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use imbl::{HashMap, OrdMap, OrdSet, Vector};
 
 use super::queue::Queue;
-use super::{Change, Command, Effects, Glance};
+use super::{Change, Command, Effects, TaskSummary};
 use crate::{Calendar, Instance, Key, Lock, SourceName, Span, State, Task, TaskId, TaskName, Time};
 
 /// A copy shares all that has not changed since, so making one takes microseconds at any size.
@@ -17,7 +17,7 @@ pub struct Scheduler {
     pub(crate) now: Time,
     pub(crate) tasks: Vector<Arc<Task>>,
     /// These are indexed by id. Those of `touched` are out of date until the next flush.
-    pub(super) glances: Vector<Glance>,
+    pub(super) summaries: Vector<TaskSummary>,
     pub(super) touched: Vec<TaskId>,
     pub(crate) ids: OrdMap<TaskName, TaskId>,
     /// Tasks share equal calendars, which keeps these in the processor's cache during a scan.
@@ -53,7 +53,7 @@ impl Scheduler {
         Self {
             now,
             tasks: Vector::new(),
-            glances: Vector::new(),
+            summaries: Vector::new(),
             touched: Vec::new(),
             ids: OrdMap::new(),
             calendars: HashMap::new(),
@@ -211,10 +211,10 @@ impl Scheduler {
     }
 
     /// This is quick after a flush. Between flushes it reads the task, and so is still right.
-    pub fn glance(&self, id: TaskId) -> Cow<'_, Glance> {
+    pub fn summary(&self, id: TaskId) -> Cow<'_, TaskSummary> {
         match self.touched.is_empty() {
-            true => Cow::Borrowed(&self.glances[id.0 as usize]),
-            false => Cow::Owned(Glance::of(self.task(id))),
+            true => Cow::Borrowed(&self.summaries[id.0 as usize]),
+            false => Cow::Owned(TaskSummary::of(self.task(id))),
         }
     }
 
@@ -223,7 +223,7 @@ impl Scheduler {
         touched.sort_unstable();
         touched.dedup();
         for id in touched {
-            self.glances[id.0 as usize] = Glance::of(self.task(id));
+            self.summaries[id.0 as usize] = TaskSummary::of(self.task(id));
         }
     }
 }

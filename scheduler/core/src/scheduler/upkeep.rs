@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Need, NeedKind, Scheduler};
 use crate::link::Link;
 use crate::{
-    DaySet, Edge, Extent, Key, Marks, Matching, Slot, Span, State, TaskId, TaskKind, TaskName,
+    DayQuality, DaySet, Edge, Extent, Key, Matching, Slot, Span, State, TaskId, TaskKind, TaskName,
     Upkeep,
 };
 
@@ -40,7 +40,7 @@ impl Scheduler {
         }
     }
 
-    pub fn set_marks(&mut self, id: TaskId, marks: Marks) {
+    pub fn set_marks(&mut self, id: TaskId, marks: DayQuality) {
         self.edit_upkeep(id, |upkeep| upkeep.marks = marks);
     }
 

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use chrono::TimeDelta;
-use rota_core::{DeadlineStanding, Forecast, Key, Outlook, Time, Timings};
+use rota_core::{DeadlineStatus, Forecast, Key, Outlook, Time, Timings};
 
 use crate::harness::*;
 
@@ -120,13 +120,13 @@ fn a_deadline_comes_at_risk_as_an_upstream_runs_long_and_at_once_when_it_fails()
     );
     failed.advance("03-01 02:00");
     failed.fail(LOAD);
-    assert_eq!(standing(&failed), DeadlineStanding::AtRisk);
+    assert_eq!(standing(&failed), DeadlineStatus::AtRisk);
 
     // At 05:00 it is two hours overdue, so it is taken to end at 07:00, which leaves just an hour.
     for (now, expected) in [
-        ("03-01 05:00", DeadlineStanding::OnTime),
-        ("03-01 05:01", DeadlineStanding::AtRisk),
-        ("03-01 08:00", DeadlineStanding::Missed),
+        ("03-01 05:00", DeadlineStatus::OnTime),
+        ("03-01 05:01", DeadlineStatus::AtRisk),
+        ("03-01 08:00", DeadlineStatus::Missed),
     ] {
         world.advance(now);
         assert_eq!(standing(&world), expected, "{now}");

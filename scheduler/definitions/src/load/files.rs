@@ -8,7 +8,7 @@ use rota_message::Message;
 
 use super::messages;
 use crate::limits::MAX_PROJECT_BYTES;
-use crate::problem::{Place, Problem};
+use crate::problem::{FilePosition, Problem};
 
 pub(super) struct Files {
     /// The folder is spelt as the user named it.
@@ -77,8 +77,8 @@ impl Files {
 }
 
 /// The place in a file that has the text `before` before it.
-pub(super) fn place_in(path: &Path, before: &str) -> Place {
+pub(super) fn place_in(path: &Path, before: &str) -> FilePosition {
     let last_line = before.rsplit('\n').next().unwrap_or_default();
     let (line, column) = (before.matches('\n').count() + 1, last_line.chars().count() + 1);
-    Place { file: path.display().to_string(), line, column }
+    FilePosition { file: path.display().to_string(), line, column }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::documents::Sections;
 use super::files::place_in;
 use super::node::Node;
-use crate::problem::{Place, Problem};
+use crate::problem::{FilePosition, Problem};
 use crate::{Bundle, Section};
 
 pub(super) struct Locator {
@@ -68,7 +68,7 @@ impl Locator {
 
 /// YAML's styles change white space and add quotes, but keep the other characters in order. So
 /// matching those one by one finds the offset in any of them.
-fn place_in_yaml(sql: &Node, offset: usize) -> Option<Place> {
+fn place_in_yaml(sql: &Node, offset: usize) -> Option<FilePosition> {
     let (scalar, file) = (sql.scalar()?, &sql.mark.file);
     let mut typed = file.text[scalar.bytes.clone()].char_indices();
     let wanted = scalar.text.char_indices().filter(|(_, c)| !c.is_ascii_whitespace());

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::problem::Place;
+use crate::problem::FilePosition;
 
 pub(super) struct YamlFile {
     pub path: PathBuf,
@@ -22,8 +22,12 @@ pub(super) struct Mark {
 }
 
 impl Mark {
-    pub fn place(&self) -> Place {
-        Place { file: self.file.path.display().to_string(), line: self.line, column: self.column }
+    pub fn place(&self) -> FilePosition {
+        FilePosition {
+            file: self.file.path.display().to_string(),
+            line: self.line,
+            column: self.column,
+        }
     }
 }
 

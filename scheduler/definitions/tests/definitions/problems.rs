@@ -88,7 +88,8 @@ fn a_later_problem_is_placed_by_its_nearest_written_ancestor() {
         ("tasks.removed", ""),
     ];
     for (path, place) in cases {
-        let problem = folder.locate(Problem::new(path.split('.'), rota_message::Message::verbatim("wrong")));
+        let problem =
+            folder.locate(Problem::new(path.split('.'), rota_message::Message::verbatim("wrong")));
         assert_eq!(dir.show(&problem), format!("{place}{path}: wrong"));
     }
 }

@@ -95,7 +95,7 @@ impl HiveSession {
                 self.is_lost = true;
                 match self.server.rpc.close_session(&open.id).await {
                     Ok(()) => self.open = None,
-                    Err(error) => observer.adrift(error.into_message()),
+                    Err(error) => observer.left_running(error.into_message()),
                 }
                 Err(failure)
             }

@@ -107,7 +107,7 @@ impl PostgresSession {
         observer: &mut dyn Observer,
     ) -> Failure {
         if let Err(why) = backend::end(&self.target, handle).await {
-            observer.adrift(why);
+            observer.left_running(why);
         }
         let why = self.target.redactor.quote_message(why, MAX_ERROR_CHARS);
         Failure::Unknown(crate::messages::statement_contact_lost(&why))

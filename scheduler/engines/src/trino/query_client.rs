@@ -124,7 +124,7 @@ impl<'a> QueryClient<'a> {
     /// Cancels the query, or tells the observer that it may still be running.
     pub async fn give_up(&mut self, url: Url, failure: Failure) -> Failure {
         if let Err(problem) = delete(self.client, url).await {
-            self.observer.adrift(problem.message);
+            self.observer.left_running(problem.message);
         }
         failure
     }

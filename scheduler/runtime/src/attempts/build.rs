@@ -8,7 +8,7 @@ use rota_core::runner::Ending;
 use rota_core::sql::{self, StatementKind};
 use rota_core::{DaySet, TaskName};
 use rota_message::Message;
-use rota_warehouse::{Answer, Build, Driver, Halt, Job, Record, Standing, Statement, Turn};
+use rota_warehouse::{Answer, Build, Driver, Halt, Job, ProducerRecord, Record, Statement, Turn};
 
 use super::conversation::Conversation;
 use super::outside::answer_of;
@@ -55,14 +55,14 @@ pub(super) async fn run(
         Err(Halt::Refused(why)) => Some((Ending::Failed, Some(Message::from(why)))),
         Err(Halt::Stopped) => {
             attempt.turn = HeldLocks::default();
-            blame(attempt.conversation, job).await;
+            find_cause(attempt.conversation, job).await;
             Some((Ending::Cancelled, None))
         }
     }
 }
 
 /// An engine's error is about SQL that nobody wrote, so this finds the declaration behind it.
-async fn blame(conversation: &mut Conversation<'_>, job: Job<'_>) {
+async fn find_cause(conversation: &mut Conversation<'_>, job: Job<'_>) {
     let attempt_job = conversation.job;
     let Some(engine) = attempt_job.engine.as_ref().ok().filter(|_| conversation.was_rejected())
     else {
@@ -73,7 +73,7 @@ async fn blame(conversation: &mut Conversation<'_>, job: Job<'_>) {
         PATIENCE_FOR_BLAME,
         conversation.cancel,
     );
-    if let Some(cause) = rota_warehouse::probe::blame(job, &mut prober).await {
+    if let Some(cause) = rota_warehouse::probe::find_cause(job, &mut prober).await {
         conversation.explain(messages::failure_cause(&Message::from(cause)));
     }
     prober.close().await;
@@ -130,10 +130,10 @@ impl Driver for BuildDriver<'_, '_> {
         Ok(())
     }
 
-    async fn standing(&mut self, task: &TaskName) -> Result<Standing, Halt> {
+    async fn producer_record(&mut self, task: &TaskName) -> Result<ProducerRecord, Halt> {
         let (job, daemon) = (self.conversation.job, self.conversation.daemon);
         let restating = (*task == job.published.task.spec.name).then_some(self.build.restates);
-        Ok(daemon.view_once_loaded().await.standing(task, restating))
+        Ok(daemon.view_once_loaded().await.producer_record(task, restating))
     }
 
     fn note(&mut self, line: Message) {

@@ -101,7 +101,7 @@ impl<'a> Conversation<'a> {
             title,
             record,
             previous: self.previous.take(),
-            is_adrift: false,
+            is_left_running: false,
         };
         let session = self.session.as_mut();
         let found = if reattaches { step.reattach(session).await } else { None };
@@ -131,7 +131,7 @@ impl<'a> Conversation<'a> {
         let outcome = if was_found { outcome.after_reattaching() } else { outcome };
         self.error =
             failure.map(|message| messages::statement_failed(&step.title, &Message::from(message)));
-        self.is_abandoned = step.is_adrift || outcome == Outcome::Interrupted;
+        self.is_abandoned = step.is_left_running || outcome == Outcome::Interrupted;
         step.record.row.ended = Some(Json::of(&StatementEnd {
             outcome,
             output: None,

@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 use rota_engines::{Accepted, Observer};
+use rota_message::Message;
 use rota_warehouse::Answer;
 
 pub struct NoObserver;

@@ -6,7 +6,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use rota_core::TaskName;
 use rota_engines::{Failure, Session};
-use rota_warehouse::{Answer, Driver, Halt, Purpose, Record, Standing, Statement, Turn};
+use rota_message::Message;
+use rota_warehouse::{Answer, Driver, Halt, ProducerRecord, Purpose, Record, Statement, Turn};
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
@@ -82,8 +83,8 @@ impl Driver for Prober {
         Ok(())
     }
 
-    async fn standing(&mut self, _: &TaskName) -> Result<Standing, Halt> {
-        Ok(Standing::default())
+    async fn producer_record(&mut self, _: &TaskName) -> Result<ProducerRecord, Halt> {
+        Ok(ProducerRecord::default())
     }
 
     fn note(&mut self, _: Message) {}

@@ -54,7 +54,7 @@ pub(super) struct Step<'a> {
     /// The end of the statement before, which must be durable no later than this one's start.
     pub previous: Option<StatementRecord>,
     /// It was given up, and may still be running.
-    pub is_adrift: bool,
+    pub is_left_running: bool,
 }
 
 impl Step<'_> {
@@ -143,8 +143,8 @@ impl Observer for Step<'_> {
         Ok(())
     }
 
-    fn adrift(&mut self, _why: Message) {
-        self.is_adrift = true;
+    fn left_running(&mut self, _why: Message) {
+        self.is_left_running = true;
     }
 
     fn note(&mut self, line: String) {

@@ -97,9 +97,9 @@ impl<L: Leader> Election<L> {
     }
 
     fn drift(&self, why: Message, cause: impl std::fmt::Display) {
-        if !matches!(&*self.position.borrow(), Position::Adrift(old) if *old == why) {
+        if !matches!(&*self.position.borrow(), Position::NoLeader(old) if *old == why) {
             tracing::warn!("{why}: {cause}");
-            self.position.send_replace(Position::Adrift(why));
+            self.position.send_replace(Position::NoLeader(why));
         }
     }
 
@@ -149,7 +149,7 @@ impl<L: Leader> Election<L> {
                 self.stand_by(Standby { term, leader_url, pause });
                 return Ok(None);
             }
-            self.position.send_replace(Position::Adrift(messages::no_leader()));
+            self.position.send_replace(Position::NoLeader(messages::no_leader()));
             self.store.check_format().await?;
             now = time::from_ms(seen.database_time_ms);
         }
@@ -175,7 +175,7 @@ impl<L: Leader> Election<L> {
                 tracing::warn!(term = term.lease.fence.term, "this daemon's term is over");
             }
         }
-        self.position.send_replace(Position::Adrift(messages::no_leader()));
+        self.position.send_replace(Position::NoLeader(messages::no_leader()));
     }
 
     /// Ends with the term. While the database is away nobody else can take over either, so

@@ -51,7 +51,7 @@ impl<L: Leader> Node<L> {
             seen_writes: 0,
             file_identity,
         };
-        let (position, watcher) = watch::channel(Position::Adrift(messages::daemon_starting()));
+        let (position, watcher) = watch::channel(Position::NoLeader(messages::daemon_starting()));
         let node = Self { position: watcher, vault: Arc::new(vault), stop: <_>::default() };
         let vault = node.vault.clone();
         let mut election = Election { options, location, store, data, vault, candidate, position };

@@ -8,7 +8,7 @@ pub enum Position<L> {
     Leader(L),
     Standby(Standby),
     /// It neither leads nor knows who does, for this reason.
-    Adrift(Message),
+    NoLeader(Message),
 }
 
 #[derive(Clone, PartialEq)]

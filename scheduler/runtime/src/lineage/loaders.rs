@@ -3,7 +3,7 @@
 use rota_core::{Publication, SourceName, TaskName};
 use rota_definitions::Task;
 use rota_protocol::{Error, Result};
-use rota_warehouse::{Build, Producer, Standing, TableName};
+use rota_warehouse::{Build, Producer, ProducerRecord, TableName};
 
 use super::derivation::{Derivation, DerivedChanges, EditedEnvironment};
 use crate::view::{Tables, View, Writer};
@@ -67,13 +67,13 @@ impl View {
 
 impl View {
     /// For the task that is running, `restating` says whether it takes on every stale day.
-    pub fn standing(&self, name: &TaskName, restating: Option<bool>) -> Standing {
-        let Some(id) = self.scheduler.find(name) else { return Standing::default() };
+    pub fn producer_record(&self, name: &TaskName, restating: Option<bool>) -> ProducerRecord {
+        let Some(id) = self.scheduler.find(name) else { return ProducerRecord::default() };
         let repairable = restating.map(|all| self.scheduler.repairable_days(id, !all));
-        Standing {
+        ProducerRecord {
             repairable: repairable.unwrap_or_default(),
             writes: self.script_writes(name),
-            ..Standing::of(&self.scheduler, id)
+            ..ProducerRecord::of(&self.scheduler, id)
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use chrono::TimeDelta;
-use rota_core::{DeadlineStanding, Key, Root, TaskId, Time, Wait};
+use rota_core::{DeadlineStatus, Key, Root, TaskId, Time, Wait};
 use rota_protocol::{AlertKind, Result};
 use rota_runtime::{Lateness, View};
 use rota_store::IncidentMember;
@@ -120,11 +120,11 @@ impl Watched {
             let trouble = |&key: &Key| match snapshot
                 .forecast
                 .outlook(key)
-                .map(|_| snapshot.forecast.standing(key, due))?
+                .map(|_| snapshot.forecast.deadline_status(key, due))?
             {
-                DeadlineStanding::Missed => Some((key, AlertKind::DeadlineMissed)),
-                DeadlineStanding::AtRisk => Some((key, AlertKind::DeadlineAtRisk)),
-                DeadlineStanding::OnTime | DeadlineStanding::Unknown => None,
+                DeadlineStatus::Missed => Some((key, AlertKind::DeadlineMissed)),
+                DeadlineStatus::AtRisk => Some((key, AlertKind::DeadlineAtRisk)),
+                DeadlineStatus::OnTime | DeadlineStatus::Unknown => None,
             };
             let Some((key, kind)) = keys.iter().find_map(trouble) else { continue };
             let root = scheduler.root_causes(key, &mut steps).roots.into_iter().next();

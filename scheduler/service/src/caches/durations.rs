@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use chrono::TimeDelta;
 use rota_core::{Scheduler, Task, TaskId, TaskKind};
 use rota_protocol::Result;
-use rota_store::{Store, Took};
+use rota_store::{AttemptTimes, Store};
 
 const RECENT_RUNS: u64 = 7;
 const TASKS_A_QUERY: usize = 500;
@@ -72,7 +72,7 @@ fn takes_time(task: &Task) -> bool {
     !task.is_retired() && (awaits_data(task) || task.spec().source.is_some())
 }
 
-fn took_ms(task: &Task, run: &Took) -> Option<i64> {
+fn took_ms(task: &Task, run: &AttemptTimes) -> Option<i64> {
     match awaits_data(task) {
         true => Some((run.finished_at - run.slot * 1000).max(0))
             .filter(|&ms| ms < LATEST_USUAL_ARRIVAL_MS),

@@ -25,7 +25,7 @@ pub(crate) fn are_many(zones: &Zones) -> bool {
 pub(crate) fn by_zone(scheduler: &Scheduler, tasks: &[TaskId]) -> Zones {
     let mut zones = Zones::new();
     for &id in tasks {
-        let zone = scheduler.glance(id).calendar.latest_zone();
+        let zone = scheduler.summary(id).calendar.latest_zone();
         match zones.iter_mut().find(|of_zone| of_zone.0 == zone) {
             Some((_, tasks)) => tasks.push(id.0 as i32),
             None => zones.push((zone, vec![id.0 as i32])),

@@ -8,7 +8,9 @@ use rota_definitions::{Catalog, Section};
 use rota_protocol::{
     Error, ExploreRequest, IndicatorEntry, IndicatorKind, Result, check_year, time,
 };
-use rota_warehouse::explore::{DateGrain, Filter, Inquiry, Limit, Question, Refusal, Table};
+use rota_warehouse::explore::{
+    CheckedQuestion, DateGrain, Filter, Limit, Question, Refusal, Table,
+};
 use rota_warehouse::{Name, Role};
 
 use super::entries::indicator_entry;
@@ -97,7 +99,8 @@ impl Service {
         let indicators = self.with_freshness(found.collect()).await?;
         let question = question(request, names, &indicators, &catalog)?;
         let (asked, zone) = (question.clone(), catalog.zone);
-        let inquiry = tokio::task::spawn_blocking(move || Inquiry::new(&catalog.library, asked));
+        let inquiry =
+            tokio::task::spawn_blocking(move || CheckedQuestion::new(&catalog.library, asked));
         let answer = match inquiry.await? {
             Ok(inquiry) => self.inquire(caller, inquiry, zone, timeout_secs).await?,
             Err(refusal) => Err(refusal),

@@ -10,7 +10,7 @@ use rota_engines::{Session, SessionOptions};
 use rota_protocol::{Error, Result};
 use rota_runtime::{Daemon, NoObserver, View, answer_of};
 use rota_warehouse::Answer;
-use rota_warehouse::explore::{Inquiry, Producers, Reader, Refusal, Table};
+use rota_warehouse::explore::{CheckedQuestion, Producers, Reader, Refusal, Table};
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
@@ -30,7 +30,7 @@ impl Service {
     pub(super) async fn inquire(
         &self,
         caller: &Caller,
-        inquiry: Inquiry,
+        inquiry: CheckedQuestion,
         zone: Tz,
         timeout_secs: u32,
     ) -> Result<Result<Table, Refusal>> {
@@ -63,7 +63,7 @@ impl Service {
 impl Reader for Connected {
     async fn read(&mut self, sql: &str) -> Result<Answer, Refusal> {
         let output = self.session.execute(sql, Some(MAX_ROWS), &mut NoObserver, &self.cancel).await;
-        output.map(answer_of).map_err(|failure| Refusal::Engine(failure.to_string()))
+        output.map(answer_of).map_err(|failure| Refusal::Engine(failure.into()))
     }
 
     async fn producers(&mut self, tasks: &BTreeSet<TaskName>) -> Result<Producers, Refusal> {
@@ -71,11 +71,11 @@ impl Reader for Connected {
         let find = move |view: &View| {
             let mut found = Producers::default();
             for name in tasks {
-                let standing = view.standing(&name, None);
-                found.add(name, standing);
+                let producer_record = view.producer_record(&name, None);
+                found.add(name, producer_record);
             }
             Ok(found)
         };
-        self.daemon.read(find).await.map_err(|error| Refusal::Engine(error.to_string()))
+        self.daemon.read(find).await.map_err(|error| Refusal::Engine(error.message()))
     }
 }

@@ -60,7 +60,7 @@ impl Service {
             .target
             .columns
             .iter()
-            .filter(|column| !column.name.is_own())
+            .filter(|column| !column.name.is_internal())
             .map(|column| column.label.clone());
         let mut results = Results {
             columns: ["bizdate".into()].into_iter().chain(labels).collect(),

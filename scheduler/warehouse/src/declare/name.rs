@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::messages;
 
 /// This begins the name of each column that Rota adds for its own use.
-pub const OWN_PREFIX: &str = "rota_";
+pub const INTERNAL_PREFIX: &str = "rota_";
 const MAX_CHARS: usize = 128;
 /// PostgreSQL cuts a longer name, and says nothing.
 pub(crate) const SHORTEST_LIMIT_BYTES: usize = 63;
@@ -61,8 +61,8 @@ impl Name {
         Self(format!("{kept}_{:08x}", hasher.finish() as u32))
     }
 
-    pub fn is_own(&self) -> bool {
-        self.0.starts_with(OWN_PREFIX)
+    pub fn is_internal(&self) -> bool {
+        self.0.starts_with(INTERNAL_PREFIX)
     }
 
     /// The name as a definition must spell it.

@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 use rota_core::{Coverage, DaySet, Extent, Reads, Shift, Status};
 
 use super::Producers;
-use crate::{Aggregate, Input, Standing, Wait};
+use crate::{Aggregate, Input, ProducerRecord, Wait};
 
 fn of_range(held: &DaySet, coverage: &Coverage, first: NaiveDate, last: NaiveDate) -> Status {
     let is_lacking = !DaySet::between(first, last).without(held).is_empty();
@@ -21,16 +21,16 @@ pub(super) fn of_inputs(
     producers: &Producers,
 ) -> Status {
     let of_input = |input: &Input| {
-        let standing = producers.get(&input.producer.task);
+        let producer_record = producers.get(&input.producer.task);
         match input.wait {
-            Wait::Days(reads) if reads.extent == Extent::Whole => of_whole(standing, input, day),
+            Wait::Days(reads) if reads.extent == Extent::Whole => of_whole(producer_record, input, day),
             Wait::Days(reads) if input.is_zipper && !input.producer.is_generated => {
-                of_history(&standing.coverage, reads, day)
+                of_history(&producer_record.coverage, reads, day)
             }
             Wait::Days(reads) => {
-                of_days(&producers.coverage(input), &standing.built, input, reads, day)
+                of_days(&producers.coverage(input), &producer_record.built, input, reads, day)
             }
-            Wait::Latest => of_whole(standing, input, day),
+            Wait::Latest => of_whole(producer_record, input, day),
         }
     };
     // A stored model has yet to find out which days the latest loads have rows of.
@@ -40,7 +40,7 @@ pub(super) fn of_inputs(
 }
 
 /// The status of a table that any run of its task may rewrite.
-fn of_whole(Standing { coverage, built, .. }: &Standing, input: &Input, day: NaiveDate) -> Status {
+fn of_whole(ProducerRecord { coverage, built, .. }: &ProducerRecord, input: &Input, day: NaiveDate) -> Status {
     let is_history = input.is_zipper && input.producer.is_generated;
     let is_early = is_history && coverage.held.first() > Some(day);
     let has_failed = coverage.has_failed && !is_history;

@@ -46,7 +46,7 @@ pub use rota_core::Status;
 const YEAR: Shift = Shift::Months(12);
 
 /// A question that has passed every check which needs no data.
-pub struct Inquiry {
+pub struct CheckedQuestion {
     question: Question,
     plans: Vec<SeriesPlan>,
     /// For each plan, how its number is worked out for a key that only the others have.
@@ -54,7 +54,7 @@ pub struct Inquiry {
     pub source: SourceName,
 }
 
-impl Inquiry {
+impl CheckedQuestion {
     pub fn new(library: &Library, question: Question) -> Result<Self, Refusal> {
         question.check()?;
         let (mut plans, mut sources) = (Vec::new(), BTreeSet::new());

@@ -3,7 +3,7 @@
 mod messages;
 mod number;
 mod producers;
-mod standing;
+mod producer_record;
 
 use std::collections::BTreeMap;
 
@@ -13,8 +13,8 @@ use rota_core::{DaySet, TaskName};
 pub(crate) use self::number::Completeness;
 pub use self::producers::Producers;
 pub(crate) use self::producers::written_by;
-pub(crate) use self::standing::SWAPPING;
-pub use self::standing::Standing;
+pub(crate) use self::producer_record::SWAPPING;
+pub use self::producer_record::ProducerRecord;
 use crate::select::{ReadMode, RowScope};
 use crate::survey::{Survey, Surveys, Times, time_key};
 use crate::{Aggregate, Build, Days, EARLIEST, Field, LATEST, Model, Table, TableKind, TableName};
@@ -72,10 +72,10 @@ impl<'a> Known<'a> {
                 .without(&awaited.within(EARLIEST, scope.bizdate).without(&failed));
             return (days.clone(), days.shared_with(&failed));
         };
-        let standing = self.producers.get(task);
-        let mut days = Days::default().set().without(&standing.built);
-        days.add(&standing.coverage.failed);
-        (days, standing.coverage.failed.shared_with(&standing.built))
+        let producer_record = self.producers.get(task);
+        let mut days = Days::default().set().without(&producer_record.built);
+        days.add(&producer_record.coverage.failed);
+        (days, producer_record.coverage.failed.shared_with(&producer_record.built))
     }
 
     /// The partitions that hold rows of a window on a time dimension that is not the partition.
@@ -122,7 +122,7 @@ impl<'a> Known<'a> {
         let Some((task, _)) = model.stored.as_ref().filter(|_| model.is_joined_by_readers()) else {
             return ReadMode::Rejoined;
         };
-        let standing = self.producers.get(task);
+        let producer_record = self.producers.get(task);
         let read = scope.copy.map_or(scope.partitions.clone().unwrap_or(scope.fact.set()), |day| {
             DaySet::between(day, day)
         });
@@ -130,7 +130,7 @@ impl<'a> Known<'a> {
             model.fact.is_incremental()
                 && survey.expired.is_none_or(|expired| read.first() > Some(expired))
         };
-        if standing.built.without(&standing.upkeep.marks.judged).shared_with(&read).is_empty() {
+        if producer_record.built.without(&producer_record.upkeep.marks.judged).shared_with(&read).is_empty() {
             ReadMode::Rejoined
         } else if self.survey(model, &model.fact).is_some_and(is_in_fact) {
             ReadMode::FromSources

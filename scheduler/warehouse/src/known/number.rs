@@ -237,12 +237,12 @@ impl Known<'_> {
             ));
         }
         if let Some((task, stored)) = &model.stored {
-            let standing = self.producers.get(task);
+            let producer_record = self.producers.get(task);
             // Another check names the rows that a total would lack.
             let is_total = model.is_plain_by_day && aggregate.period.is_none();
             let unbuilt = lacking.within(EARLIEST, day);
             if let Some((first, last)) = unbuilt.first().zip(unbuilt.last()).filter(|_| !is_total) {
-                let start = standing.coverage.start.filter(|&start| first < start);
+                let start = producer_record.coverage.start.filter(|&start| first < start);
                 // A window needs every day from there on, with rows or without.
                 let last = start.map_or(last, |start| last.max(start - super::DAY));
                 let way_out = match start {
@@ -267,7 +267,7 @@ impl Known<'_> {
             let lacks_snapshot = |join: &Join| {
                 let survey =
                     self.survey(model, &join.table).filter(|_| join.as_of == AsOf::FactDate);
-                survey.is_some_and(|survey| latest > survey.held.last().max(standing.built.last()))
+                survey.is_some_and(|survey| latest > survey.held.last().max(producer_record.built.last()))
             };
             if model.joins.iter().any(lacks_snapshot) {
                 return Ok(Completeness::Partial);

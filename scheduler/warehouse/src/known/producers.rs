@@ -6,33 +6,33 @@ use chrono::{NaiveDate, TimeDelta};
 use rota_core::analysis::Reach;
 use rota_core::{Coverage, DaySet, TaskName};
 
-use super::{SWAPPING, Standing};
+use super::{SWAPPING, ProducerRecord};
 use crate::survey::Survey;
 use crate::{Days, EARLIEST, Input, LATEST, Table};
 
 /// The tasks behind some tables, as they stand.
 #[derive(Debug, Clone, Default)]
 pub struct Producers {
-    known: BTreeMap<TaskName, Standing>,
-    unknown: Standing,
+    known: BTreeMap<TaskName, ProducerRecord>,
+    unknown: ProducerRecord,
     /// What the stored models among them have found in their tables.
     pub(super) surveys: BTreeMap<(TaskName, String), Survey>,
 }
 
 impl Producers {
-    pub fn add(&mut self, task: TaskName, mut standing: Standing) {
+    pub fn add(&mut self, task: TaskName, mut producer_record: ProducerRecord) {
         // A table that is being swapped may be empty.
-        if standing.memos.contains_key(SWAPPING) {
-            standing.coverage = Coverage { start: standing.coverage.start, ..Coverage::default() };
+        if producer_record.memos.contains_key(SWAPPING) {
+            producer_record.coverage = Coverage { start: producer_record.coverage.start, ..Coverage::default() };
         }
-        for (name, memo) in &standing.memos {
+        for (name, memo) in &producer_record.memos {
             let survey = serde_json::from_str(memo).ok().filter(|_| name.starts_with("survey "));
             self.surveys.extend(survey.map(|survey| ((task.clone(), name.clone()), survey)));
         }
-        self.known.insert(task, standing);
+        self.known.insert(task, producer_record);
     }
 
-    pub(crate) fn get(&self, task: &TaskName) -> &Standing {
+    pub(crate) fn get(&self, task: &TaskName) -> &ProducerRecord {
         self.known.get(task).unwrap_or(&self.unknown)
     }
 

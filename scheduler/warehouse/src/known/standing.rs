@@ -10,7 +10,7 @@ pub(crate) const SWAPPING: &str = "swapping";
 
 /// What the scheduler knows of a task.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Standing {
+pub struct ProducerRecord {
     pub coverage: Coverage,
     pub built: DaySet,
     /// Built days that are stale, though all that they read is in order again, and that the run
@@ -26,7 +26,7 @@ pub struct Standing {
     pub writes: Vec<TableWrite>,
 }
 
-impl Standing {
+impl ProducerRecord {
     pub fn of(scheduler: &Scheduler, id: TaskId) -> Self {
         let task = scheduler.task(id);
         Self {

@@ -28,7 +28,7 @@ pub async fn check<'a>(
 }
 
 /// What has made a run's statement fail, if that is in the declarations or in one field's values.
-pub async fn blame(job: Job<'_>, driver: &mut dyn Driver) -> Option<Message> {
+pub async fn find_cause(job: Job<'_>, driver: &mut dyn Driver) -> Option<Message> {
     let fault = find(job, &Builds::new(), true, driver).await.into_iter().next()?;
     Some(fault.message)
 }

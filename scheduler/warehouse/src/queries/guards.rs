@@ -81,10 +81,10 @@ impl Guards<'_> {
             };
             return self.of_model(rows, &zippers, &is_surveyed);
         };
-        let (standing, (mut stored, scope)) =
+        let (producer_record, (mut stored, scope)) =
             (known.producers.get(task), rows.over_stored(table, true));
         // The model's run has checked each day's keys, and one from the first release kept none.
-        if scope.fact.only().is_some() || standing.upkeep.marks.judged.is_empty() {
+        if scope.fact.only().is_some() || producer_record.upkeep.marks.judged.is_empty() {
             stored.fact.key.clear();
         }
         let rows = ModelRows { model: &stored, scope: &scope, sql };
@@ -92,7 +92,7 @@ impl Guards<'_> {
             time.sql.heads().all(|alias| *alias == model.fact_alias)
         });
         let is_total = model.is_plain_by_day && aggregate.period.is_none();
-        if let Some(start) = standing.coverage.start.filter(|_| is_total) {
+        if let Some(start) = producer_record.coverage.start.filter(|_| is_total) {
             self.of_whole_fact(model, start);
         }
     }

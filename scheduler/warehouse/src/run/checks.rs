@@ -16,8 +16,8 @@ use crate::{Answer, Content, Input, Wait};
 pub(super) async fn producers(run: &mut Run<'_>) -> Result<Producers, Halt> {
     let mut producers = Producers::default();
     for task in run.job.build.producers() {
-        let standing = run.driver.standing(&task).await?;
-        producers.add(task, standing);
+        let producer_record = run.driver.producer_record(&task).await?;
+        producers.add(task, producer_record);
     }
     Ok(producers)
 }
@@ -48,15 +48,15 @@ pub(super) fn is_built(
             continue;
         }
         let (task, table) = (&input.producer.task, &input.table);
-        let standing = producers.get(task);
-        let (built, (first, last)) = (&standing.built, reads.days(day));
+        let producer_record = producers.get(task);
+        let (built, (first, last)) = (&producer_record.built, reads.days(day));
         // Any copy of a plain fact has all days, and the partitions after a date hold only late rows.
         let last = if reads.extent == Extent::Whole {
             built.last().unwrap_or(last)
         } else {
             last.min(day)
         };
-        let first = first.max(standing.coverage.start).or(built.first()).unwrap_or(last);
+        let first = first.max(producer_record.coverage.start).or(built.first()).unwrap_or(last);
         let first = if reads.extent == Extent::Whole { last } else { first };
         let mut missing = DaySet::between(first, last).without(built);
         if let (true, Some(begins)) = (input.is_zipper, built.first()) {

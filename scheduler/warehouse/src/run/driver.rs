@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 use chrono::NaiveDate;
 use rota_core::sql::StatementKind;
-use rota_core::{DaySet, Key, Marks, Scheduler, TaskName};
+use rota_core::{DaySet, Key, DayQuality, Scheduler, TaskName};
 use rota_message::Message;
 
-use crate::{Answer, Standing, TableName};
+use crate::{Answer, ProducerRecord, TableName};
 
 #[async_trait]
 pub trait Driver: Send {
@@ -24,7 +24,7 @@ pub trait Driver: Send {
 
     /// What the scheduler knows of a task. For the running one, that includes the days to write
     /// again.
-    async fn standing(&mut self, task: &TaskName) -> Result<Standing, Halt>;
+    async fn producer_record(&mut self, task: &TaskName) -> Result<ProducerRecord, Halt>;
 
     /// Whether it only shows the script. An input that is not built yet does not stop a preview.
     fn is_preview(&self) -> bool {
@@ -97,7 +97,7 @@ pub enum Record {
     },
     /// The run has looked at what these loaders wrote on these days.
     Read(BTreeMap<TaskName, DaySet>),
-    Marks(Marks),
+    DayQuality(DayQuality),
 }
 
 impl Record {
@@ -111,7 +111,7 @@ impl Record {
             Self::Memo(name, value) => scheduler.set_memo(key.task, name, value),
             Self::Outdated { days, owed } => scheduler.outdate_days(key.task, &days, &owed),
             Self::Read(loads) => scheduler.has_read(key, &loads),
-            Self::Marks(marks) => scheduler.set_marks(key.task, marks),
+            Self::DayQuality(marks) => scheduler.set_marks(key.task, marks),
         }
     }
 }

@@ -4,7 +4,7 @@ use rota_core::DaySet;
 
 use super::{Halt, Run, messages, steps};
 use crate::declare::messages::day_list;
-use crate::known::Standing;
+use crate::known::ProducerRecord;
 use crate::select::Select;
 use crate::survey::{Survey, Surveyor, grouped};
 use crate::{Content, DEFAULT_LIFECYCLE, DayFormat, EARLIEST, LATEST, Table};
@@ -30,11 +30,11 @@ pub(super) async fn find_earlier_expiry(
     run: &mut Run<'_>,
     surveyor: &Surveyor<'_>,
     survey: &mut Survey,
-    standing: &Standing,
+    producer_record: &ProducerRecord,
 ) -> Result<(), Halt> {
     let (build, sql) = (run.job.build, surveyor.sql);
     let begins = survey.first_day().unwrap_or(LATEST);
-    let earlier = standing.built.without(&standing.upkeep.marks.judged);
+    let earlier = producer_record.built.without(&producer_record.upkeep.marks.judged);
     let earlier = earlier.within(EARLIEST, begins - chrono::Days::new(1));
     let is_fact = surveyor
         .table_uses

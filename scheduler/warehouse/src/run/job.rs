@@ -6,7 +6,7 @@ use rota_core::{EngineKind, TaskName};
 use rota_message::Message;
 
 use super::{Driver, Halt, Purpose, Statement, steps};
-use crate::{Answer, Build, Standing};
+use crate::{Answer, Build, ProducerRecord};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Job<'a> {
@@ -97,8 +97,8 @@ impl<'a> Run<'a> {
         Ok(self.inspect(sql).await?.texts().next().map(|row| row.concat()))
     }
 
-    pub(super) async fn own_standing(&mut self) -> Result<Standing, Halt> {
-        self.driver.standing(self.job.task).await
+    pub(super) async fn own_standing(&mut self) -> Result<ProducerRecord, Halt> {
+        self.driver.producer_record(self.job.task).await
     }
 }
 

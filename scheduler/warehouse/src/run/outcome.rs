@@ -1,7 +1,7 @@
 //! What there is to write on a day, and the marks that record it.
 
 use chrono::NaiveDate;
-use rota_core::{DaySet, Marks};
+use rota_core::{DaySet, DayQuality};
 use rota_message::Message;
 
 use crate::known::{Completeness, Known};
@@ -67,12 +67,12 @@ impl DayOutcome {
     }
 
     /// Whether the day was written as it would be now.
-    pub fn agrees_with(self, marks: &Marks, day: NaiveDate) -> bool {
+    pub fn agrees_with(self, marks: &DayQuality, day: NaiveDate) -> bool {
         (self.is_blank, self.has_prior)
             == (marks.blank.contains(day), !marks.uncompared.contains(day))
     }
 
-    pub fn mark(self, marks: &mut Marks, day: NaiveDate) {
+    pub fn mark(self, marks: &mut DayQuality, day: NaiveDate) {
         marks.judged.insert(day, day);
         set(&mut marks.blank, day, self.is_blank);
         set(&mut marks.uncompared, day, !self.has_prior);
@@ -80,7 +80,7 @@ impl DayOutcome {
     }
 
     /// A day can become whole with no change to its rows.
-    pub fn mark_partial(self, marks: &mut Marks, day: NaiveDate) {
+    pub fn mark_partial(self, marks: &mut DayQuality, day: NaiveDate) {
         set(&mut marks.partial, day, self.is_partial && !self.is_blank);
     }
 }

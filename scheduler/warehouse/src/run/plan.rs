@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
-use rota_core::{DaySet, Marks};
+use rota_core::{DaySet, DayQuality};
 
 use super::outcome::DayOutcome;
 use super::restate::Edits;
@@ -11,7 +11,7 @@ use super::sources::Sources;
 use super::{Halt, Record, Run, checks, messages, steps};
 use crate::declare::messages::day_list;
 use crate::dialect::Dialect;
-use crate::known::{Known, Standing};
+use crate::known::{Known, ProducerRecord};
 use crate::survey::{Survey, Surveys, TableChanges, TableUse, time_key};
 use crate::{Build, Content, EARLIEST, Model, TableKind};
 
@@ -31,29 +31,29 @@ impl WritePlan {
     ) -> Result<Self, Halt> {
         let (job, producers) = (run.job, checks::producers(run).await?);
         checks::is_whole(run, &producers)?;
-        let (build, mut standing) = (job.build, run.own_standing().await?);
-        let mut edits = Edits::begin(run, &standing, sql).await?;
-        let mut sources = Sources::new(run, &standing, sql);
+        let (build, mut producer_record) = (job.build, run.own_standing().await?);
+        let mut edits = Edits::begin(run, &producer_record, sql).await?;
+        let mut sources = Sources::new(run, &producer_record, sql);
         let changed =
-            sources.survey(run, (own_days, Some(&edits.of_fact)), &standing, &producers).await?;
+            sources.survey(run, (own_days, Some(&edits.of_fact)), &producer_record, &producers).await?;
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
         let (earlier, mut marks) =
-            (standing.built.without(own_days), standing.upkeep.marks.clone());
-        let (mut wrong, mut suspect) = review(build, &earlier, &standing, &mut marks, known);
+            (producer_record.built.without(own_days), producer_record.upkeep.marks.clone());
+        let (mut wrong, mut suspect) = review(build, &earlier, &producer_record, &mut marks, known);
         wrong.add(&changed.outdated.without(own_days));
         suspect.add(&changed.suspect.without(own_days));
         wrong.add(&awaiting_joins(build, own_days, &earlier, known));
         outdate(run, &wrong, &suspect).await?;
-        let read = Record::Read(standing.upkeep.unread.clone());
+        let read = Record::Read(producer_record.upkeep.unread.clone());
         if !wrong.is_empty() || build.restates {
-            standing = run.own_standing().await?;
+            producer_record = run.own_standing().await?;
         }
         // Writing a day again from a table that has since dropped it would lose its numbers.
-        let mut stale = standing.repairable.without(own_days);
+        let mut stale = producer_record.repairable.without(own_days);
         if !stale.is_empty() {
             let more = sources
-                .survey(run, (&stale, None), &standing, &producers)
+                .survey(run, (&stale, None), &producer_record, &producers)
                 .await?
                 .outdated
                 .without(own_days);
@@ -62,7 +62,7 @@ impl WritePlan {
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
         edits
-            .find(run, (&standing, own_days), &changed.of_edited_fact, &mut stale, known, sql)
+            .find(run, (&producer_record, own_days), &changed.of_edited_fact, &mut stale, known, sql)
             .await?;
         let mut restated = edits.days.clone();
         restated.extend([
@@ -76,7 +76,7 @@ impl WritePlan {
         days.sort_by_key(|(day, _)| *day);
         for day in own_days.days() {
             let outcome = DayOutcome::of(build, day, known).map_err(Halt::Refused)?;
-            if outcome.is_lossy && standing.built.contains(day) && !marks.uncompared.contains(day) {
+            if outcome.is_lossy && producer_record.built.contains(day) && !marks.uncompared.contains(day) {
                 return Err(Halt::Refused(messages::run_comparison_expired(day)));
             }
             days.push((day, outcome));
@@ -92,7 +92,7 @@ impl WritePlan {
             _ => BTreeMap::new(),
         };
         let mut records =
-            vec![Record::Marks(marks), Record::Writing { days: own_days.clone(), why: None }];
+            vec![Record::DayQuality(marks), Record::Writing { days: own_days.clone(), why: None }];
         restated.retain(|(days, _)| !days.is_empty());
         records.extend(
             restated.into_iter().map(|(days, why)| Record::Writing { days, why: Some(why) }),
@@ -100,7 +100,7 @@ impl WritePlan {
         records.extend((!touched.is_empty()).then_some(Record::Touched(touched)));
         // A failure must leave the edits for the next run to find again.
         if !edits.are_tracked() {
-            records.extend(remember(&sources.surveys, &standing));
+            records.extend(remember(&sources.surveys, &producer_record));
         }
         records.push(read);
         let doubtful: DaySet =
@@ -115,21 +115,21 @@ impl WritePlan {
     /// Records what later runs must know. It is called once every day is written.
     pub async fn finish(mut self, run: &mut Run<'_>) -> Result<(), Halt> {
         let Content::Model(model) = &run.job.build.content else { return Ok(()) };
-        let (standing, mut records) = (run.own_standing().await?, self.edits.progress());
+        let (producer_record, mut records) = (run.own_standing().await?, self.edits.progress());
         let written: DaySet = self.days.iter().map(|(day, _)| *day).collect();
         if let Some(survey) =
             self.surveys.get_mut(&model.fact.name).filter(|survey| !survey.times.is_empty())
         {
             let is_copy = model.fact.kind == TableKind::Plain;
             survey.copy = is_copy.then_some(run.job.bizdate);
-            if is_copy || standing.upkeep.owed.without(&written).is_empty() {
+            if is_copy || producer_record.upkeep.owed.without(&written).is_empty() {
                 survey.times.values_mut().for_each(|times| times.untold = DaySet::default());
             }
         }
         // Only a task like this runs alone, so only then has no other run changed the surveys
         // meanwhile.
         if self.edits.are_tracked() || run.job.build.is_restated_by_loads() {
-            records.extend(remember(&self.surveys, &standing));
+            records.extend(remember(&self.surveys, &producer_record));
         }
         run.driver.record(records).await
     }
@@ -143,14 +143,14 @@ async fn outdate(run: &mut Run<'_>, owed: &DaySet, suspect: &DaySet) -> Result<(
 }
 
 /// The memos that change: each survey, and none for a table that is no longer read.
-fn remember(surveys: &Surveys, standing: &Standing) -> Vec<Record> {
-    let old = standing.memos.keys().filter(|name| name.starts_with("survey "));
+fn remember(surveys: &Surveys, producer_record: &ProducerRecord) -> Vec<Record> {
+    let old = producer_record.memos.keys().filter(|name| name.starts_with("survey "));
     let mut memos: BTreeMap<String, Option<String>> =
         old.map(|name| (name.clone(), None)).collect();
     for (table, survey) in surveys {
         memos.insert(Survey::memo_name(table), Some(survey.memo()));
     }
-    memos.retain(|name, memo| standing.memos.get(name) != memo.as_ref());
+    memos.retain(|name, memo| producer_record.memos.get(name) != memo.as_ref());
     memos.into_iter().map(|(name, memo)| Record::Memo(name, memo)).collect()
 }
 
@@ -159,8 +159,8 @@ fn remember(surveys: &Surveys, standing: &Standing) -> Vec<Record> {
 fn review(
     build: &Build,
     built: &DaySet,
-    standing: &Standing,
-    marks: &mut Marks,
+    producer_record: &ProducerRecord,
+    marks: &mut DayQuality,
     known: Known,
 ) -> (DaySet, DaySet) {
     let (mut wrong, mut suspect, aggregates) =
@@ -192,7 +192,7 @@ fn review(
     // That release also left out the rows that came after their day's run.
     for (aggregate, shift) in aggregates
         .iter()
-        .filter(|(aggregate, _)| standing.upkeep.is_unchecked && aggregate.is_restated_by_loads())
+        .filter(|(aggregate, _)| producer_record.upkeep.is_unchecked && aggregate.is_restated_by_loads())
     {
         let table_use = TableUse::of_window(aggregate, *shift);
         let Some(times) = known.times(&aggregate.model, table_use.times[0]) else { continue };

@@ -11,7 +11,7 @@ use super::watermark::edited_since;
 use super::{Halt, Record, Run, checks, messages, steps};
 use crate::declare::messages::day_list;
 use crate::dialect::{Dialect, Family, family};
-use crate::known::{Known, Standing};
+use crate::known::{Known, ProducerRecord};
 use crate::queries::{EditQueries, EditedTable, Guards};
 use crate::select::{RowScope, Select};
 use crate::survey::{TableChanges, digest, grouped};
@@ -40,17 +40,17 @@ impl Edits {
     /// Notes how far the edits go, and finds out which tables have any.
     pub async fn begin(
         run: &mut Run<'_>,
-        standing: &Standing,
+        producer_record: &ProducerRecord,
         sql: &dyn Dialect,
     ) -> Result<Self, Halt> {
         let mut edits = Self::default();
         let Content::Model(model) = &run.job.build.content else { return Ok(edits) };
         let latest =
-            standing.built.last().map_or(run.job.bizdate, |last| last.max(run.job.bizdate));
+            producer_record.built.last().map_or(run.job.bizdate, |last| last.max(run.job.bizdate));
         for (alias, table) in model.tables() {
             let Some(column) = &table.changed_at else { continue };
             let memo = format!("edited since {}.{column}", table.name);
-            let since = standing.memos.get(&memo).cloned();
+            let since = producer_record.memos.get(&memo).cloned();
             let mut edited = EditedTable {
                 alias: alias.clone(),
                 since,
@@ -102,7 +102,7 @@ impl Edits {
                 let state = run.read(state_of(model, alias, table, sql)).await?;
                 let state = state.and_then(|answer| answer.texts().next()).map(|row| row.concat());
                 let memo = format!("digest {alias} {}", table.name);
-                edited.has_changed = state.is_none() || standing.memos.get(&memo) != state.as_ref();
+                edited.has_changed = state.is_none() || producer_record.memos.get(&memo) != state.as_ref();
                 edits.memos.extend(state.map(|state| (memo, state)));
             }
             edits.tables.push(edited);
@@ -114,13 +114,13 @@ impl Edits {
     pub async fn find(
         &mut self,
         run: &mut Run<'_>,
-        (standing, own_days): (&Standing, &DaySet),
+        (producer_record, own_days): (&ProducerRecord, &DaySet),
         counted: &TableChanges,
         stale: &mut DaySet,
         known: Known<'_>,
         sql: &dyn Dialect,
     ) -> Result<(), Halt> {
-        let (build, earlier) = (run.job.build, standing.built.without(own_days));
+        let (build, earlier) = (run.job.build, producer_record.built.without(own_days));
         let Content::Model(model) = &build.content else { return Ok(()) };
         let queries = EditQueries { model, stored: &build.target.name, edited: &self.tables, sql };
         if run.driver.is_preview() && self.are_tracked() {

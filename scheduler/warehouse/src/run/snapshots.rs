@@ -7,7 +7,7 @@ use rota_core::DaySet;
 
 use super::{Halt, Record, Run, checks};
 use crate::dialect::Dialect;
-use crate::known::{Standing, written_by};
+use crate::known::{ProducerRecord, written_by};
 use crate::survey::{digest, digests_by_day};
 use crate::{History, Name};
 
@@ -25,14 +25,14 @@ pub(super) struct Corrections {
 pub(super) async fn find_corrections(
     run: &mut Run<'_>,
     (history, casts): (&History, &BTreeMap<Name, String>),
-    standing: &Standing,
+    producer_record: &ProducerRecord,
     sql: &dyn Dialect,
 ) -> Result<Corrections, Halt> {
     let (source, producers, mut loaded) =
         (&history.source, checks::producers(run).await?, DaySet::default());
     for input in source.loads().iter().filter(|input| producers.reach(input).is_wide()) {
         let mut runs =
-            standing.upkeep.unread.get(&input.producer.task).cloned().unwrap_or_default();
+            producer_record.upkeep.unread.get(&input.producer.task).cloned().unwrap_or_default();
         runs.insert(run.job.bizdate, run.job.bizdate);
         loaded.add(&written_by(producers.reach(input), &runs));
     }
@@ -46,7 +46,7 @@ pub(super) async fn find_corrections(
         .chain(source.deleted.iter().map(|deleted| &deleted.column));
     let columns =
         digest(used.map(|name| casts.get(name).cloned().unwrap_or_else(|| sql.name(name))), sql);
-    let memo = standing.memos.get(MEMO).and_then(|memo| serde_json::from_str(memo).ok());
+    let memo = producer_record.memos.get(MEMO).and_then(|memo| serde_json::from_str(memo).ok());
     let known = memo.filter(|(of, _): &(String, _)| *of == columns).map(|(_, digests)| digests);
     let (mut digests, mut days): (BTreeMap<NaiveDate, u32>, _) =
         (known.unwrap_or_default(), DaySet::default());
@@ -57,6 +57,6 @@ pub(super) async fn find_corrections(
     }
     let memo = serde_json::to_string(&(columns, digests)).ok();
     let records =
-        vec![Record::Memo(MEMO.into(), memo), Record::Read(standing.upkeep.unread.clone())];
-    Ok(Corrections { days: days.shared_with(&standing.built), records })
+        vec![Record::Memo(MEMO.into(), memo), Record::Read(producer_record.upkeep.unread.clone())];
+    Ok(Corrections { days: days.shared_with(&producer_record.built), records })
 }

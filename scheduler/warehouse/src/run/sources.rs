@@ -11,7 +11,7 @@ use rota_message::Message;
 use super::expiry::{find_earlier_expiry, refuse_if_gone};
 use super::{Halt, Run, steps};
 use crate::dialect::Dialect;
-use crate::known::{Producers, Standing, written_by};
+use crate::known::{Producers, ProducerRecord, written_by};
 use crate::survey::{QuerySender, Survey, Surveyor, Surveys, TableChanges, TableUse};
 use crate::{Answer, Days, EARLIEST, LATEST, Table, TableKind, TableName};
 
@@ -66,11 +66,11 @@ struct Loads {
 }
 
 impl Loads {
-    fn of(table: &Table, standing: &Standing, producers: &Producers) -> Self {
+    fn of(table: &Table, producer_record: &ProducerRecord, producers: &Producers) -> Self {
         let mut loads = Self::default();
         for input in table.loads() {
             let (reach, unread) =
-                (producers.reach(&input), standing.upkeep.unread.get(&input.producer.task));
+                (producers.reach(&input), producer_record.upkeep.unread.get(&input.producer.task));
             loads.reach_anywhere |= !matches!(reach, Reach::Days { .. });
             let Some(unread) = unread else { continue };
             loads.runs.add(unread);
@@ -83,13 +83,13 @@ impl Loads {
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(run: &Run<'a>, standing: &Standing, sql: &'a dyn Dialect) -> Self {
+    pub fn new(run: &Run<'a>, producer_record: &ProducerRecord, sql: &'a dyn Dialect) -> Self {
         let mut table_uses: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for table_use in TableUse::of_build(run.job.build) {
             table_uses.entry(&table_use.table.name).or_default().push(table_use);
         }
         let recall =
-            |table: &&TableName| Some(((*table).clone(), Survey::recall(&standing.memos, table)?));
+            |table: &&TableName| Some(((*table).clone(), Survey::recall(&producer_record.memos, table)?));
         Self { surveys: table_uses.keys().filter_map(recall).collect(), table_uses, sql }
     }
 
@@ -99,11 +99,11 @@ impl<'a> Sources<'a> {
         &mut self,
         run: &mut Run<'_>,
         (dates, edited): (&DaySet, Option<&DaySet>),
-        standing: &Standing,
+        producer_record: &ProducerRecord,
         producers: &Producers,
     ) -> Result<SourceChanges, Halt> {
         let (job, mut found) = (run.job, SourceChanges::default());
-        let latest = standing.built.last().map_or(job.bizdate, |last| last.max(job.bizdate));
+        let latest = producer_record.built.last().map_or(job.bizdate, |last| last.max(job.bizdate));
         for (&name, table_uses) in &self.table_uses {
             let (table, is_plain) = (table_uses[0].table, table_uses[0].is_plain());
             let has_edits = table.changed_at.is_some() && table.is_incremental();
@@ -115,7 +115,7 @@ impl<'a> Sources<'a> {
             // Rota knows which days it has replayed in a zipper of its own.
             let is_kept_zipper = matches!(table.kind, TableKind::Zipper(_))
                 && table.producers.iter().all(|producer| !producer.is_generated);
-            let loads = Loads::of(table, standing, producers);
+            let loads = Loads::of(table, producer_record, producers);
             let (read, asked) = read_by(table_uses, dates, &survey, job.zone);
             // The run has waited for the loads of the days that it reads.
             let awaited = if table_uses.iter().all(|table_use| table_use.times.is_empty()) {
@@ -144,7 +144,7 @@ impl<'a> Sources<'a> {
                 surveyor.reloaded.add(&loads.runs);
                 // A table without a loader reports no changes, so a rerun is the only sign of one.
                 if table.producers.is_empty() {
-                    surveyor.reloaded.add(&dates.shared_with(&standing.built));
+                    surveyor.reloaded.add(&dates.shared_with(&producer_record.built));
                 }
                 if has_edits {
                     surveyor.reloaded.add(edited);
@@ -164,14 +164,14 @@ impl<'a> Sources<'a> {
             }
             let Some(mut changes) = surveyor.update(run, &mut survey).await? else { continue };
             if is_new {
-                find_earlier_expiry(run, &surveyor, &mut survey, standing).await?;
+                find_earlier_expiry(run, &surveyor, &mut survey, producer_record).await?;
             }
             self.surveys.insert(name.clone(), survey);
             warn_if_late(run, table, &changes);
             if is_new {
                 continue;
             }
-            if !changes.gone.shared_with(&standing.singled_out).is_empty() {
+            if !changes.gone.shared_with(&producer_record.singled_out).is_empty() {
                 changes.gone = DaySet::default();
             } else if !is_plain {
                 changes.gone = changes.gone.without(&loads.runs);
@@ -188,8 +188,8 @@ impl<'a> Sources<'a> {
             } else if !is_kept_zipper {
                 changes.partitions = changes.partitions.without(&loads.runs);
             }
-            let mut written = standing.built.clone();
-            written.add(&standing.upkeep.marks.judged);
+            let mut written = producer_record.built.clone();
+            written.add(&producer_record.upkeep.marks.judged);
             let suspect =
                 TableChanges { partitions: changes.suspect.clone(), ..TableChanges::default() };
             for table_use in table_uses {

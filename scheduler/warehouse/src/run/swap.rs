@@ -5,7 +5,7 @@ use super::zipper::{EXPIRED, Zipper};
 use super::{Halt, Record, Run, Turn, messages, steps, target, turns};
 use crate::known::SWAPPING;
 use crate::select::Select;
-use crate::{Standing, TableName};
+use crate::{ProducerRecord, TableName};
 
 /// The one partition, on engines that cannot replace a table without any.
 const WHOLE: &str = "all";
@@ -57,9 +57,9 @@ impl Zipper<'_> {
     pub async fn finish_earlier_swap(
         &self,
         run: &mut Run<'_>,
-        standing: &Standing,
+        producer_record: &ProducerRecord,
     ) -> Result<(), Halt> {
-        let Some(number) = standing.memos.get(SWAPPING).and_then(|memo| memo.parse().ok()) else {
+        let Some(number) = producer_record.memos.get(SWAPPING).and_then(|memo| memo.parse().ok()) else {
             return Ok(());
         };
         let (stage, sql, name) = (self.stage(number), self.storage.sql(), &self.table.name);
@@ -87,8 +87,8 @@ impl Zipper<'_> {
             return self.replace(run, number, rows).await;
         }
         // A run from the first day on keeps nothing of the old history.
-        let is_from_the_start = standing.built.first().is_none_or(|first| run.job.bizdate <= first);
-        if run.driver.is_preview() || (is_from_the_start && !standing.memos.contains_key(EXPIRED)) {
+        let is_from_the_start = producer_record.built.first().is_none_or(|first| run.job.bizdate <= first);
+        if run.driver.is_preview() || (is_from_the_start && !producer_record.memos.contains_key(EXPIRED)) {
             return Ok(());
         }
         Err(Halt::Refused(messages::zipper_staged_copy_gone(name, &stage.name)))

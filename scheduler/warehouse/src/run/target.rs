@@ -59,9 +59,9 @@ pub(super) async fn ensure(
 /// Refuses to create a zipper that has been built before, since its history would silently begin
 /// anew. Other tables' days go stale, and can be built again.
 async fn check_nothing_is_lost(run: &mut Run<'_>) -> Result<(), Halt> {
-    let (job, standing) = (run.job, run.own_standing().await?);
+    let (job, producer_record) = (run.job, run.own_standing().await?);
     let first =
-        standing.built.first().map(|first| standing.coverage.start.unwrap_or(first).max(first));
+        producer_record.built.first().map(|first| producer_record.coverage.start.unwrap_or(first).max(first));
     match first.filter(|&first| first < job.bizdate && job.build.partition().is_none()) {
         Some(first) if !run.driver.is_preview() => Err(Halt::Refused(messages::zipper_table_gone(
             &job.build.target.name,
@@ -239,7 +239,7 @@ async fn compare(
                 return Err(refuse(messages::target_column_too_narrow(column, name, stored, new)));
             }
             None if wanted.partition.as_ref().is_some_and(is_named) => has_partition = true,
-            None if Name::exact(column).is_own() => {
+            None if Name::exact(column).is_internal() => {
                 columns.push(TypedColumn {
                     name: Name::exact(column),
                     type_name: stored.clone(),

@@ -10,7 +10,7 @@ use super::storage::{Layout, Storage};
 use super::{Halt, Record, Run, checks, messages, steps, target, turns};
 use crate::queries::{Guards, Replay};
 use crate::select::Select;
-use crate::{DEFAULT_LIFECYCLE, DayFormat, History, Name, Standing, Target};
+use crate::{DEFAULT_LIFECYCLE, DayFormat, History, Name, ProducerRecord, Target};
 
 /// This limit keeps a statement within the size that every engine takes.
 const DAYS_A_STATEMENT: usize = 50;
@@ -37,14 +37,14 @@ pub(super) async fn run(
     let storage = &*storage;
     run.driver.take(turns::shared_turn(run, storage)).await?;
     let zipper = Zipper { history, casts, storage, table: layout };
-    let standing = run.own_standing().await?;
-    zipper.finish_earlier_swap(run, &standing).await?;
+    let producer_record = run.own_standing().await?;
+    zipper.finish_earlier_swap(run, &producer_record).await?;
 
-    let mut days = zipper.days(run, &standing).await?;
-    let corrections = find_corrections(run, (history, casts), &standing, sql).await?;
-    let is_kept = |day: &NaiveDate| standing.memos.get(EXPIRED) < Some(&day.to_string());
+    let mut days = zipper.days(run, &producer_record).await?;
+    let corrections = find_corrections(run, (history, casts), &producer_record, sql).await?;
+    let is_kept = |day: &NaiveDate| producer_record.memos.get(EXPIRED) < Some(&day.to_string());
     let first = corrections.days.days().find(is_kept).map_or(bizdate, |day| day.min(bizdate));
-    days.add(&standing.built.within(first, bizdate));
+    days.add(&producer_record.built.within(first, bizdate));
     let list: Vec<NaiveDate> = days.days().collect();
     for days in list.chunks(DAYS_A_STATEMENT) {
         zipper.check(run, Replay { history, days, casts, sql }).await?;
@@ -70,7 +70,7 @@ pub(super) async fn run(
         run.write(storage.insert(&stage.name, &rows)).await?;
         (old, stages) = (stage.name, stages + 1);
     }
-    if let Some(day) = expired.filter(|day| standing.memos.get(EXPIRED) < Some(&day.to_string())) {
+    if let Some(day) = expired.filter(|day| producer_record.memos.get(EXPIRED) < Some(&day.to_string())) {
         run.driver.record(vec![Record::Expiring(day)]).await?;
         run.driver.record(vec![Record::Memo(EXPIRED.into(), Some(day.to_string()))]).await?;
     }
@@ -103,12 +103,12 @@ async fn casts(
 
 impl Zipper<'_> {
     /// The business date, and each later day that history already has.
-    async fn days(&self, run: &mut Run<'_>, standing: &Standing) -> Result<DaySet, Halt> {
+    async fn days(&self, run: &mut Run<'_>, producer_record: &ProducerRecord) -> Result<DaySet, Halt> {
         let (bizdate, name) = (run.job.bizdate, &self.table.name);
-        if let Some(day) = standing.memos.get(EXPIRED).filter(|day| **day >= bizdate.to_string()) {
+        if let Some(day) = producer_record.memos.get(EXPIRED).filter(|day| **day >= bizdate.to_string()) {
             return Err(Halt::Refused(messages::zipper_history_expired(name, day, bizdate)));
         }
-        let mut days = standing.built.within(bizdate, NaiveDate::MAX);
+        let mut days = producer_record.built.within(bizdate, NaiveDate::MAX);
         days.insert(bizdate, bizdate);
         // A run that was cut off may have added days which the record lacks.
         let replay = Replay {

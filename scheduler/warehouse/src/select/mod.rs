@@ -41,7 +41,7 @@ pub fn results(build: &Build, found: &Answer, days: Days, engine: EngineKind) ->
     let (sql, table) = (dialect_of(engine), &build.target.name);
     let partition = build.partition();
     let names =
-        build.target.columns.iter().map(|column| &column.name).filter(|name| !name.is_own());
+        build.target.columns.iter().map(|column| &column.name).filter(|name| !name.is_internal());
     let names = partition.iter().map(|partition| &partition.column).chain(names);
     let conditions = partition
         .iter()

@@ -6,7 +6,7 @@ mod world;
 
 use std::collections::BTreeSet;
 
-use self::route::{Route, Standing};
+use self::route::{ProducerRecord, Route};
 use self::world::{SECRET, World};
 use crate::support::{Reply, Visitor};
 
@@ -76,7 +76,7 @@ fn sends_to_sign_in(reply: &Reply) -> bool {
 fn check_refused(
     world: &World,
     route: &Route,
-    standing: Standing,
+    standing: ProducerRecord,
     token: Option<&str>,
     visitor: &Visitor,
 ) {

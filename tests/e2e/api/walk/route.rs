@@ -23,7 +23,7 @@ pub enum Who {
 
 /// How a caller stands to the project `shop/sales`.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Standing {
+pub enum ProducerRecord {
     Anonymous,
     WithoutRole,
     OtherTenantsAdmin,
@@ -33,7 +33,7 @@ pub enum Standing {
     ServersAdmin,
 }
 
-impl Standing {
+impl ProducerRecord {
     fn on_tenant(self) -> Option<Role> {
         if let Self::OnTenant(role) = self { Some(role) } else { None }
     }

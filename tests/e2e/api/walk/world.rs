@@ -6,7 +6,7 @@ use reqwest::Method;
 use rota_service::Role;
 use serde_json::{Value, json};
 
-use super::route::{Route, Standing};
+use super::route::{ProducerRecord, Route};
 pub use crate::support::DAY;
 use crate::support::{Daemon, Reply, Visitor};
 
@@ -31,7 +31,7 @@ const REAL: [(&str, &str); 11] = [
 
 pub struct World {
     pub daemon: Daemon,
-    pub callers: Vec<(Standing, Option<String>)>,
+    pub callers: Vec<(ProducerRecord, Option<String>)>,
     victims_token: Value,
     spare_token: Value,
     names_used: Cell<u32>,
@@ -73,16 +73,18 @@ impl World {
         let spare_token = api.post("/users/victim/tokens", &json!({})).expect(201);
 
         let mut users = vec![
-            (Standing::WithoutRole, vec![]),
-            (Standing::OtherTenantsAdmin, vec![(Role::Admin, "bank")]),
-            (Standing::OtherProjectsAdmin, vec![(Role::Admin, "shop/stock")]),
+            (ProducerRecord::WithoutRole, vec![]),
+            (ProducerRecord::OtherTenantsAdmin, vec![(Role::Admin, "bank")]),
+            (ProducerRecord::OtherProjectsAdmin, vec![(Role::Admin, "shop/stock")]),
         ];
         for role in [Role::Viewer, Role::Operator, Role::Developer, Role::Admin] {
-            users.push((Standing::OnProject(role), vec![(role, "shop/sales")]));
-            users.push((Standing::OnTenant(role), vec![(role, "shop")]));
+            users.push((ProducerRecord::OnProject(role), vec![(role, "shop/sales")]));
+            users.push((ProducerRecord::OnTenant(role), vec![(role, "shop")]));
         }
-        let mut callers =
-            vec![(Standing::Anonymous, None), (Standing::ServersAdmin, Some(daemon.token.clone()))];
+        let mut callers = vec![
+            (ProducerRecord::Anonymous, None),
+            (ProducerRecord::ServersAdmin, Some(daemon.token.clone())),
+        ];
         for (number, (standing, grants)) in users.into_iter().enumerate() {
             let user = daemon.add_user(&format!("user{number}"), &grants);
             callers.push((standing, Some(user.token().to_owned())));

@@ -7,20 +7,20 @@ use rota_core::{EngineKind, TaskName};
 use rota_definitions::{Project, Task};
 use rota_engines::{Accepted, Observer, Output, Session, SessionOptions};
 use rota_message::Message;
-use rota_warehouse::{Answer, Driver, Halt, Job, Record, Standing, Statement, Turn};
+use rota_warehouse::{Answer, Driver, Halt, Job, ProducerRecord, Record, Statement, Turn};
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
-use crate::warehouse::harness::{Rows, Setup};
-use super::definitions;
 use super::case::{Case, DAYS, Kind, date};
+use super::definitions;
+use crate::warehouse::harness::{Rows, Setup};
 
 pub struct Direct {
     session: Box<dyn Session>,
     pub engine: EngineKind,
     schema: Option<String>,
     is_loud: bool,
-    pub standings: BTreeMap<TaskName, Standing>,
+    pub standings: BTreeMap<TaskName, ProducerRecord>,
     records: Vec<Record>,
     _folder: TempDir,
 }
@@ -144,7 +144,7 @@ impl Driver for Direct {
         Ok(())
     }
 
-    async fn standing(&mut self, task: &TaskName) -> Result<Standing, Halt> {
+    async fn producer_record(&mut self, task: &TaskName) -> Result<ProducerRecord, Halt> {
         Ok(self.standings.get(task).cloned().unwrap_or_default())
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use async_trait::async_trait;
 use rota_core::TaskName;
 use rota_warehouse::explore::{
-    DateGrain, Filter, Inquiry, Producers, Question, Reader, Refusal, Status, Table,
+    CheckedQuestion, DateGrain, Filter, Producers, Question, Reader, Refusal, Status, Table,
 };
 use rota_warehouse::{Answer, Name};
 use serde_json::Value;
@@ -111,7 +111,7 @@ async fn agree(setup: Setup, by_default: u64) {
             let daily = ["x", "y", "formula", "comparison"].map(|name| (name, DateGrain::Day));
             for (name, grain) in daily.into_iter().chain([("x", DateGrain::Week)]) {
                 let asked = question(&case, name, grain, seed % 2 == 1);
-                let inquiry = match Inquiry::new(&library, asked.clone()) {
+                let inquiry = match CheckedQuestion::new(&library, asked.clone()) {
                     Err(Refusal::Timeless(_)) if is_timeless => continue,
                     Err(Refusal::JoinedAsOfOneDay { .. })
                         if is_stored || case.tables[0].has_snapshots() =>

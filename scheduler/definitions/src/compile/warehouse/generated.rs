@@ -214,7 +214,7 @@ fn check_keeping(object: &Object, keeping: &Keeping, build: &Build) {
             blamed(object, keys::built::STORAGE).report(messages::storage_column_unknown(
                 key.name,
                 unknown,
-                &text::listed(known.iter().filter(|name| !name.is_own())),
+                &text::listed(known.iter().filter(|name| !name.is_internal())),
             ));
         }
     }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use rota_core::sql::{expand_fragment, expand_plain};
 use rota_message::Message;
-use rota_warehouse::{DayFormat, Fragment, MAX_FRAGMENT_BYTES, Name, OWN_PREFIX};
+use rota_warehouse::{DayFormat, Fragment, INTERNAL_PREFIX, MAX_FRAGMENT_BYTES, Name};
 
 use crate::compile::about::About;
 use crate::compile::messages::columns as messages;
@@ -37,8 +37,8 @@ pub(super) fn column(field: &Field) -> Option<Name> {
 /// The name of a column that Rota will create.
 pub(super) fn new_column(name: &str, field: &Field) -> Option<Name> {
     let name: Name = field.check(name.parse())?;
-    match name.is_own() {
-        true => field.refuse(messages::column_name_reserved(OWN_PREFIX)),
+    match name.is_internal() {
+        true => field.refuse(messages::column_name_reserved(INTERNAL_PREFIX)),
         false => Some(name),
     }
 }

@@ -43,7 +43,7 @@ pub(super) fn read<'a>(
     if let Some(name) = tracked.iter().find(|name| key.contains(name)) {
         return track.refuse(messages::zipper_tracks_key(name));
     } else if let Some(name) =
-        key.iter().chain(&tracked).find(|name| reserved.contains(name) || name.is_own())
+        key.iter().chain(&tracked).find(|name| reserved.contains(name) || name.is_internal())
     {
         return track.refuse(messages::zipper_column_reserved(name));
     }

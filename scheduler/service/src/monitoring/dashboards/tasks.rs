@@ -98,7 +98,7 @@ impl Service {
             let mut ids = select.resolve(scheduler, &caller)?.tasks;
             let range = from.zip(to).filter(|_| only_troubled);
             ids.retain(|&id| {
-                !scheduler.glance(id).is_retired
+                !scheduler.summary(id).is_retired
                     && range.is_none_or(|(from, to)| is_troubled(scheduler.task(id), from, to))
             });
             let rows = ids.iter().skip(skip).take(take).map(|&id| TaskRow::new(view, id, &dates));

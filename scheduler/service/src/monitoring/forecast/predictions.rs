@@ -1,6 +1,6 @@
 //! The forecast of the instances that a caller selects.
 
-use rota_core::{DeadlineStanding, Key, Selection, Time};
+use rota_core::{DeadlineStatus, Key, Selection, Time};
 use rota_protocol::{
     Deadline, Error, Forecast, MAX_PREDICTIONS, Outlook, Prediction, Result, Risk, time,
 };
@@ -95,11 +95,11 @@ impl ForecastSnapshot {
 
     fn deadline(&self, key: Key) -> Option<(Risk, Time)> {
         let due = self.scheduler.task(key.task).due(key.slot)?;
-        let risk = match self.forecast.standing(key, due) {
-            DeadlineStanding::Missed => Risk::Missed,
-            DeadlineStanding::AtRisk => Risk::AtRisk,
-            DeadlineStanding::OnTime => Risk::OnTime,
-            DeadlineStanding::Unknown => Risk::Unknown,
+        let risk = match self.forecast.deadline_status(key, due) {
+            DeadlineStatus::Missed => Risk::Missed,
+            DeadlineStatus::AtRisk => Risk::AtRisk,
+            DeadlineStatus::OnTime => Risk::OnTime,
+            DeadlineStatus::Unknown => Risk::Unknown,
         };
         Some((risk, due))
     }

@@ -8,7 +8,7 @@ use rota_engines::Session;
 use rota_message::Message;
 use rota_protocol::{Error, Result};
 use rota_runtime::{Daemon, NoObserver, answer_of};
-use rota_warehouse::{Answer, Driver, Halt, Job, Purpose, Record, Standing, Statement, Turn};
+use rota_warehouse::{Answer, Driver, Halt, Job, ProducerRecord, Purpose, Record, Statement, Turn};
 use tokio_util::sync::CancellationToken;
 
 use crate::monitoring::messages;
@@ -81,10 +81,10 @@ impl Driver for ScriptCollector {
         Ok(())
     }
 
-    async fn standing(&mut self, task: &TaskName) -> Result<Standing, Halt> {
+    async fn producer_record(&mut self, task: &TaskName) -> Result<ProducerRecord, Halt> {
         let task = task.clone();
         self.daemon
-            .read(move |view| Ok(view.standing(&task, None)))
+            .read(move |view| Ok(view.producer_record(&task, None)))
             .await
             .map_err(|_| Halt::Stopped)
     }

@@ -50,7 +50,7 @@ fn first_matches(
     let prefixes = caller.visible_prefixes("");
     for (name, id) in prefixes.iter().flat_map(|prefix| view.scheduler.names_from(prefix)) {
         let task = &view.published(id).task;
-        let is_current = !view.scheduler.glance(id).is_retired;
+        let is_current = !view.scheduler.summary(id).is_retired;
         let Some(derived) = task.derived.as_ref().filter(|_| is_current) else { continue };
         let (tenant, source) = (name.tenant(), task.source_of_tables().map(SourceName::short));
         for table in derived.usage.read_tables().chain(derived.usage.written_tables()) {

@@ -139,11 +139,7 @@ fn prepare(
     let mut notices = notices::find(&changes, &scheduler, published);
     notices.extend(changes.compiled.cautions.iter().map(Message::from));
     notices.extend(
-        changes
-            .compiled
-            .broken
-            .iter()
-            .map(|((_, name), why)| messages::still_broken(name, &Message::from(why))),
+        changes.compiled.broken.iter().map(|((_, name), why)| messages::still_broken(name, why)),
     );
     notices.extend(notices::derived_modes(&derivation, &changes));
     let warnings = derivation.warnings(&named, &scheduler, &|name| caller.sees(name));

@@ -120,8 +120,11 @@ fn owned_otherwise(caller: &Caller, changes: &Changes, now: &Surroundings) -> Ve
 fn loss(old: &Build, new: &Build) -> Option<Message> {
     let table = &new.target.name;
     let is_kept = |name: &Name| new.target.columns.iter().any(|column| column.name == *name);
-    let dropped =
-        old.target.columns.iter().find(|column| !column.name.is_own() && !is_kept(&column.name));
+    let dropped = old
+        .target
+        .columns
+        .iter()
+        .find(|column| !column.name.is_internal() && !is_kept(&column.name));
     match (&old.content, &new.content, dropped) {
         _ if old.target.name != *table => None,
         (_, _, Some(column)) => Some(messages::column_would_be_lost(&table, &column.label)),

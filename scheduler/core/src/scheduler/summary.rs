@@ -9,7 +9,7 @@ use crate::{Calendar, Slot, Span, State, Task};
 const FEW: usize = 2;
 
 #[derive(Debug, Clone)]
-pub struct Glance {
+pub struct TaskSummary {
     pub calendar: Calendar,
     pub is_retired: bool,
     pub(crate) has_stale: bool,
@@ -22,7 +22,7 @@ pub struct Glance {
     open: Option<[Option<(Slot, State)>; FEW]>,
 }
 
-impl Glance {
+impl TaskSummary {
     pub(super) fn of(task: &Task) -> Self {
         let few = || {
             let open = task.pending.iter().chain(&task.stopped);
