@@ -22,7 +22,7 @@ pub fn routes() -> Routes {
 #[derive(Deserialize, IntoParams, Default)]
 #[serde(deny_unknown_fields, default)]
 #[into_params(parameter_in = Query)]
-struct Place {
+struct CatalogPath {
     /// A schema. On Trino a catalog, and given again a schema in it.
     #[serde(rename = "in")]
     path: Vec<String>,
@@ -31,12 +31,12 @@ struct Place {
 }
 
 /// List a source's catalogs, schemas or tables
-#[utoipa::path(get, path = "/tenants/{tenant}/sources/{source}/catalog", tag = "sources", params(SourcePath, Place), responses((status = 200, body = CatalogListing)))]
+#[utoipa::path(get, path = "/tenants/{tenant}/sources/{source}/catalog", tag = "sources", params(SourcePath, CatalogPath), responses((status = 200, body = CatalogListing)))]
 async fn browse(
     app: App,
     caller: Auth,
     Path(path): Path<SourcePath>,
-    Query(place): Query<Place>,
+    Query(place): Query<CatalogPath>,
 ) -> Result<Json<CatalogListing>> {
     Ok(Json(app.browse(&caller, &path.name()?, &place.path, &place.search).await?))
 }

@@ -47,7 +47,7 @@ impl Name {
     }
 
     pub(crate) fn own(text: impl fmt::Display) -> Self {
-        Self(format!("{OWN_PREFIX}{text}")).fitted()
+        Self(format!("{INTERNAL_PREFIX}{text}")).fitted()
     }
 
     /// Cuts the name to fit every engine. A hash at its end keeps it apart from other cut names.
