@@ -26,8 +26,8 @@ ROOT = Path(__file__).resolve().parent.parent
 TEXT_AND_COMMENTS = re.compile(
     r'//[^\n]*|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])\'', re.DOTALL
 )
-INLINE_TESTS = re.compile(
-    r"^#\[cfg\(test\)\]\nmod \w+ \{.*?^\}", re.DOTALL | re.MULTILINE
+UNIT_TESTS = re.compile(
+    r"^#\[cfg\(test\)\]\nmod \w+(?:;| \{.*?^\})", re.DOTALL | re.MULTILINE
 )
 USE = re.compile(r"(\bpub(?:\([^)]*\))? )?\buse ([^;]+);")
 MODULE = re.compile(r"\bmod (\w+);")
@@ -73,7 +73,7 @@ def use_tree(text: str) -> Iterator[tuple[Name, str]]:
 
 def read_module(file: Path, parent: Module | None) -> Module:
     module = Module(file, parent)
-    code = INLINE_TESTS.sub("", TEXT_AND_COMMENTS.sub("", file.read_text()))
+    code = UNIT_TESTS.sub("", TEXT_AND_COMMENTS.sub("", file.read_text()))
     folder = (
         file.parent if file.stem in ("lib", "main", "mod") else file.with_suffix("")
     )

@@ -4,7 +4,7 @@ use anyhow::Result;
 use reqwest::Method;
 use rota_core::SourceName;
 use rota_core::sql::MAX_SCRIPT_BYTES;
-use rota_service::{ExecRequest, Rows};
+use rota_protocol::{ExecRequest, Rows};
 
 use crate::client::{Client, source_path};
 use crate::input;

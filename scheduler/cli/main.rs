@@ -16,7 +16,7 @@ mod server;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use rota_service::ActionKind;
+use rota_protocol::ActionKind;
 
 use crate::commands::{Cli, Command};
 use crate::input::WrongUsage;

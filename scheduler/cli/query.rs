@@ -2,7 +2,8 @@
 
 use anyhow::{Result, bail};
 use rota_core::{DaySet, TaskName};
-use rota_service::{Results, to_csv};
+use rota_protocol::Results;
+use rota_service::to_csv;
 
 use crate::client::{Client, project_path};
 use crate::input::WrongUsage;

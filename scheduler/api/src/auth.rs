@@ -4,7 +4,8 @@ use axum::extract::{Request, State};
 use axum::http::header::AUTHORIZATION;
 use axum::middleware::Next;
 use axum::response::Response;
-use rota_service::{Error, Service};
+use rota_protocol::Error;
+use rota_service::Service;
 
 use crate::messages;
 use crate::problem::Result;

@@ -11,7 +11,8 @@ use axum::http::request::Parts;
 use axum_extra::extract::QueryRejection;
 use rota_core::{NameError, check_name};
 use rota_message::Message;
-use rota_service::{Caller, Error, Expected, Service};
+use rota_protocol::{Error, Expected};
+use rota_service::{Caller, Service};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

@@ -6,7 +6,8 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use rota_service::{Claim, Error, Service, Ticket};
+use rota_protocol::Error;
+use rota_service::{Claim, Service, Ticket};
 use serde::{Deserialize, Serialize};
 
 use crate::extract::{Auth, SCRIPT_BODY, read};
@@ -59,7 +60,7 @@ async fn keep(
     service: &Service,
     ticket: Ticket,
     response: Response,
-) -> rota_service::Result<Response> {
+) -> rota_protocol::Result<Response> {
     let status = response.status();
     if status.is_server_error() {
         // Whether it took effect is not known, so the key stays taken.

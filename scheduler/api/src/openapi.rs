@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use axum::Json;
-use rota_service::{ActionKind, StateName};
+use rota_protocol::{ActionKind, StateName};
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, Required, ResponseBuilder};
@@ -16,7 +16,7 @@ use crate::{idempotency, routes};
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Rota", description = "Publish a warehouse's periodic SQL, and follow and repair its runs."),
-    components(schemas(ProblemDocument, StateName, ActionKind, rota_service::BackfillAction)),
+    components(schemas(ProblemDocument, StateName, ActionKind, rota_protocol::BackfillAction)),
     security(("token" = []))
 )]
 struct Common;

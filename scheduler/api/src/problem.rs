@@ -7,7 +7,7 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use rota_definitions::Problem;
 use rota_message::Message;
-use rota_service::Error;
+use rota_protocol::Error;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

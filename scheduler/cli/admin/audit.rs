@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
-use rota_service::AuditEntry;
+use rota_protocol::AuditEntry;
 
 use crate::client::Client;
 use crate::input;

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use clap::builder::PossibleValuesParser;
 use reqwest::Method;
-use rota_service::{AlertKind, Channel, ChannelKind, ChannelTest, Delivery};
+use rota_protocol::{AlertKind, Channel, ChannelKind, ChannelTest, Delivery};
 use serde_json::json;
 use strum::VariantNames;
 

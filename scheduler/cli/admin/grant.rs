@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::Method;
 use rota_core::NameError;
-use rota_service::{Grant, GrantRequest, Role};
+use rota_protocol::{Grant, GrantRequest, Role};
 use strum::VariantNames;
 
 use crate::client::{Client, Request};

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::ArgGroup;
 use reqwest::{Method, StatusCode};
-use rota_service::{IssuedToken, Secret, User};
+use rota_protocol::{IssuedToken, User};
+use rota_service::Secret;
 use serde_json::json;
 
 use super::user::roles;

@@ -1,7 +1,7 @@
 //! `rota resume`.
 
 use anyhow::Result;
-use rota_service::Dispatch;
+use rota_protocol::Dispatch;
 
 use crate::client::Client;
 use crate::input::Confirm;

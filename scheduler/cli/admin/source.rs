@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use reqwest::Method;
 use rota_core::{EngineKind, SourceName};
-use rota_service::{FailedStep, SourceTest, SourceView, Tenant};
+use rota_protocol::{FailedStep, SourceTest, SourceView, Tenant};
 use serde_json::{Value, json};
 use strum::VariantNames;
 

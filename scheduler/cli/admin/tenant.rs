@@ -1,7 +1,7 @@
 //! `rota tenant`.
 
 use anyhow::Result;
-use rota_service::{NewTenant, Tenant};
+use rota_protocol::{NewTenant, Tenant};
 
 use crate::client::Client;
 use crate::input;

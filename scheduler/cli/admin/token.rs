@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
-use rota_service::{IssuedToken, NewToken, Token};
+use rota_protocol::{IssuedToken, NewToken, Token};
 
 use crate::client::Client;
 use crate::input;

@@ -4,7 +4,8 @@ use std::io::IsTerminal;
 
 use anyhow::{Result, ensure};
 use reqwest::Method;
-use rota_service::{Secret, User};
+use rota_protocol::User;
+use rota_service::Secret;
 use serde_json::json;
 
 use crate::client::Client;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use reqwest::Method;
 use rota_core::{NameError, ProjectName, TaskName};
-use rota_service::{Diff, Kind, Plan};
+use rota_protocol::{Diff, Kind, Plan};
 use serde_json::json;
 
 use super::plan::{changes_anything, describe, warn};
@@ -11,7 +11,7 @@ use crate::client::{Client, project_path};
 use crate::input::Confirm;
 use crate::output::{Format, Table, minute, note};
 
-type Version = rota_service::Definition;
+type Version = rota_protocol::Definition;
 
 #[derive(clap::Args)]
 pub struct Definition {

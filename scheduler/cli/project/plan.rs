@@ -1,7 +1,7 @@
 //! A publication's plan, in words.
 
 use rota_core::Gap;
-use rota_service::{
+use rota_protocol::{
     ChangeKind, DefinitionChange, EdgeChange, Kind, MissingSlots, Origin, Plan, Reached,
     WayToSupply,
 };

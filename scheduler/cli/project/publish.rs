@@ -6,7 +6,8 @@ use anyhow::{Result, anyhow, ensure};
 use reqwest::{Method, StatusCode};
 use rota_definitions::{Folder, Level, Problem};
 use rota_message::Message;
-use rota_service::{Plan, check_offline};
+use rota_protocol::Plan;
+use rota_service::check_offline;
 
 use super::check::{refuse, remark};
 use super::plan::{changes_anything, describe, undone_in_console, warn};

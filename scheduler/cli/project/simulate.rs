@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use chrono::NaiveDate;
 use rota_core::{NeedKind, SimulatedInstance, Simulation, State, TaskName, TaskSpec};
-use rota_service::{LocalTime, parse_bizdate};
+use rota_protocol::parse_bizdate;
+use rota_protocol::time::LocalTime;
 use serde::Serialize;
 use wildmatch::WildMatch;
 

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use reqwest::Method;
 use rota_core::{Effect, State};
-use rota_service::{ActionKind, ActionRequest, ActionResult, Progress, Touched};
+use rota_protocol::{ActionKind, ActionRequest, ActionResult, Progress, Touched};
 use serde::Serialize;
 
 use super::selection::Selection;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use reqwest::Method;
-use rota_service::{BackfillAction, BackfillChange, ChangedTask, Operation};
+use rota_protocol::{BackfillAction, BackfillChange, ChangedTask, Operation};
 use serde_json::json;
 
 use crate::client::Client;

@@ -1,7 +1,8 @@
 //! `rota forecast`.
 
 use anyhow::Result;
-use rota_service::{Forecast, LocalTime, MAX_PREDICTIONS, Outlook, Prediction, Risk};
+use rota_protocol::time::LocalTime;
+use rota_protocol::{Forecast, MAX_PREDICTIONS, Outlook, Prediction, Risk};
 
 use super::selection::Selection;
 use crate::client::Client;

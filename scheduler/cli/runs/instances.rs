@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use rota_service::{Dispatch, InstanceView, Reason};
+use rota_protocol::{Dispatch, InstanceView, Reason};
 
 use super::selection::Selection;
 use crate::client::Client;

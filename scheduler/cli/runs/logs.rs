@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use rota_core::State;
-use rota_service::{AttemptSummary, InstanceDetail, InstanceView, LocalTime, Log, LogLine};
+use rota_protocol::time::LocalTime;
+use rota_protocol::{AttemptSummary, InstanceDetail, InstanceView, Log, LogLine};
 use serde::Serialize;
 
 use super::instances::remarks;

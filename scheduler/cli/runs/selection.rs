@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use chrono::NaiveDate;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rota_core::{NameError, State, TaskName};
-use rota_service::{ActionRequest, InstanceView, parse_bizdate};
+use rota_protocol::{ActionRequest, InstanceView, parse_bizdate};
 use strum::VariantNames;
 
 use crate::client::Client;

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::Method;
 use rota_core::analysis::{Doubt, How, StatementEffect, Touch};
 use rota_core::{State, TaskName};
-use rota_service::{InstanceView, Preview, ReportRequest, parse_bizdate};
+use rota_protocol::{InstanceView, Preview, ReportRequest, parse_bizdate};
 
 use super::instances::table;
 use crate::client::{Client, task_path};

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use rota_core::State;
-use rota_service::{Operation, Progress, Reason};
+use rota_protocol::{Operation, Progress, Reason};
 
 use super::instances::table;
 use crate::client::Client;

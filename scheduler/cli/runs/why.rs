@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use rota_core::NeedKind;
-use rota_service::{AttemptOutcome, Cause, InstanceRef, Link, Remedy, RootCause, Why};
+use rota_protocol::{AttemptOutcome, Cause, InstanceRef, Link, Remedy, RootCause, Why};
 
 use super::selection::Selection;
 use crate::client::Client;

@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use chrono::{Days, NaiveDate, TimeDelta, Utc};
 use rota_core::{EngineKind, State};
-use rota_service::{
-    ActionKind, ActionRequest, Caller, Error, NewTenant, PageRequest, Secret, Select, Service,
-    SourceRequest,
-};
+use rota_protocol::{ActionKind, ActionRequest, Error, NewTenant, PageRequest, SourceRequest};
+use rota_service::{Caller, Secret, Select, Service};
 
 use super::Server;
 use super::config::{Config, ServeArgs};

@@ -9,7 +9,8 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use rota_message::Message;
-use rota_service::{Error, METRICS_TYPE, Node, Position, Secret, Standby, standby_metrics};
+use rota_protocol::Error;
+use rota_service::{METRICS_TYPE, Node, Position, Secret, Standby, standby_metrics};
 use tokio::sync::watch;
 use tower_service::Service as _;
 

@@ -13,13 +13,16 @@ mod load;
 mod problem;
 mod project;
 mod read;
+mod remark;
 mod standards;
+mod whole_project;
 
 pub use bundle::{Bundle, Environment, Section};
 pub use catalog::{Catalog, Meaning, Measure, Part, PartId};
-pub use compile::{Loaders, catalog, compile, compile_partly};
+pub use compile::{Loaders, catalog};
 pub use derived::{Derived, DerivedEdge, Hints};
 pub use load::{Folder, load, load_partly};
 pub use problem::{FilePosition, Problem};
 pub use project::{Check, Declaration, Project, Task};
-pub use standards::{Level, Remark};
+pub use remark::{Level, Remark};
+pub use whole_project::{compile, compile_partly};

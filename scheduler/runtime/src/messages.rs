@@ -25,7 +25,7 @@ rota_message::messages! {
              there yourself",
         zh: "本次运行开始后，{source} 的 URL 已更改。请改回原 URL，或自行在那里结束该查询",
     }
-    task_without_source() {
+    attempt_without_source() {
         en: "the task names no source",
         zh: "该任务没有指定数据源",
     }

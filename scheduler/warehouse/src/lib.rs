@@ -19,9 +19,9 @@ pub use answer::Answer;
 pub use declare::{
     Agg, Aggregate, AsOf, Build, Column, Comparison, Content, DEFAULT_LIFECYCLE, DayColumn,
     DayFormat, Days, Deleted, EDITION, Field, FileFormat, Fragment, FragmentError, History,
-    Incomparable, Input, Join, JoinKind, MAX_FRAGMENT_BYTES, Model, Name, NameError, INTERNAL_PREFIX,
-    Operand, Producer, Properties, Reference, Role, Table, TableKind, TableName, Target, Validity,
-    Value, Wait,
+    INTERNAL_PREFIX, Incomparable, Input, Join, JoinKind, MAX_FRAGMENT_BYTES, Model, Name,
+    NameError, Operand, Producer, Properties, Reference, Role, Table, TableKind, TableName, Target,
+    Validity, Value, Wait,
 };
 pub(crate) use declare::{EARLIEST, LATEST, Operation, Part, SHORTEST_LIMIT_BYTES};
 pub use known::ProducerRecord;

@@ -1,4 +1,4 @@
-use rota_service::Role;
+use rota_protocol::Role;
 use serde_json::json;
 
 use super::{obey, run};

@@ -1,6 +1,6 @@
 //! The audit log.
 
-use rota_service::Role::{Admin, Developer};
+use rota_protocol::Role::{Admin, Developer};
 use serde_json::json;
 
 use crate::support::{DAY, Daemon, assert_has};

@@ -1,6 +1,6 @@
 //! Edges between tenants.
 
-use rota_service::Role::{Developer, Viewer};
+use rota_protocol::Role::{Developer, Viewer};
 use serde_json::{Value, json};
 
 use crate::support::{Api, DAY, Daemon, assert_has};

@@ -1,6 +1,6 @@
 //! Repeated requests.
 
-use rota_service::Role::Developer;
+use rota_protocol::Role::Developer;
 use serde_json::json;
 
 use crate::support::{DAY, Daemon, ENDLESS, assert_has, eventually};

@@ -23,7 +23,7 @@ fn every_list_reads_the_same_in_small_pages_and_refuses_a_wrong_cursor_or_limit(
     let api = daemon.api();
     for (day, name) in (1..).zip(["b", "C", "订单", "a", "a.b"]) {
         daemon.add_tenant(name);
-        daemon.add_user(name, &[(rota_service::Role::Viewer, "shop")]);
+        daemon.add_user(name, &[(rota_protocol::Role::Viewer, "shop")]);
         api.post("/users/admin/tokens", &json!({})).expect(201);
         api.post(&format!("/tenants/shop/sources/{name}"), &json!({ "engine": "embedded" }))
             .expect(201);

@@ -1,6 +1,6 @@
 //! Tables and their lineage, and the effects that a preview shows.
 
-use rota_service::Role::Viewer;
+use rota_protocol::Role::Viewer;
 use serde_json::{Value, json};
 
 use crate::support::{Api, DAY, Daemon, Reply, assert_has, column};

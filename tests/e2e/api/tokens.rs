@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use chrono::{TimeDelta, Utc};
-use rota_service::Role::{Admin, Viewer};
+use rota_protocol::Role::{Admin, Viewer};
 use serde_json::{Value, json};
 
 use crate::support::{Api, Daemon, Output, Visitor, assert_has, eventually, rota};

@@ -1,7 +1,7 @@
 //! Versions, diffs, rollbacks and ETags.
 
 use reqwest::Method;
-use rota_service::Role::Developer;
+use rota_protocol::Role::Developer;
 use serde_json::{Value, json};
 
 use crate::support::{Api, DAY, Daemon, Reply, assert_has, column};

@@ -1,6 +1,6 @@
 //! What a command says of the effects that its arguments do not show.
 
-use rota_service::Role;
+use rota_protocol::Role;
 use serde_json::json;
 
 use super::{assert_has, run, with_sales, write_sales};

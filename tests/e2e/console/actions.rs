@@ -32,7 +32,7 @@ fn a_rerun_or_a_backfill_that_is_sent_twice_runs_once() {
 #[test]
 fn a_rerun_does_nothing_once_someone_else_has_repaired_the_instance() {
     let daemon = with_tasks(&json!({ "load": { "sql": "select * from absent" } }));
-    let ann = daemon.visitor(&daemon.add_user("ann", &[(rota_service::Role::Operator, "shop")]));
+    let ann = daemon.visitor(&daemon.add_user("ann", &[(rota_protocol::Role::Operator, "shop")]));
     let preview = ann.get(&format!("/act/rerun?tasks=load&from={DAY}&to={DAY}"));
     daemon.api().act("mark_success", "shop/sales/load", DAY);
     assert_eq!(confirm(&ann, "rerun", &preview).status, 409);

@@ -1,6 +1,6 @@
 //! The indicator catalog and the explorer, as pages and in the API.
 
-use rota_service::Role;
+use rota_protocol::Role;
 use serde_json::json;
 
 use super::card;

@@ -68,7 +68,7 @@ fn the_common_refusals_are_in_chinese() {
         "reader": { "depends_on": "daily" },
     });
     daemon.api().publish("retail/zoo", &tasks);
-    daemon.add_user("vic", &[(rota_service::Role::Viewer, "retail")]);
+    daemon.add_user("vic", &[(rota_protocol::Role::Viewer, "retail")]);
     daemon.api().put("/users/vic/password", &json!({ "password": PASSWORD })).expect(204);
     let user = |name| {
         in_chinese(Visitor::signed_in(&daemon.url, &[("user", name), ("password", PASSWORD)]))

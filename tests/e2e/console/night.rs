@@ -1,7 +1,7 @@
 //! A night that has gone wrong, and a browser that is signed in to it.
 
 use chrono::{Days, Utc};
-use rota_service::Role::Operator;
+use rota_protocol::Role::Operator;
 use serde_json::json;
 
 use crate::support::{Browser, Daemon};

@@ -1,6 +1,6 @@
 //! The list of instances, and one instance.
 
-use rota_service::Role::Viewer;
+use rota_protocol::Role::Viewer;
 use serde_json::json;
 
 use super::{card, page_of, rows, with_tasks};

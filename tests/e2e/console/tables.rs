@@ -1,6 +1,6 @@
 //! Tables, what a task's SQL tells of it, and reruns of a script that stopped halfway.
 
-use rota_service::Role::Viewer;
+use rota_protocol::Role::Viewer;
 use serde_json::{Value, json};
 
 use super::actions::confirm;

@@ -1,6 +1,6 @@
 //! The overview, the grid, the timeline, graphs and tasks.
 
-use rota_service::Role::Viewer;
+use rota_protocol::Role::Viewer;
 use serde_json::json;
 
 use super::{card, rows, with_tasks};

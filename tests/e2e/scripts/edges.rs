@@ -1,4 +1,4 @@
-use rota_service::Role;
+use rota_protocol::Role;
 use serde_json::{Value, json};
 
 use super::*;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
 
-use rota_service::Role;
+use rota_protocol::Role;
 use serde_json::json;
 use tempfile::TempDir;
 

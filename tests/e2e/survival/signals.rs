@@ -2,7 +2,7 @@
 
 use std::os::unix::net::UnixDatagram;
 
-use rota_service::Role;
+use rota_protocol::Role;
 use serde_json::Value;
 
 use super::*;

@@ -1,7 +1,7 @@
 //! Backfills and the other operator actions.
 
 use axum::Json;
-use rota_service::{
+use rota_protocol::{
     ActionKind, ActionRequest, ActionResult, BackfillAction, BackfillChange, Operation, Page,
     PageRequest, Progress,
 };

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use chrono::NaiveDate;
-use rota_service::{Address, CatalogListing, Kind, Sample};
+use rota_protocol::{Address, CatalogListing, Kind, Sample};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use rota_service::{Channel, ChannelRequest, ChannelTest, Delivery, Page, PageRequest};
+use rota_protocol::{Channel, ChannelRequest, ChannelTest, Delivery, Page, PageRequest};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;

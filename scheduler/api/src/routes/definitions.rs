@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
-use rota_service::{
+use rota_protocol::{
     Address, ChangeKind, Definition, Diff, Error, Expected, Kind, Page, PageRequest, Plan,
     PublishOptions,
 };
@@ -109,7 +109,7 @@ struct Preconditions {
 }
 
 /// Answers an edit. A problem in the edited definition is named from that definition's top.
-fn edited(address: &Address, result: rota_service::Result<Plan>) -> Result<Response> {
+fn edited(address: &Address, result: rota_protocol::Result<Plan>) -> Result<Response> {
     let prefix = match address.kind {
         Kind::Settings => vec![address.kind.to_string()],
         kind => vec![kind.to_string(), address.name.clone()],
@@ -122,7 +122,7 @@ fn edited(address: &Address, result: rota_service::Result<Plan>) -> Result<Respo
         }
         error
     })?;
-    let is_added = |change: &rota_service::DefinitionChange| {
+    let is_added = |change: &rota_protocol::DefinitionChange| {
         (change.kind, &change.name, change.change)
             == (address.kind, &address.name, ChangeKind::Added)
     };

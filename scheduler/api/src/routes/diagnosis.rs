@@ -3,7 +3,8 @@
 use axum::Json;
 use chrono::NaiveDate;
 use rota_core::State;
-use rota_service::{Forecast, Page, PageRequest, RootFailures, Select, StateName, Why};
+use rota_protocol::{Forecast, Page, PageRequest, RootFailures, StateName, Why};
+use rota_service::Select;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;

@@ -3,10 +3,10 @@
 use axum::Json;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
-use rota_service::{
-    CSV_TYPE, ExploreRequest, Explored, IndicatorDetail, IndicatorEntry, IndicatorKind,
-    IndicatorSearch, Page, PageRequest, to_csv,
+use rota_protocol::{
+    ExploreRequest, Explored, IndicatorDetail, IndicatorEntry, IndicatorKind, Page, PageRequest,
 };
+use rota_service::{CSV_TYPE, IndicatorSearch, to_csv};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;

@@ -3,10 +3,11 @@
 use axum::Json;
 use chrono::NaiveDate;
 use rota_core::{State, TaskName};
-use rota_service::{
-    Attempt, Consult, InstanceDetail, InstanceView, Log, Page, PageRequest, Preview, ReportRequest,
-    Results, Select, StateName,
+use rota_protocol::{
+    Attempt, InstanceDetail, InstanceView, Log, Page, PageRequest, Preview, ReportRequest, Results,
+    StateName,
 };
+use rota_service::{Consult, Select};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;

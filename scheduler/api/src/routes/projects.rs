@@ -5,7 +5,7 @@ use axum::extract::{FromRequest, Request};
 use axum::response::IntoResponse;
 use rota_core::ProjectName;
 use rota_definitions::Bundle;
-use rota_service::{Page, PageRequest, Plan, ProjectSummary, PublishOptions, Role};
+use rota_protocol::{Page, PageRequest, Plan, ProjectSummary, PublishOptions, Role};
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::openapi::schema::AdditionalProperties;

@@ -3,7 +3,8 @@
 use axum::Json;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
-use rota_service::{Dispatch, METRICS_TYPE};
+use rota_protocol::Dispatch;
+use rota_service::METRICS_TYPE;
 use utoipa_axum::routes;
 
 use crate::extract::{App, Auth, NoQuery};

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use rota_core::SourceName;
-use rota_service::{ExecRequest, Page, PageRequest, Rows, SourceRequest, SourceTest, SourceView};
+use rota_protocol::{ExecRequest, Page, PageRequest, Rows, SourceRequest, SourceTest, SourceView};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;

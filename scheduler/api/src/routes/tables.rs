@@ -1,7 +1,7 @@
 //! Tables and their lineage.
 
 use axum::Json;
-use rota_service::{Page, PageRequest, TableDetail, TableId, TableSummary, TaskLineage};
+use rota_protocol::{Page, PageRequest, TableDetail, TableId, TableSummary, TaskLineage};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use rota_service::{AuditEntry, Grant, GrantRequest, NewTenant, Page, PageRequest, Tenant};
+use rota_protocol::{AuditEntry, Grant, GrantRequest, NewTenant, Page, PageRequest, Tenant};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use axum::Json;
 use axum::extract::ConnectInfo;
 use axum::http::StatusCode;
-use rota_service::{
+use rota_protocol::{
     IssuedToken, Login, NewPassword, NewToken, NewUser, Page, PageRequest, Token, User,
 };
 use utoipa_axum::routes;

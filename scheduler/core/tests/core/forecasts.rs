@@ -113,7 +113,8 @@ fn a_deadline_comes_at_risk_as_an_upstream_runs_long_and_at_once_when_it_fails()
     world.advance("03-01 02:00");
     let key = world.key("report 03-01 02:00");
     let timings = timings(&world, &[("load", 60), ("report", 60)], &[(LOAD, "03-01 02:00")]);
-    let standing = |world: &World| forecast(world, &timings).deadline_status(key, time("03-01 08:00"));
+    let standing =
+        |world: &World| forecast(world, &timings).deadline_status(key, time("03-01 08:00"));
     let mut failed = World::published(
         "03-01 00:00",
         &[task("load", "daily 02:00"), world.core.task(key.task).spec().clone()],

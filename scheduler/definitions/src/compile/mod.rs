@@ -3,8 +3,9 @@
 mod about;
 mod checks;
 mod edges;
+mod keeping;
 mod kind;
-mod messages;
+pub(crate) mod messages;
 mod params;
 mod run_settings;
 mod schedule;
@@ -12,44 +13,22 @@ mod script;
 mod settings;
 mod tables;
 mod task;
+mod text;
 mod totals;
 mod warehouse;
 
 use std::io;
 
 use rota_message::Message;
+use totals::Totals;
 
 use crate::limits::{MAX_DECLARATIONS, MAX_PROJECT_BYTES, MAX_TASKS};
-use crate::problem::{Finding, Problem, Problems};
+use crate::problem::{Problem, Problems};
 use crate::read::Field;
-use crate::{Bundle, Catalog, Project, standards};
+use crate::{Bundle, Catalog, Project};
 
 pub(crate) use settings::{SETTINGS_KEYS, Settings};
-use totals::Totals;
 pub use warehouse::Loaders;
-
-/// Enforces every check and limit, since the bundle may come from anyone. Whether upstreams exist,
-/// and cycles, depend on other projects and are not checked here.
-pub fn compile(bundle: &Bundle) -> Result<Project, Vec<Problem>> {
-    let (project, problems) = compile_partly(bundle);
-    if problems.is_empty() { Ok(project) } else { Err(problems) }
-}
-
-/// With any problem, the project lacks what is [broken](Project::broken), and may hold stand-ins.
-pub fn compile_partly(bundle: &Bundle) -> (Project, Vec<Problem>) {
-    let problems = Problems::default();
-    let settings = Settings::read(&Field::new(&["settings"], &bundle.settings, &problems));
-    let mut project = compile_tasks(bundle, &settings, &problems);
-    let word = |Finding { mut problem, in_script }| {
-        if let Some(spot) = in_script {
-            problem.message =
-                messages::project::definition_script_line(spot.line, &problem.message);
-        }
-        problem
-    };
-    project.remarks = standards::judge(bundle, &project, &problems, word);
-    (project, problems.finish(word))
-}
 
 /// This is for a bundle that has been published, and so has compiled before.
 pub fn catalog(bundle: &Bundle, loaders: Loaders) -> Catalog {

@@ -60,7 +60,12 @@ impl Params {
 
     /// Reports a fault in filling these parameters into the field's text.
     pub fn check<T>(&self, field: &Field, filled: Result<T, ScriptFault>) -> Option<T> {
-        filled.map_err(|fault| field.report(self.explain(&fault))).ok()
+        let report = |fault| match fault {
+            // This fault has pointed a character out, so the field adds no note about one.
+            ScriptFault::Lookalike(_) => field.report_in_script(None, self.explain(&fault)),
+            _ => field.report(self.explain(&fault)),
+        };
+        filled.map_err(report).ok()
     }
 }
 

@@ -9,9 +9,9 @@ use rota_warehouse::MAX_FRAGMENT_BYTES;
 use serde_json::Value;
 
 use super::about::About;
+use super::keeping::Keeping;
 use super::params::Params;
 use super::run_settings::RunSettings;
-use super::warehouse::Keeping;
 use crate::keys;
 use crate::problem::Problems;
 use crate::read::Field;

@@ -5,7 +5,7 @@ use rota_warehouse::TableName;
 
 use super::messages::tasks as messages;
 use super::params::Params;
-use super::warehouse::text;
+use super::text;
 use crate::keys::task::{READS, WRITES};
 use crate::limits::MAX_DECLARED_TABLES;
 use crate::read::{Field, Object};

@@ -48,9 +48,7 @@ impl<'a> Field<'a> {
 
     pub fn report(&self, message: impl Into<Message>) {
         let message: Message = message.into();
-        // A message that gives a code point has already pointed a character out.
-        let note = self.lookalike_note().filter(|_| !message.to_string().contains("U+"));
-        let message = match note {
+        let message = match self.lookalike_note() {
             Some(note) => Message::join([message, note], "; ", "；"),
             None => message,
         };
@@ -68,7 +66,6 @@ impl<'a> Field<'a> {
                 Lookalike::all_in(short).min_by_key(|(_, found)| !found.is_invisible())?;
             let character = Message::from(found);
             let advice = found.advice();
-            let advice = Message::from(advice);
             Some(word(text[..at].chars().count() + 1, &character, &advice))
         };
         note(key, messages::definition_key_has_lookalike)

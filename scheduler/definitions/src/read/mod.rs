@@ -4,14 +4,12 @@
 //! stand-in and every problem is found in one pass.
 
 mod bounded;
-mod by_name;
 mod field;
 mod messages;
 mod object;
 mod suggest;
 mod time;
 
-pub(crate) use by_name::Keys;
 pub(crate) use field::Field;
 pub(crate) use object::Object;
 pub(crate) use suggest::{closest, hint, hint_or};

@@ -4,11 +4,11 @@ use rota_message::Message;
 
 use super::messages;
 use super::options::Options;
-use super::remark::{Level, Remark};
 use super::rules::{Rule, never_judged};
 use super::site::Site;
 use super::waivers::Waivers;
 use crate::problem::{Finding, Problem, Problems};
+use crate::{Level, Remark};
 
 pub(super) struct Judge<'a> {
     pub options: Options,

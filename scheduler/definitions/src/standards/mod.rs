@@ -20,7 +20,6 @@ mod pattern;
 mod queries;
 mod reader;
 mod relation;
-mod remark;
 mod rules;
 mod scripts;
 mod site;
@@ -33,11 +32,10 @@ mod writes;
 use self::facts::Facts;
 use self::judge::Judge;
 use self::options::Options;
-pub use self::remark::{Level, Remark};
 use self::waivers::Waivers;
 use crate::problem::{Finding, Problems};
 use crate::read::Field;
-use crate::{Bundle, Problem, Project};
+use crate::{Bundle, Problem, Project, Remark};
 
 /// Adds each breach of a required rule to `problems`. `locate` gives a finding its place.
 pub(crate) fn judge(

@@ -6,14 +6,11 @@ use rota_message::Message;
 
 use super::messages;
 use super::pattern::{Pattern, is_name};
+use crate::keys::standards as keys;
 use crate::limits::MAX_PARAMS;
-use crate::read::{Field, Keys};
+use crate::read::Field;
 
 pub(super) const LAYERS: [&str; 5] = ["ods", "dwd", "dws", "dim", "ads"];
-
-const STANDARDS_KEYS: Keys = Keys::only(&[&["hologres"]]);
-const KEYS: Keys = Keys::only(&[&["domains", "names", "money"]]);
-const LAYER_KEYS: Keys = Keys::only(&[&LAYERS]);
 
 pub(super) struct Options {
     /// If the list is empty, any word is a domain.
@@ -46,16 +43,18 @@ impl Options {
         if !field.value.is_object() {
             return field.choice(&["hologres"]).map(|_| options);
         }
-        let chosen = field.object(&STANDARDS_KEYS)?.written("hologres");
+        let chosen = field.object_of(keys::KEYS)?.written(keys::HOLOGRES);
         if field.entries()?.next().is_none() {
             return field.expected(messages::standard_expected_choice());
         }
-        let object = chosen?.object(&KEYS)?;
-        options.domains = list(object.get("domains"), word).unwrap_or_default();
-        options.money = list(object.get("money"), word).unwrap_or_default();
-        if let Some(names) = object.get("names").and_then(|names| names.object(&LAYER_KEYS)) {
-            for layer in LAYERS {
-                options.names.extend(list(names.get(layer), pattern).map(|all| (layer, all)));
+        let object = chosen?.object_of(keys::OPTION_KEYS)?;
+        options.domains = list(object.get(keys::DOMAINS), word).unwrap_or_default();
+        options.money = list(object.get(keys::MONEY), word).unwrap_or_default();
+        if let Some(names) =
+            object.get(keys::NAMES).and_then(|names| names.object_of(keys::LAYER_KEYS))
+        {
+            for layer in [keys::ODS, keys::DWD, keys::DWS, keys::DIM, keys::ADS] {
+                options.names.extend(list(names.get(layer), pattern).map(|all| (layer.name, all)));
             }
         }
         Some(options)
@@ -71,7 +70,7 @@ fn list<T>(field: Option<Field>, read: impl Fn(&Field) -> Option<T>) -> Option<V
 }
 
 fn word(field: &Field) -> Option<String> {
-    field.parse(messages::standard_expected_word(), |text| {
+    field.parse_as(messages::standard_expected_word, |text| {
         Some(text.to_lowercase()).filter(|word| is_name(word))
     })
 }

@@ -32,7 +32,7 @@ impl LiveState {
             leftover,
             wrong_input: None,
             engine: source.map_or_else(
-                || Err(messages::task_without_source()),
+                || Err(messages::attempt_without_source()),
                 |source| self.engine_of(row, &source),
             ),
         }

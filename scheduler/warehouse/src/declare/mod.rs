@@ -27,7 +27,7 @@ pub use fragment_error::FragmentError;
 pub use inputs::{Input, Wait};
 pub use model::{AsOf, Field, Join, JoinKind, Model, Role};
 pub(crate) use name::SHORTEST_LIMIT_BYTES;
-pub use name::{Name, NameError, INTERNAL_PREFIX, TableName};
+pub use name::{INTERNAL_PREFIX, Name, NameError, TableName};
 pub use parse::MAX_FRAGMENT_BYTES;
 pub use table::{Deleted, Producer, Table, TableKind, Validity};
 pub use target::{Column, FileFormat, Properties, Target};

@@ -23,7 +23,9 @@ pub(super) fn of_inputs(
     let of_input = |input: &Input| {
         let producer_record = producers.get(&input.producer.task);
         match input.wait {
-            Wait::Days(reads) if reads.extent == Extent::Whole => of_whole(producer_record, input, day),
+            Wait::Days(reads) if reads.extent == Extent::Whole => {
+                of_whole(producer_record, input, day)
+            }
             Wait::Days(reads) if input.is_zipper && !input.producer.is_generated => {
                 of_history(&producer_record.coverage, reads, day)
             }
@@ -40,7 +42,11 @@ pub(super) fn of_inputs(
 }
 
 /// The status of a table that any run of its task may rewrite.
-fn of_whole(ProducerRecord { coverage, built, .. }: &ProducerRecord, input: &Input, day: NaiveDate) -> Status {
+fn of_whole(
+    ProducerRecord { coverage, built, .. }: &ProducerRecord,
+    input: &Input,
+    day: NaiveDate,
+) -> Status {
     let is_history = input.is_zipper && input.producer.is_generated;
     let is_early = is_history && coverage.held.first() > Some(day);
     let has_failed = coverage.has_failed && !is_history;

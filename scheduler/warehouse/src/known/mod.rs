@@ -2,8 +2,8 @@
 
 mod messages;
 mod number;
-mod producers;
 mod producer_record;
+mod producers;
 
 use std::collections::BTreeMap;
 
@@ -11,10 +11,10 @@ use chrono::{Days as DayCount, NaiveDate};
 use rota_core::{DaySet, TaskName};
 
 pub(crate) use self::number::Completeness;
+pub use self::producer_record::ProducerRecord;
+pub(crate) use self::producer_record::SWAPPING;
 pub use self::producers::Producers;
 pub(crate) use self::producers::written_by;
-pub(crate) use self::producer_record::SWAPPING;
-pub use self::producer_record::ProducerRecord;
 use crate::select::{ReadMode, RowScope};
 use crate::survey::{Survey, Surveys, Times, time_key};
 use crate::{Aggregate, Build, Days, EARLIEST, Field, LATEST, Model, Table, TableKind, TableName};
@@ -130,7 +130,12 @@ impl<'a> Known<'a> {
             model.fact.is_incremental()
                 && survey.expired.is_none_or(|expired| read.first() > Some(expired))
         };
-        if producer_record.built.without(&producer_record.upkeep.marks.judged).shared_with(&read).is_empty() {
+        if producer_record
+            .built
+            .without(&producer_record.upkeep.marks.judged)
+            .shared_with(&read)
+            .is_empty()
+        {
             ReadMode::Rejoined
         } else if self.survey(model, &model.fact).is_some_and(is_in_fact) {
             ReadMode::FromSources

@@ -267,7 +267,9 @@ impl Known<'_> {
             let lacks_snapshot = |join: &Join| {
                 let survey =
                     self.survey(model, &join.table).filter(|_| join.as_of == AsOf::FactDate);
-                survey.is_some_and(|survey| latest > survey.held.last().max(producer_record.built.last()))
+                survey.is_some_and(|survey| {
+                    latest > survey.held.last().max(producer_record.built.last())
+                })
             };
             if model.joins.iter().any(lacks_snapshot) {
                 return Ok(Completeness::Partial);

@@ -6,7 +6,7 @@ use chrono::{NaiveDate, TimeDelta};
 use rota_core::analysis::Reach;
 use rota_core::{Coverage, DaySet, TaskName};
 
-use super::{SWAPPING, ProducerRecord};
+use super::{ProducerRecord, SWAPPING};
 use crate::survey::Survey;
 use crate::{Days, EARLIEST, Input, LATEST, Table};
 
@@ -23,7 +23,8 @@ impl Producers {
     pub fn add(&mut self, task: TaskName, mut producer_record: ProducerRecord) {
         // A table that is being swapped may be empty.
         if producer_record.memos.contains_key(SWAPPING) {
-            producer_record.coverage = Coverage { start: producer_record.coverage.start, ..Coverage::default() };
+            producer_record.coverage =
+                Coverage { start: producer_record.coverage.start, ..Coverage::default() };
         }
         for (name, memo) in &producer_record.memos {
             let survey = serde_json::from_str(memo).ok().filter(|_| name.starts_with("survey "));

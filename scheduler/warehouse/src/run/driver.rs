@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 use chrono::NaiveDate;
 use rota_core::sql::StatementKind;
-use rota_core::{DaySet, Key, DayQuality, Scheduler, TaskName};
+use rota_core::{DayQuality, DaySet, Key, Scheduler, TaskName};
 use rota_message::Message;
 
 use crate::{Answer, ProducerRecord, TableName};

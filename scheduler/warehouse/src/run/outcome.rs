@@ -1,7 +1,7 @@
 //! What there is to write on a day, and the marks that record it.
 
 use chrono::NaiveDate;
-use rota_core::{DaySet, DayQuality};
+use rota_core::{DayQuality, DaySet};
 use rota_message::Message;
 
 use crate::known::{Completeness, Known};

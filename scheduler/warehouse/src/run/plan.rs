@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
-use rota_core::{DaySet, DayQuality};
+use rota_core::{DayQuality, DaySet};
 
 use super::outcome::DayOutcome;
 use super::restate::Edits;
@@ -34,8 +34,9 @@ impl WritePlan {
         let (build, mut producer_record) = (job.build, run.own_standing().await?);
         let mut edits = Edits::begin(run, &producer_record, sql).await?;
         let mut sources = Sources::new(run, &producer_record, sql);
-        let changed =
-            sources.survey(run, (own_days, Some(&edits.of_fact)), &producer_record, &producers).await?;
+        let changed = sources
+            .survey(run, (own_days, Some(&edits.of_fact)), &producer_record, &producers)
+            .await?;
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
         let (earlier, mut marks) =
@@ -62,7 +63,14 @@ impl WritePlan {
 
         let known = Known { producers: &producers, surveys: &sources.surveys, zone: job.zone };
         edits
-            .find(run, (&producer_record, own_days), &changed.of_edited_fact, &mut stale, known, sql)
+            .find(
+                run,
+                (&producer_record, own_days),
+                &changed.of_edited_fact,
+                &mut stale,
+                known,
+                sql,
+            )
             .await?;
         let mut restated = edits.days.clone();
         restated.extend([
@@ -76,7 +84,10 @@ impl WritePlan {
         days.sort_by_key(|(day, _)| *day);
         for day in own_days.days() {
             let outcome = DayOutcome::of(build, day, known).map_err(Halt::Refused)?;
-            if outcome.is_lossy && producer_record.built.contains(day) && !marks.uncompared.contains(day) {
+            if outcome.is_lossy
+                && producer_record.built.contains(day)
+                && !marks.uncompared.contains(day)
+            {
                 return Err(Halt::Refused(messages::run_comparison_expired(day)));
             }
             days.push((day, outcome));
@@ -190,10 +201,9 @@ fn review(
         }
     }
     // That release also left out the rows that came after their day's run.
-    for (aggregate, shift) in aggregates
-        .iter()
-        .filter(|(aggregate, _)| producer_record.upkeep.is_unchecked && aggregate.is_restated_by_loads())
-    {
+    for (aggregate, shift) in aggregates.iter().filter(|(aggregate, _)| {
+        producer_record.upkeep.is_unchecked && aggregate.is_restated_by_loads()
+    }) {
         let table_use = TableUse::of_window(aggregate, *shift);
         let Some(times) = known.times(&aggregate.model, table_use.times[0]) else { continue };
         let strays = [(time_key(&aggregate.model, table_use.times[0], known.zone), times.strays())];

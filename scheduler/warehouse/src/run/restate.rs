@@ -102,7 +102,8 @@ impl Edits {
                 let state = run.read(state_of(model, alias, table, sql)).await?;
                 let state = state.and_then(|answer| answer.texts().next()).map(|row| row.concat());
                 let memo = format!("digest {alias} {}", table.name);
-                edited.has_changed = state.is_none() || producer_record.memos.get(&memo) != state.as_ref();
+                edited.has_changed =
+                    state.is_none() || producer_record.memos.get(&memo) != state.as_ref();
                 edits.memos.extend(state.map(|state| (memo, state)));
             }
             edits.tables.push(edited);

@@ -11,7 +11,7 @@ use rota_message::Message;
 use super::expiry::{find_earlier_expiry, refuse_if_gone};
 use super::{Halt, Run, steps};
 use crate::dialect::Dialect;
-use crate::known::{Producers, ProducerRecord, written_by};
+use crate::known::{ProducerRecord, Producers, written_by};
 use crate::survey::{QuerySender, Survey, Surveyor, Surveys, TableChanges, TableUse};
 use crate::{Answer, Days, EARLIEST, LATEST, Table, TableKind, TableName};
 
@@ -88,8 +88,9 @@ impl<'a> Sources<'a> {
         for table_use in TableUse::of_build(run.job.build) {
             table_uses.entry(&table_use.table.name).or_default().push(table_use);
         }
-        let recall =
-            |table: &&TableName| Some(((*table).clone(), Survey::recall(&producer_record.memos, table)?));
+        let recall = |table: &&TableName| {
+            Some(((*table).clone(), Survey::recall(&producer_record.memos, table)?))
+        };
         Self { surveys: table_uses.keys().filter_map(recall).collect(), table_uses, sql }
     }
 

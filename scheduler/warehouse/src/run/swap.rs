@@ -59,7 +59,8 @@ impl Zipper<'_> {
         run: &mut Run<'_>,
         producer_record: &ProducerRecord,
     ) -> Result<(), Halt> {
-        let Some(number) = producer_record.memos.get(SWAPPING).and_then(|memo| memo.parse().ok()) else {
+        let Some(number) = producer_record.memos.get(SWAPPING).and_then(|memo| memo.parse().ok())
+        else {
             return Ok(());
         };
         let (stage, sql, name) = (self.stage(number), self.storage.sql(), &self.table.name);
@@ -87,8 +88,11 @@ impl Zipper<'_> {
             return self.replace(run, number, rows).await;
         }
         // A run from the first day on keeps nothing of the old history.
-        let is_from_the_start = producer_record.built.first().is_none_or(|first| run.job.bizdate <= first);
-        if run.driver.is_preview() || (is_from_the_start && !producer_record.memos.contains_key(EXPIRED)) {
+        let is_from_the_start =
+            producer_record.built.first().is_none_or(|first| run.job.bizdate <= first);
+        if run.driver.is_preview()
+            || (is_from_the_start && !producer_record.memos.contains_key(EXPIRED))
+        {
             return Ok(());
         }
         Err(Halt::Refused(messages::zipper_staged_copy_gone(name, &stage.name)))

@@ -60,8 +60,10 @@ pub(super) async fn ensure(
 /// anew. Other tables' days go stale, and can be built again.
 async fn check_nothing_is_lost(run: &mut Run<'_>) -> Result<(), Halt> {
     let (job, producer_record) = (run.job, run.own_standing().await?);
-    let first =
-        producer_record.built.first().map(|first| producer_record.coverage.start.unwrap_or(first).max(first));
+    let first = producer_record
+        .built
+        .first()
+        .map(|first| producer_record.coverage.start.unwrap_or(first).max(first));
     match first.filter(|&first| first < job.bizdate && job.build.partition().is_none()) {
         Some(first) if !run.driver.is_preview() => Err(Halt::Refused(messages::zipper_table_gone(
             &job.build.target.name,

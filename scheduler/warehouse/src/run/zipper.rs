@@ -70,7 +70,9 @@ pub(super) async fn run(
         run.write(storage.insert(&stage.name, &rows)).await?;
         (old, stages) = (stage.name, stages + 1);
     }
-    if let Some(day) = expired.filter(|day| producer_record.memos.get(EXPIRED) < Some(&day.to_string())) {
+    if let Some(day) =
+        expired.filter(|day| producer_record.memos.get(EXPIRED) < Some(&day.to_string()))
+    {
         run.driver.record(vec![Record::Expiring(day)]).await?;
         run.driver.record(vec![Record::Memo(EXPIRED.into(), Some(day.to_string()))]).await?;
     }
@@ -103,9 +105,15 @@ async fn casts(
 
 impl Zipper<'_> {
     /// The business date, and each later day that history already has.
-    async fn days(&self, run: &mut Run<'_>, producer_record: &ProducerRecord) -> Result<DaySet, Halt> {
+    async fn days(
+        &self,
+        run: &mut Run<'_>,
+        producer_record: &ProducerRecord,
+    ) -> Result<DaySet, Halt> {
         let (bizdate, name) = (run.job.bizdate, &self.table.name);
-        if let Some(day) = producer_record.memos.get(EXPIRED).filter(|day| **day >= bizdate.to_string()) {
+        if let Some(day) =
+            producer_record.memos.get(EXPIRED).filter(|day| **day >= bizdate.to_string())
+        {
             return Err(Halt::Refused(messages::zipper_history_expired(name, day, bizdate)));
         }
         let mut days = producer_record.built.within(bizdate, NaiveDate::MAX);

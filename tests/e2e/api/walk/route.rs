@@ -1,7 +1,7 @@
 //! A line of the table, and what it means for each kind of caller.
 
 use reqwest::Method;
-use rota_service::Role;
+use rota_protocol::Role;
 use serde_json::Value;
 
 /// Who is let in. The server's administrator passes all but `Nobody`.

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use rota_service::Role::{Admin, Developer, Operator, Viewer};
+use rota_protocol::Role::{Admin, Developer, Operator, Viewer};
 use serde_json::{Value, json};
 
 use super::route::Who::{Anyone, Member, Nobody, Project, Server, ServerInTenant, Tenant, User};

@@ -3,17 +3,17 @@
 use std::cell::Cell;
 
 use reqwest::Method;
-use rota_service::Role;
+use rota_protocol::Role;
 use serde_json::{Value, json};
 
 use super::route::{ProducerRecord, Route};
-pub use crate::support::DAY;
 use crate::support::{Daemon, Reply, Visitor};
+
+pub use crate::support::DAY;
 
 pub const PASSWORD: &str = "correct horse";
 /// It is in the project's SQL, titles, errors and logs.
 pub const SECRET: &str = "SECRET";
-
 /// The first attempt and the first action are both the project's.
 const REAL: [(&str, &str); 11] = [
     ("tenant", "shop"),

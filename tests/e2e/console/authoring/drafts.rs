@@ -1,6 +1,6 @@
 //! Drafts, and how they and the project's files keep out of each other's way.
 
-use rota_service::Role::Developer;
+use rota_protocol::Role::Developer;
 use serde_json::json;
 
 use super::{Form, PROJECT, confirm, publish, unescaped};

@@ -1,6 +1,6 @@
 //! The forms without a browser, and so without any script.
 
-use rota_service::Role::{Developer, Viewer};
+use rota_protocol::Role::{Developer, Viewer};
 use serde_json::json;
 
 use super::{Form, PROJECT, publish, unescaped};

@@ -1,6 +1,6 @@
 //! From a tenant and a source to numbers, in Chromium and without a line of YAML.
 
-use rota_service::Role::Developer;
+use rota_protocol::Role::Developer;
 use serde_json::json;
 
 use crate::support::{Browser, Daemon};
@@ -18,7 +18,6 @@ insert into dim.shops values
   (2, 'Shanghai', '2020-01-01', '2999-12-31');
 create table dim.goods (goods_id integer, category text);
 insert into dim.goods values (1, 'tea'), (2, 'coffee')";
-
 const EXPORTED: [(&str, &str); 3] = [
     ("tables.yaml", include_str!("exported/tables.yaml")),
     ("models.yaml", include_str!("exported/models.yaml")),

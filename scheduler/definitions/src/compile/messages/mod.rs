@@ -5,7 +5,7 @@ pub(super) mod built;
 pub(super) mod columns;
 pub(super) mod indicators;
 pub(super) mod models;
-pub(super) mod project;
+pub(crate) mod project;
 pub(super) mod schedules;
 pub(super) mod tables;
 pub(super) mod tasks;

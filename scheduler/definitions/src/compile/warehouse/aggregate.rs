@@ -7,9 +7,9 @@ use rota_warehouse::{
 
 use super::compiler::Compiler;
 use super::declared::{Atomic, DeclaredIndicator, DeclaredModel, IndicatorBody};
-use super::text;
 use crate::compile::messages::aggregates as messages;
 use crate::compile::params::Params;
+use crate::compile::text;
 use crate::read::{Field, Object, closest, hint};
 use crate::{Problem, Section, keys};
 

@@ -7,9 +7,9 @@ use rota_warehouse::{Aggregate, Column, Fragment, Incomparable, Name, Operand, V
 
 use super::compiler::Compiler;
 use super::declared::{DeclaredIndicator, IndicatorBody, Results, Unfolded};
-use super::text;
 use crate::compile::messages::indicators as messages;
 use crate::compile::params::Params;
+use crate::compile::text;
 use crate::limits::{MAX_OPERANDS, MAX_UNFOLDED_DEPTH};
 use crate::read::{Field, Object};
 use crate::{Section, keys};

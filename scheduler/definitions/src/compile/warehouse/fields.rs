@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rota_warehouse::{Column, DayFormat, Model, Name, Role};
 
 use super::joins::Aliases;
-use super::text;
 use crate::compile::messages::models as messages;
+use crate::compile::text;
 use crate::keys::model::{
     COLUMN, DIMENSION_KEYS, DIMENSIONS, MEASURE_KEYS, MEASURES, PER, TIME, TIME_KEYS,
 };

@@ -8,11 +8,10 @@ use rota_warehouse::{
 };
 
 use super::compiler::Compiler;
-use super::keeping::Keeping;
-use super::text;
+use crate::compile::keeping::Keeping;
 use crate::compile::messages::built as messages;
 use crate::compile::run_settings::RunSettings;
-use crate::compile::{kind, task};
+use crate::compile::{kind, task, text};
 use crate::keys::{self, Key};
 use crate::read::{Field, Object};
 use crate::{Section, Task};

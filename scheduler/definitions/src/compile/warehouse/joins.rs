@@ -3,14 +3,13 @@
 use rota_warehouse::{AsOf, Fragment, Join, JoinKind, Name, Table};
 
 use super::compiler::Compiler;
-use super::text;
-use crate::Section;
 use crate::compile::about::About;
 use crate::compile::messages::models as messages;
 use crate::compile::params::Params;
-use crate::keys;
+use crate::compile::text;
 use crate::limits::MAX_JOINS;
 use crate::read::{Field, hint};
+use crate::{Section, keys};
 
 /// The names by which a model's expressions refer to its tables.
 pub(super) struct Aliases<'p> {

@@ -9,19 +9,17 @@ mod fields;
 mod generated;
 mod indicators;
 mod joins;
-mod keeping;
 mod models;
 mod tables;
-pub(super) mod text;
-mod zippers;
+pub(super) mod zippers;
 
 use self::compiler::Compiler;
-pub use self::compiler::Loaders;
 use self::declared::DeclaredModel;
-pub(super) use self::keeping::Keeping;
 use super::settings::Settings;
 use crate::problem::Problems;
 use crate::{Bundle, Catalog, Project, Section};
+
+pub use self::compiler::Loaders;
 
 pub(super) fn compile<'a>(
     bundle: &'a Bundle,

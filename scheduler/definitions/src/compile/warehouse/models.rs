@@ -7,10 +7,10 @@ use super::declared::DeclaredModel;
 use super::fields::{per_fact, read_fields};
 use super::generated::Generated;
 use super::joins::{self, Aliases};
-use super::text;
 use crate::Section;
 use crate::compile::about::About;
 use crate::compile::messages::models as messages;
+use crate::compile::text;
 use crate::keys::{self, Key};
 use crate::read::{Field, Object};
 

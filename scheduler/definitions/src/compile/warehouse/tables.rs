@@ -7,12 +7,13 @@ use rota_message::Message;
 use rota_warehouse::{DayColumn, Deleted, Producer, Table, TableKind, TableName, Validity};
 
 use super::compiler::Compiler;
-use super::{text, zippers};
+use super::zippers;
 use crate::Section;
 use crate::compile::about::About;
 use crate::compile::edges::qualify;
 use crate::compile::messages::tables as messages;
 use crate::compile::params::Params;
+use crate::compile::text;
 use crate::keys::{self, Key};
 use crate::read::{Field, Object};
 

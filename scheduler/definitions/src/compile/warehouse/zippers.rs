@@ -6,8 +6,8 @@ use rota_warehouse::{
 
 use super::compiler::Compiler;
 use super::generated::Generated;
-use super::text;
 use crate::compile::messages::tables as messages;
+use crate::compile::text;
 use crate::read::Field;
 use crate::{Section, keys};
 
