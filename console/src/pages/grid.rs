@@ -59,7 +59,7 @@ pub async fn show(
         true => view! { <EmptyState title=t.task.none hint=t.task.none_hint/> }.into_any(),
         false => view! {
             <Block class="wide-scroll">
-                <table class="grid">{head.into_any()}<tbody>{rows}</tbody></table>
+                <table class="grid">{head}<tbody>{rows}</tbody></table>
             </Block>
         }
         .into_any(),
@@ -71,8 +71,7 @@ pub async fn show(
                 {Mark::BY_URGENCY.map(|mark| view! { <StateBadge t=t mark=mark/> })}
             </Block>
         </header>
-    }
-    .into_any();
+    };
 
     let pager = view! {
         <Pager t=t page=scope.page size=ROWS total=found.total href={|page| scope.on_page(page)}/>

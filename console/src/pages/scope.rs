@@ -112,8 +112,7 @@ impl Scope {
     }
 
     pub fn search(&self, t: &Catalog, more: impl IntoAny) -> AnyView {
-        let trouble =
-            self.trouble.then(|| view! { <Hidden name="trouble" value="true"/> }.into_any());
+        let trouble = self.trouble.then(|| view! { <Hidden name="trouble" value="true"/> });
         view! {
             <GetForm id="filters" class="filters" action=self.path>
                 {task_field(t, &self.task)}

@@ -150,9 +150,9 @@ fn page(t: &Catalog, fields: &Fields, error: Option<String>) -> Html<String> {
         <section class="card sign-in">
             <h1>{words.title}</h1>
             {error.map(|text| view! { <p class="notice failed" role="alert">{text}</p> })}
-            {with_password.into_any()}
+            {with_password}
             <p class="or">{words.or}</p>
-            {with_token.into_any()}
+            {with_token}
         </section>
     };
     let address = paths::with_query(paths::SIGN_IN, [("next", paths::local(&fields.next))]);

@@ -41,7 +41,6 @@ pub async fn show(
                 {lanes(t, found, &found.path)}
             </Card>
         }
-        .into_any()
     });
     let instances = scope.filter(Some(date)).href();
     let all = match found.rows.is_empty() {

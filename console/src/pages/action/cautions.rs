@@ -50,8 +50,7 @@ fn item(t: &Catalog, caution: &Caution) -> AnyView {
             text=format!("{project} · {} · {}", caution.bizdate, format::minute(&caution.scheduled))
         />
         {caution.needs_choice.then(|| view! { <Tag text=t.scripts.needs_choice/> })}
-    }
-    .into_any();
+    };
     view! {
         <li>
             <Block class="row">{heading}</Block>

@@ -187,7 +187,7 @@ impl Preview {
         let words = &visit.t.action;
         if needs_choice(&self.plan) {
             let text = (words.confirm)(self.action, self.plan.changed);
-            let button = view! { <button type="button" disabled>{text}</button> }.into_any();
+            let button = view! { <button type="button" disabled>{text}</button> };
             return view! {
                 <Block class="row confirm">
                     {button}

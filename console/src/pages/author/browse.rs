@@ -53,7 +53,7 @@ pub async fn show(
     let usual = text(&workspace.settings()["defaults"]["source"]);
     let back = query
         .sent("back")
-        .map(|back| view! { <LinkButton text=words.back href=paths::local(back)/> }.into_any());
+        .map(|back| view! { <LinkButton text=words.back href=paths::local(back)/> });
     let show = |controls: Option<AnyView>, body: AnyView| {
         let content = view! {
             <Heading crumbs=crumbs(t, &project) title=words.catalog>{controls}{back}</Heading>

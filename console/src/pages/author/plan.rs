@@ -40,7 +40,7 @@ pub fn cards(t: &Catalog, workspace: &Workspace, plan: &Plan) -> AnyView {
     let edges = plan.edges.iter().map(|edge| edge_change(t, &plan.project, edge));
     let reach = plan.reach.iter().map(|reached| {
         let stale = (reached.stale > 0)
-            .then(|| view! { <Small>{(words.will_be_stale)(reached.stale)}</Small> }.into_any());
+            .then(|| view! { <Small>{(words.will_be_stale)(reached.stale)}</Small> });
         view! {
             <ListRow>
                 <Link text=&reached.task href=paths::task(&reached.task)/>
@@ -118,7 +118,7 @@ fn change(t: &Catalog, workspace: &Workspace, change: &DefinitionChange) -> AnyV
     let files = (change.previous_author.as_deref())
         .filter(|_| is_replacing && change.previous_origin == Some(Origin::Files))
         .map(|author| {
-            view! { <Block class="notice stale">{(t.author.from_files)(author)}</Block> }.into_any()
+            view! { <Block class="notice stale">{(t.author.from_files)(author)}</Block> }
         });
     let keys =
         workspace.document(*kind, name).as_object().filter(|_| change.change == ChangeKind::Added);
@@ -132,14 +132,13 @@ fn change(t: &Catalog, workspace: &Workspace, change: &DefinitionChange) -> AnyV
         .clone()
         .or(added)
         .filter(|diff| !diff.is_empty())
-        .map(|diff| view! { <DiffLines t=t diff=&diff/> }.into_any());
+        .map(|diff| view! { <DiffLines t=t diff=&diff/> });
     let title = view! {
         <Tag text=(t.author.change)(change.change)/>
         <Span class="reason">{display_name(t, *kind, name)}</Span>
         {(*kind != rota_service::Kind::Settings)
             .then(|| view! { <Soft text=(t.author.kind)(*kind)/> })}
-    }
-    .into_any();
+    };
     view! {
         <ListRow>
             <Block class="change">

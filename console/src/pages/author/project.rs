@@ -75,8 +75,7 @@ fn page(visit: &Visit, workspace: &Workspace, typed: &Typed, error: Option<&str>
                 />
             }
         })}
-    }
-    .into_any();
+    };
     let crumbs = vec![Crumb::new(words.projects, paths::PROJECTS)];
     let shapes = Shape::NEW.map(|shape| (shape.to_string(), (words.shape)(shape).to_owned()));
     let carried = typed
@@ -94,7 +93,6 @@ fn page(visit: &Visit, workspace: &Workspace, typed: &Typed, error: Option<&str>
                 <Submit text=t.list.apply/>
             </GetForm>
         }
-        .into_any()
     });
     let body = view! {
         <Block class="narrow">
@@ -188,9 +186,8 @@ fn list(t: &Catalog, workspace: &Workspace, kind: Kind, search: &str) -> Option<
             headings=[t.labels.name.0, words.what, ""]
             rows=found.iter().take(ROWS).map(row).collect()
         />
-    }
-    .into_any();
-    let more = view! { <More t=t count=found.len().saturating_sub(ROWS)/> }.into_any();
+    };
+    let more = view! { <More t=t count=found.len().saturating_sub(ROWS)/> };
     let count = found.len().to_string();
     (!found.is_empty()).then(|| {
         view! {

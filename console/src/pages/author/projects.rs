@@ -105,7 +105,7 @@ async fn page(
         .into_any()
     });
     let list = (!projects.is_empty() || new.is_none())
-        .then(|| view! { <Panel id="projects">{list}</Panel> }.into_any());
+        .then(|| view! { <Panel id="projects">{list}</Panel> });
     let body = view! {
         <Block class="narrow">
             <Heading title=words.projects/>

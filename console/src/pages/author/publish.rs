@@ -199,8 +199,7 @@ fn ticks(visit: &Visit, Release { workspace, drafts }: Release) -> Option<AnyVie
         let about = view! {
             {display_name(t, id.0, &id.1)}
             <Small>{(words.shape)(Shape::of(id.0, &draft.document))}</Small>
-        }
-        .into_any();
+        };
         view! { <label class="check">{input.into_any()}<Span>{about}</Span></label> }.into_any()
     };
     let ticks: Vec<AnyView> = workspace.drafts().map(tick).collect();

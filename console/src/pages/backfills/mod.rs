@@ -59,7 +59,6 @@ pub async fn list(
     let kinds = [(t.nav.backfills, false), (words.all_actions, true)];
     let kinds = kinds.map(|(text, all)| {
         view! { <ChoiceLink text=text href=href(all, None) current={all == params.all}/> }
-            .into_any()
     });
     let pager = view! {
         <CursorPager

@@ -62,7 +62,6 @@ pub async fn show(
                 <More t=t count=more/>
             </Card>
         }
-        .into_any()
     });
     let content = view! {
         <Heading crumbs=crumbs title=title(t, operation) beside=state_badge(t, operation)>

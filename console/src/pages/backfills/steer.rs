@@ -45,10 +45,9 @@ pub async fn preview(
         <DataTable headings=[t.terms.task, words.dates, t.nav.instances] rows=rows.collect()/>
     }
     .into_any();
-    let more = view! { <More t=t count=change.more/> }.into_any();
+    let more = view! { <More t=t count=change.more/> };
     let table = (change.changed > 0).then(|| {
         view! { <Card id="touched" title=(t.action.changes)(change.changed)>{table}{more}</Card> }
-            .into_any()
     });
     let confirm = match change.changed {
         0 => view! { <Span>{t.action.nothing}</Span> }.into_any(),

@@ -137,10 +137,8 @@ pub fn draw(
                 {words.prior}
             </Span>
         }
-        .into_any()
     });
-    let others =
-        (keys.others > 0).then(|| view! { <Soft text=(words.more_keys)(keys.others)/> }.into_any());
+    let others = (keys.others > 0).then(|| view! { <Soft text=(words.more_keys)(keys.others)/> });
     let labels = ticks.iter().rev().map(label).collect_view();
     view! {
         <Block class="legend">

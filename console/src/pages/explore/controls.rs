@@ -61,7 +61,6 @@ pub fn form(t: &Catalog, view: &ExploreView, choices: &ExploreChoices, fault: &s
                 chosen=request.time.as_deref().unwrap_or_default()
             />
         }
-        .into_any()
     });
     let body = vec![
         view! { <Hidden name="project" value=&view.project/> }.into_any(),
@@ -149,7 +148,6 @@ fn indicators(t: &Catalog, view: &ExploreView, choices: &ExploreChoices) -> AnyV
     let more = (others.len() > MOST_LISTED).then(|| {
         let catalog = paths::with_query(paths::INDICATORS, [("project", &view.project)]);
         view! { <Link text=(words.more_indicators)(others.len() - MOST_LISTED) href=catalog/> }
-            .into_any()
     });
     let narrow = view! {
         <input
@@ -195,7 +193,7 @@ fn filter(
                 choices=tests.into()
                 chosen=test.to_string()
             />
-            {value.into_any()}
+            {value}
         </Block>
     }
     .into_any()

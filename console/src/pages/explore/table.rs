@@ -57,9 +57,8 @@ pub fn card(
     let table = view! {
         <table><thead><tr>{headings}</tr></thead><tbody>{lines.collect_view()}</tbody></table>
     };
-    let table = view! { <div class="sheet" tabindex="0">{table.into_any()}</div> }.into_any();
-    let cut = (count > MOST_ROWS)
-        .then(|| view! { <Footer>{(words.rows_cut)(MOST_ROWS)}</Footer> }.into_any());
+    let table = view! { <div class="sheet" tabindex="0">{table.into_any()}</div> };
+    let cut = (count > MOST_ROWS).then(|| view! { <Footer>{(words.rows_cut)(MOST_ROWS)}</Footer> });
     view! { <Card id="table" title=words.table note=(words.rows)(count)>{table}{cut}</Card> }
         .into_any()
 }

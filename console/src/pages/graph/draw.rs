@@ -109,11 +109,7 @@ fn node(t: &Catalog, graph: &Graph, at: usize, (x, y): Point, query: &GraphQuery
         <path class="sign" d=mark.path() transform="translate(11 9)"/>
     };
     let body = view! {
-        <a href=href data-row=node.visible.then_some("")>
-            <title>{hint}</title>
-            {shape.into_any()}
-            {texts.into_any()}
-        </a>
+        <a href=href data-row=node.visible.then_some("")><title>{hint}</title>{shape}{texts}</a>
     };
     let kind = if at == 0 {
         "centre"

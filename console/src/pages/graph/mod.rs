@@ -55,11 +55,10 @@ pub async fn show(
             view! { <ChoiceLink text=t.nav.instances href=href current=query.slot.is_some()/> }
                 .into_any()
         })}
-    }
-    .into_any();
+    };
     let fresh = GraphQuery { slot: query.slot.clone(), ..GraphQuery::default() }.href(&centre.task);
     let collapse = (query.up.len() + query.down.len() > 0)
-        .then(|| view! { <LinkButton text=words.collapse href=fresh/> }.into_any());
+        .then(|| view! { <LinkButton text=words.collapse href=fresh/> });
     let (own_page, about) = match (&query.slot, &centre.slots) {
         (Some(_), Some(slots)) => (grid::href(&centre.task, slots), format::minute(&slots.first)),
         _ => (paths::task(&centre.task), words.states_of_today.into()),
@@ -82,8 +81,7 @@ pub async fn show(
             {full}
             {zoom_buttons(t)}
         </header>
-    }
-    .into_any();
+    };
     let drawing = canvas(draw::graph(t, &graph, &layout, &query));
     let body = view! {
         <Heading crumbs=crumbs title=words.title note=about>
@@ -106,7 +104,6 @@ pub fn zoom_buttons(t: &Catalog) -> AnyView {
     let zoom = [("-", "−", words.zoom_out), ("0", words.fit, words.fit), ("+", "+", words.zoom_in)];
     let zoom = zoom.map(|(key, text, label)| {
         view! { <button type="button" data-key=key data-zoom=key aria-label=label>{text}</button> }
-            .into_any()
     });
     view! { <Block class="choices zoom far">{zoom}</Block> }.into_any()
 }

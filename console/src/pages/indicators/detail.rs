@@ -44,8 +44,7 @@ pub async fn show(
             .map(|_| view! { <LinkButton text=t.terms.task href=paths::task(name.as_str())/> })}
         {may_edit.then(|| view! { <LinkButton text=words.edit href=editor/> })}
         <LinkButton text=t.explorer.open href=ExploreView::of(entry).href() primary=true/>
-    }
-    .into_any();
+    };
     let cut = detail.lineage.is_cut.then(|| view! { <Tag text=words.lineage_cut/> });
     let body = view! {
         <Heading
@@ -100,9 +99,8 @@ fn parts(t: &Catalog, detail: &IndicatorDetail) -> Option<AnyView> {
     };
     let dimensions = view! {
         <RowList rows=detail.dimensions.iter().map(dimension).collect() empty=words.no_dimensions/>
-    }
-    .into_any();
-    let fields = view! { <RowList rows=detail.fields.iter().map(field).collect()/> }.into_any();
+    };
+    let fields = view! { <RowList rows=detail.fields.iter().map(field).collect()/> };
     let cards = (
         (!detail.fields.is_empty()).then(|| {
             view! {

@@ -66,8 +66,7 @@ pub fn list(t: &Catalog, detail: &InstanceDetail, chosen: usize, beside: Option<
             .into_any()
     });
     let columns = detail.attempts[before..last].iter().rev().map(column).collect_view();
-    let steps = (total > ATTEMPTS_SHOWN)
-        .then(|| view! { <Footer>{steps.collect_view()}</Footer> }.into_any());
+    let steps = (total > ATTEMPTS_SHOWN).then(|| view! { <Footer>{steps.collect_view()}</Footer> });
     view! {
         <Card id="attempts" title=t.terms.attempts note=total.to_string()>
             <ol class="attempts">{columns}</ol>

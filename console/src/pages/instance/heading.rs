@@ -38,8 +38,8 @@ pub fn heading(t: &Catalog, detail: &InstanceDetail, actions: &[Action]) -> AnyV
         }
         .into_any()
     };
-    let viewer = (!detail.may_operate && !detail.removed)
-        .then(|| view! { <Soft text=t.action.viewer/> }.into_any());
+    let viewer =
+        (!detail.may_operate && !detail.removed).then(|| view! { <Soft text=t.action.viewer/> });
     view! {
         <Heading
             crumbs=crumbs

@@ -112,10 +112,9 @@ pub fn earlier(t: &Catalog, filter: &Filter, counts: &Counts) -> Option<AnyView>
 /// rows are ticked, and the latter otherwise.
 pub fn bulk(t: &Catalog, Listing { filter, tasks, .. }: &Listing) -> AnyView {
     let buttons = Action::ON_INSTANCES.map(|action| {
-        view! { <button formaction=action.path()>{(t.action.name)(action)}</button> }.into_any()
+        view! { <button formaction=action.path()>{(t.action.name)(action)}</button> }
     });
-    let label =
-        view! { <b>{t.list.ticked}" "<output id="ticked" data-kept=""></output></b> }.into_any();
+    let label = view! { <b>{t.list.ticked}" "<output id="ticked" data-kept=""></output></b> };
     let ticked = view! {
         <GetForm id="bulk" class="bulk" action=Action::Rerun.path()>
             <Hidden name="back" value=filter.href()/>
@@ -126,7 +125,7 @@ pub fn bulk(t: &Catalog, Listing { filter, tasks, .. }: &Listing) -> AnyView {
     .into_any();
     let target = Target::matching(filter, tasks.clone()).back(&filter.href());
     let links = Action::ON_INSTANCES.map(|action| {
-        view! { <LinkButton text=(t.action.name)(action) href=target.href(action)/> }.into_any()
+        view! { <LinkButton text=(t.action.name)(action) href=target.href(action)/> }
     });
     // Without dates or states, these would be actions on whole tasks.
     let is_bounded =

@@ -39,8 +39,7 @@ pub fn card(t: &Catalog, summary: &DaySummary) -> AnyView {
             let counts = view! {
                 <StateShares counts=&progress.counts/>
                 {state_chips(t, &filter, &progress.counts, false)}
-            }
-            .into_any();
+            };
             let drawing = match progress.curves.as_deref() {
                 None => pending(t),
                 // A day that was adopted or backfilled later would show a flat line.
@@ -107,7 +106,7 @@ fn curves(t: &Catalog, summary: &DaySummary, progress: &Curves, total: usize) ->
     };
     let now = (axis.start..axis.end)
         .contains(&Utc::now())
-        .then(|| view! { <VerticalLine class="now" at=axis.share(Utc::now())/> }.into_any());
+        .then(|| view! { <VerticalLine class="now" at=axis.share(Utc::now())/> });
     let legend = view! {
         <Span class="key done">{words.this_day}</Span>
         {if usual.is_empty() {
@@ -116,8 +115,7 @@ fn curves(t: &Catalog, summary: &DaySummary, progress: &Curves, total: usize) ->
             view! { <Span class="key usual">{words.usual_day}</Span> }.into_any()
         }}
         <Span class="far">{zone.name()}</Span>
-    }
-    .into_any();
+    };
     view! {
         <Block class="chart">
             <Block class="scale">
@@ -126,7 +124,7 @@ fn curves(t: &Catalog, summary: &DaySummary, progress: &Curves, total: usize) ->
             </Block>
             <Svg class="plot">
                 {axis.rules()}
-                {plot.into_any()}
+                {plot}
                 {now}
             </Svg>
             {axis.labels()}

@@ -34,7 +34,6 @@ pub fn roots(t: &Catalog, summary: &DaySummary) -> Option<AnyView> {
                 <Link text=t.list.see_all href=stopped.href()/>
             </Footer>
         }
-        .into_any()
     });
     let hint = if summary.scope.date.is_none() {
         t.overview.roots_of_any_date

@@ -35,7 +35,7 @@ pub fn banner(t: &Catalog, summary: &DaySummary) -> AnyView {
         None => (State::Success, words.on_track.into()),
     };
     let rest: Vec<String> = concerns.map(|(count, _, say)| say(count)).collect();
-    let rest = (!rest.is_empty()).then(|| view! { <p>{rest.join(" · ")}</p> }.into_any());
+    let rest = (!rest.is_empty()).then(|| view! { <p>{rest.join(" · ")}</p> });
     let mark = Mark::State(state);
     let end = forecast.and_then(|forecast| forecast.end).filter(|_| done < total).map(|end| {
         let end = end.with_timezone(&summary.progress.zone).fixed_offset();

@@ -97,7 +97,6 @@ async fn page(app: &App, visit: &Visit, refusal: RefusedForm) -> Result<Html<Str
                 </PostForm>
             </FoldedCard>
         }
-        .into_any()
     });
     let content = view! {
         <Block class="narrow">

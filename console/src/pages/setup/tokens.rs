@@ -135,7 +135,6 @@ async fn page(
                 verbatim=Some(issued.token.expose())
             />
         }
-        .into_any()
     });
     let content = view! {
         <Block class="narrow">

@@ -106,7 +106,7 @@ fn users(
         let tags = user.role.map(|role| (t.tables.role)(role).to_owned()).into_iter();
         let tags = tags.chain(traits(t, user)).map(|text| view! { <Tag text=text/> }.into_any());
         let latest = user.latest_date.map(|date| {
-            view! { <time title=t.tables.latest_date>{date.to_string()}</time> }.into_any()
+            view! { <time title=t.tables.latest_date>{date.to_string()}</time> }
         });
         view! {
             <li data-id=user.task.clone()>

@@ -23,7 +23,7 @@ pub fn card(t: &Catalog, shown: &Definition) -> AnyView {
     };
     let is_empty = scripts.is_empty() && settings.is_empty();
     let settings = (!settings.is_empty()).then(|| {
-        view! { <dl class="settings">{settings.iter().map(entry).collect_view()}</dl> }.into_any()
+        view! { <dl class="settings">{settings.iter().map(entry).collect_view()}</dl> }
     });
     let scripts = scripts.into_iter().map(|(key, value)| {
         view! {

@@ -122,7 +122,7 @@ fn edges(t: &Catalog, lineage: &TaskLineage) -> AnyView {
     });
     let all = left_out.chain(own_run).chain(in_force).collect();
     let hint = !lineage.derives_edges && !lineage.reads.is_empty();
-    let hint = hint.then(|| view! { <Footer>{words.not_deriving}</Footer> }.into_any());
+    let hint = hint.then(|| view! { <Footer>{words.not_deriving}</Footer> });
     view! { <Card id="edges" title=words.edges>{rows(t, all, words.no_edges)}{hint}</Card> }
         .into_any()
 }

@@ -65,8 +65,7 @@ pub async fn show(
             }
         })}
         {lineage::unread(t, &lineage)}
-    }
-    .into_any();
+    };
     let main = (
         (!task.row.removed).then(|| lineage::cards(t, &lineage)),
         trend::card(t, &task),
@@ -106,7 +105,6 @@ fn heading(visit: &Visit, task: &TaskDetail) -> AnyView {
             />
             <LinkButton id=action.to_string() text=text href=href primary=frozen/>
         }
-        .into_any()
     });
     let may_edit = !task.row.removed && visit.caller().role_on(name) >= Some(Role::Developer);
     let links = view! {
@@ -120,8 +118,7 @@ fn heading(visit: &Visit, task: &TaskDetail) -> AnyView {
         })}
         <LinkButton text=t.graph.title href=paths::graph(name, None)/>
         <LinkButton text=t.nav.instances href=Filter::task(name).dates(None, None).href()/>
-    }
-    .into_any();
+    };
     let badge = frozen
         .then(|| view! { <StateBadge t=t mark=Mark::State(rota_core::State::Frozen)/> }.into_any());
     view! { <Heading crumbs=crumbs title=short beside=badge>{links}{actions}</Heading> }.into_any()

@@ -52,7 +52,7 @@ pub fn card(t: &Catalog, task: &TaskDetail) -> AnyView {
     let median = times.get(times.len() / 2).copied();
     let line = median.map(|median| {
         let y = percent(1.0 - height(median));
-        view! { <line class="usual" x1="0" x2="100%" y1=y.clone() y2=y.clone()/> }.into_any()
+        view! { <line class="usual" x1="0" x2="100%" y1=y.clone() y2=y.clone()/> }
     });
     let legend = view! {
         <Span class="key ran success">{Mark::Outcome(AttemptOutcome::Success).name(t)}</Span>
@@ -63,8 +63,7 @@ pub fn card(t: &Catalog, task: &TaskDetail) -> AnyView {
         <Span class="far">
             {format::dates(first.scheduled.date_naive(), last.scheduled.date_naive())}
         </Span>
-    }
-    .into_any();
+    };
     view! {
         <Card id="trend" title=words.trend note=(words.latest_attempts)(runs.len())>
             <Block class="chart trend">

@@ -93,8 +93,7 @@ impl Editor<'_> {
         };
         let is_held_up =
             self.outline.is_none() && self.findings.iter().any(|finding| !finding.is_own);
-        let held_up =
-            is_held_up.then(|| view! { <Footer>{words.others_first}</Footer> }.into_any());
+        let held_up = is_held_up.then(|| view! { <Footer>{words.others_first}</Footer> });
         view! {
             <Card id="checks" title=words.checks>
                 <RowList rows=self.findings.iter().map(line).collect() empty=words.no_problems/>

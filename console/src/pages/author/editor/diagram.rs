@@ -140,7 +140,7 @@ impl Editor<'_> {
         };
         view! {
             <Panel id="diagram">
-                <div class="drawing" tabindex="0">{drawing.into_any()}</div>
+                <div class="drawing" tabindex="0">{drawing}</div>
             </Panel>
         }
         .into_any()

@@ -54,7 +54,7 @@ impl Editor<'_> {
                 {heading}
                 {self.overtaken()}
                 {self.kept_in_files()}
-                {form.into_any()}
+                {form}
             </Block>
         };
         Page::new(name, body).within(Section::Projects).show(self.visit)
@@ -71,8 +71,7 @@ impl Editor<'_> {
                 let version = (t.task.version)(published.version);
                 view! { <Soft text=format!("{version} · {}", published.author)/> }
             })}
-        }
-        .into_any();
+        };
         let buttons = view! {
             {(published.filter(|_| self.shape != Shape::Settings)).map(|_| {
                 view! { <LinkButton text=words.unpublish href=format!("{path}/unpublish")/> }
@@ -87,8 +86,7 @@ impl Editor<'_> {
                     />
                 }
             })}
-        }
-        .into_any();
+        };
         view! {
             <Heading
                 crumbs=crumbs(t, &self.address.project)
@@ -176,7 +174,7 @@ impl Editor<'_> {
             .position
             .checked_sub(1)
             .map(|previous| act(words.previous, "", "go", self.href(self.steps[previous].id)));
-        let status = view! { <span id="saving" class="soft" role="status"></span> }.into_any();
+        let status = view! { <span id="saving" class="soft" role="status"></span> };
         view! {
             <Block class="confirm row">
                 {previous}
