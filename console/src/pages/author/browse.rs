@@ -172,7 +172,7 @@ fn names(
     let hidden = location
         .pairs(path)
         .into_iter()
-        .map(|(name, value)| view! { <Hidden name=name value=value/> }.into_any());
+        .map(|(name, value)| view! { <Hidden name=name value=value/> });
     view! {
         <Card id="catalog" title=(words.level)(*level) beside=above>
             <GetForm id="search" class="padded" action=paths::catalog(location.project)>
@@ -212,7 +212,7 @@ fn declare(visit: &Visit, workspace: &Workspace, location: &Location, table: &st
                 .carried
                 .iter()
                 .chain(&prefilled)
-                .map(|(name, value)| view! { <Hidden name=name value=value/> }.into_any());
+                .map(|(name, value)| view! { <Hidden name=name value=value/> });
             view! {
                 <PostForm visit=visit class="starter" action=paths::project(location.project)>
                     {name_field(t, &name, None)}

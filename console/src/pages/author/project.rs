@@ -81,7 +81,7 @@ fn page(visit: &Visit, workspace: &Workspace, typed: &Typed, error: Option<&str>
     let carried = typed
         .kept(&CARRIED)
         .into_iter()
-        .map(|(name, value)| view! { <Hidden name=name value=value/> }.into_any());
+        .map(|(name, value)| view! { <Hidden name=name value=value/> });
     let search = typed.get("search");
     let kinds = [Kind::Models, Kind::Indicators, Kind::Summaries, Kind::Tables, Kind::Tasks];
     let lists: Vec<AnyView> =

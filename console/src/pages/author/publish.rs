@@ -146,7 +146,7 @@ async fn page(
                 let drafts = release
                     .drafts
                     .iter()
-                    .map(|id| view! { <Hidden name="draft" value=label(id)/> }.into_any());
+                    .map(|id| view! { <Hidden name="draft" value=label(id)/> });
                 let confirm = view! {
                     <PostForm
                         visit=visit

@@ -129,7 +129,7 @@ pub fn draw(
     };
     let named = keys.drawn.iter().enumerate().filter(|(_, key)| !key.is_empty());
     let legend = named.map(|(hue, key)| {
-        view! { <span class=format!("key ran hue{hue}")>{key_name(t, key)}</span> }.into_any()
+        view! { <span class=format!("key ran hue{hue}")>{key_name(t, key)}</span> }
     });
     let prior = column.prior.map(|_| {
         view! {
@@ -244,7 +244,6 @@ fn axis(answer: &Table, grain: DateGrain, scale: &Scale) -> AnyView {
                     {bucket.first.format(form).to_string()}
                 </text>
             }
-            .into_any()
         });
     view! { <Svg class="axis">{labels.collect_view()}</Svg> }.into_any()
 }

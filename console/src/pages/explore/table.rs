@@ -52,12 +52,12 @@ pub fn card(
         });
         let values = columns.iter().flat_map(|&column| cells(t, answer, column, at, row));
         let cells = [date.into_any()].into_iter().chain(key).chain(values).collect_view();
-        view! { <tr data-date=bucket.last.to_string()>{cells}</tr> }.into_any()
+        view! { <tr data-date=bucket.last.to_string()>{cells}</tr> }
     });
     let table = view! {
         <table><thead><tr>{headings}</tr></thead><tbody>{lines.collect_view()}</tbody></table>
     };
-    let table = view! { <div class="sheet" tabindex="0">{table.into_any()}</div> };
+    let table = view! { <div class="sheet" tabindex="0">{table}</div> };
     let cut = (count > MOST_ROWS).then(|| view! { <Footer>{(words.rows_cut)(MOST_ROWS)}</Footer> });
     view! { <Card id="table" title=words.table note=(words.rows)(count)>{table}{cut}</Card> }
         .into_any()

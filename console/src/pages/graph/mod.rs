@@ -71,7 +71,7 @@ pub async fn show(
     ];
     let has_turns = graph.edges.iter().any(|edge| edge.kind == EdgeKind::Turn);
     let keys = keys.into_iter().chain(has_turns.then_some(("key edge turn", t.tables.turn)));
-    let full = graph.is_full.then(|| view! { <Tag text=words.full/> }.into_any());
+    let full = graph.is_full.then(|| view! { <Tag text=words.full/> });
     let header = view! {
         <header>
             <Block class="legend">

@@ -108,7 +108,6 @@ fn root(visit: &Visit, root: &RootCause, back: &str) -> AnyView {
                 {command.map(|command| view! { <code>{command}</code> }.into_any())}
             </Block>
         }
-        .into_any()
     });
     let chain = (!root.chain.is_empty()).then(|| cause::chain(t, &root.chain));
     view! {

@@ -100,7 +100,7 @@ fn curves(t: &Catalog, summary: &DaySummary, progress: &Curves, total: usize) ->
     };
     let done = line(&progress.done[..begun]);
     let paths = [("area", format!("{done}V{top}z")), ("usual", line(usual)), ("done", done)];
-    let paths = paths.map(|(class, path)| view! { <path class=class d=path/> }.into_any());
+    let paths = paths.map(|(class, path)| view! { <path class=class d=path/> });
     let plot = view! {
         <svg viewBox=format!("0 0 {steps} {top}") preserveAspectRatio="none">{paths}</svg>
     };

@@ -104,7 +104,7 @@ fn users(
 ) -> AnyView {
     let row = |user: &TableUser| {
         let tags = user.role.map(|role| (t.tables.role)(role).to_owned()).into_iter();
-        let tags = tags.chain(traits(t, user)).map(|text| view! { <Tag text=text/> }.into_any());
+        let tags = tags.chain(traits(t, user)).map(|text| view! { <Tag text=text/> });
         let latest = user.latest_date.map(|date| {
             view! { <time title=t.tables.latest_date>{date.to_string()}</time> }
         });

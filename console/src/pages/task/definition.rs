@@ -32,7 +32,6 @@ pub fn card(t: &Catalog, shown: &Definition) -> AnyView {
                 <Preformatted text=inline(value)/>
             </figure>
         }
-        .into_any()
     });
     let none = if shown.definition.is_some() { t.task.all_defaults } else { t.task.removal };
     view! {

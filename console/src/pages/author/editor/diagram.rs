@@ -97,7 +97,7 @@ impl Editor<'_> {
                 format!("M{x1} {y1}C{middle} {y1} {middle} {y2} {x2} {y2}"),
                 format!("M{x2} {y2}l-7-3.5v7z"),
             );
-            view! { <g class="edge"><path d=line/><path class="head" d=head/></g> }.into_any()
+            view! { <g class="edge"><path d=line/><path class="head" d=head/></g> }
         });
         let boxes = nodes.iter().enumerate().map(|(position, node)| {
             let ((x, y), class) =

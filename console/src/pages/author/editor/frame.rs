@@ -19,8 +19,7 @@ impl Editor<'_> {
         // Enter presses a form's first button.
         let default_button = view! {
             <button class="unseen" name="go" value="stay" tabindex="-1" aria-hidden="true"></button>
-        }
-        .into_any();
+        };
         let hidden = view! {
             {default_button}
             <CsrfField session=&self.visit.session/>
@@ -28,8 +27,7 @@ impl Editor<'_> {
             {self.edited.published.as_ref().map(|published| {
                 view! { <Hidden name="version" value=published.version.to_string()/> }
             })}
-        }
-        .into_any();
+        };
         let form = view! {
             <form
                 id="editor"
