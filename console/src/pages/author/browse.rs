@@ -53,7 +53,7 @@ pub async fn show(
     let usual = text(&workspace.settings()["defaults"]["source"]);
     let back = query
         .sent("back")
-        .map(|back| view! { <LinkButton text=words.back href=paths::local(back)/> }.into_any());
+        .map(|back| view! { <LinkButton text=words.back href=paths::local(back)/> });
     let show = |controls: Option<AnyView>, body: AnyView| {
         let content = view! {
             <Heading crumbs=crumbs(t, &project) title=words.catalog>{controls}{back}</Heading>
@@ -172,7 +172,7 @@ fn names(
     let hidden = location
         .pairs(path)
         .into_iter()
-        .map(|(name, value)| view! { <Hidden name=name value=value/> }.into_any());
+        .map(|(name, value)| view! { <Hidden name=name value=value/> });
     view! {
         <Card id="catalog" title=(words.level)(*level) beside=above>
             <GetForm id="search" class="padded" action=paths::catalog(location.project)>
@@ -212,7 +212,7 @@ fn declare(visit: &Visit, workspace: &Workspace, location: &Location, table: &st
                 .carried
                 .iter()
                 .chain(&prefilled)
-                .map(|(name, value)| view! { <Hidden name=name value=value/> }.into_any());
+                .map(|(name, value)| view! { <Hidden name=name value=value/> });
             view! {
                 <PostForm visit=visit class="starter" action=paths::project(location.project)>
                     {name_field(t, &name, None)}

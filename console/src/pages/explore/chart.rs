@@ -129,7 +129,7 @@ pub fn draw(
     };
     let named = keys.drawn.iter().enumerate().filter(|(_, key)| !key.is_empty());
     let legend = named.map(|(hue, key)| {
-        view! { <span class=format!("key ran hue{hue}")>{key_name(t, key)}</span> }.into_any()
+        view! { <span class=format!("key ran hue{hue}")>{key_name(t, key)}</span> }
     });
     let prior = column.prior.map(|_| {
         view! {
@@ -137,10 +137,8 @@ pub fn draw(
                 {words.prior}
             </Span>
         }
-        .into_any()
     });
-    let others =
-        (keys.others > 0).then(|| view! { <Soft text=(words.more_keys)(keys.others)/> }.into_any());
+    let others = (keys.others > 0).then(|| view! { <Soft text=(words.more_keys)(keys.others)/> });
     let labels = ticks.iter().rev().map(label).collect_view();
     view! {
         <Block class="legend">
@@ -246,7 +244,6 @@ fn axis(answer: &Table, grain: DateGrain, scale: &Scale) -> AnyView {
                     {bucket.first.format(form).to_string()}
                 </text>
             }
-            .into_any()
         });
     view! { <Svg class="axis">{labels.collect_view()}</Svg> }.into_any()
 }

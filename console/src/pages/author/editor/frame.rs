@@ -19,8 +19,7 @@ impl Editor<'_> {
         // Enter presses a form's first button.
         let default_button = view! {
             <button class="unseen" name="go" value="stay" tabindex="-1" aria-hidden="true"></button>
-        }
-        .into_any();
+        };
         let hidden = view! {
             {default_button}
             <CsrfField session=&self.visit.session/>
@@ -28,8 +27,7 @@ impl Editor<'_> {
             {self.edited.published.as_ref().map(|published| {
                 view! { <Hidden name="version" value=published.version.to_string()/> }
             })}
-        }
-        .into_any();
+        };
         let form = view! {
             <form
                 id="editor"
@@ -54,7 +52,7 @@ impl Editor<'_> {
                 {heading}
                 {self.overtaken()}
                 {self.kept_in_files()}
-                {form.into_any()}
+                {form}
             </Block>
         };
         Page::new(name, body).within(Section::Projects).show(self.visit)
@@ -71,8 +69,7 @@ impl Editor<'_> {
                 let version = (t.task.version)(published.version);
                 view! { <Soft text=format!("{version} · {}", published.author)/> }
             })}
-        }
-        .into_any();
+        };
         let buttons = view! {
             {(published.filter(|_| self.shape != Shape::Settings)).map(|_| {
                 view! { <LinkButton text=words.unpublish href=format!("{path}/unpublish")/> }
@@ -87,8 +84,7 @@ impl Editor<'_> {
                     />
                 }
             })}
-        }
-        .into_any();
+        };
         view! {
             <Heading
                 crumbs=crumbs(t, &self.address.project)
@@ -176,7 +172,7 @@ impl Editor<'_> {
             .position
             .checked_sub(1)
             .map(|previous| act(words.previous, "", "go", self.href(self.steps[previous].id)));
-        let status = view! { <span id="saving" class="soft" role="status"></span> }.into_any();
+        let status = view! { <span id="saving" class="soft" role="status"></span> };
         view! {
             <Block class="confirm row">
                 {previous}
