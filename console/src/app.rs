@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use axum::http::HeaderMap;
 use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
-use rota_service::{Error, Secret, Service, Session};
+use rota_protocol::Error;
+use rota_service::{Secret, Service, Session};
 
 const COOKIE: &str = "rota_session";
 

@@ -22,7 +22,6 @@ const STYLE: &str = concat!(
     include_str!("../assets/instance.css"),
     include_str!("../assets/tables.css"),
 );
-
 /// The scripts are joined into one module, so that a page needs only one request for them.
 const SCRIPT: &str = concat!(
     include_str!("../assets/live.js"),
@@ -31,7 +30,6 @@ const SCRIPT: &str = concat!(
     include_str!("../assets/explore.js"),
     include_str!("../assets/graph.js"),
 );
-
 /// Each file has a name, a media type and its text.
 const FILES: [(&str, &str, &str); 3] = [
     ("console.css", "text/css; charset=utf-8", STYLE),

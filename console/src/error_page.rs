@@ -30,8 +30,7 @@ pub async fn show(
     let problem = response.extensions_mut().remove().unwrap_or(Problem::Refused(status, None));
     let (title, advice) = (t.frame.problem)(&problem);
     let detail = if let Problem::Refused(_, detail) = problem { detail } else { None };
-    let detail =
-        detail.map(|text| text.lines().map(t.frame.refusal).collect::<Vec<_>>().join("\n"));
+    let detail = detail.map(|message| t.say(&message));
     let body = view! {
         <section class="blank">
             <p class="status">{status.as_u16()}</p>

@@ -1,7 +1,7 @@
 //! Values that a page's address carries and that the catalogs put into words.
 
 use chrono::NaiveDate;
-use rota_service::ActionKind;
+use rota_protocol::ActionKind;
 use strum::VariantArray;
 
 /// An action is something that an operator can do to instances.

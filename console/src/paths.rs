@@ -2,7 +2,8 @@
 
 use percent_encoding::{CONTROLS, utf8_percent_encode};
 use rota_core::TaskName;
-use rota_service::{Error, LocalTime, TableId};
+use rota_protocol::time::LocalTime;
+use rota_protocol::{Error, TableId};
 use serde::Deserialize;
 use url::form_urlencoded::Serializer;
 
@@ -51,7 +52,7 @@ impl InstancePath {
 impl TaskPath {
     pub fn task(&self) -> Result<TaskName, Error> {
         let name = format!("{}/{}/{}", self.tenant, self.project, self.task);
-        name.parse::<TaskName>().map_err(|error| Error::NotFound(error.to_string()))
+        name.parse::<TaskName>().map_err(|error| Error::NotFound(error.into()))
     }
 }
 
@@ -90,7 +91,7 @@ pub fn project(name: &str) -> String {
     under(PROJECTS, name)
 }
 
-pub fn editor(project: &str, kind: rota_service::Kind, name: &str) -> String {
+pub fn editor(project: &str, kind: rota_protocol::Kind, name: &str) -> String {
     under("/edit", &format!("{project}/{kind}/{name}"))
 }
 

@@ -2,7 +2,8 @@
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use rota_service::Error;
+use rota_message::Message;
+use rota_protocol::Error;
 
 pub type Result<T> = std::result::Result<T, Problem>;
 
@@ -13,7 +14,7 @@ pub enum Problem {
     /// A form came without its session's `csrf`.
     OldForm,
     /// The text is the service's own, if it was the service that refused.
-    Refused(StatusCode, Option<String>),
+    Refused(StatusCode, Option<Message>),
 }
 
 impl Problem {
@@ -40,7 +41,7 @@ impl From<Error> for Problem {
             Error::Unavailable | Error::NotReady(_) => StatusCode::SERVICE_UNAVAILABLE,
             Error::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self::Refused(status, Some(error.to_string()))
+        Self::Refused(status, Some(error.message()))
     }
 }
 

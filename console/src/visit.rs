@@ -5,8 +5,8 @@ use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::http::{Method, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
-
-use rota_service::{Caller, Pause, Session};
+use rota_protocol::Pause;
+use rota_service::{Caller, Session};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

@@ -1,10 +1,10 @@
 //! Projects, the wizard, the catalog browser and publishing.
 
 use chrono::NaiveDate;
-use rota_service::{CatalogLevel, ChangeKind, Kind};
+use rota_protocol::{CatalogLevel, ChangeKind, Kind};
 
 use super::{Notice, Text};
-use crate::pages::author::{Shape, StepId};
+use crate::form_kind::{FormKind, StepId};
 
 pub struct Author {
     pub projects: Text,
@@ -95,7 +95,7 @@ pub struct Author {
     pub in_the_way: Text,
     pub in_the_way_hint: Text,
     pub kind: fn(Kind) -> Text,
-    pub shape: fn(Shape) -> Text,
+    pub shape: fn(FormKind) -> Text,
     pub step: fn(StepId) -> Text,
     pub level: fn(CatalogLevel) -> Text,
     pub change: fn(ChangeKind) -> Text,

@@ -1,8 +1,9 @@
 //! The indicator catalog and the explorer.
 
 use chrono::NaiveDate;
-use rota_service::explore::{Basis, DateGrain, Refusal, Status};
-use rota_service::{FreshnessState, IndicatorKind, Kind, Meaning};
+use rota_protocol::{FreshnessState, IndicatorKind, Kind};
+use rota_service::Meaning;
+use rota_service::explore::{Basis, DateGrain, Status};
 
 use super::Text;
 use crate::params::{Chart, Condition};
@@ -65,7 +66,7 @@ pub struct Explorer {
     pub run: Text,
     pub start: Text,
     pub start_hint: Text,
-    pub refusal: fn(&Refusal) -> String,
+
     pub widened: fn(from: NaiveDate, DateGrain) -> String,
     pub empty_filter: fn(dimension: &str) -> String,
     pub link: Text,

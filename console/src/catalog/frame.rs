@@ -2,7 +2,7 @@
 
 use chrono::{NaiveDate, TimeDelta};
 use rota_core::State;
-use rota_service::AttemptOutcome;
+use rota_protocol::AttemptOutcome;
 
 use super::Text;
 use crate::problem::Problem;
@@ -16,8 +16,6 @@ pub struct Frame {
     pub to_overview: Text,
     /// Gives a title for the problem, and what to do about it.
     pub problem: fn(&Problem) -> (Text, Text),
-    /// One line of an error from the service.
-    pub refusal: fn(&str) -> String,
 }
 
 pub struct Terms {

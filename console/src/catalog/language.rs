@@ -1,13 +1,19 @@
 //! All the words of one language, by the part of the console that shows them.
 
-use super::{Actions, Frame, Instance, Labels, List, SignIn, Terms, Text, Why};
-use super::{author, explore, monitoring, setup, tables, work};
+use rota_message::{Message, Wording};
+
+use super::{
+    Actions, Frame, Instance, Labels, List, SignIn, Terms, Text, Why, author, explore, monitoring,
+    setup, tables, work,
+};
 
 pub struct Catalog {
     /// This is the tag for HTML's `lang`.
     pub language: Text,
     /// The button that switches to this language shows this name.
     pub native_name: Text,
+    /// How it words the messages that come from the service.
+    pub wording: Wording,
     pub frame: Frame,
     pub terms: Terms,
     pub sign_in: SignIn,
@@ -33,4 +39,15 @@ pub struct Catalog {
     pub audit: setup::Audit,
     pub indicators: explore::Indicators,
     pub explorer: explore::Explorer,
+}
+
+impl Catalog {
+    pub fn say(&self, message: &Message) -> String {
+        message.worded(self.wording).to_owned()
+    }
+
+    /// An error has a line for each of its problems.
+    pub fn say_lines(&self, message: &Message) -> Vec<String> {
+        message.worded(self.wording).lines().map(str::to_owned).collect()
+    }
 }

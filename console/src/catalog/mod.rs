@@ -21,15 +21,17 @@ mod why;
 mod work;
 
 use self::actions::Actions;
-pub use self::author_labels::{Label, Labels};
 use self::frame::{Frame, Terms};
-pub use self::language::Catalog;
 use self::pages::{Instance, List, SignIn};
+use self::text::Text;
+use self::why::Why;
+
+pub use self::author_labels::{Label, Labels};
+pub use self::language::Catalog;
 pub use self::tables::NextStep;
 pub use self::text::Notice;
-use self::text::Text;
-pub use self::ways_out::{Advice, WayOut};
-use self::why::Why;
+pub use self::ways_out::Advice;
+pub use self::why::WayOut;
 
 /// A visitor who asks for none of these languages gets the first.
 pub static CATALOGS: [&Catalog; 2] = [&english::CATALOG, &chinese::CATALOG];

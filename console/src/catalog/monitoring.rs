@@ -1,6 +1,6 @@
 //! The overview, the timeline and graphs.
 
-use rota_service::{Blocks, Risk};
+use rota_protocol::{Blocks, Risk};
 
 use super::Text;
 

@@ -1,6 +1,6 @@
 //! Sources, users, tokens, alert channels and the audit log.
 
-use rota_service::{AlertKind, Role};
+use rota_protocol::{AlertKind, Role};
 
 use super::{Notice, Text};
 

@@ -1,7 +1,7 @@
 //! Tables, and what Rota reads in a script.
 
 use rota_core::analysis::{Doubt, Hazard, How};
-use rota_service::{Caution, WriteRole};
+use rota_protocol::{Caution, WriteRole};
 
 use super::{Notice, Text};
 

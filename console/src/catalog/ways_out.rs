@@ -1,29 +1,9 @@
 //! Which advice goes with each reason to wait. A language only words it.
 
 use rota_core::{Gap, State};
-use rota_service::{MissingSlots, Reason, Role};
+use rota_protocol::{MissingSlots, Reason, Role, WayToSupply};
 
-use super::{Text, Why};
-
-#[derive(Clone, Copy)]
-pub enum WayOut {
-    TryNow,
-    Unfreeze,
-    ResumeBackfill,
-    ResumeDispatch,
-    MarkUnreported,
-    AwaitRoom,
-    AwaitSource,
-    OpenOther,
-    UnfreezeOther,
-    RepairOther,
-    AskToRepair,
-    AskToSupply,
-    BackfillMissing,
-    MarkMissing,
-    MoveEnd,
-    SetStart,
-}
+use super::{Text, WayOut, Why};
 
 /// Something to do, with the command that does it.
 pub struct Advice {
@@ -70,13 +50,14 @@ impl Why {
             command: Some(format!("rota {verb} {}", slots.arguments())),
             ..self.say(way)
         };
-        let mark = run(WayOut::MarkMissing, "mark-success");
-        let backfill = run(WayOut::BackfillMissing, "backfill");
-        match slots.gap {
-            Gap::Ended => vec![self.say(WayOut::MoveEnd), mark],
-            _ if slots.is_built => vec![backfill],
-            Gap::Unpublished => vec![backfill, mark, self.say(WayOut::SetStart)],
-            Gap::Manual | Gap::Future => vec![backfill, mark],
-        }
+        let advise = |way: &WayToSupply| match way {
+            // Only the command line can adopt, when it publishes.
+            WayToSupply::Adopt => None,
+            WayToSupply::Backfill => Some(run(WayOut::BackfillMissing, "backfill")),
+            WayToSupply::MarkSuccess => Some(run(WayOut::MarkMissing, "mark-success")),
+            WayToSupply::SetStart => Some(self.say(WayOut::SetStart)),
+            WayToSupply::MoveEnd => Some(self.say(WayOut::MoveEnd)),
+        };
+        slots.ways_out().iter().filter_map(advise).collect()
     }
 }

@@ -1,8 +1,9 @@
 //! Why an instance waits or has stopped.
 
-use rota_service::{LocalTime, Reason};
+use rota_protocol::Reason;
+use rota_protocol::time::LocalTime;
 
-use super::{Notice, Text, WayOut};
+use super::{Notice, Text};
 
 pub struct Why {
     pub waits: Text,
@@ -25,4 +26,24 @@ pub struct Why {
     pub stale: Notice,
     pub marked: Notice,
     pub removed: Notice,
+}
+
+#[derive(Clone, Copy)]
+pub enum WayOut {
+    TryNow,
+    Unfreeze,
+    ResumeBackfill,
+    ResumeDispatch,
+    MarkUnreported,
+    AwaitRoom,
+    AwaitSource,
+    OpenOther,
+    UnfreezeOther,
+    RepairOther,
+    AskToRepair,
+    AskToSupply,
+    BackfillMissing,
+    MarkMissing,
+    MoveEnd,
+    SetStart,
 }

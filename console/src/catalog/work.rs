@@ -1,7 +1,7 @@
 //! Tasks and backfills.
 
 use chrono::NaiveDate;
-use rota_service::BackfillAction;
+use rota_protocol::BackfillAction;
 
 use super::{Notice, Text};
 

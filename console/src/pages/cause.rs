@@ -2,16 +2,14 @@
 
 use leptos::prelude::*;
 use rota_core::NeedKind;
-use rota_service::{AttemptOutcome, Cause, InstanceRef, Link, Remedy, RootCause};
+use rota_protocol::{AttemptOutcome, Cause, InstanceRef, Link, Remedy, RootCause};
 
-use super::action::Target;
 use super::script;
+use super::target::Target;
 use crate::catalog::Catalog;
 use crate::params::Action;
-use crate::paths;
-use crate::ui::{
-    Block, LinkButton, Mark, Preformatted, RowLink, Small, Soft, StateBadge, Tag, format,
-};
+use crate::ui::{Block, LinkButton, Mark, Preformatted, RowLink, Small, Soft, StateBadge, Tag};
+use crate::{format, paths};
 
 /// Shows an instance's name, as a link if the visitor may open it.
 pub fn name(t: &Catalog, instance: &InstanceRef) -> AnyView {
@@ -64,7 +62,7 @@ pub fn explanation(t: &Catalog, root: &RootCause) -> AnyView {
             let doubt = is_unknown(outcome).then_some(&t.why.unknown);
             let error = error
                 .clone()
-                .map(|text| view! { <Preformatted class="error" text=text/> }.into_any());
+                .map(|error| view! { <Preformatted class="error" text=t.say(&error)/> }.into_any());
             let withheld =
                 if only_copy.is_some() { &t.why.keeps_only_copy } else { &t.why.withheld };
             let hazards = script::hazards(t, hazard.as_ref(), only_copy.as_deref());

@@ -7,17 +7,17 @@ use leptos::prelude::*;
 use rota_core::YEARS;
 use rota_service::{Slots, TaskRow};
 
-use super::instances::Filter;
+use super::filter::Filter;
 use super::scope::Scope;
 use crate::app::App;
 use crate::catalog::Catalog;
-use crate::paths;
 use crate::problem::Result;
 use crate::ui::{
     Block, EmptyState, Heading, Icon, Mark, Page, Pager, Panel, Section, Small, Span, StateBadge,
-    TaskLink, format,
+    TaskLink,
 };
 use crate::visit::Visit;
+use crate::{format, paths};
 
 const ROWS: usize = 50;
 const DAYS: u64 = 28;

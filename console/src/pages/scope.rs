@@ -5,9 +5,10 @@ use axum::response::{IntoResponse, Response};
 use chrono::{Datelike, Days, NaiveDate};
 use leptos::prelude::*;
 use rota_core::YEARS;
-use rota_service::{Select, parse_bizdate};
+use rota_protocol::parse_bizdate;
+use rota_service::Select;
 
-use super::instances::{Filter, page_number, task_field};
+use super::filter::{Filter, page_number};
 use crate::app::App;
 use crate::catalog::Catalog;
 use crate::params::FilterError;
@@ -179,4 +180,20 @@ pub fn no_tasks(t: &Catalog, text: &str, path: &str) -> AnyView {
         .into_any(),
     };
     view! { <Panel id="no-tasks">{blank}</Panel> }.into_any()
+}
+
+pub fn task_field(t: &Catalog, text: &str) -> AnyView {
+    view! {
+        <input
+            type="search"
+            name="task"
+            value=text.to_owned()
+            data-key="/"
+            aria-label=t.terms.task
+            placeholder=t.list.task_hint
+            autocapitalize="none"
+            spellcheck="false"
+        />
+    }
+    .into_any()
 }

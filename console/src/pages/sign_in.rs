@@ -10,7 +10,8 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum_extra::extract::CookieJar;
 use leptos::prelude::*;
-use rota_service::{Error, Login, Secret, SignIn};
+use rota_protocol::{Error, Login};
+use rota_service::{Secret, SignIn};
 use serde::Deserialize;
 
 use crate::app::{App, session_cookie};

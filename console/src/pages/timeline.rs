@@ -10,13 +10,13 @@ use rota_service::{Timeline, TimelineRow};
 use super::scope::Scope;
 use crate::app::App;
 use crate::catalog::Catalog;
-use crate::paths;
 use crate::problem::Result;
 use crate::ui::{
     Axis, Bar, Block, Card, EmptyState, Heading, Icon, LinkButton, Mark, Page, Pager, Section,
-    Small, Span, Svg, VerticalLine, format,
+    Small, Span, Svg, VerticalLine,
 };
 use crate::visit::Visit;
+use crate::{format, paths};
 
 const ROWS: usize = 100;
 /// A lane shows only this many of the latest attempts, since a `ready` task can have hundreds.

@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 
 use super::content::Content;
-use super::format;
 use super::text::Small;
+use crate::format;
 
 #[component]
 pub fn Link(#[prop(into)] text: String, #[prop(into)] href: String) -> AnyView {

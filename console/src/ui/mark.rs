@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use rota_core::State;
-use rota_service::{AttemptOutcome, Counts, InstanceView, Slots};
+use rota_protocol::{AttemptOutcome, InstanceView};
+use rota_service::{Counts, Slots};
 
 use super::text::Icon;
 use crate::catalog::Catalog;

@@ -8,7 +8,6 @@
 mod chart;
 mod content;
 mod form;
-pub mod format;
 mod frame;
 mod layout;
 mod link;
@@ -16,7 +15,6 @@ mod list;
 mod mark;
 mod nav;
 mod notice;
-mod shorthand;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -33,5 +31,4 @@ pub use list::{CursorPager, DataTable, DiffLines, Fact, Facts, ListRow, More, Pa
 pub use mark::{Badge, Mark, StateBadge};
 pub use nav::Section;
 pub use notice::{EmptyState, Errors, NoticeBox};
-pub use shorthand::{block, small, soft, span};
 pub use text::{Clock, Icon, Preformatted, Small, Soft, Span, Tag, Timestamp};

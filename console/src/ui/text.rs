@@ -2,10 +2,10 @@
 
 use chrono::NaiveDate;
 use leptos::prelude::*;
-use rota_service::LocalTime;
+use rota_protocol::time::LocalTime;
 
 use super::content::Content;
-use super::format;
+use crate::format;
 
 #[component]
 pub fn Span(#[prop(optional)] class: &'static str, #[prop(optional)] children: Content) -> AnyView {

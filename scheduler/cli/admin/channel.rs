@@ -157,7 +157,7 @@ async fn deliveries(client: &Client, tenant: &str, limit: u16, format: Format) -
             delivery.state.to_string(),
             delivery.tries.to_string(),
             delivery.alert.title.clone(),
-            delivery.error.clone().unwrap_or_default(),
+            delivery.error.as_ref().map(ToString::to_string).unwrap_or_default(),
         ]
     };
     let headings = ["RAISED", "CHANNEL", "STATE", "TRIES", "ALERT", "LAST ERROR"];

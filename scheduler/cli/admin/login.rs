@@ -10,7 +10,7 @@ use rota_service::Secret;
 use serde_json::json;
 
 use super::user::roles;
-use crate::address::server_url;
+use crate::address::{server_url, variable};
 use crate::client::{self, Client, Logins, Refusal, SavedLogin};
 use crate::input;
 use crate::output::{Format, note};
@@ -67,7 +67,7 @@ pub async fn login(args: Args) -> Result<()> {
     logins.current = Some(url.clone());
     let path = logins.write()?;
     note(format_args!("Signed in to {url} as {user}. The login is in {}.", path.display()));
-    if client::variable("ROTA_TOKEN").is_some() {
+    if variable("ROTA_TOKEN").is_some() {
         note("warning: ROTA_TOKEN is set, and is used instead until you unset it");
     }
     if logins.url_in_use().ok() != Some(url) {

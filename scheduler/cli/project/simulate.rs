@@ -31,7 +31,7 @@ pub struct Args {
 
 fn failure(text: &str) -> Result<(String, NaiveDate), String> {
     let (task, date) = text.rsplit_once('@').ok_or("write it as in load_orders@2027-01-04")?;
-    Ok((task.to_owned(), parse_bizdate(date)?))
+    Ok((task.to_owned(), parse_bizdate(date).map_err(|why| why.to_string())?))
 }
 
 #[derive(Serialize)]

@@ -23,7 +23,7 @@ pub async fn run(Args { selection }: Args, format: Format) -> Result<()> {
     let instances = selection.instances(&client).await?;
     let dispatch: Dispatch = client.get("/dispatch").send().await?;
     if dispatch.paused {
-        note(format_args!("warning: {}", dispatch.causes));
+        note(format_args!("warning: {}", dispatch.causes.message()));
     }
     if instances.is_empty() {
         note("No instance matches.");
@@ -63,7 +63,7 @@ pub fn remarks(instance: &InstanceView) -> String {
         0 => {}
         more => remarks.push(format!("and {more} more")),
     }
-    remarks.extend(instance.error.as_deref().map(first_line));
+    remarks.extend(instance.error.as_ref().map(|error| first_line(&error.to_string())));
     let flags = [
         (instance.retry_withheld, "not safe to start from the top: see `rota why`"),
         (instance.marked, "adopted or marked"),

@@ -94,7 +94,9 @@ fn headline(root: &RootCause) -> String {
 fn describe(Group { root, held }: &Group) -> String {
     let mut lines = vec![headline(root)];
     if let Cause::Failed { error: Some(error), .. } = &root.cause {
-        lines.extend(error.lines().take(MAX_ERROR_LINES).map(|line| format!("  | {line}")));
+        lines.extend(
+            error.to_string().lines().take(MAX_ERROR_LINES).map(|line| format!("  | {line}")),
+        );
     }
     // The longest chains pass through the others.
     let mut held = held.clone();

@@ -5,8 +5,8 @@ mod demo;
 mod forward;
 mod front;
 mod listener;
-pub mod messages;
-mod state;
+mod messages;
+pub mod state;
 mod systemd;
 
 use std::io::IsTerminal;

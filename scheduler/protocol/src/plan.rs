@@ -4,7 +4,7 @@ use std::fmt;
 
 use chrono::{DateTime, FixedOffset};
 use rota_core::MissingUpstream;
-use rota_definitions::Remark;
+use rota_definitions::{Level, Remark};
 use rota_message::Message;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -55,7 +55,8 @@ pub struct EdgeChange {
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct StandardsRemark {
     /// `warning`, `waived` or `not_judged`.
-    pub level: String,
+    #[schema(value_type = String)]
+    pub level: Level,
     /// Into the bundle.
     pub path: Vec<String>,
     #[schema(value_type = String)]
@@ -65,7 +66,7 @@ pub struct StandardsRemark {
 impl From<&Remark> for StandardsRemark {
     fn from(Remark { level, problem }: &Remark) -> Self {
         let (path, detail) = (problem.path.clone(), problem.message.clone());
-        Self { level: level.to_string(), path, detail }
+        Self { level: *level, path, detail }
     }
 }
 

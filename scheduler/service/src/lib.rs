@@ -15,8 +15,6 @@ mod sources;
 
 pub use rota_definitions::{Meaning, Measure, Problem as DefinitionProblem};
 pub use rota_engines::Secret;
-pub use rota_protocol::time::LocalTime;
-pub use rota_protocol::*;
 pub use rota_runtime::{
     Installation, METRICS_TYPE, NodeOptions, Retention, Standby, StartError, backup, recover_admin,
     standby_metrics,

@@ -1,10 +1,10 @@
 //! Projects, the wizard, the catalog browser and publishing.
 
-use rota_service::{CatalogLevel, ChangeKind, Kind};
+use rota_protocol::{CatalogLevel, ChangeKind, Kind};
 
 use crate::catalog::Notice;
 use crate::catalog::author::Author;
-use crate::pages::author::{Shape, StepId};
+use crate::form_kind::{FormKind, StepId};
 
 pub const AUTHOR: Author = Author {
     projects: "项目",
@@ -103,19 +103,19 @@ pub const AUTHOR: Author = Author {
         Kind::Summaries => "汇总表",
     },
     shape: |shape| match shape {
-        Shape::Settings => "项目设置",
-        Shape::Table => "表",
-        Shape::Zipper => "拉链表（由 Rota 生成）",
-        Shape::Model => "模型",
-        Shape::Atomic => "原子指标",
-        Shape::Derived => "派生指标",
-        Shape::Formula => "复合指标：公式",
-        Shape::Comparison => "复合指标：同比 / 环比",
-        Shape::Reported => "外部指标",
-        Shape::Summary => "汇总表",
-        Shape::Task => "SQL 任务",
-        Shape::Ready => "数据就绪检查任务",
-        Shape::External => "外部任务",
+        FormKind::Settings => "项目设置",
+        FormKind::Table => "表",
+        FormKind::Zipper => "拉链表（由 Rota 生成）",
+        FormKind::Model => "模型",
+        FormKind::Atomic => "原子指标",
+        FormKind::Derived => "派生指标",
+        FormKind::Formula => "复合指标：公式",
+        FormKind::Comparison => "复合指标：同比 / 环比",
+        FormKind::Reported => "外部指标",
+        FormKind::Summary => "汇总表",
+        FormKind::Task => "SQL 任务",
+        FormKind::Ready => "数据就绪检查任务",
+        FormKind::External => "外部任务",
     },
     step: |step| match step {
         StepId::Basics => "基本信息",

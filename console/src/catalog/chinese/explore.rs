@@ -1,8 +1,10 @@
 //! The indicator catalog and the explorer.
 
 use rota_core::{Period, Shift, Unit};
-use rota_service::explore::{Basis, DateGrain, Limit, Refusal, Status};
-use rota_service::{Agg, Comparison, FreshnessState, IndicatorKind, Kind, Meaning, Measure};
+use rota_message::Wording;
+use rota_protocol::{FreshnessState, IndicatorKind, Kind};
+use rota_service::explore::{Basis, DateGrain, Status};
+use rota_service::{Agg, Comparison, Meaning, Measure};
 
 use crate::catalog::explore::{Explorer, Indicators};
 use crate::params::{Chart, Condition};
@@ -58,7 +60,6 @@ pub const INDICATORS: Indicators = Indicators {
     no_match: "没有匹配的指标",
     no_match_hint: "每个关键词都须出现在名称、标题、描述、负责人或口径中。",
 };
-
 pub const EXPLORER: Explorer = Explorer {
     title: "指标分析",
     open: "分析",
@@ -91,7 +92,6 @@ pub const EXPLORER: Explorer = Explorer {
     run: "查询",
     start: "请选择指标",
     start_hint: "然后按维度拆分、筛选，按日、周或月查看。",
-    refusal,
     widened: |from, grain| {
         format!("每{}从第一天起统计，因此起始日期已调整为 {from}。", grain_name(grain))
     },
@@ -165,7 +165,7 @@ fn define(meaning: &Meaning, by: &[String]) -> String {
                 Comparison::Rate => format!("{of} 较 {}前的{name}增长率", span(*back)),
             }
         }
-        Meaning::Broken(why) => format!("定义已无法通过检查：{why}"),
+        Meaning::Broken(why) => format!("定义已无法通过检查：{}", why.worded(Wording::Chinese)),
         Meaning::External => "由外部系统计算".into(),
         Meaning::Summary(names) => format!("汇总 {} 的宽表", names.join("、")),
     };
@@ -209,76 +209,5 @@ fn span(back: Shift) -> String {
         Shift::Days(days) => format!("{days} 天"),
         Shift::Months(months) if months % 12 == 0 => format!("{} 年", months / 12),
         Shift::Months(months) => format!("{months} 个月"),
-    }
-}
-
-fn refusal(refusal: &Refusal) -> String {
-    match refusal {
-        Refusal::NothingAsked => "请至少选择一个指标。".into(),
-        Refusal::Broken { indicator, why } => {
-            format!("`{indicator}` 的定义已失效：{why}。请修正后重新发布。")
-        }
-        Refusal::NoFactDate(name) => format!(
-            "`{name}` 按每条事实的日期关联维表，但其模型没有说明是哪个日期。请用 `fact_date` 指定。"
-        ),
-        Refusal::NoIndicator(name) => format!("该项目没有指标 {name}。现有指标见指标目录。"),
-        Refusal::Backwards => "结束日期早于开始日期，请调换。".into(),
-        Refusal::Nul => "筛选值不能包含 NUL 字符，请删除。".into(),
-        Refusal::NoDate { dimension, value } => {
-            format!("{dimension} 是时间维度，而“{value}”不是日期。请按 2027-01-04 的格式填写。")
-        }
-        Refusal::Over(limit) => {
-            let (what, way_out) = match limit {
-                Limit::Indicators => ("个指标", "请少选一些"),
-                Limit::Dimensions => ("个维度", "请少选一些"),
-                Limit::FilterValues => ("个筛选值", "请减少筛选值"),
-                Limit::ValueBytes => ("字节的单个筛选值", "请缩短筛选值"),
-                Limit::Buckets => ("个日、周或月", "请缩短日期范围，或改用更粗的时间粒度"),
-                Limit::Rows => ("行结果", "请增加筛选、减少维度，或缩短日期范围"),
-            };
-            format!("一次查询最多支持 {} {what}。{way_out}。", limit.most())
-        }
-        Refusal::NoDimension { indicator, dimension, known } => {
-            format!("{indicator} 没有维度 {dimension}。它的维度有：[{}]。", known.join("、"))
-        }
-        Refusal::OnlyAsStored { indicator, by } => format!(
-            "{indicator} 无法由模型计算，只能按结果表原样读取：时间粒度为日，维度为 [{}]。",
-            by.join("、")
-        ),
-        Refusal::Timeless(name) => format!(
-            "{name} 读取普通表且没有统计周期，模型只能给出当前值，给不出每个业务日期的值。\
-             请按派生指标自身的维度查看，或将模型物化。"
-        ),
-        Refusal::WhichTime { indicator, times } => {
-            format!("{indicator} 需要指定时间维度。请从中选择：{}。", times.join("、"))
-        }
-        Refusal::MixedPeriods(name) => {
-            format!("{name} 同时用到单日值和更长的统计周期或快照，按周或按月没有意义。请按日查看。")
-        }
-        Refusal::UnevenShift { indicator, back, grain } => format!(
-            "{indicator} 与 {}前比较，对不上另一个完整的{}。请按日查看，或改看被比较的指标。",
-            span(*back),
-            grain_name(*grain)
-        ),
-        Refusal::JoinedAsOfOneDay { indicator, join, fact_date_helps } => {
-            let way_out = match fact_date_helps {
-                true => "把该关联的取数时点改为“事实发生日期”",
-                false => "新建统计周期为 wtd 或 mtd 的派生指标，它按周期的最后一天关联",
-            };
-            format!(
-                "{indicator} 按每个业务日期关联 {join}，本次查询无法对整周或整月逐日关联。请按日查看，或{way_out}。"
-            )
-        }
-        Refusal::ByItsTime { indicator, dimension } => format!(
-            "{indicator} 按 {dimension} 分组后，与对比期没有可对应的行。请去掉该维度，或不做比较。"
-        ),
-        Refusal::Incomparable(name) => format!("{name} 没有口径一致的去年同期值。请取消同比。"),
-        Refusal::Sources => "这些指标不在同一个数据源上。请分别查询，或为它们指定数据源。".into(),
-        Refusal::Data(why) => format!("数据未通过校验，结果会不准确：{why}"),
-        Refusal::Engine(why) => format!("引擎执行查询失败：{why}"),
-        Refusal::TimedOut(secs) => {
-            format!("查询超过 {secs} 秒，已取消。请缩短日期范围，或增加筛选。")
-        }
-        Refusal::Busy => "该数据源正在处理其他分析查询，请稍后再试。".into(),
     }
 }

@@ -3,9 +3,8 @@
 use axum::http::StatusCode;
 use chrono::{Datelike, NaiveDate, TimeDelta};
 use rota_core::State;
-use rota_service::AttemptOutcome;
+use rota_protocol::AttemptOutcome;
 
-use super::refusals;
 use crate::catalog::frame::{self, Frame, Terms};
 use crate::problem::Problem;
 
@@ -17,9 +16,7 @@ pub const FRAME: Frame = Frame {
     not_updating: "页面已停止更新：调度服务没有响应，或登录已过期。",
     to_overview: "返回运维概览",
     problem,
-    refusal: refusals::translate,
 };
-
 pub const TERMS: Terms = Terms {
     state: "状态",
     task: "任务",

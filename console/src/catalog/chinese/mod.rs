@@ -3,13 +3,10 @@
 mod actions;
 mod author;
 mod author_labels;
-mod author_refusals;
 mod explore;
 mod frame;
 mod monitoring;
 mod pages;
-mod refusals;
-mod script_refusals;
 mod setup;
 mod tables;
 mod why;
@@ -20,6 +17,7 @@ use super::Catalog;
 pub static CATALOG: Catalog = Catalog {
     language: "zh-CN",
     native_name: "中文",
+    wording: rota_message::Wording::Chinese,
     frame: frame::FRAME,
     terms: frame::TERMS,
     sign_in: pages::SIGN_IN,

@@ -1,6 +1,6 @@
 //! The overview, the timeline and graphs.
 
-use rota_service::Risk;
+use rota_protocol::Risk;
 
 use crate::catalog::monitoring::{Graph, Nav, Overview, Timeline};
 
@@ -18,7 +18,6 @@ pub const NAV: Nav = Nav {
     channels: "告警渠道",
     audit: "审计日志",
 };
-
 pub const OVERVIEW: Overview = Overview {
     missed: |count| format!("{count} 个实例已破线"),
     at_risk: |count| format!("{count} 个实例有破线风险"),
@@ -68,7 +67,6 @@ pub const OVERVIEW: Overview = Overview {
     no_end: "无法预计完成时间",
     running: "正在运行",
 };
-
 pub const TIMELINE: Timeline = Timeline {
     path: "关键路径",
     path_hint: "最晚结束的实例，以及它所等待的链路",
@@ -80,7 +78,6 @@ pub const TIMELINE: Timeline = Timeline {
     none: "该业务日期还没有实例开始运行",
     none_hint: "实例进入排队后会显示在这里。置成功或接管而来的实例没有运行时间。",
 };
-
 pub const GRAPH: Graph = Graph {
     title: "依赖图",
     states_of_today: "显示当前业务日期的状态",

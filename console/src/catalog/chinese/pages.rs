@@ -18,7 +18,6 @@ pub const SIGN_IN: SignIn = SignIn {
     wrong_token: "令牌无效，可能已过期或被撤销。",
     throttled: |minutes| format!("登录失败次数过多，请 {minutes} 分钟后重试。"),
 };
-
 pub const LIST: List = List {
     task_hint: "搜索任务：名称或 dwd_*",
     from: "起始业务日期",

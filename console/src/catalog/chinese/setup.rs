@@ -1,6 +1,6 @@
 //! Sources, users, tokens, alert channels and the audit log.
 
-use rota_service::{AlertKind, Role};
+use rota_protocol::{AlertKind, Role};
 
 use crate::catalog::Notice;
 use crate::catalog::setup::{Audit, Channels, Sources, Tokens, Users};
@@ -41,7 +41,6 @@ pub const SOURCES: Sources = Sources {
     remove_hint: "其配置和凭据将被删除。仍有任务使用时不能删除。",
     only_admin: "只有系统管理员可以查看其地址和修改配置。",
 };
-
 pub const USERS: Users = Users {
     add: "新增用户",
     administrator: "系统管理员",
@@ -68,7 +67,6 @@ pub const USERS: Users = Users {
     new_password: "新密码",
     ends_sessions: "该用户的所有登录会话都会结束。",
 };
-
 pub const TOKENS: Tokens = Tokens {
     none: "该用户没有令牌",
     none_hint: "命令行或其他系统可凭令牌以该用户的身份调用 API。",
@@ -85,7 +83,6 @@ pub const TOKENS: Tokens = Tokens {
         title: "新令牌", text: "请立即复制。系统只保存其哈希值，之后无法再次显示。"
     },
 };
-
 pub const AUDIT: Audit = Audit {
     at: "时间",
     subject: "对象",
@@ -94,7 +91,6 @@ pub const AUDIT: Audit = Audit {
     closed: "仅管理员可查看审计日志",
     closed_hint: "查看租户的审计记录，需要该租户的管理员角色。",
 };
-
 pub const CHANNELS: Channels = Channels {
     none: "该租户没有告警渠道",
     none_hint: "没有渠道，任务失败或破线时就不会通知任何人。渠道由系统管理员添加。",

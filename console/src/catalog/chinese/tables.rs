@@ -1,7 +1,7 @@
 //! Tables, and what Rota reads in a script.
 
 use rota_core::analysis::{Doubt, Hazard, HazardKind, How};
-use rota_service::WriteRole;
+use rota_protocol::WriteRole;
 
 use crate::catalog::tables::{Scripts, Tables};
 use crate::catalog::{NextStep, Notice};
@@ -61,7 +61,6 @@ pub const TABLES: Tables = Tables {
     waits_for: "将依赖",
     no_longer_waits_for: "将不再依赖",
 };
-
 pub const SCRIPTS: Scripts = Scripts {
     effects: "各语句的作用",
     touch: |how| match how {

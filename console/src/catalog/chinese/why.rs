@@ -1,11 +1,13 @@
 //! Why an instance waits or has stopped, and the ways out.
 
 use rota_core::{Gap, NeedKind};
-use rota_service::{LocalTime, MissingSlots, Reason};
+use rota_message::Wording;
+use rota_protocol::time::LocalTime;
+use rota_protocol::{MissingSlots, Reason};
 
 use super::frame::state_name;
 use crate::catalog::{Notice, WayOut, Why};
-use crate::ui::format::{minute, name_within, second, split_name};
+use crate::format::{minute, name_within, second, split_name};
 
 pub const WHY: Why = Why {
     waits: "未运行的原因",
@@ -74,7 +76,9 @@ fn reason(reason: &Reason, task: &str, slot: &LocalTime) -> String {
             if *keeps_only_copy { "，它留下了仅此一份的数据" } else { "" }
         ),
         Reason::SourceFull { source } => format!("等待 {source} 的空闲资源"),
-        Reason::SourceDown { source, error } => format!("无法连接 {source}：{error}"),
+        Reason::SourceDown { source, error } => {
+            format!("无法连接 {source}：{}", error.worded(Wording::Chinese))
+        }
         Reason::Instance { kind, task, scheduled, state, .. } => {
             let (task, state) = (name_within(task, project), state_name(*state));
             let whose = match kind {

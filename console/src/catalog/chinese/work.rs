@@ -1,7 +1,7 @@
 //! Tasks and backfills.
 
 use chrono::Datelike;
-use rota_service::BackfillAction::{Cancel, Pause, Resume};
+use rota_protocol::BackfillAction::{Cancel, Pause, Resume};
 
 use crate::catalog::Notice;
 use crate::catalog::work::{Backfills, Dispatch, Task};
@@ -43,7 +43,6 @@ pub const TASK: Task = Task {
     changes: |from, to| format!("版本 {from} 到版本 {to} 的变更"),
     same_text: "任务自身的定义未变，变化的是它引用的配置。",
 };
-
 pub const BACKFILLS: Backfills = Backfills {
     new: "新建补数据",
     all_actions: "全部操作",
@@ -81,7 +80,6 @@ pub const BACKFILLS: Backfills = Backfills {
         }
     },
 };
-
 pub const DISPATCH: Dispatch = Dispatch {
     review: "检查并恢复",
     resume: "恢复调度",

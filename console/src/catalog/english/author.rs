@@ -1,10 +1,10 @@
 //! Projects, the wizard, the catalog browser and publishing.
 
-use rota_service::{CatalogLevel, ChangeKind, Kind};
+use rota_protocol::{CatalogLevel, ChangeKind, Kind};
 
 use crate::catalog::Notice;
 use crate::catalog::author::Author;
-use crate::pages::author::{Shape, StepId};
+use crate::form_kind::{FormKind, StepId};
 
 pub const AUTHOR: Author = Author {
     projects: "Projects",
@@ -103,19 +103,19 @@ pub const AUTHOR: Author = Author {
         Kind::Summaries => "Summaries",
     },
     shape: |shape| match shape {
-        Shape::Settings => "Settings",
-        Shape::Table => "Table",
-        Shape::Zipper => "Zipper that Rota builds",
-        Shape::Model => "Model",
-        Shape::Atomic => "Atomic indicator",
-        Shape::Derived => "Derived indicator",
-        Shape::Formula => "Composite indicator: formula",
-        Shape::Comparison => "Composite indicator: comparison",
-        Shape::Reported => "External indicator",
-        Shape::Summary => "Summary",
-        Shape::Task => "SQL task",
-        Shape::Ready => "Task that waits for data",
-        Shape::External => "External task",
+        FormKind::Settings => "Settings",
+        FormKind::Table => "Table",
+        FormKind::Zipper => "Zipper that Rota builds",
+        FormKind::Model => "Model",
+        FormKind::Atomic => "Atomic indicator",
+        FormKind::Derived => "Derived indicator",
+        FormKind::Formula => "Composite indicator: formula",
+        FormKind::Comparison => "Composite indicator: comparison",
+        FormKind::Reported => "External indicator",
+        FormKind::Summary => "Summary",
+        FormKind::Task => "SQL task",
+        FormKind::Ready => "Task that waits for data",
+        FormKind::External => "External task",
     },
     step: |step| match step {
         StepId::Basics => "Basics",

@@ -1,7 +1,7 @@
 //! The indicator catalog and the explorer.
 
+use rota_protocol::{FreshnessState, IndicatorKind, Kind};
 use rota_service::explore::{Basis, DateGrain, Status};
-use rota_service::{FreshnessState, IndicatorKind, Kind};
 
 use super::frame::counted;
 use crate::catalog::explore::{Explorer, Indicators};
@@ -58,7 +58,6 @@ pub const INDICATORS: Indicators = Indicators {
     no_match: "No indicator matches",
     no_match_hint: "Every word must be in its name, title, description, owner or definition.",
 };
-
 pub const EXPLORER: Explorer = Explorer {
     title: "Explorer",
     open: "Explore",
@@ -95,7 +94,7 @@ pub const EXPLORER: Explorer = Explorer {
     run: "Show",
     start: "Choose an indicator",
     start_hint: "Then split it by dimensions, filter it, and read it by day, week or month.",
-    refusal: ToString::to_string,
+
     widened: |from, grain| {
         format!("A {grain} is read from its first day, so the range begins on {from}.")
     },

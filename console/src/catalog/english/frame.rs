@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use chrono::TimeDelta;
 use rota_core::State;
-use rota_service::AttemptOutcome;
+use rota_protocol::AttemptOutcome;
 
 use crate::catalog::frame::{self, Frame, Terms};
 use crate::problem::Problem;
@@ -18,9 +18,7 @@ pub const FRAME: Frame = Frame {
     not_updating: "This page is out of date: the daemon does not answer, or the session has ended.",
     to_overview: "Go to the overview",
     problem,
-    refusal: str::to_owned,
 };
-
 pub const TERMS: Terms = Terms {
     state: "State",
     task: "Task",

@@ -17,6 +17,7 @@ use super::Catalog;
 pub static CATALOG: Catalog = Catalog {
     language: "en",
     native_name: "English",
+    wording: rota_message::Wording::Console,
     frame: frame::FRAME,
     terms: frame::TERMS,
     sign_in: pages::SIGN_IN,

@@ -1,6 +1,6 @@
 //! The overview, the timeline and graphs.
 
-use rota_service::Risk;
+use rota_protocol::Risk;
 
 use super::frame::counted;
 use crate::catalog::monitoring::{Graph, Nav, Overview, Timeline};
@@ -19,7 +19,6 @@ pub const NAV: Nav = Nav {
     channels: "Alert channels",
     audit: "Audit log",
 };
-
 pub const OVERVIEW: Overview = Overview {
     missed: |count| format!("{} missed", counted(count, "deadline")),
     at_risk: |count| format!("{} at risk", counted(count, "deadline")),
@@ -71,7 +70,6 @@ pub const OVERVIEW: Overview = Overview {
     no_end: "no end in sight",
     running: "Running now",
 };
-
 pub const TIMELINE: Timeline = Timeline {
     path: "Critical path",
     path_hint: "What ended last, and the chain that it waited for",
@@ -84,7 +82,6 @@ pub const TIMELINE: Timeline = Timeline {
     none_hint: "An instance appears here once it is queued. One that was marked or adopted \
             has no times.",
 };
-
 pub const GRAPH: Graph = Graph {
     title: "Graph",
     states_of_today: "With the states of the current business date",

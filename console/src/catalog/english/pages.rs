@@ -22,7 +22,6 @@ pub const SIGN_IN: SignIn = SignIn {
         format!("Too many failed sign-ins. Try again in {}.", counted(minutes as usize, "minute"))
     },
 };
-
 pub const LIST: List = List {
     task_hint: "Find tasks: a name, or dwd_*",
     from: "From business date",

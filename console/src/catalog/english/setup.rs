@@ -1,6 +1,6 @@
 //! Sources, users, tokens, alert channels and the audit log.
 
-use rota_service::{AlertKind, Role};
+use rota_protocol::{AlertKind, Role};
 
 use crate::catalog::Notice;
 use crate::catalog::setup::{Audit, Channels, Sources, Tokens, Users};
@@ -43,7 +43,6 @@ pub const SOURCES: Sources = Sources {
     remove_hint: "Its settings and its credential are deleted. No task may be using it.",
     only_admin: "Only the server's administrator sees its address and changes it.",
 };
-
 pub const USERS: Users = Users {
     add: "Add a user",
     administrator: "Administrator",
@@ -70,7 +69,6 @@ pub const USERS: Users = Users {
     new_password: "New password",
     ends_sessions: "This ends all of the user's sessions.",
 };
-
 pub const TOKENS: Tokens = Tokens {
     none: "This user has no token",
     none_hint: "A token lets the command line or another system use the API as this user.",
@@ -89,7 +87,6 @@ pub const TOKENS: Tokens = Tokens {
         text: "Copy it now. It is stored only as a hash, and cannot be shown again.",
     },
 };
-
 pub const AUDIT: Audit = Audit {
     at: "Time",
     subject: "Subject",
@@ -98,7 +95,6 @@ pub const AUDIT: Audit = Audit {
     closed: "The audit log is for admins",
     closed_hint: "Reading a tenant's entries needs the admin role on that tenant.",
 };
-
 pub const CHANNELS: Channels = Channels {
     none: "This tenant has no channel",
     none_hint: "Without one, nobody is told of a failure or a missed deadline. The server's administrator adds them.",

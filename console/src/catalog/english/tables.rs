@@ -1,7 +1,7 @@
 //! Tables, and what Rota reads in a script.
 
 use rota_core::analysis::{Doubt, Hazard, HazardKind, How};
-use rota_service::WriteRole;
+use rota_protocol::WriteRole;
 
 use super::frame::counted;
 use crate::catalog::tables::{Scripts, Tables};
@@ -63,7 +63,6 @@ pub const TABLES: Tables = Tables {
     waits_for: "will wait for",
     no_longer_waits_for: "will no longer wait for",
 };
-
 pub const SCRIPTS: Scripts = Scripts {
     effects: "What each statement does",
     touch: |how| match how {

@@ -1,11 +1,12 @@
 //! Why an instance waits or has stopped, and the ways out.
 
 use rota_core::{Gap, NeedKind};
-use rota_service::{LocalTime, MissingSlots, Reason};
+use rota_protocol::time::LocalTime;
+use rota_protocol::{MissingSlots, Reason};
 
 use super::frame::state_name;
 use crate::catalog::{Notice, WayOut, Why};
-use crate::ui::format::{minute, name_within, second, split_name};
+use crate::format::{minute, name_within, second, split_name};
 
 pub const WHY: Why = Why {
     waits: "Why it has not run",

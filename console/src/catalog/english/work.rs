@@ -1,6 +1,6 @@
 //! Tasks and backfills.
 
-use rota_service::BackfillAction::{Cancel, Pause, Resume};
+use rota_protocol::BackfillAction::{Cancel, Pause, Resume};
 
 use super::frame::counted;
 use crate::catalog::Notice;
@@ -44,7 +44,6 @@ pub const TASK: Task = Task {
     changes: |from, to| format!("Changes from version {from} to {to}"),
     same_text: "Its own text is the same. A setting that it uses has changed.",
 };
-
 pub const BACKFILLS: Backfills = Backfills {
     new: "New backfill",
     all_actions: "All actions",
@@ -83,7 +82,6 @@ pub const BACKFILLS: Backfills = Backfills {
         }
     },
 };
-
 pub const DISPATCH: Dispatch = Dispatch {
     review: "Review and resume",
     resume: "Resume dispatch",

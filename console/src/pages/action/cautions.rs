@@ -2,14 +2,14 @@
 
 use leptos::prelude::*;
 use rota_core::Start;
-use rota_service::Caution;
+use rota_protocol::Caution;
 
-use super::Target;
 use crate::catalog::{Catalog, NextStep};
 use crate::pages::script;
+use crate::pages::target::Target;
 use crate::params::Action;
-use crate::paths;
-use crate::ui::{Block, ChoiceLink, Icon, Link, Mark, Soft, Span, Tag, format};
+use crate::ui::{Block, ChoiceLink, Icon, Link, Mark, Soft, Span, Tag};
+use crate::{format, paths};
 
 pub fn notice(t: &Catalog, action: Action, target: &Target, cautions: &[Caution]) -> AnyView {
     let words = &t.scripts;

@@ -3,21 +3,20 @@
 mod cautions;
 mod preview;
 mod run;
-mod target;
 
 use axum::extract::{Path, RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use leptos::prelude::*;
-use rota_service::Error;
+use rota_protocol::Error;
 use serde::Deserialize;
 
 use self::preview::Preview;
 use self::run::{is_within, needs_choice};
-pub use self::target::Target;
 use super::backfills;
 use crate::app::App;
 use crate::catalog::Catalog;
+use crate::pages::target::Target;
 use crate::params::Action;
 use crate::paths;
 use crate::problem::{Problem, Result};
@@ -57,7 +56,7 @@ pub async fn preview(
         Err(error @ (Error::Invalid(_) | Error::NotFound(_))) if action == Action::Backfill => {
             let said = view! {
                 <Errors
-                    lines=error.to_string().lines().take(20).map(visit.t.frame.refusal).collect()
+                    lines=visit.t.say_lines(&error.message()).into_iter().take(20).collect()
                 />
             }
             .into_any();

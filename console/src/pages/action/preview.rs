@@ -3,24 +3,24 @@
 use axum::response::Html;
 use leptos::prelude::*;
 use rota_core::State;
-use rota_service::{
-    ActionResult, AttemptOutcome, Caution, InstanceView, PageRequest, Select, Touched,
-};
+use rota_protocol::{ActionResult, AttemptOutcome, Caution, InstanceView, PageRequest, Touched};
+use rota_service::Select;
 
+use super::cautions;
 use super::run::needs_choice;
-use super::{Target, cautions};
 use crate::app::App;
 use crate::catalog::{Catalog, Notice};
 use crate::pages::backfills;
-use crate::pages::instance::doubt;
+use crate::pages::doubt::doubt;
+use crate::pages::target::Target;
 use crate::params::Action;
-use crate::paths;
 use crate::problem::Result;
 use crate::ui::{
     About, Block, Card, ChoiceLink, DataTable, EmptyState, Heading, Hidden, LinkButton, Mark, More,
-    NoticeBox, Page, Panel, PostForm, Section, Small, Soft, Span, StateBadge, Submit, format,
+    NoticeBox, Page, Panel, PostForm, Section, Small, Soft, Span, StateBadge, Submit,
 };
 use crate::visit::Visit;
+use crate::{format, paths};
 
 const MAX_ROWS: usize = 200;
 const MAX_NAMED: usize = 10;

@@ -2,10 +2,10 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use rota_service::{ActionResult, InstanceView};
+use rota_protocol::{ActionResult, InstanceView};
 
-use super::target::Target;
 use crate::app::App;
+use crate::pages::target::Target;
 use crate::params::Action;
 use crate::problem::Result;
 use crate::visit::Visit;
@@ -28,7 +28,7 @@ impl Action {
         visit: &Visit,
         target: &Target,
         dry_run: bool,
-    ) -> rota_service::Result<ActionResult> {
+    ) -> rota_protocol::Result<ActionResult> {
         app.service
             .act_on_all(visit.caller(), self.kind(), target.requests(visit.t)?, dry_run)
             .await

@@ -3,14 +3,16 @@
 use axum::extract::{Query, State};
 use axum::response::Html;
 use leptos::prelude::*;
-use rota_service::{CatalogEntry, CatalogListing, Kind, Workspace};
+use rota_protocol::{CatalogEntry, CatalogListing, Kind};
+use rota_service::Workspace;
 
 use super::form::text;
 use super::{
-    ProjectPath, Shape, Typed, chosen_source, crumbs, name_field, project_name, sample,
-    short_source, sources,
+    ProjectPath, Typed, chosen_source, crumbs, name_field, project_name, sample, short_source,
+    sources,
 };
 use crate::app::App;
+use crate::form_kind::FormKind;
 use crate::paths;
 use crate::problem::Result;
 use crate::ui::{
@@ -140,7 +142,7 @@ fn names(
     visit: &Visit,
     location: &Location,
     query: &Typed,
-    listing: &rota_service::Result<CatalogListing>,
+    listing: &rota_protocol::Result<CatalogListing>,
 ) -> AnyView {
     let (t, words, path) = (visit.t, &visit.t.author, &location.path);
     let above = (0..=path.len()).map(|depth| {
@@ -207,7 +209,7 @@ fn declare(visit: &Visit, workspace: &Workspace, location: &Location, table: &st
             let last =
                 table.rsplit('.').next().unwrap_or_default().trim_matches('"').to_lowercase();
             let name = last.replace(|c: char| !c.is_alphanumeric(), "_");
-            let prefilled = [("shape", Shape::Table.to_string()), ("table", table.into())];
+            let prefilled = [("shape", FormKind::Table.to_string()), ("table", table.into())];
             let hidden = location
                 .carried
                 .iter()

@@ -14,23 +14,24 @@ pub mod unpublish;
 use axum::extract::Path;
 use leptos::prelude::*;
 use rota_core::{ProjectName, SourceName};
-use rota_service::{Address, Error, Kind, PageRequest, SourceView};
+use rota_protocol::{Address, Error, Kind, PageRequest, SourceView};
 
-pub use self::form::{Shape, StepId};
-pub use self::typed::Typed;
 use crate::app::App;
 use crate::catalog::Catalog;
-use crate::paths;
 use crate::problem::{Problem, Result};
-use crate::ui::{Block, Crumb, Link, ListRow, Soft, format};
+use crate::ui::{Block, Crumb, Link, ListRow, Soft};
 use crate::visit::Visit;
+use crate::{format, paths};
+
+pub use self::typed::Typed;
 
 type ProjectPath = Path<(String, String)>;
+
 type DefinitionPath = Path<(String, String, String, String)>;
 
 fn project_name(Path((tenant, project)): ProjectPath) -> Result<ProjectName> {
     let name = format!("{tenant}/{project}").parse::<ProjectName>();
-    Ok(name.map_err(|error| Error::NotFound(error.to_string()))?)
+    Ok(name.map_err(|error| Error::NotFound(error.into()))?)
 }
 
 fn address(Path((tenant, project, kind, name)): DefinitionPath) -> Result<Address> {
@@ -83,7 +84,7 @@ fn problem_row(
     view! {
         <ListRow>
             {link}
-            <Block>{(t.frame.refusal)(&problem.message)}</Block>
+            <Block>{t.say(&problem.message)}</Block>
         </ListRow>
     }
     .into_any()
@@ -125,8 +126,7 @@ fn name_field(t: &Catalog, value: &str, error: Option<&str>) -> AnyView {
         />
     };
     let error = error.map(|text| {
-        view! { <small class="problem failed" role="alert">{(t.frame.refusal)(text)}</small> }
-            .into_any()
+        view! { <small class="problem failed" role="alert">{text.to_owned()}</small> }.into_any()
     });
     view! { <label>{t.labels.name.0}{input.into_any()}{error}</label> }.into_any()
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use rota_core::TaskName;
-use rota_service::{ChangeKind, DefinitionChange, EdgeChange, Origin, Plan, Workspace};
+use rota_definitions::Level;
+use rota_protocol::{ChangeKind, DefinitionChange, EdgeChange, Origin, Plan};
+use rota_service::Workspace;
 
 use super::display_name;
 use crate::catalog::Catalog;
+use crate::format::{dates, inline, name_within};
 use crate::paths;
-use crate::ui::format::{dates, inline, name_within};
 use crate::ui::{Block, Card, DiffLines, Link, ListRow, More, RowList, Small, Soft, Span, Tag};
 
 const MAX_ROWS: usize = 100;
@@ -32,10 +33,13 @@ pub fn cards(t: &Catalog, workspace: &Workspace, plan: &Plan) -> AnyView {
     });
     let is_edited =
         |path: &[String]| path.get(1).is_some_and(|name| edited.contains(name.as_str()));
+    let remarks = plan
+        .standards
+        .iter()
+        .filter(|remark| remark.level == Level::Warning && is_edited(&remark.path));
     let remarks =
-        plan.standards.iter().filter(|remark| remark.level == "warning" && is_edited(&remark.path));
-    let remarks = remarks.map(|remark| format!("{}: {}", remark.path.join("."), remark.detail));
-    let notices = plan.notices.iter().map(|text| notice(t, text));
+        remarks.map(|remark| format!("{}: {}", remark.path.join("."), t.say(&remark.detail)));
+    let notices = plan.notices.iter().map(|notice| t.say(notice));
     let warnings: Vec<String> = waits.chain(notices).chain(remarks).collect();
     let edges = plan.edges.iter().map(|edge| edge_change(t, &plan.project, edge));
     let reach = plan.reach.iter().map(|reached| {
@@ -63,14 +67,6 @@ pub fn cards(t: &Catalog, workspace: &Workspace, plan: &Plan) -> AnyView {
         (!plan.reach.is_empty()).then(|| listed(t, "reach", words.reach, reach)),
     )
         .into_any()
-}
-
-/// A notice about one task begins with its name, which is not part of the phrase.
-fn notice(t: &Catalog, text: &str) -> String {
-    match text.split_once(": ").filter(|(task, _)| task.parse::<TaskName>().is_ok()) {
-        Some((task, message)) => format!("{task}: {}", (t.frame.refusal)(message)),
-        None => (t.frame.refusal)(text),
-    }
 }
 
 /// Either task may be a draft, which has no page to link to.
@@ -136,7 +132,7 @@ fn change(t: &Catalog, workspace: &Workspace, change: &DefinitionChange) -> AnyV
     let title = view! {
         <Tag text=(t.author.change)(change.change)/>
         <Span class="reason">{display_name(t, *kind, name)}</Span>
-        {(*kind != rota_service::Kind::Settings)
+        {(*kind != rota_protocol::Kind::Settings)
             .then(|| view! { <Soft text=(t.author.kind)(*kind)/> })}
     };
     view! {

@@ -5,13 +5,15 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use leptos::prelude::*;
 use rota_core::check_name;
-use rota_service::{Address, Edited, Kind, Workspace};
+use rota_protocol::{Address, Kind};
+use rota_service::{Edited, Workspace};
 
 use super::form::text;
-use super::{ProjectPath, Shape, Typed, editor_path, name_field, project_name};
+use super::{ProjectPath, Typed, editor_path, name_field, project_name};
 use crate::app::App;
 use crate::catalog::Catalog;
-use crate::pages::action::Target;
+use crate::form_kind::FormKind;
+use crate::pages::target::Target;
 use crate::params::Action;
 use crate::paths;
 use crate::problem::{Problem, Result};
@@ -41,14 +43,14 @@ pub async fn begin(
     Submitted(visit, typed): Submitted<Typed>,
 ) -> Result<Response> {
     let workspace = app.service.workspace(visit.caller(), &project_name(path)?).await?;
-    let shape = typed.get("shape").parse().ok().filter(|shape| Shape::NEW.contains(shape));
+    let shape = typed.get("shape").parse().ok().filter(|shape| FormKind::NEW.contains(shape));
     let ((kind, mut document), name) = (shape.ok_or(Problem::NoPage)?.begin(), typed.get("name"));
     let taken = workspace.get(kind, name).map(|_| visit.t.author.name_taken.to_owned());
-    if let Some(error) = check_name(name).err().map(|error| error.to_string()).or(taken) {
+    if let Some(error) = check_name(name).err().map(|error| visit.t.say(&error.into())).or(taken) {
         let page = page(&visit, &workspace, &typed, Some(&error));
         return Ok((StatusCode::BAD_REQUEST, page).into_response());
     }
-    if shape == Some(Shape::Table) && !typed.get("table").is_empty() {
+    if shape == Some(FormKind::Table) && !typed.get("table").is_empty() {
         document["name"] = typed.get("table").into();
     }
     let address = Address { project: workspace.project, kind, name: name.into() };
@@ -77,7 +79,7 @@ fn page(visit: &Visit, workspace: &Workspace, typed: &Typed, error: Option<&str>
         })}
     };
     let crumbs = vec![Crumb::new(words.projects, paths::PROJECTS)];
-    let shapes = Shape::NEW.map(|shape| (shape.to_string(), (words.shape)(shape).to_owned()));
+    let shapes = FormKind::NEW.map(|shape| (shape.to_string(), (words.shape)(shape).to_owned()));
     let carried = typed
         .kept(&CARRIED)
         .into_iter()
@@ -167,7 +169,7 @@ fn list(t: &Catalog, workspace: &Workspace, kind: Kind, search: &str) -> Option<
             }
             .into_any()
         });
-        let shape = (words.shape)(Shape::of(kind, edited.document()));
+        let shape = (words.shape)(FormKind::of(kind, edited.document()));
         (
             format!("{kind}/{name}"),
             vec![

@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use leptos::prelude::*;
 use rota_core::check_name;
-use rota_service::{Address, PageRequest, Role};
+use rota_protocol::{Address, PageRequest, Role};
 use serde_json::json;
 
 use super::{Typed, editor_path, name_field, project_name, short_source, sources};
@@ -28,7 +28,7 @@ pub async fn begin(
     Submitted(visit, typed): Submitted<Typed>,
 ) -> Result<Response> {
     if let Err(error) = check_name(typed.get("name")) {
-        let page = page(&app, &visit, &typed, Some(&error.to_string())).await?;
+        let page = page(&app, &visit, &typed, Some(&visit.t.say(&error.into()))).await?;
         return Ok((StatusCode::BAD_REQUEST, page).into_response());
     }
     let project = project_name(Path((typed.get("tenant").into(), typed.get("name").into())))?;

@@ -6,10 +6,12 @@ use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use leptos::prelude::*;
-use rota_service::{ChangeKind, DefinitionId, Error, Plan, Release, Workspace};
+use rota_protocol::{ChangeKind, DefinitionId, Error, Plan};
+use rota_service::{Release, Workspace};
 
-use super::{ProjectPath, Shape, Typed, crumbs, display_name, plan, problem_row, project_name};
+use super::{ProjectPath, Typed, crumbs, display_name, plan, problem_row, project_name};
 use crate::app::App;
+use crate::form_kind::FormKind;
 use crate::paths;
 use crate::problem::Result;
 use crate::ui::{
@@ -88,11 +90,13 @@ fn new_tasks(workspace: &Workspace, plan: &Plan) -> String {
         .filter(|change| matches!(change.change, ChangeKind::Added | ChangeKind::Changed));
     let tasks = edited.filter(|change| {
         let document = workspace.document(change.kind, &change.name);
-        match Shape::of(change.kind, document) {
-            Shape::Settings | Shape::Table | Shape::Atomic | Shape::Reported | Shape::External => {
-                false
-            }
-            Shape::Model => {
+        match FormKind::of(change.kind, document) {
+            FormKind::Settings
+            | FormKind::Table
+            | FormKind::Atomic
+            | FormKind::Reported
+            | FormKind::External => false,
+            FormKind::Model => {
                 document["store"].as_str().is_some_and(|store| store.eq_ignore_ascii_case("table"))
             }
             _ => true,
@@ -174,7 +178,7 @@ async fn page(
                 .into_any()
             }
             Err(error @ Error::Forbidden(_)) => {
-                view! { <Errors lines=vec![error.to_string()]/> }.into_any()
+                view! { <Errors lines=t.say_lines(&error.message())/> }.into_any()
             }
             Err(error) => return Err(error.into()),
         }
@@ -198,7 +202,7 @@ fn ticks(visit: &Visit, Release { workspace, drafts }: Release) -> Option<AnyVie
         };
         let about = view! {
             {display_name(t, id.0, &id.1)}
-            <Small>{(words.shape)(Shape::of(id.0, &draft.document))}</Small>
+            <Small>{(words.shape)(FormKind::of(id.0, &draft.document))}</Small>
         };
         view! { <label class="check">{input.into_any()}<Span>{about}</Span></label> }.into_any()
     };

@@ -1,7 +1,7 @@
 //! Columns and rows that a source gave, or why it did not.
 
 use leptos::prelude::*;
-use rota_service::{Error, Sample};
+use rota_protocol::{Error, Sample};
 use serde_json::Value;
 
 use super::form::text;
@@ -12,13 +12,13 @@ pub fn failure(t: &Catalog, error: &Error) -> AnyView {
     view! {
         <Block class="padded">
             <Soft text=t.author.source_failed/>
-            <Preformatted class="error" text=error.to_string()/>
+            <Preformatted class="error" text=t.say(&error.message())/>
         </Block>
     }
     .into_any()
 }
 
-pub fn card(t: &Catalog, sample: &rota_service::Result<Sample>) -> AnyView {
+pub fn card(t: &Catalog, sample: &rota_protocol::Result<Sample>) -> AnyView {
     let body = sample.as_ref().map_or_else(|error| failure(t, error), |sample| table(t, sample));
     view! { <Card id="sample" title=t.author.sample note=t.author.sample_hint>{body}</Card> }
         .into_any()
@@ -26,7 +26,7 @@ pub fn card(t: &Catalog, sample: &rota_service::Result<Sample>) -> AnyView {
 
 /// Lists a table's columns narrowly enough to stand beside a form. Each has a sample value, which
 /// tells how a date is written.
-pub fn columns(t: &Catalog, sample: &rota_service::Result<Sample>) -> AnyView {
+pub fn columns(t: &Catalog, sample: &rota_protocol::Result<Sample>) -> AnyView {
     let list = |sample: &Sample| {
         let rows = sample.columns.iter().enumerate().map(|(position, column)| {
             let value = sample

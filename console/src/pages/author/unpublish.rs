@@ -4,12 +4,11 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use leptos::prelude::*;
-use rota_service::{Address, Error, Expected, Kind, PublishOptions};
+use rota_protocol::{Address, Error, Expected, Kind, PublishOptions};
 
-use super::{
-    DefinitionPath, Shape, Typed, address, crumbs, display_name, editor_path, owner, plan,
-};
+use super::{DefinitionPath, Typed, address, crumbs, display_name, editor_path, owner, plan};
 use crate::app::App;
+use crate::form_kind::FormKind;
 use crate::paths;
 use crate::problem::{Problem, Result};
 use crate::ui::{
@@ -103,14 +102,13 @@ async fn page(
                     Some((kind, name, _)) if workspace.get(kind, name).is_some() => {
                         named.extend([(kind, name)])
                     }
-                    _ => rows.push(
-                        view! { <ListRow>{(t.frame.refusal)(&problem.message)}</ListRow> }
-                            .into_any(),
-                    ),
+                    _ => {
+                        rows.push(view! { <ListRow>{t.say(&problem.message)}</ListRow> }.into_any())
+                    }
                 }
             }
             rows.extend(named.into_iter().map(|(kind, name)| {
-                let shape = Shape::of(kind, workspace.document(kind, name));
+                let shape = FormKind::of(kind, workspace.document(kind, name));
                 view! {
                     <ListRow>
                         <Link

@@ -3,7 +3,7 @@
 use axum::response::Html;
 use leptos::prelude::*;
 
-use crate::pages::action::Target;
+use crate::pages::target::Target;
 use crate::params::Action;
 use crate::paths;
 use crate::ui::{

@@ -8,19 +8,20 @@ use axum::extract::{Query, State};
 use axum::response::Html;
 use leptos::prelude::*;
 use rota_core::State::Success;
-use rota_service::{ActionKind, Counts, Operation, PageRequest};
+use rota_protocol::{ActionKind, Operation, PageRequest};
+use rota_service::Counts;
 use serde::Deserialize;
 
 use crate::app::App;
 use crate::catalog::Catalog;
 use crate::params::Action;
-use crate::paths;
 use crate::problem::Result;
 use crate::ui::{
     Badge, Block, ChoiceLink, CursorPager, DataTable, EmptyState, Heading, LinkButton, Mark, Page,
-    Panel, RowLink, Section, Small, StateBadge, StateShares, format,
+    Panel, RowLink, Section, Small, StateBadge, StateShares,
 };
 use crate::visit::Visit;
+use crate::{format, paths};
 
 const ROWS: u32 = 20;
 

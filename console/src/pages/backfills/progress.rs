@@ -3,7 +3,7 @@
 use axum::extract::{Path, State};
 use axum::response::Html;
 use leptos::prelude::*;
-use rota_service::{ActionKind, BackfillAction, Error};
+use rota_protocol::{ActionKind, BackfillAction, Error};
 
 use super::{counts, dates, done, state_badge, title};
 use crate::app::App;

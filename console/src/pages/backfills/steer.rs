@@ -3,16 +3,16 @@
 use axum::extract::{Path, State};
 use axum::response::{Html, Redirect};
 use leptos::prelude::*;
-use rota_service::BackfillAction::{self, Cancel, Pause, Resume};
+use rota_protocol::BackfillAction::{self, Cancel, Pause, Resume};
 
 use crate::app::App;
-use crate::paths;
 use crate::problem::{Problem, Result};
 use crate::ui::{
     About, Block, Card, DataTable, Heading, LinkButton, More, Page, PostForm, Section, Span,
-    Submit, TaskLink, format,
+    Submit, TaskLink,
 };
 use crate::visit::{Submitted, Visit};
+use crate::{format, paths};
 
 fn named(name: &str) -> Result<BackfillAction> {
     [Pause, Resume, Cancel]

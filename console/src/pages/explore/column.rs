@@ -1,13 +1,15 @@
 //! What the explorer's charts and its table share: an indicator's column, and how its parts read.
 
 use leptos::prelude::*;
+use rota_protocol::IndicatorEntry;
 use rota_service::explore::{Bucket, DateGrain, Status};
-use rota_service::{Comparison, IndicatorEntry, Meaning};
+use rota_service::{Comparison, Meaning};
 use serde_json::Value;
 
 use super::numbers;
 use crate::catalog::Catalog;
-use crate::ui::{Badge, Mark, format};
+use crate::format;
+use crate::ui::{Badge, Mark};
 
 /// A column is one indicator's part of the answer.
 #[derive(Clone, Copy)]

@@ -1,8 +1,9 @@
 //! The explorer's form.
 
 use leptos::prelude::*;
+use rota_protocol::IndicatorKind;
+use rota_service::ExploreChoices;
 use rota_service::explore::DateGrain;
-use rota_service::{ExploreChoices, IndicatorKind};
 
 use super::ExploreView;
 use crate::catalog::Catalog;

@@ -14,11 +14,11 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Redirect, Response};
 use leptos::prelude::*;
 use rota_core::ProjectName;
+use rota_message::Message;
+use rota_protocol::{Error, Explored};
 use rota_service::explore::Question;
-use rota_service::{CSV_TYPE, Error, Explored, to_csv};
+use rota_service::{CSV_TYPE, to_csv};
 
-pub use self::results::ranges;
-pub use self::view::ExploreView;
 use crate::app::App;
 use crate::catalog::Catalog;
 use crate::paths;
@@ -29,8 +29,11 @@ use crate::ui::{
 };
 use crate::visit::Visit;
 
+pub use self::results::ranges;
+pub use self::view::ExploreView;
+
 fn project(view: &ExploreView) -> Result<ProjectName> {
-    Ok(view.project.parse::<ProjectName>().map_err(|error| Error::NotFound(error.to_string()))?)
+    Ok(view.project.parse::<ProjectName>().map_err(|error| Error::NotFound(error.into()))?)
 }
 
 /// The page is not live, since each showing of it is a query on the warehouse.
@@ -89,7 +92,7 @@ pub async fn show(
             Err(refusal) => {
                 (status, fault) =
                     (Problem::from(Error::from(refusal.clone())).status(), refusal.field());
-                view! { <Errors lines=vec![(words.refusal)(refusal)]/> }.into_any()
+                view! { <Errors lines=vec![t.say(&refusal.clone().into())]/> }.into_any()
             }
         },
     };
@@ -164,13 +167,16 @@ pub async fn download(
     let (view, errors) = ExploreView::read(query.as_deref().unwrap_or_default());
     let refuse = |status, text| Err(Problem::Refused(status, Some(text)));
     if let Some(error) = errors.first() {
-        return refuse(StatusCode::BAD_REQUEST, (visit.t.list.bad_filter)(error));
+        return refuse(
+            StatusCode::BAD_REQUEST,
+            Message::verbatim((visit.t.list.bad_filter)(error)),
+        );
     }
     let exploration = app.service.explore(visit.caller(), &project(&view)?, &view.request).await?;
     if let Err(refusal) = &exploration.answer {
         return refuse(
             Problem::from(Error::from(refusal.clone())).status(),
-            (visit.t.explorer.refusal)(refusal),
+            refusal.clone().into(),
         );
     }
     let (from, to) = (exploration.question.from, exploration.question.to);

@@ -8,8 +8,8 @@ use rota_service::explore::{Sent, Status, Table};
 use super::column::{Column, badge};
 use super::{ExploreView, chart, table};
 use crate::catalog::Catalog;
-use crate::paths;
-use crate::ui::{Block, FoldedCard, Footer, Link, Preformatted, Small, Soft, Span, Tag, format};
+use crate::ui::{Block, FoldedCard, Footer, Link, Preformatted, Small, Soft, Span, Tag};
+use crate::{format, paths};
 
 const MOST_RANGES: usize = 4;
 

@@ -1,7 +1,8 @@
 //! All that the explorer shows is in its address.
 
+use rota_protocol::{ExploreRequest, IndicatorEntry, parse_bizdate};
+use rota_service::Meaning;
 use rota_service::explore::{DateGrain, Limit};
-use rota_service::{ExploreRequest, IndicatorEntry, Meaning, parse_bizdate};
 
 use crate::params::{Chart, Condition, FilterError};
 use crate::paths;

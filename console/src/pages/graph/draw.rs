@@ -7,8 +7,8 @@ use super::layout::{HEIGHT, Layout, Point, WIDTH};
 use super::query::GraphQuery;
 use crate::catalog::Catalog;
 use crate::pages::grid;
-use crate::paths;
-use crate::ui::{Mark, format};
+use crate::ui::Mark;
+use crate::{format, paths};
 
 /// Room is counted in Latin letters, and a Chinese character takes two.
 const NAME_ROOM: usize = 21;

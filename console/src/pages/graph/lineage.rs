@@ -1,7 +1,8 @@
 //! A graph of things that have no state, such as tables and indicators, as SVG.
 
 use leptos::prelude::*;
-use rota_service::{EdgeKind, Error, GraphEdge};
+use rota_protocol::Error;
+use rota_service::{EdgeKind, GraphEdge};
 
 use super::draw::{arrow, shortened};
 use super::layout::{self, HEIGHT, Spacing};

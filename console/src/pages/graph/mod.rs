@@ -9,17 +9,17 @@ use axum::extract::{Path, State};
 use axum::response::Html;
 use axum_extra::extract::Query;
 use leptos::prelude::*;
-use rota_service::{EdgeKind, Error, GraphRequest};
+use rota_protocol::Error;
+use rota_service::{EdgeKind, GraphRequest};
 
 use self::query::GraphQuery;
 use super::grid;
 use crate::app::App;
 use crate::catalog::Catalog;
+use crate::format;
 use crate::paths::{self, TaskPath};
 use crate::problem::Result;
-use crate::ui::{
-    Block, ChoiceLink, Crumb, Heading, LinkButton, Page, Panel, Section, Span, Tag, format,
-};
+use crate::ui::{Block, ChoiceLink, Crumb, Heading, LinkButton, Page, Panel, Section, Span, Tag};
 use crate::visit::Visit;
 
 pub async fn show(

@@ -3,17 +3,18 @@
 use axum::extract::{Path, State};
 use axum::response::Html;
 use leptos::prelude::*;
-use rota_service::{IndicatorDetail, IndicatorEntry, IndicatorKind, Role};
+use rota_protocol::{IndicatorDetail, IndicatorEntry, IndicatorKind, Role};
 
 use super::lineage;
 use crate::app::App;
 use crate::catalog::Catalog;
+use crate::format;
 use crate::pages::explore::{ExploreView, ranges};
 use crate::paths::{self, TaskPath};
 use crate::problem::Result;
 use crate::ui::{
     About, Block, Card, Crumb, Fact, Facts, Heading, Link, LinkButton, Page, RowList, Section,
-    Soft, Tag, format,
+    Soft, Tag,
 };
 use crate::visit::Visit;
 

@@ -1,13 +1,12 @@
 //! An indicator's lineage as SVG.
 
 use leptos::prelude::*;
-use rota_service::{Error, Kind, Lineage, LineageNode};
+use rota_protocol::{Error, Kind, Lineage, LineageNode};
 
 use crate::catalog::Catalog;
 use crate::pages::graph::layout::Spacing;
 use crate::pages::graph::lineage::{self, Node};
-use crate::paths;
-use crate::ui::format;
+use crate::{format, paths};
 
 /// A lineage has many ranks and no states, so it is drawn closer than a graph.
 const SPACING: Spacing = Spacing { width: 136.0, gap: 34.0, margin: 16.0 };

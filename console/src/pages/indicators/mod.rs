@@ -7,7 +7,8 @@ use axum::extract::{Query, State};
 use axum::response::Html;
 use leptos::prelude::*;
 use rota_core::State as Ran;
-use rota_service::{FreshnessState, IndicatorEntry, IndicatorKind, IndicatorSearch, PageRequest};
+use rota_protocol::{FreshnessState, IndicatorEntry, IndicatorKind, PageRequest};
+use rota_service::IndicatorSearch;
 use serde::Deserialize;
 
 use crate::app::App;

@@ -2,14 +2,15 @@
 
 use leptos::prelude::*;
 use rota_core::State;
-use rota_service::{
+use rota_message::Message;
+use rota_protocol::{
     Attempt, AttemptSummary, InstanceDetail, InstanceView, Log, Preview, SentStatement,
 };
 
 use crate::catalog::Catalog;
 use crate::pages::script;
-use crate::paths;
-use crate::ui::{Block, Card, ChoiceLink, Footer, Link, Mark, RowLink, Small, StateBadge, format};
+use crate::ui::{Block, Card, ChoiceLink, Footer, Link, Mark, RowLink, Small, StateBadge};
+use crate::{format, paths};
 
 /// A `ready` task can have hundreds of attempts.
 const ATTEMPTS_SHOWN: usize = 4;
@@ -50,7 +51,7 @@ pub fn list(t: &Catalog, detail: &InstanceDetail, chosen: usize, beside: Option<
                     <StateBadge t=t mark=mark(attempt)/>
                     <Small>{about}</Small>
                 </Block>
-                {attempt.error.clone().map(|text| view! { <Block class="clamped">{text}</Block> })}
+                {attempt.error.clone().map(|text| view! { <Block class="clamped">{t.say(&text)}</Block> })}
                 {(!is_shown).then(|| view! { <Link text=words.compare href=compare/> })}
             </li>
         }
@@ -130,7 +131,7 @@ pub fn one(
     });
     let restated = (!attempt.summary.restated.is_empty()).then(|| {
         let rows = attempt.summary.restated.iter().map(|restated| {
-            view! { <tr><td>{restated.days.to_string()}</td><td>{restated.why.clone()}</td></tr> }
+            view! { <tr><td>{t.say(&Message::from(&restated.days))}</td><td>{t.say(&restated.why)}</td></tr> }
         });
         view! {
             <section id=id("restated") class="card">

@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use rota_core::{NeedKind, State};
-use rota_service::{EdgeView, InstanceDetail};
+use rota_protocol::{EdgeView, InstanceDetail};
 
 use crate::catalog::Catalog;
-use crate::pages::instances::Filter;
-use crate::paths;
-use crate::ui::{Card, Mark, Small, Span, StateBadge, Tag, format};
+use crate::pages::filter::Filter;
+use crate::ui::{Card, Mark, Small, Span, StateBadge, Tag};
+use crate::{format, paths};
 
 pub fn both_ways(t: &Catalog, detail: &InstanceDetail) -> AnyView {
     let words = &t.instance;

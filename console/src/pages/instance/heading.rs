@@ -2,18 +2,17 @@
 
 use leptos::prelude::*;
 use rota_core::{CrossCycle, State};
-use rota_service::{InstanceDetail, Prediction};
+use rota_protocol::{InstanceDetail, Prediction};
 
 use crate::catalog::Catalog;
-use crate::pages::action::Target;
-use crate::pages::instances::Filter;
+use crate::pages::filter::Filter;
 use crate::pages::overview::deadline;
+use crate::pages::target::Target;
 use crate::params::Action;
-use crate::paths;
 use crate::ui::{
     About, Block, Crumb, Fact, Facts, Heading, Link, LinkButton, Mark, Soft, StateBadge, Timestamp,
-    format,
 };
+use crate::{format, paths};
 
 pub fn heading(t: &Catalog, detail: &InstanceDetail, actions: &[Action]) -> AnyView {
     let instance = &detail.instance;

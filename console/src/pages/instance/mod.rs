@@ -8,15 +8,17 @@ mod why;
 use axum::extract::{Path, Query, State};
 use axum::response::Html;
 use leptos::prelude::*;
-use rota_service::{Consult, Error, InstanceDetail, PageRequest, Select};
+use rota_message::Message;
+use rota_protocol::{Error, InstanceDetail, PageRequest};
+use rota_service::{Consult, Select};
 use serde::Deserialize;
 
-pub use self::why::doubt;
 use crate::app::App;
+use crate::format;
 use crate::params::Action;
 use crate::paths::InstancePath;
 use crate::problem::Result;
-use crate::ui::{Block, Page, Section, format};
+use crate::ui::{Block, Page, Section};
 use crate::visit::Visit;
 
 const LOG_LINES: u32 = 200;
@@ -123,7 +125,9 @@ async fn read_attempt(
 ) -> Result<attempts::AttemptWithLog> {
     let (service, caller) = (&app.service, visit.caller());
     let found = detail.attempts.iter().find(|attempt| attempt.number == number);
-    let id = found.ok_or_else(|| Error::NotFound((visit.t.instance.no_attempt)(number)))?.id;
+    let id = found
+        .ok_or_else(|| Error::NotFound(Message::verbatim((visit.t.instance.no_attempt)(number))))?
+        .id;
     let page = |cursor| PageRequest { cursor, limit: Some(LOG_LINES) };
     let start = page(match cursor {
         Some(cursor) => Some(cursor).filter(|cursor| !cursor.is_empty()),

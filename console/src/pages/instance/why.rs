@@ -2,24 +2,16 @@
 
 use leptos::prelude::*;
 use rota_core::State;
-use rota_service::{AttemptOutcome, Cause, InstanceDetail, InstanceView, Reason, RootCause, Why};
+use rota_protocol::{AttemptOutcome, Cause, InstanceDetail, InstanceView, Reason, RootCause, Why};
 
-use crate::catalog::{Advice, Catalog, Notice};
+use crate::catalog::Advice;
+use crate::pages::doubt::doubt;
 use crate::pages::{cause, script};
 use crate::paths;
 use crate::ui::{Block, Icon, Mark, NoticeBox, Preformatted};
 use crate::visit::Visit;
 
 const MAX_CAUSES: usize = 5;
-
-/// Returns a warning if starting the instance again may not be the same as a first run.
-pub fn doubt<'a>(t: &'a Catalog, instance: &InstanceView) -> Option<&'a Notice> {
-    let has_stopped = matches!(instance.state, State::Failed | State::Cancelled);
-    match instance.outcome {
-        Some(AttemptOutcome::Unknown) if has_stopped => Some(&t.why.unknown),
-        _ => instance.retry_withheld.then_some(&t.why.withheld),
-    }
-}
 
 pub fn explain(visit: &Visit, detail: &InstanceDetail, why: Option<&Why>) -> Vec<AnyView> {
     let (t, instance) = (visit.t, &detail.instance);
@@ -41,7 +33,7 @@ pub fn explain(visit: &Visit, detail: &InstanceDetail, why: Option<&Why>) -> Vec
         ending.map(|notice| {
             let hazards = script::hazards(t, detail.hazard.as_ref(), detail.only_copy.as_deref());
             view! {
-                <NoticeBox mark=Mark::of(instance) notice=notice verbatim=instance.error.as_deref()>
+                <NoticeBox mark=Mark::of(instance) notice=notice verbatim=instance.error.as_ref().map(|error| error.worded(t.wording))>
                     {hazards}
                 </NoticeBox>
             }
@@ -55,11 +47,10 @@ pub fn explain(visit: &Visit, detail: &InstanceDetail, why: Option<&Why>) -> Vec
 fn waits(visit: &Visit, instance: &InstanceView, why: &Why) -> AnyView {
     let (words, mark) = (&visit.t.why, Mark::of(instance));
     let is_retrying = instance.state == State::Retrying;
-    let error = instance
-        .error
-        .clone()
-        .filter(|_| is_retrying)
-        .map(|text| view! { <Preformatted class="error" text=text/> }.into_any());
+    let error =
+        instance.error.clone().filter(|_| is_retrying).map(|error| {
+            view! { <Preformatted class="error" text=visit.t.say(&error)/> }.into_any()
+        });
     // The chain leads on to the instance ahead, so it would not name the table that they share.
     let turn = instance.waiting.iter().find(|reason| matches!(reason, Reason::Turn { .. }));
     let turn = turn.map(|reason| {

@@ -5,10 +5,11 @@ use leptos::prelude::*;
 use rota_core::State;
 use rota_service::Counts;
 
-use super::Filter;
 use super::listing::Listing;
 use crate::catalog::Catalog;
-use crate::pages::action::Target;
+use crate::pages::filter::Filter;
+use crate::pages::scope::task_field;
+use crate::pages::target::Target;
 use crate::params::Action;
 use crate::paths;
 use crate::ui::{
@@ -16,22 +17,6 @@ use crate::ui::{
 };
 
 const SUCCESS: Mark = Mark::State(State::Success);
-
-pub fn task_field(t: &Catalog, text: &str) -> AnyView {
-    view! {
-        <input
-            type="search"
-            name="task"
-            value=text.to_owned()
-            data-key="/"
-            aria-label=t.terms.task
-            placeholder=t.list.task_hint
-            autocapitalize="none"
-            spellcheck="false"
-        />
-    }
-    .into_any()
-}
 
 pub fn form(t: &Catalog, filter: &Filter, is_now: bool) -> AnyView {
     let date = |label: &'static str, name: &'static str, date: Option<NaiveDate>| {

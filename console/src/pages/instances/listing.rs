@@ -2,11 +2,10 @@
 
 use chrono::Datelike;
 use rota_core::YEARS;
-use rota_service::{
-    Caller, Counts, Error, InstanceView, Order, PageRequest, Result, Role, Service, SortKey,
-};
+use rota_protocol::{Error, InstanceView, PageRequest, Result, Role};
+use rota_service::{Caller, Counts, Order, Service, SortKey};
 
-use super::Filter;
+use crate::pages::filter::Filter;
 
 pub const PAGE_ROWS: usize = 100;
 

@@ -1,7 +1,6 @@
 //! The list of instances.
 
 mod controls;
-mod filter;
 mod listing;
 mod table;
 
@@ -9,22 +8,22 @@ use axum::extract::{RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use leptos::prelude::*;
-use rota_service::Error;
+use rota_protocol::Error;
 
-pub use self::controls::{state_chips, task_field};
-pub use self::filter::{Filter, page_number};
 use self::listing::{Listing, PAGE_ROWS, Paging};
-pub use self::table::table;
 use super::scope::no_tasks;
 use crate::app::App;
 use crate::catalog::Catalog;
-use crate::paths;
+use crate::pages::filter::Filter;
 use crate::problem::Result;
 use crate::ui::{
     Card, CursorPager, EmptyState, Errors, Heading, LinkButton, Page, Pager, Section, StateShares,
-    format,
 };
 use crate::visit::Visit;
+use crate::{format, paths};
+
+pub use self::controls::state_chips;
+pub use self::table::table;
 
 pub async fn show(
     State(app): State<App>,
@@ -54,7 +53,7 @@ pub async fn show(
         Ok(Some(listing)) => page(&listing.filter, card(t, &listing)),
         Ok(None) => page(&asked, no_tasks(t, &asked.task, paths::INSTANCES)),
         Err(error @ Error::Invalid(_)) => {
-            return refuse(error.to_string().lines().map(t.frame.refusal).collect());
+            return refuse(t.say_lines(&error.message()));
         }
         Err(error) => return Err(error.into()),
     };

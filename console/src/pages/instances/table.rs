@@ -2,14 +2,15 @@
 
 use leptos::prelude::*;
 use rota_core::State;
-use rota_service::{InstanceView, Order, Reason, SortKey};
+use rota_protocol::{InstanceView, Reason};
+use rota_service::{Order, SortKey};
 
 use super::listing::Listing;
 use crate::catalog::Catalog;
-use crate::pages::action::Target;
-use crate::pages::instance::doubt;
-use crate::paths;
-use crate::ui::{Link, Mark, StateBadge, Tag, Timestamp, format};
+use crate::pages::doubt::doubt;
+use crate::pages::target::Target;
+use crate::ui::{Link, Mark, StateBadge, Tag, Timestamp};
+use crate::{format, paths};
 
 /// An engine's error can run to pages, and the instance's own page has it all.
 const MAX_WHY_CHARS: usize = 300;
@@ -110,7 +111,7 @@ fn row(t: &Catalog, instance: &InstanceView, has_tick: bool) -> AnyView {
 
 fn why(t: &Catalog, instance: &InstanceView) -> Option<String> {
     let say = |reason| (t.why.reason)(reason, &instance.task, &instance.scheduled);
-    let error = instance.error.as_deref().and_then(|error| error.lines().next());
+    let error = instance.error.as_ref().and_then(|error| error.worded(t.wording).lines().next());
     match (instance.state, instance.waiting.as_slice()) {
         (State::Failed | State::Cancelled, _) => error.map(str::to_owned),
         _ if instance.stale => Some(t.why.stale.title.into()),

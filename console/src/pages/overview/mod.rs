@@ -7,20 +7,20 @@ mod verdict;
 
 use axum::extract::{RawQuery, State};
 use axum::response::{IntoResponse, Response};
-
 use leptos::prelude::*;
 use rota_core::State::Running;
 
 use self::summary::DaySummary;
-pub use self::trouble::deadline;
 use super::scope::Scope;
 use super::setup::LoadMeter;
 use crate::app::App;
 use crate::catalog::Catalog;
-use crate::paths;
 use crate::problem::Result;
-use crate::ui::{Block, Card, Heading, Link, Mark, Page, RowList, Section, Span, TaskLink, format};
+use crate::ui::{Block, Card, Heading, Link, Mark, Page, RowList, Section, Span, TaskLink};
 use crate::visit::Visit;
+use crate::{format, paths};
+
+pub use self::trouble::deadline;
 
 const SOURCE_ROWS: usize = 6;
 

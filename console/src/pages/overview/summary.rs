@@ -2,9 +2,8 @@
 
 use chrono::NaiveDate;
 use rota_core::State::{Running, Waiting};
-use rota_service::{
-    DayProgress, Forecast, InstanceView, PageRequest, RootCause, RootFailures, Select, SourceLoad,
-};
+use rota_protocol::{Forecast, InstanceView, PageRequest, RootCause, RootFailures};
+use rota_service::{DayProgress, Select, SourceLoad};
 
 use crate::app::App;
 use crate::pages::scope::Scope;

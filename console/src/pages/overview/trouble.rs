@@ -2,18 +2,18 @@
 
 use leptos::prelude::*;
 use rota_core::State;
-use rota_service::{Blocks, Outlook, Prediction, Risk, RootCause};
+use rota_protocol::{Blocks, Outlook, Prediction, Risk, RootCause};
 
 use super::summary::DaySummary;
 use crate::catalog::Catalog;
-use crate::pages::action::Target;
 use crate::pages::cause;
+use crate::pages::target::Target;
 use crate::params::Action;
-use crate::paths;
 use crate::ui::{
     Badge, Block, Card, Footer, Icon, Link, LinkButton, Mark, RowLink, RowList, Soft, Span,
-    StateBadge, format,
+    StateBadge,
 };
+use crate::{format, paths};
 
 const ROOT_ROWS: usize = 5;
 

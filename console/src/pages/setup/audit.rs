@@ -3,17 +3,15 @@
 use axum::extract::{Query, State};
 use axum::response::Html;
 use leptos::prelude::*;
-use rota_service::{AuditEntry, PageRequest};
+use rota_protocol::{AuditEntry, PageRequest};
 use serde::Deserialize;
 
 use super::{administered, choices, tenant_form};
 use crate::app::App;
-use crate::paths;
 use crate::problem::Result;
-use crate::ui::{
-    CursorPager, DataTable, EmptyState, Heading, Page, Panel, Section, Soft, Span, format,
-};
+use crate::ui::{CursorPager, DataTable, EmptyState, Heading, Page, Panel, Section, Soft, Span};
 use crate::visit::Visit;
+use crate::{format, paths};
 
 const ROWS: u32 = 50;
 /// An entry can name thousands of tasks, and the API has it whole.

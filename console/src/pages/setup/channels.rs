@@ -4,7 +4,7 @@ use axum::extract::{Query, State};
 use axum::response::{Html, IntoResponse, Response};
 use leptos::prelude::*;
 use rota_core::State::{Failed, Retrying, Success};
-use rota_service::{
+use rota_protocol::{
     AlertKind, Channel, ChannelKind, ChannelRequest, ChannelTest, Delivery, DeliveryState, Error,
     PageRequest,
 };
@@ -15,14 +15,14 @@ use super::{
 };
 use crate::app::App;
 use crate::catalog::Catalog;
-use crate::paths;
 use crate::problem::Result;
 use crate::ui::{
     Badge, Block, Card, CheckField, ConfirmButton, DataTable, EmptyState, Field, FoldedCard,
     Heading, Hidden, Mark, NoticeBox, Page, Panel, PostForm, RowLink, Section, SelectField, Small,
-    Span, StateBadge, Submit, SubmitRow, format,
+    Span, StateBadge, Submit, SubmitRow,
 };
 use crate::visit::{Submitted, Visit};
+use crate::{format, messages, paths};
 
 const DELIVERY_ROWS: u32 = 20;
 
@@ -76,14 +76,17 @@ pub async fn remove(
     .await
 }
 
-fn request(typed: &FormFields) -> rota_service::Result<ChannelRequest> {
+fn request(typed: &FormFields) -> rota_protocol::Result<ChannelRequest> {
     let list = |name: &str| {
         let parts = typed.get(name).split(',').map(str::trim).filter(|part| !part.is_empty());
         parts.map(str::to_owned).collect::<Vec<_>>()
     };
     let ticked = AlertKind::VARIANTS.iter().filter(|kind| typed.get(kind) == "true");
     Ok(ChannelRequest {
-        kind: typed.get("kind").parse().map_err(|error| Error::invalid("kind", error))?,
+        kind: typed
+            .get("kind")
+            .parse()
+            .map_err(|error| Error::invalid("kind", messages::form_value_unreadable(error)))?,
         url: typed.get("url").to_owned().into(),
         secret: typed.secret("secret"),
         from: Some(typed.get("from").to_owned()).filter(|text| !text.is_empty()),
@@ -122,7 +125,7 @@ async fn page(
     let test = test.map(|test| match test.error {
         None => view! { <NoticeBox mark=Mark::State(Success) notice=&words.passed/> }.into_any(),
         Some(error) => view! {
-            <NoticeBox mark=Mark::State(Failed) notice=&words.failed verbatim=Some(&error)/>
+            <NoticeBox mark=Mark::State(Failed) notice=&words.failed verbatim=Some(error.worded(t.wording))/>
         }
         .into_any(),
     });
@@ -230,7 +233,7 @@ fn delivery(t: &Catalog, delivery: &Delivery) -> (String, Vec<AnyView>) {
         format::split_name(&delivery.channel).1.to_owned().into_any(),
         view! {
             {state}
-            {error.map(|text| view! { <Small>{text}</Small> })}
+            {error.map(|error| view! { <Small>{t.say(&error)}</Small> })}
         }
         .into_any(),
     ];

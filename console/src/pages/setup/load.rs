@@ -12,7 +12,7 @@ pub fn LoadMeter<'a>(t: &'a Catalog, source: &'a SourceLoad) -> AnyView {
     if let Some(error) = &source.down {
         return view! {
             <Badge mark=Mark::State(rota_core::State::Failed) text=t.sources.down/>
-            <Small>{error.clone()}</Small>
+            <Small>{t.say(error)}</Small>
         }
         .into_any();
     }

@@ -12,15 +12,18 @@ use std::collections::BTreeMap;
 
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use leptos::prelude::*;
-use rota_service::{Error, Page, PageRequest, Role, Secret};
+use rota_message::Message;
+use rota_protocol::{Error, Page, PageRequest, Role};
+use rota_service::Secret;
 use serde::Deserialize;
 
-pub use self::load::LoadMeter;
 use crate::app::App;
 use crate::catalog::Catalog;
 use crate::problem::{Problem, Result};
 use crate::ui::{Errors, GetForm, SelectField, Submit};
 use crate::visit::Visit;
+
+pub use self::load::LoadMeter;
 
 /// This holds a form's fields. It has no `Debug`, since some of them are secrets.
 #[derive(Default, Deserialize)]
@@ -41,20 +44,18 @@ impl FormFields {
 #[derive(Default)]
 pub struct RefusedForm {
     typed: FormFields,
-    error: Option<String>,
+    error: Option<Message>,
 }
 
 impl RefusedForm {
     fn notice(&self, t: &Catalog) -> Option<AnyView> {
-        self.error.as_ref().map(|text| {
-            view! { <Errors lines=text.lines().map(t.frame.refusal).collect()/> }.into_any()
-        })
+        self.error.as_ref().map(|message| view! { <Errors lines=t.say_lines(message)/> }.into_any())
     }
 }
 
 /// Goes on to `next`, or shows the form's page again if what was typed can be corrected.
 async fn redirect_or_show_again<T, Again: Future<Output = Result<Html<String>>>>(
-    result: rota_service::Result<T>,
+    result: rota_protocol::Result<T>,
     next: &str,
     typed: FormFields,
     again: impl FnOnce(RefusedForm) -> Again,
@@ -62,7 +63,7 @@ async fn redirect_or_show_again<T, Again: Future<Output = Result<Html<String>>>>
     match result {
         Ok(_) => Ok(Redirect::to(next).into_response()),
         Err(error @ (Error::Invalid(_) | Error::Conflict(_) | Error::NotFound(_))) => {
-            let page = again(RefusedForm { typed, error: Some(error.to_string()) }).await?;
+            let page = again(RefusedForm { typed, error: Some(error.message()) }).await?;
             Ok((Problem::from(error).status(), page).into_response())
         }
         Err(error) => Err(error.into()),
@@ -70,9 +71,9 @@ async fn redirect_or_show_again<T, Again: Future<Output = Result<Html<String>>>>
 }
 
 /// Reads every page of a list that is short by nature.
-async fn all<T, Next: Future<Output = rota_service::Result<Page<T>>>>(
+async fn all<T, Next: Future<Output = rota_protocol::Result<Page<T>>>>(
     read: impl Fn(PageRequest) -> Next,
-) -> rota_service::Result<Vec<T>> {
+) -> rota_protocol::Result<Vec<T>> {
     let (mut items, mut cursor) = (Vec::new(), None);
     loop {
         let page = read(PageRequest { cursor, limit: Some(1000) }).await?;

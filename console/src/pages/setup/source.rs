@@ -5,24 +5,24 @@ use axum::response::{Html, Response};
 use leptos::prelude::*;
 use rota_core::SourceName;
 use rota_core::State::{Failed, Success};
-use rota_service::{Error, SourceRequest, SourceTest, SourceView};
+use rota_protocol::{Error, SourceRequest, SourceTest, SourceView};
 
 use super::{FormFields, LoadMeter, RefusedForm, redirect_or_show_again};
 use crate::app::App;
 use crate::catalog::Catalog;
-use crate::paths;
 use crate::problem::Result;
 use crate::ui::{
     Block, Card, ConfirmButton, Crumb, Fact, Facts, Field, Heading, Mark, NoticeBox, Page,
     PostForm, Section, Soft, Submit, SubmitRow, TextAreaField,
 };
 use crate::visit::{Submitted, Visit};
+use crate::{messages, paths};
 
 type SourcePath = Path<(String, String)>;
 
 fn name(Path((tenant, source)): SourcePath) -> Result<SourceName> {
     let name = format!("{tenant}/{source}").parse::<SourceName>();
-    Ok(name.map_err(|error| Error::NotFound(error.to_string()))?)
+    Ok(name.map_err(|error| Error::NotFound(error.into()))?)
 }
 
 pub async fn show(State(app): State<App>, visit: Visit, path: SourcePath) -> Result<Html<String>> {
@@ -68,7 +68,7 @@ pub async fn remove(
 }
 
 /// The stored secret and certificates are never shown, so an empty field leaves them as they are.
-pub fn request(typed: &FormFields) -> rota_service::Result<SourceRequest> {
+pub fn request(typed: &FormFields) -> rota_protocol::Result<SourceRequest> {
     let text = |name: &str| typed.0.contains_key(name).then(|| typed.get(name).to_owned());
     let filled = |name: &str| text(name).filter(|text| !text.is_empty());
     let concurrency = filled("concurrency").map(|text| text.parse::<u32>()).transpose();
@@ -80,7 +80,9 @@ pub fn request(typed: &FormFields) -> rota_service::Result<SourceRequest> {
         catalog: text("catalog"),
         schema: text("schema"),
         ca_pem: filled("ca_pem"),
-        concurrency: concurrency.map_err(|error| Error::invalid("concurrency", error))?,
+        concurrency: concurrency.map_err(|error| {
+            Error::invalid("concurrency", messages::form_value_unreadable(error))
+        })?,
         ..SourceRequest::default()
     })
 }
@@ -158,7 +160,7 @@ async fn page(
     let test = test.map(|test| match test.failure {
         None => view! { <NoticeBox mark=Mark::State(Success) notice=&words.passed/> }.into_any(),
         Some(failure) => {
-            let error = format!("{}: {}", failure.step, failure.message);
+            let error = format!("{}: {}", t.say(&failure.step.into()), t.say(&failure.message));
             view! {
                 <NoticeBox mark=Mark::State(Failed) notice=&words.failed verbatim=Some(&error)/>
             }

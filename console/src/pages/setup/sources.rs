@@ -5,18 +5,18 @@ use axum::response::{Html, Response};
 use leptos::prelude::*;
 use rota_core::EngineKind::{Embedded, Hive, Hologres, Postgres, Spark, Trino};
 use rota_core::SourceName;
-use rota_service::{Error, SourceRequest};
+use rota_protocol::{Error, SourceRequest};
 
 use super::source::{fields, request};
 use super::{FormFields, LoadMeter, RefusedForm, choices, redirect_or_show_again, tenants};
 use crate::app::App;
-use crate::paths;
 use crate::problem::Result;
 use crate::ui::{
     Block, DataTable, EmptyState, Field, FoldedCard, Heading, Page, Panel, PostForm, RowLink,
     Section, SelectField, SubmitRow,
 };
 use crate::visit::{Submitted, Visit};
+use crate::{messages, paths};
 
 pub async fn list(State(app): State<App>, visit: Visit) -> Result<Html<String>> {
     page(&app, &visit, RefusedForm::default()).await
@@ -29,8 +29,10 @@ pub async fn add(
     let name = format!("{}/{}", typed.get("tenant"), typed.get("name"));
     let added = async {
         let name = name.parse::<SourceName>().map_err(|error| Error::invalid("name", error))?;
-        let engine =
-            typed.get("engine").parse().map_err(|error| Error::invalid("engine", error))?;
+        let engine = typed
+            .get("engine")
+            .parse()
+            .map_err(|error| Error::invalid("engine", messages::form_value_unreadable(error)))?;
         app.service
             .add_source(
                 visit.caller(),

@@ -4,7 +4,7 @@ use axum::extract::{Query, State};
 use axum::response::{Html, IntoResponse, Response};
 use chrono::NaiveTime;
 use leptos::prelude::*;
-use rota_service::{Error, IssuedToken, NewToken, parse_bizdate};
+use rota_protocol::{Error, IssuedToken, NewToken, parse_bizdate};
 
 use super::{FormFields, RefusedForm, all, redirect_or_show_again};
 use crate::app::App;

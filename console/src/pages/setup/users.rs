@@ -5,17 +5,17 @@ use std::net::SocketAddr;
 use axum::extract::{ConnectInfo, State};
 use axum::response::{Html, Response};
 use leptos::prelude::*;
-use rota_service::{Error, Grant, NewPassword, NewUser, Role, User};
+use rota_protocol::{Error, Grant, NewPassword, NewUser, Role, User};
 
 use super::{FormFields, RefusedForm, all, redirect_or_show_again, tenants};
 use crate::app::App;
-use crate::paths;
 use crate::problem::Result;
 use crate::ui::{
     Block, Card, CheckField, ConfirmButton, DataTable, Field, FoldedCard, Heading, Hidden, Link,
     Page, Panel, PostForm, Section, SelectField, Span, SubmitRow, Tag,
 };
 use crate::visit::{Submitted, Visit};
+use crate::{messages, paths};
 
 pub async fn list(State(app): State<App>, visit: Visit) -> Result<Html<String>> {
     page(&app, &visit, RefusedForm::default()).await
@@ -63,7 +63,10 @@ pub async fn grant(
     Submitted(visit, typed): Submitted<FormFields>,
 ) -> Result<Response> {
     let (tenant, project) = scope(&typed);
-    let role = typed.get("role").parse::<Role>().map_err(|error| Error::invalid("role", error))?;
+    let role = typed
+        .get("role")
+        .parse::<Role>()
+        .map_err(|error| Error::invalid("role", messages::form_value_unreadable(error)))?;
     let granted = app.service.grant(visit.caller(), tenant, project, typed.get("user"), role).await;
     finish(&app, &visit, granted, typed).await
 }
@@ -85,7 +88,7 @@ fn scope(typed: &FormFields) -> (&str, Option<&str>) {
 async fn finish<T>(
     app: &App,
     visit: &Visit,
-    result: rota_service::Result<T>,
+    result: rota_protocol::Result<T>,
     typed: FormFields,
 ) -> Result<Response> {
     redirect_or_show_again(result, paths::USERS, typed, |refusal| page(app, visit, refusal)).await

@@ -3,7 +3,7 @@
 use axum::extract::{Path, Query, State};
 use axum::response::Html;
 use leptos::prelude::*;
-use rota_service::{TableDetail, TableId, TableUser, WriteRole};
+use rota_protocol::{TableDetail, TableId, TableUser, WriteRole};
 use serde::Deserialize;
 
 use super::{graph, source_label, traits};

@@ -1,15 +1,15 @@
 //! The tables and tasks around a table, as a card.
 
 use leptos::prelude::*;
-use rota_service::{Error, TableGraph, TableGraphNode};
+use rota_protocol::{Error, TableGraph, TableGraphNode};
 
 use super::{source_label, traits};
 use crate::catalog::Catalog;
 use crate::pages::graph::layout::Spacing;
 use crate::pages::graph::lineage::{self, Node};
 use crate::pages::graph::{canvas, zoom_buttons};
-use crate::paths;
-use crate::ui::{Card, format};
+use crate::ui::Card;
+use crate::{format, paths};
 
 /// A table's name has its schema in front, so these nodes are wider than an indicator's.
 const SPACING: Spacing = Spacing { width: 172.0, gap: 36.0, margin: 24.0 };

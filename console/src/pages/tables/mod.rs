@@ -6,7 +6,7 @@ mod graph;
 use axum::extract::{Query, State};
 use axum::response::Html;
 use leptos::prelude::*;
-use rota_service::{PageRequest, TableId, TableSummary, TableUser};
+use rota_protocol::{PageRequest, TableId, TableSummary, TableUser};
 use serde::Deserialize;
 
 use crate::app::App;

@@ -1,12 +1,12 @@
 //! A task's definition, its versions, and what one of them changed.
 
 use leptos::prelude::*;
-use rota_service::{Definition, Diff, Page, PageRequest};
+use rota_protocol::{Definition, Diff, Page, PageRequest};
 use serde_json::Value;
 
 use crate::catalog::Catalog;
+use crate::format::inline;
 use crate::paths;
-use crate::ui::format::inline;
 use crate::ui::{Block, Card, CursorPager, DiffLines, Preformatted, RowLink, RowList, Timestamp};
 
 pub fn card(t: &Catalog, shown: &Definition) -> AnyView {

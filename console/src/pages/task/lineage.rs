@@ -1,14 +1,12 @@
 //! A task's tables and edges, and the rest of what Rota has read in its SQL.
 
 use leptos::prelude::*;
-use rota_service::{TableId, TaskEdge, TaskLineage, TaskTurn, UnreadStatement};
+use rota_protocol::{TableId, TaskEdge, TaskLineage, TaskTurn, UnreadStatement};
 
 use crate::catalog::Catalog;
 use crate::pages::tables;
-use crate::paths;
-use crate::ui::{
-    Block, Card, Footer, Link, Mark, More, NoticeBox, RowList, Small, Span, Tag, format,
-};
+use crate::ui::{Block, Card, Footer, Link, Mark, More, NoticeBox, RowList, Small, Span, Tag};
+use crate::{format, paths};
 
 const MAX_ROWS: usize = 200;
 const MAX_UNREAD: usize = 20;

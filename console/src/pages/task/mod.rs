@@ -9,20 +9,22 @@ use axum::extract::{Path, Query, State};
 use axum::response::Html;
 use leptos::prelude::*;
 use rota_core::CrossCycle;
-use rota_service::{PageRequest, Role, TaskDetail};
+use rota_protocol::{PageRequest, Role};
+use rota_service::TaskDetail;
 use serde::Deserialize;
 
-use super::action::Target;
+use super::filter::Filter;
 use super::grid;
-use super::instances::Filter;
+use super::target::Target;
 use crate::app::App;
 use crate::catalog::Catalog;
+use crate::format;
 use crate::params::Action;
 use crate::paths::{self, TaskPath};
 use crate::problem::Result;
 use crate::ui::{
     About, Block, Card, Crumb, Fact, Facts, Heading, Link, LinkButton, Mark, NoticeBox, Page,
-    RowList, Section, Soft, StateBadge, Timestamp, format,
+    RowList, Section, Soft, StateBadge, Timestamp,
 };
 use crate::visit::Visit;
 

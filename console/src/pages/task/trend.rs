@@ -2,11 +2,12 @@
 
 use chrono::TimeDelta;
 use leptos::prelude::*;
-use rota_service::{AttemptOutcome, PastRun, TaskDetail};
+use rota_protocol::AttemptOutcome;
+use rota_service::{PastRun, TaskDetail};
 
 use crate::catalog::Catalog;
-use crate::paths;
-use crate::ui::{Block, Card, Footer, Mark, Span, Svg, format, percent};
+use crate::ui::{Block, Card, Footer, Mark, Span, Svg, percent};
+use crate::{format, paths};
 
 /// With fewer runs, bars keep the width that this many would have.
 const LEAST_PLACES: usize = 20;

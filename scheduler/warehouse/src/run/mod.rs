@@ -19,7 +19,6 @@ mod turns;
 mod watermark;
 mod zipper;
 
-use rota_message::Message;
 
 pub(crate) use self::checks::judge;
 pub use self::driver::{Driver, Halt, Purpose, Record, Statement, Turn};
@@ -32,7 +31,7 @@ use crate::Content;
 /// Runs one attempt. Wherever it halts, running it again from the top is safe.
 pub async fn run(job: Job<'_>, driver: &mut dyn Driver) -> Result<(), Halt> {
     if let Some(rota_message::StoredMessage(why)) = &job.build.broken {
-        return Err(Halt::Refused(messages::run_definition_broken(&Message::verbatim(why))));
+        return Err(Halt::Refused(messages::run_definition_broken(why)));
     }
     let mut run = Run::new(job, driver);
     let mut storage = storage::open(&mut run).await?;

@@ -1,14 +1,16 @@
 //! Beside each step: its problems, and what it comes to in real dates.
 
 use leptos::prelude::*;
-use rota_service::{Kind, Window};
+use rota_protocol::Kind;
+use rota_service::Window;
 
 use super::offers::Fetched;
 use super::state::Editor;
+use crate::form_kind::{FormKind, StepId};
+use crate::format::dates;
 use crate::pages::author::form::{act, text};
-use crate::pages::author::{Shape, StepId, sample};
+use crate::pages::author::sample;
 use crate::paths;
-use crate::ui::format::dates;
 use crate::ui::{
     Block, Card, Field, ListRow, More, Panel, RowList, Small, Soft, Span, Tag, Timestamp,
 };
@@ -18,7 +20,7 @@ impl Editor<'_> {
         let (t, step) = (self.visit.t, self.step().id);
         let has_windows = matches!(
             self.shape,
-            Shape::Derived | Shape::Formula | Shape::Comparison | Shape::Summary
+            FormKind::Derived | FormKind::Formula | FormKind::Comparison | FormKind::Summary
         );
         let is_last = step == StepId::Preview;
         let windows =
@@ -38,7 +40,7 @@ impl Editor<'_> {
         });
         let columns =
             fetched.tables.iter().find_map(|(alias, sample)| match (sample, self.shape) {
-                (_, Shape::Table | Shape::Zipper) => Some(sample::columns(t, sample)),
+                (_, FormKind::Table | FormKind::Zipper) => Some(sample::columns(t, sample)),
                 (Err(error), _) => Some(
                     view! {
                         <Card id="unread" title=(t.author.no_columns)(alias)>
@@ -98,7 +100,8 @@ impl Editor<'_> {
             }
             .into_any(),
             Some(Err(error)) => {
-                view! { <Block class="padded">{error.to_string()}</Block> }.into_any()
+                view! { <Block class="padded">{self.visit.t.say(&error.message())}</Block> }
+                    .into_any()
             }
             None => view! { <RowList empty=words.after_problems/> }.into_any(),
         };

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use rota_service::{DefinitionProblem, Error, Release};
+use rota_message::Message;
+use rota_protocol::Error;
+use rota_service::{DefinitionProblem, Release};
 
 use super::state::{Editor, Finding};
 use crate::pages::author::form::{Located, act, locate};
@@ -40,7 +42,7 @@ impl Editor<'_> {
     /// `path` begins inside the definition.
     pub(super) fn add_own_finding(&mut self, path: &[String], message: String) {
         let field = locate(&self.steps, &self.document, path);
-        let problem = DefinitionProblem::new(path.iter().cloned(), message);
+        let problem = DefinitionProblem::new(path.iter().cloned(), Message::verbatim(message));
         self.findings.push(Finding { is_own: true, field, problem });
     }
 
@@ -53,7 +55,7 @@ impl Editor<'_> {
     fn message(&self, finding: &Finding) -> String {
         match &finding.field {
             Some(field) if field.is_missing => self.visit.t.author.required.into(),
-            _ => (self.visit.t.frame.refusal)(&finding.problem.message),
+            _ => self.visit.t.say(&finding.problem.message),
         }
     }
 

@@ -1,11 +1,12 @@
 //! Columns that a step names, and its tables lack. They do not stop a publication, since a table
 //! may be altered before the first run.
 
-use rota_service::{Fragment, Kind, Sample};
+use rota_protocol::{Kind, Sample};
+use rota_service::Fragment;
 
 use super::offers::Fetched;
 use super::state::Editor;
-use crate::pages::author::Shape;
+use crate::form_kind::FormKind;
 
 impl Editor<'_> {
     pub(super) fn check_columns(&mut self, fetched: &Fetched) {
@@ -34,7 +35,7 @@ impl Editor<'_> {
     fn columns_in(&self, written: &str, first_alias: &str) -> Vec<(String, String)> {
         if written.contains("${") {
             return Vec::new();
-        } else if self.shape != Shape::Model {
+        } else if self.shape != FormKind::Model {
             return vec![(first_alias.into(), written.into())];
         }
         let Ok(fragment) = Fragment::parse(written) else { return Vec::new() };

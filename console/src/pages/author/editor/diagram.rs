@@ -1,7 +1,7 @@
 //! A model's joins, drawn from its draft, so also while that has problems.
 
 use leptos::prelude::*;
-use rota_service::Kind;
+use rota_protocol::Kind;
 
 use super::offers::MAX_TABLES;
 use super::state::Editor;

@@ -3,11 +3,12 @@
 use axum::response::Html;
 use leptos::prelude::*;
 use rota_core::State;
-use rota_service::Origin;
+use rota_protocol::Origin;
 
 use super::state::Editor;
+use crate::form_kind::FormKind;
 use crate::pages::author::form::act;
-use crate::pages::author::{Shape, crumbs, display_name, editor_path, publish_path};
+use crate::pages::author::{crumbs, display_name, editor_path, publish_path};
 use crate::ui::{
     Block, Card, ConfirmButton, CsrfField, DiffLines, Heading, Hidden, LinkButton, Mark, NoticeBox,
     Page, PostForm, Section, Soft, Span, Submit, Tag,
@@ -62,7 +63,7 @@ impl Editor<'_> {
         let (t, words, path) = (self.visit.t, &self.visit.t.author, editor_path(self.address));
         let (published, draft) = (self.edited.published.as_ref(), self.edited.draft.as_ref());
         let tags = view! {
-            {(self.shape != Shape::Settings)
+            {(self.shape != FormKind::Settings)
                 .then(|| view! { <Tag text=(words.shape)(self.shape)/> })}
             {draft.map(|_| view! { <Tag text=words.draft/> })}
             {published.map(|published| {
@@ -71,7 +72,7 @@ impl Editor<'_> {
             })}
         };
         let buttons = view! {
-            {(published.filter(|_| self.shape != Shape::Settings)).map(|_| {
+            {(published.filter(|_| self.shape != FormKind::Settings)).map(|_| {
                 view! { <LinkButton text=words.unpublish href=format!("{path}/unpublish")/> }
             })}
             {draft.map(|_| {

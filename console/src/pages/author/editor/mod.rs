@@ -13,17 +13,18 @@ mod state;
 
 use axum::extract::{Query, State};
 use axum::response::{IntoResponse, Redirect, Response};
-
 use leptos::prelude::*;
-use rota_service::{Edited, Kind};
+use rota_protocol::Kind;
+use rota_service::Edited;
 use serde_json::Value;
 
 use self::offers::Fetched;
 use self::state::Editor;
 use super::form::Drawing;
 use super::form::shorthand::long;
-use super::{DefinitionPath, Shape, StepId, Typed, address};
+use super::{DefinitionPath, Typed, address};
 use crate::app::App;
+use crate::form_kind::{FormKind, StepId};
 use crate::problem::{Problem, Result};
 use crate::visit::Visit;
 
@@ -39,7 +40,7 @@ pub async fn show(
     let unwritten = Edited::default();
     let edited = workspace.get(address.kind, &address.name).or(is_settings.then_some(&unwritten));
     let edited = edited.ok_or(Problem::NoPage)?;
-    let shape = Shape::of(address.kind, edited.document());
+    let shape = FormKind::of(address.kind, edited.document());
     let mut editor = Editor {
         app: &app,
         visit: &visit,
@@ -70,7 +71,7 @@ pub async fn show(
 
 impl Editor<'_> {
     async fn page(&self, fetched: &Fetched) -> Result<Response> {
-        let is_defaulted = !matches!(self.shape, Shape::Settings | Shape::Table);
+        let is_defaulted = !matches!(self.shape, FormKind::Settings | FormKind::Table);
         let defaults =
             if is_defaulted { long(&self.workspace.settings()["defaults"]) } else { Value::Null };
         let drawing = Drawing {

@@ -1,13 +1,14 @@
 //! What a field suggests: other definitions, and the columns that the source has now.
 
 use futures_util::future::join_all;
-use rota_service::{Kind, Sample, SampleColumn, SourceView};
+use rota_protocol::{Kind, Sample, SampleColumn, SourceView};
 use serde_json::Value;
 
 use super::state::Editor;
+use crate::form_kind::FormKind;
 use crate::pages::author::form::shorthand::long;
 use crate::pages::author::form::{Offer, items, text};
-use crate::pages::author::{Shape, chosen_source, short_source, sources};
+use crate::pages::author::{chosen_source, short_source, sources};
 use crate::problem::Result;
 
 const MAX_OFFERED: usize = 2000;
@@ -23,7 +24,7 @@ const SHIFTS: [&str; 5] = ["1 year", "1 quarter", "1 month", "1 week", "1 day"];
 pub struct Fetched {
     sources: Vec<SourceView>,
     /// Each table comes with its alias in the model, which is empty outside a model.
-    pub tables: Vec<(String, rota_service::Result<Sample>)>,
+    pub tables: Vec<(String, rota_protocol::Result<Sample>)>,
 }
 
 impl Editor<'_> {
@@ -47,7 +48,7 @@ impl Editor<'_> {
                 return Some((alias, Ok(built_columns(table))));
             }
             let name = self.with_params(table.get("name").map_or(key, text));
-            let with_rows = self.shape == Shape::Table;
+            let with_rows = self.shape == FormKind::Table;
             Some((
                 alias,
                 self.app.service.sample_table(self.visit.caller(), &source, &name, with_rows).await,
@@ -60,8 +61,8 @@ impl Editor<'_> {
     /// Returns each alias with the name of its table's declaration.
     pub(super) fn aliases(&self) -> Vec<(String, String)> {
         match self.shape {
-            Shape::Table => vec![(String::new(), self.address.name.clone())],
-            Shape::Zipper => vec![(String::new(), text(&self.document["build"]["from"]))],
+            FormKind::Table => vec![(String::new(), self.address.name.clone())],
+            FormKind::Zipper => vec![(String::new(), text(&self.document["build"]["from"]))],
             _ => {
                 let (fact, joins) =
                     (text(&self.document["fact"]), self.document["joins"].as_object());
@@ -96,8 +97,8 @@ impl Editor<'_> {
                 .collect(),
             Offer::Tables => self.others(Kind::Tables, |_| true),
             Offer::Models => self.others(Kind::Models, |_| true),
-            Offer::Atomics => self.others(Kind::Indicators, |shape| shape == Shape::Atomic),
-            Offer::Results => self.others(Kind::Indicators, |shape| shape != Shape::Atomic),
+            Offer::Atomics => self.others(Kind::Indicators, |shape| shape == FormKind::Atomic),
+            Offer::Results => self.others(Kind::Indicators, |shape| shape != FormKind::Atomic),
             Offer::Columns => fetched
                 .tables
                 .iter()
@@ -118,10 +119,10 @@ impl Editor<'_> {
         offered
     }
 
-    fn others(&self, kind: Kind, is_wanted: fn(Shape) -> bool) -> Vec<(String, String)> {
+    fn others(&self, kind: Kind, is_wanted: fn(FormKind) -> bool) -> Vec<(String, String)> {
         let is_other = |name: &str| kind != self.address.kind || name != self.address.name;
         let all = self.workspace.of_kind(kind).filter(|(name, edited)| {
-            is_other(name) && is_wanted(Shape::of(kind, edited.document()))
+            is_other(name) && is_wanted(FormKind::of(kind, edited.document()))
         });
         all.map(|(name, edited)| (name.into(), text(&edited.document()["title"]))).collect()
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 use rota_core::TaskName;
-use rota_service::{ChangeKind, Error, Kind};
+use rota_protocol::{ChangeKind, Error, Kind};
 use serde_json::Value;
 
 use super::state::Editor;
-use crate::pages::author::Shape;
+use crate::form_kind::FormKind;
 use crate::pages::author::form::{act, items, select, text};
 use crate::problem::Result;
 use crate::ui::{Block, Card, ListRow, More, RowList, Small};
@@ -39,7 +39,7 @@ impl Editor<'_> {
     /// Returns the derived edges of the published task, as the draft's plan would change them.
     pub(super) async fn edges_from_sql(&self) -> Result<Vec<SqlEdge>> {
         let name = format!("{}/{}", self.address.project, self.address.name).parse::<TaskName>();
-        let (Ok(name), Shape::Task | Shape::Ready) = (name, self.shape) else {
+        let (Ok(name), FormKind::Task | FormKind::Ready) = (name, self.shape) else {
             return Ok(Vec::new());
         };
         let published = match self.app.service.task_lineage(self.visit.caller(), name.clone()).await
@@ -115,7 +115,7 @@ impl Editor<'_> {
             .into_any()
         }));
         let none = if self.outline.is_some() { words.none_derived } else { words.after_problems };
-        let has_tables = !matches!(self.shape, Shape::Task | Shape::Ready | Shape::Table);
+        let has_tables = !matches!(self.shape, FormKind::Task | FormKind::Ready | FormKind::Table);
         (has_tables || !rows.is_empty()).then(|| {
             view! {
                 <Card id="derived" title=words.derived>

@@ -5,7 +5,8 @@ use rota_core::analysis::StatementEffect;
 
 use super::state::Editor;
 use crate::catalog::Catalog;
-use crate::pages::author::{Shape, sample};
+use crate::form_kind::FormKind;
+use crate::pages::author::sample;
 use crate::pages::script;
 use crate::ui::{Block, Card, Preformatted, RowList, Soft};
 
@@ -43,14 +44,14 @@ impl Editor<'_> {
             Err(error) => view! {
                 <Card id="sql" title=words.sql>
                     <Block class="padded">
-                        <Preformatted class="error" text=(t.frame.refusal)(&error.to_string())/>
+                        <Preformatted class="error" text=t.say(&error.message())/>
                     </Block>
                 </Card>
             }
             .into_any(),
         };
         let rows = match self.shape {
-            Shape::Model => Some(sample::card(
+            FormKind::Model => Some(sample::card(
                 t,
                 &service.sample_outline(self.visit.caller(), outline, date).await,
             )),

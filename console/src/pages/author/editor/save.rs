@@ -2,16 +2,17 @@
 
 use axum::extract::{Query, State};
 use axum::response::Redirect;
-use rota_service::Error;
+use rota_protocol::Error;
 use serde_json::Value;
 
 use super::state::CARRIED;
 use crate::app::App;
+use crate::form_kind::FormKind;
 use crate::pages::author::form::append_edge;
-use crate::pages::author::{DefinitionPath, Shape, Typed, address, editor_path};
-use crate::paths;
+use crate::pages::author::{DefinitionPath, Typed, address, editor_path};
 use crate::problem::{Problem, Result};
 use crate::visit::Submitted;
+use crate::{messages, paths};
 
 /// A script of 4 MiB comes three times, and a form's encoding can triple it.
 pub const MAX_BODY_BYTES: usize = 48 << 20;
@@ -24,9 +25,11 @@ pub async fn save(
 ) -> Result<Redirect> {
     let (caller, address, go) = (visit.caller(), address(path)?, typed.get("go"));
     let workspace = app.service.workspace(caller, &address.project).await?;
-    let shown: Value =
-        typed.get("shown").parse().map_err(|error| Error::invalid("shown", error))?;
-    let steps = Shape::of(address.kind, &shown).steps(visit.t);
+    let shown: Value = typed
+        .get("shown")
+        .parse()
+        .map_err(|error| Error::invalid("shown", messages::form_value_unreadable(error)))?;
+    let steps = FormKind::of(address.kind, &shown).steps(visit.t);
     let step = steps
         .iter()
         .find(|step| step.id.to_string() == query.get("step"))

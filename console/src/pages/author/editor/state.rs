@@ -1,12 +1,14 @@
 //! What one page of the wizard is drawn from.
 
 use chrono::NaiveDate;
-use rota_service::{Address, DefinitionProblem, EdgeChange, Edited, Outline, Workspace};
+use rota_protocol::{Address, EdgeChange};
+use rota_service::{DefinitionProblem, Edited, Outline, Workspace};
 use serde_json::Value;
 
 use crate::app::App;
+use crate::form_kind::{FormKind, StepId};
 use crate::pages::author::form::{Located, Step};
-use crate::pages::author::{Shape, StepId, Typed, editor_path, publish_path};
+use crate::pages::author::{Typed, editor_path, publish_path};
 use crate::paths;
 use crate::visit::Visit;
 
@@ -23,7 +25,7 @@ pub struct Editor<'a> {
     pub edited: &'a Edited,
     /// The document has its shorthands written out.
     pub document: Value,
-    pub shape: Shape,
+    pub shape: FormKind,
     pub steps: Vec<Step>,
     pub position: usize,
     /// This is `None` while the draft does not compile.

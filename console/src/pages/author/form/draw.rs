@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::layout::{Control, Field, Group, Offer, Rows, Step, When};
 use super::value::{at, entries, items, text};
 use crate::catalog::Catalog;
-use crate::ui;
+use crate::ui::{Block, Small, Soft, Span};
 
 pub struct Drawing<'a> {
     pub t: &'a Catalog,
@@ -55,7 +55,8 @@ fn condition(when: &Option<When>) -> Option<String> {
 
 fn tick(name: &str, value: &str, is_ticked: bool, body: impl IntoAny) -> AnyView {
     let input = view! { <input type="checkbox" name=name.to_owned() value=value.to_owned() checked=is_ticked/> };
-    view! { <label class="check">{input.into_any()}{ui::span("", body)}</label> }.into_any()
+    view! { <label class="check">{input.into_any()}<Span>{body.into_any()}</Span></label> }
+        .into_any()
 }
 
 impl Drawing<'_> {
@@ -96,11 +97,12 @@ impl Drawing<'_> {
                     let default = if is_whole { &default } else { "" };
                     self.field(field, &field.path, at(self.document, &field.path), default, false)
                 };
-                ui::block("fields", group.fields.iter().map(draw).collect_view())
+                let fields = group.fields.iter().map(draw).collect_view();
+                view! { <Block class="fields">{fields}</Block> }.into_any()
             }
         };
-        let header =
-            view! { <header><h2>{group.label.0}</h2>{ui::soft(group.label.1)}</header> }.into_any();
+        let header = view! { <header><h2>{group.label.0}</h2><Soft text=group.label.1/></header> }
+            .into_any();
         view! { <section class="card" data-when=condition(&group.when)>{header}{body}</section> }
             .into_any()
     }
@@ -134,10 +136,8 @@ impl Drawing<'_> {
                 false => act(words.add, "", "go", "stay"),
             };
             let class = if position < old.len() { "entry" } else { "entry new" };
-            ui::block(
-                class,
-                (ui::block("cells", (name, fields.collect_view())), button, self.messages(&row)),
-            )
+            let (fields, problems) = (fields.collect_view(), self.messages(&row));
+            view! { <Block class=class><Block class="cells">{name}{fields}</Block>{button}{problems}</Block> }.into_any()
         };
         let unused = self.offered(Offer::Columns).iter().filter(|_| rows.takes_columns);
         let unused =
@@ -145,13 +145,15 @@ impl Drawing<'_> {
         let name = format!("add.{}", rows.key);
         let ticks: Vec<AnyView> = unused
             .map(|(column, about)| {
-                tick(&name, column, false, (column.clone(), ui::small(about.clone())))
+                tick(&name, column, false, described(column.clone(), about.clone()))
             })
             .collect();
         let ticks = (!ticks.is_empty())
-            .then(|| ui::block("ticks columns-to-add", (ui::small(words.tick_columns), ticks)));
-        let problems = self.messages(rows.key).map(|lines| ui::block("padded", lines));
-        ui::block("entries", (problems, all.enumerate().map(row).collect_view(), ticks))
+            .then(|| view! { <Block class="ticks columns-to-add"><Small>{words.tick_columns}</Small>{ticks}</Block> });
+        let problems =
+            self.messages(rows.key).map(|lines| view! { <Block class="padded">{lines}</Block> });
+        let rows = all.enumerate().map(row).collect_view();
+        view! { <Block class="entries">{problems}{rows}{ticks}</Block> }.into_any()
     }
 
     fn field(
@@ -184,7 +186,8 @@ impl Drawing<'_> {
                 return boxed("flag", tick(name, "true", !shown.is_empty(), (label, hint)));
             }
             Control::Ticks(offer) => {
-                let ticks = ui::block("ticks", self.ticks(name, *offer, value));
+                let ticks = self.ticks(name, *offer, value);
+                let ticks = view! { <Block class="ticks">{ticks}</Block> }.into_any();
                 let set = view! { <fieldset aria-invalid=invalid><legend>{label}</legend>{ticks}{hint}</fieldset> };
                 return boxed("wide", set.into_any());
             }
@@ -235,8 +238,12 @@ impl Drawing<'_> {
         let others = ticked.iter().filter(|item| offered.iter().all(|offer| offer.0 != **item));
         let all = offered.iter().cloned().chain(others.map(|item| (item.clone(), String::new())));
         all.map(|(item, about)| {
-            tick(name, &item, ticked.contains(&item), (item.clone(), ui::small(about)))
+            tick(name, &item, ticked.contains(&item), described(item.clone(), about))
         })
         .collect()
     }
+}
+
+fn described(name: String, about: String) -> AnyView {
+    view! { {name}<Small>{about}</Small> }.into_any()
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::step_id::StepId;
 use super::value::{at, text};
 use crate::catalog::Label;
+use crate::form_kind::StepId;
 
 /// One page of a wizard. No top-level key is on two of them.
 pub struct Step {

@@ -11,9 +11,7 @@ mod layout;
 mod marks;
 mod merge;
 mod running;
-mod shape;
 pub mod shorthand;
-mod step_id;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -23,6 +21,4 @@ pub use apply::append_edge;
 pub use draw::{Drawing, act, select};
 pub use layout::{Offer, Step};
 pub use marks::{Located, locate};
-pub use shape::Shape;
-pub use step_id::StepId;
 pub use value::{items, text};

@@ -2,7 +2,7 @@
 
 use super::fields::Fields;
 use super::layout::{Field, Group, Offer, group};
-use super::shape::Shape;
+use crate::form_kind::FormKind;
 
 pub fn schedule(form: Fields) -> Group {
     let (labels, every) = (form.labels, form.path("schedule.every"));
@@ -39,16 +39,16 @@ pub fn source(form: Fields) -> Field {
 }
 
 /// The card of the table that Rota builds.
-pub fn result_table(form: Fields, shape: Shape) -> Group {
+pub fn result_table(form: Fields, shape: FormKind) -> Group {
     let mut fields = vec![
-        form.field(if shape == Shape::Zipper { "name" } else { "into" }),
+        form.field(if shape == FormKind::Zipper { "name" } else { "into" }),
         form.field("lifecycle"),
         form.field("storage.format"),
         form.field("storage.distribution_key"),
     ];
-    fields.extend((shape != Shape::Zipper).then(|| form.field("lookback")));
+    fields.extend((shape != FormKind::Zipper).then(|| form.field("lookback")));
     // A model has its source among its basics, since a logical one needs it too.
-    fields.extend((shape != Shape::Model).then(|| source(form)));
+    fields.extend((shape != FormKind::Model).then(|| source(form)));
     group(form.labels.result_table, fields)
 }
 

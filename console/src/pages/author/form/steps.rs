@@ -6,13 +6,12 @@ use super::fields::Fields;
 use super::layout::Offer::{self, Columns};
 use super::layout::{Field, Group, Step, group};
 use super::running::{checks, edges, params, result_table, running, schedule, source, tables};
-use super::shape::Shape;
-use super::step_id::StepId;
 use crate::catalog::Catalog;
+use crate::form_kind::{FormKind, StepId};
 
 const NO_ZIPPER: &[&str] = &["plain", "incremental", "full", ""];
 
-impl Shape {
+impl FormKind {
     pub fn steps(self, t: &Catalog) -> Vec<Step> {
         let form = Fields::new(&t.labels, self.keys());
         let mut steps = self.first_steps(form);

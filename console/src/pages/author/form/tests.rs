@@ -1,13 +1,14 @@
 use rota_definitions::keys;
-use rota_service::Kind;
+use rota_protocol::Kind;
 use serde_json::{Value, json};
 
 use super::fields::{Fields, is_placed, needs_a_field};
 use super::layout::Control;
 use super::shorthand::long;
 use super::value::{at, entries, items, text};
-use super::{Shape, Step, StepId, locate};
+use super::{Step, locate};
 use crate::catalog::CATALOGS;
+use crate::form_kind::{FormKind, StepId};
 use crate::pages::author::Typed;
 
 /// What a browser would send for a step that nobody touched.
@@ -42,7 +43,7 @@ fn untouched(step: &Step, document: &Value) -> Vec<(String, String)> {
 }
 
 fn edited(kind: Kind, document: &Value, id: StepId, changes: &[(&str, &str)]) -> Value {
-    let steps = Shape::of(kind, document).steps(CATALOGS[0]);
+    let steps = FormKind::of(kind, document).steps(CATALOGS[0]);
     let step = steps.iter().find(|step| step.id == id).unwrap();
     let mut sent = untouched(step, document);
     sent.retain(|(name, _)| changes.iter().all(|(changed, _)| changed != name));
@@ -79,8 +80,8 @@ fn a_form_that_nobody_touched_changes_nothing() {
         (Kind::Tables, table),
         (Kind::Indicators, derived),
     ];
-    for (kind, document) in written.into_iter().chain(Shape::NEW.map(Shape::begin)) {
-        for step in Shape::of(kind, &document).steps(CATALOGS[0]) {
+    for (kind, document) in written.into_iter().chain(FormKind::NEW.map(FormKind::begin)) {
+        for step in FormKind::of(kind, &document).steps(CATALOGS[0]) {
             assert_eq!(edited(kind, &document, step.id, &[]), document, "{kind}, {}", step.id);
         }
     }
@@ -88,9 +89,9 @@ fn a_form_that_nobody_touched_changes_nothing() {
 
 #[test]
 fn no_key_is_on_two_steps_of_a_form() {
-    for shape in Shape::NEW.into_iter().chain([Shape::Settings, Shape::Reported]) {
+    for shape in FormKind::NEW.into_iter().chain([FormKind::Settings, FormKind::Reported]) {
         let (kind, document) = shape.begin();
-        assert_eq!(Shape::of(kind, &document), shape);
+        assert_eq!(FormKind::of(kind, &document), shape);
         let (steps, mut seen) = (shape.steps(CATALOGS[0]), std::collections::BTreeMap::new());
         for step in &steps {
             for key in step.groups.iter().flat_map(|group| group.keys()) {
@@ -183,7 +184,7 @@ fn a_choice_takes_away_the_keys_that_no_longer_apply() {
 
 #[test]
 fn a_problem_finds_its_field() {
-    let (steps, document) = (Shape::Model.steps(CATALOGS[0]), long(&model()));
+    let (steps, document) = (FormKind::Model.steps(CATALOGS[0]), long(&model()));
     let found = |path: &str| {
         let path: Vec<String> = path.split_terminator('.').map(Into::into).collect();
         locate(&steps, &document, &path)
@@ -200,10 +201,13 @@ fn a_problem_finds_its_field() {
 #[test]
 fn each_plain_key_is_on_its_form() {
     // A definition's address holds its project, and a zipper's form is chosen by its kind.
-    let implied =
-        [(Shape::Settings, "tenant"), (Shape::Settings, "project"), (Shape::Zipper, "kind")];
-    let runs_here = |shape: &Shape| *shape != Shape::External;
-    for shape in Shape::NEW.into_iter().filter(runs_here).chain([Shape::Settings]) {
+    let implied = [
+        (FormKind::Settings, "tenant"),
+        (FormKind::Settings, "project"),
+        (FormKind::Zipper, "kind"),
+    ];
+    let runs_here = |shape: &FormKind| *shape != FormKind::External;
+    for shape in FormKind::NEW.into_iter().filter(runs_here).chain([FormKind::Settings]) {
         let steps = shape.steps(CATALOGS[1]);
         for key in shape.keys().iter().filter(|key| needs_a_field(key)) {
             let is_shown = is_placed(key.name, &steps) || implied.contains(&(shape, key.name));
@@ -214,7 +218,7 @@ fn each_plain_key_is_on_its_form() {
 
 #[test]
 fn a_key_that_no_card_names_is_added_to_the_running_card() {
-    let mut steps = Shape::Task.steps(CATALOGS[0]);
+    let mut steps = FormKind::Task.steps(CATALOGS[0]);
     for card in steps.iter_mut().flat_map(|step| &mut step.groups) {
         card.fields.retain(|field| field.path != "deadline");
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::ui::format::inline;
+use crate::format::inline;
 
 pub fn at<'a>(document: &'a Value, path: &str) -> &'a Value {
     path.split('.').fold(document, |value, key| &value[key])

@@ -103,7 +103,7 @@ mod tests {
     use rota_runtime::new_alert;
 
     use super::*;
-    use crate::AlertKind;
+    use rota_protocol::AlertKind;
 
     /// The first is the specification's own example. The others were computed with Python's `hmac`.
     #[test]

@@ -1,7 +1,7 @@
 //! Names and times, which read the same in every language.
 
 use chrono::{NaiveDate, TimeDelta, Utc};
-use rota_service::LocalTime;
+use rota_protocol::time::LocalTime;
 use serde_json::Value;
 
 pub fn minute(at: &LocalTime) -> String {

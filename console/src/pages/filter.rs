@@ -2,7 +2,8 @@
 
 use chrono::NaiveDate;
 use rota_core::{State, TaskName, YEARS};
-use rota_service::{Order, Select, parse_bizdate};
+use rota_protocol::parse_bizdate;
+use rota_service::{Order, Select};
 
 use crate::params::FilterError;
 use crate::paths;

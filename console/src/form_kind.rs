@@ -1,12 +1,12 @@
 //! Which form a definition gets.
 
 use rota_definitions::keys::{self, KeySet};
-use rota_service::Kind;
+use rota_protocol::Kind;
 use serde_json::{Value, json};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
-pub enum Shape {
+pub enum FormKind {
     Settings,
     Table,
     /// One that Rota builds.
@@ -24,7 +24,7 @@ pub enum Shape {
     External,
 }
 
-impl Shape {
+impl FormKind {
     /// Those that the console can begin, in the order in which they rest on each other.
     pub const NEW: [Self; 11] = [
         Self::Model,
@@ -95,4 +95,22 @@ impl Shape {
             Self::External => (Kind::Tasks, json!({ "external": true })),
         }
     }
+}
+
+/// A step of a form.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum StepId {
+    Basics,
+    Table,
+    Tables,
+    Joins,
+    Dimensions,
+    Measures,
+    Definition,
+    Script,
+    Schedule,
+    Dependencies,
+    Producers,
+    Preview,
 }

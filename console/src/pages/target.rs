@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use rota_core::{Start, State};
-use rota_service::{ActionRequest, Error, InstanceView, parse_bizdate};
+use rota_message::Message;
+use rota_protocol::{ActionRequest, Error, InstanceView, parse_bizdate};
 
 use crate::catalog::Catalog;
-use crate::pages::instances::Filter;
+use crate::pages::filter::Filter;
 use crate::params::Action;
 use crate::paths;
 
@@ -98,7 +99,8 @@ impl Target {
     pub fn read(t: &Catalog, query: &str) -> Result<Self, Error> {
         let (words, mut target) = (&t.action, Self::default());
         for (key, value) in url::form_urlencoded::parse(query.as_bytes()) {
-            let (value, wrong) = (value.trim().to_owned(), |why: &str| Error::invalid(&key, why));
+            let (value, wrong) =
+                (value.trim().to_owned(), |why: &str| Error::invalid(&key, Message::verbatim(why)));
             let flag = || value.parse().map_err(|_| wrong(words.not_a_flag));
             match &*key {
                 "tasks" => target.tasks = value,
@@ -155,8 +157,9 @@ impl Target {
         };
         let mut picked = BTreeMap::<&str, Vec<String>>::new();
         for pick in &self.picks {
-            let (task, slot) =
-                pick.split_once('@').ok_or_else(|| Error::invalid("pick", t.action.not_a_pick))?;
+            let (task, slot) = pick
+                .split_once('@')
+                .ok_or_else(|| Error::invalid("pick", Message::verbatim(t.action.not_a_pick)))?;
             picked.entry(slot).or_default().push(task.into());
         }
         if !picked.is_empty() {
