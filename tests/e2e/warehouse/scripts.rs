@@ -94,6 +94,6 @@ async fn only_spark_writes_hudi() {
 
     for engine in [EngineKind::Hive, EngineKind::Trino] {
         let Err(Halt::Refused(why)) = script(engine, hudi.clone()).await else { panic!() };
-        assert_has(&why, "only reads Hudi: build this table on a `spark` source");
+        assert_has(&why.to_string(), "only reads Hudi: build this table on a `spark` source");
     }
 }

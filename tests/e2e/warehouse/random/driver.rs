@@ -84,7 +84,7 @@ impl Direct {
             match record {
                 Record::Writing { days, .. } => own.built.add(&days),
                 Record::Memo(name, Some(value)) => drop(own.memos.insert(name, value)),
-                Record::Marks(marks) => own.upkeep.marks = marks,
+                Record::DayQuality(marks) => own.upkeep.marks = marks,
                 _ => {}
             }
         }
