@@ -94,8 +94,10 @@ pub struct Source {
 impl Source {
     pub fn create(world: &mut World) {
         let common = "is_deleted integer, updated_at text";
-        let own = "ds text, paid text, shop integer, buyer integer, amount integer";
-        world.sql(&format!("CREATE TABLE orders (id integer PRIMARY KEY, {own}, {common})"));
+        let order_columns = "ds text, paid text, shop integer, buyer integer, amount integer";
+        world.sql(&format!(
+            "CREATE TABLE orders (id integer PRIMARY KEY, {order_columns}, {common})"
+        ));
         for table in ["shops", "regions"] {
             world.sql(&format!(
                 "CREATE TABLE {table} (id integer PRIMARY KEY, parent integer, {common})"
@@ -149,7 +151,8 @@ impl Source {
         let members = self.parents[0].keys().filter(|_| shape.join == "right");
         let mut sums: BTreeMap<Option<u8>, u32> =
             members.map(|&shop| (self.lineage(shop)[2], 0)).collect();
-        for (_, order, [.., area]) in self.facts(shape).into_iter().filter(|own| in_window(&own.1))
+        for (_, order, [.., area]) in
+            self.facts(shape).into_iter().filter(|fact| in_window(&fact.1))
         {
             *sums.entry(area).or_default() += order.amount;
         }

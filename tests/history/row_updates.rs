@@ -124,19 +124,20 @@ impl Play {
         let today = self.world.days - 1;
         let shown = |source: &Source| {
             // The model holds neither an order's own `shop` nor, if it is plain, its `paid`.
-            let hide = |own: Order| Order {
+            let hide = |order: Order| Order {
                 shop: 0,
-                paid: own.paid.filter(|_| !self.shape.is_plain),
-                ..own
+                paid: order.paid.filter(|_| !self.shape.is_plain),
+                ..order
             };
             Vec::from_iter(
-                source.facts(self.shape).into_iter().map(|own| (own.0, hide(own.1), own.2)),
+                source.facts(self.shape).into_iter().map(|fact| (fact.0, hide(fact.1), fact.2)),
             )
         };
         let (old, new) = (shown(before), shown(&self.source));
-        let changed = old.iter().chain(&new).filter(|own| !old.contains(own) || !new.contains(own));
+        let changed =
+            old.iter().chain(&new).filter(|fact| !old.contains(fact) || !new.contains(fact));
         let (mut days, paid): (Vec<usize>, Vec<Option<usize>>) =
-            changed.map(|own| (own.1.day, own.1.paid)).unzip();
+            changed.map(|fact| (fact.1.day, fact.1.paid)).unzip();
         let mut paid: Vec<usize> = paid.into_iter().flatten().collect();
         // Each day holds every member of a right join.
         let members = |source: &Source| Vec::from_iter((0..3).map(|shop| source.lineage(shop)));
@@ -154,7 +155,7 @@ impl Play {
             affected.extend(covering.chain([today]).map(|day| (task.to_owned(), day)));
         }
         // A comparison has an earlier window only from the first day with any order.
-        let begins = |source: &Source| source.orders.values().map(|own| own.day).min();
+        let begins = |source: &Source| source.orders.values().map(|order| order.day).min();
         for day in (0..today).filter(|_| begins(before) != begins(&self.source)) {
             affected.extend(["change", "wide"].map(|task| (task.to_owned(), day)));
         }
@@ -163,11 +164,13 @@ impl Play {
 
     fn check_sums(&mut self) {
         for day in 0..self.world.days {
-            let paid = |own: &Order| if self.shape.is_plain { Some(own.day) } else { own.paid };
-            let by_day = self.source.sums(self.shape, |own| own.day <= day && day <= own.day + 2);
-            let by_paid = self
-                .source
-                .sums(self.shape, |own| paid(own).is_some_and(|own| own <= day && day <= own + 1));
+            let paid =
+                |order: &Order| if self.shape.is_plain { Some(order.day) } else { order.paid };
+            let by_day =
+                self.source.sums(self.shape, |order| order.day <= day && day <= order.day + 2);
+            let by_paid = self.source.sums(self.shape, |order| {
+                paid(order).is_some_and(|paid_day| paid_day <= day && day <= paid_day + 1)
+            });
             for (table, sums) in [("gmv_3d", by_day), ("paid_2d", by_paid)] {
                 let found = self
                     .world

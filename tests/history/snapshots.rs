@@ -28,7 +28,7 @@ pub fn world(definitions: &str) -> World {
 }
 
 pub fn lines(snapshot: &Snapshot) -> Vec<String> {
-    sorted(snapshot.iter().map(|(id, own)| format!("{id} {} {}", nullable(own.0), nullable(own.1))))
+    sorted(snapshot.iter().map(|(id, row)| format!("{id} {} {}", nullable(row.0), nullable(row.1))))
 }
 
 pub fn load(world: &mut World, day: usize, rows: &[String]) {

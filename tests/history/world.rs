@@ -89,7 +89,7 @@ impl World {
     pub fn sql(&mut self, sql: &str) -> Vec<String> {
         let output = self.runtime.block_on(execute(&mut *self.session, sql));
         let cell =
-            |own: &serde_json::Value| own.to_string().replace('"', "").replace("null", "NULL");
+            |value: &serde_json::Value| value.to_string().replace('"', "").replace("null", "NULL");
         let line = |row: &Vec<_>| row.iter().map(cell).collect::<Vec<_>>().join(" ");
         sorted(output.rows.iter().map(line))
     }
@@ -98,7 +98,7 @@ impl World {
         for command in self.scheduler.flush().commands {
             let Command::Start(key) = command else { continue };
             let is_built = self.scheduler.task(key.task).spec().cross_cycle.is_self();
-            assert!(!is_built || self.live.keys().all(|own| own.task != key.task), "two writers");
+            assert!(!is_built || self.live.keys().all(|live| live.task != key.task), "two writers");
             self.live.insert(key, None);
         }
     }
@@ -127,7 +127,7 @@ impl World {
 
     pub fn is_fresh(&self, task: &str, day: usize) -> bool {
         let instance = self.scheduler.instance(self.key(task, day));
-        instance.is_some_and(|own| own.state == State::Success && !own.stale)
+        instance.is_some_and(|instance| instance.state == State::Success && !instance.stale)
     }
 
     pub fn act(&mut self, action: Action, tasks: &str, first: usize, last: usize) {
@@ -180,8 +180,9 @@ impl World {
         }
         let ending = if result.is_ok() { Ending::Success } else { Ending::Failed };
         self.live.insert(key, Some(Report { ending, ..journal.report() }));
-        let replaced = sent.iter().filter_map(|(own, _)| {
-            let part = own.sql.strip_prefix("DELETE FROM ")?.split_once(" = '")?.1.replace('-', "");
+        let replaced = sent.iter().filter_map(|(statement, _)| {
+            let part =
+                statement.sql.strip_prefix("DELETE FROM ")?.split_once(" = '")?.1.replace('-', "");
             NaiveDate::parse_from_str(&part, "%Y%m%d'").ok().map(day_of)
         });
         let replaced: Vec<usize> = replaced.collect();
@@ -241,5 +242,5 @@ pub fn sorted(lines: impl IntoIterator<Item = String>) -> Vec<String> {
 }
 
 pub fn nullable(value: Option<impl ToString>) -> String {
-    value.map_or("NULL".into(), |own| own.to_string())
+    value.map_or("NULL".into(), |value| value.to_string())
 }

@@ -87,7 +87,7 @@ impl Daemon {
     pub async fn api(&self, method: Method, path: &str, body: Option<Value>) -> Result<Value> {
         let request = self.client.request(method, format!("{}/api/v1{path}", self.url));
         let request =
-            body.iter().fold(request.bearer_auth(&self.token), |own, body| own.json(body));
+            body.iter().fold(request.bearer_auth(&self.token), |request, body| request.json(body));
         let reply = request.send().await?;
         ensure!(reply.status().is_success(), "{path}: {}", reply.text().await?);
         Ok(reply.json().await?)

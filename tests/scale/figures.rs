@@ -9,7 +9,7 @@ impl Figures {
     pub fn add(&mut self, name: impl Into<String>, value: f64) {
         let name = name.into();
         eprintln!("{name}: {value:.2}");
-        match self.0.iter_mut().find(|own| own.0 == name) {
+        match self.0.iter_mut().find(|figure| figure.0 == name) {
             Some((_, values)) => values.push(value),
             None => self.0.push((name, vec![value])),
         }

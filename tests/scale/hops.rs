@@ -17,16 +17,18 @@ fn link(number: usize) -> String {
     format!("probe/chain/t{number}")
 }
 
-pub async fn run(own: &Installation, figures: &mut Figures) -> Result<()> {
-    own.add_tenant("probe").await?;
+pub async fn run(installation: &Installation, figures: &mut Figures) -> Result<()> {
+    installation.add_tenant("probe").await?;
     let chain = (0..LENGTH).map(|n| (link(n), Vec::from_iter(n.checked_sub(1).map(link))));
-    own.write_project(&Vec::from_iter(chain), "manual")?;
-    own.daemon.run("apply probe/chain --yes").await?;
+    installation.write_project(&Vec::from_iter(chain), "manual")?;
+    installation.daemon.run("apply probe/chain --yes").await?;
 
-    let below =
-        |n: usize| (0..3).map(move |nth| own.tasks[(n * 3 + nth) % own.tasks.len()].0.clone());
+    let below = |n: usize| {
+        (0..3)
+            .map(move |nth| installation.tasks[(n * 3 + nth) % installation.tasks.len()].0.clone())
+    };
     let more = (0..PUBLISHED).map(|n| (format!("probe/more/t{n}"), below(n).collect()));
-    own.write_project(&Vec::from_iter(more), "{every: day, at: '02:00'}")?;
+    installation.write_project(&Vec::from_iter(more), "{every: day, at: '02:00'}")?;
 
     let (last, to) = (tenant(TENANTS - 1), date(0) - Days::new(1));
     let from = to - Days::new(BACKFILLED_DAYS - 1);
@@ -37,7 +39,7 @@ pub async fn run(own: &Installation, figures: &mut Figures) -> Result<()> {
         ("a backfill of one tenant for 30 days", &backfill),
         ("a forecast", &format!("forecast {last}/* --date {}", date(0))),
     ] {
-        let (hops, took) = beside(own, command, &mut bizdates).await?;
+        let (hops, took) = beside(installation, command, &mut bizdates).await?;
         figures.add(format!("Time of {name}, s"), took);
         figures.add(format!("Hop p99 during {name}, ms"), percentile(&hops, 99));
         figures.add(format!("Longest hop during {name}, ms"), percentile(&hops, 100));
@@ -47,14 +49,15 @@ pub async fn run(own: &Installation, figures: &mut Figures) -> Result<()> {
 
 /// The hops that overlap a command, and the seconds that it took.
 async fn beside(
-    own: &Installation,
+    installation: &Installation,
     command: &str,
     bizdates: &mut impl Iterator<Item = NaiveDate>,
 ) -> Result<(Vec<f64>, f64)> {
     let (ended, mut ran) = (Cell::new(None), Vec::new());
     let chains = async {
         for bizdate in bizdates.take_while(|_| ended.get().is_none()) {
-            own.daemon
+            installation
+                .daemon
                 .run(&format!("backfill probe/chain/* --date {bizdate} --yes --wait"))
                 .await?;
             ran.push(bizdate.format("%Y%m%d").to_string());
@@ -62,15 +65,15 @@ async fn beside(
         anyhow::Ok(())
     };
     let work = async {
-        own.engine.wait_for(1).await?;
+        installation.engine.wait_for(1).await?;
         let began = Instant::now();
-        own.daemon.run(command).await?;
+        installation.daemon.run(command).await?;
         ended.set(Some(Instant::now()));
         anyhow::Ok(began..Instant::now())
     };
     let ((), during) = tokio::try_join!(chains, work)?;
-    let (runs, mut hops) = (own.engine.take()?, Vec::new());
-    for (bizdate, number) in ran.iter().flat_map(|own| (1..LENGTH).map(move |n| (own, n))) {
+    let (runs, mut hops) = (installation.engine.take()?, Vec::new());
+    for (bizdate, number) in ran.iter().flat_map(|bizdate| (1..LENGTH).map(move |n| (bizdate, n))) {
         let from = runs.of(&link(number - 1), bizdate)?.finished;
         let to = runs.of(&link(number), bizdate)?.arrived;
         hops.extend((during.start < to && from < during.end).then(|| ms(to - from)));

@@ -47,7 +47,8 @@ pub fn task(tenant_number: usize, number: usize) -> String {
 fn graph(tasks: usize) -> Vec<(String, Vec<String>)> {
     let (mut random, width) = (fastrand::Rng::with_seed(1), tasks / TENANTS / LAYERS);
     let mut graph = Vec::new();
-    for (tenant, number) in (0..TENANTS).flat_map(|own| (0..width * LAYERS).map(move |n| (own, n)))
+    for (tenant, number) in
+        (0..TENANTS).flat_map(|tenant| (0..width * LAYERS).map(move |n| (tenant, n)))
     {
         let layer = number / width;
         let above = layer.saturating_sub(1) * width..layer * width;
@@ -65,17 +66,17 @@ impl Installation {
         let mut daemon = Daemon::new(rota)?;
         daemon.start(time(0, 12)).await?;
         let (engine, tasks) = (Engine::start()?, graph(tasks));
-        let mut own = Self { daemon, engine, tasks, publishing: Duration::ZERO };
-        for (number, tasks) in own.tasks.chunks(own.per_tenant()).enumerate() {
-            own.add_tenant(&tenant(number)).await?;
-            own.write_project(tasks, "{every: day, at: '02:00'}")?;
+        let mut installation = Self { daemon, engine, tasks, publishing: Duration::ZERO };
+        for (number, tasks) in installation.tasks.chunks(installation.per_tenant()).enumerate() {
+            installation.add_tenant(&tenant(number)).await?;
+            installation.write_project(tasks, "{every: day, at: '02:00'}")?;
         }
         let began = Instant::now();
         for number in 0..TENANTS {
-            own.daemon.run(&format!("apply {}/dw --adopt --yes", tenant(number))).await?;
+            installation.daemon.run(&format!("apply {}/dw --adopt --yes", tenant(number))).await?;
         }
-        own.publishing = began.elapsed();
-        Ok(own)
+        installation.publishing = began.elapsed();
+        Ok(installation)
     }
 
     pub fn per_tenant(&self) -> usize {

@@ -55,7 +55,7 @@ async fn main() -> Result<()> {
     let Options { benchmarks, tasks, rounds, days, rota, .. } = Options::parse();
     ensure!(rota.exists(), "{} is missing; run `cargo build --release`", rota.display());
     ensure!(tasks > 0 && tasks % (TENANTS * 100) == 0, "--tasks must be a multiple of 5,000");
-    let is_wanted = |own| benchmarks.is_empty() || benchmarks.contains(&own);
+    let is_wanted = |benchmark| benchmarks.is_empty() || benchmarks.contains(&benchmark);
     let mut figures = Figures::default();
     for _ in 0..rounds {
         if is_wanted(Benchmark::Upkeep) {

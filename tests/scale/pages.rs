@@ -16,8 +16,8 @@ struct Visitor {
     cookie: String,
 }
 
-fn pages(own: &Installation, day: u64) -> Vec<(&'static str, String)> {
-    let (tenant, task) = (tenant(TENANTS - 1), task(TENANTS - 1, own.per_tenant() / 2));
+fn pages(installation: &Installation, day: u64) -> Vec<(&'static str, String)> {
+    let (tenant, task) = (tenant(TENANTS - 1), task(TENANTS - 1, installation.per_tenant() / 2));
     let (today, past) = (date(day - 1), date(0) - Days::new(5));
     let (today, past) = (format!("from={today}&to={today}"), format!("from={past}&to={past}"));
     let slot = |day| format!("{}T02:00+00:00", date(day));
@@ -47,36 +47,39 @@ fn pages(own: &Installation, day: u64) -> Vec<(&'static str, String)> {
 }
 
 pub async fn run(
-    mut own: Installation,
+    mut installation: Installation,
     days: u64,
     rounds: u64,
     figures: &mut Figures,
 ) -> Result<()> {
-    own.daemon.run("user add oncall").await?;
-    own.daemon.run(&format!("grant oncall operator {}", tenant(TENANTS - 1))).await?;
-    let token = own.daemon.run("token create oncall").await?.trim().to_owned();
-    let tokens = [("Administrator", own.daemon.token.clone()), ("Operator", token)];
-    history::write(&mut own, days)?;
+    installation.daemon.run("user add oncall").await?;
+    installation.daemon.run(&format!("grant oncall operator {}", tenant(TENANTS - 1))).await?;
+    let token = installation.daemon.run("token create oncall").await?.trim().to_owned();
+    let tokens = [("Administrator", installation.daemon.token.clone()), ("Operator", token)];
+    history::write(&mut installation, days)?;
     for day in 1..=rounds {
-        let due = burst::begin(&mut own, day).await?;
-        let (pages, mut visits) = (pages(&own, day), Vec::new());
+        let due = burst::begin(&mut installation, day).await?;
+        let (pages, mut visits) = (pages(&installation, day), Vec::new());
         let mut visitors = Vec::new();
         for (name, token) in &tokens {
             visitors.push(Visitor {
                 name,
                 token: token.clone(),
-                cookie: sign_in(&own, token).await?,
+                cookie: sign_in(&installation, token).await?,
             });
         }
         for visitor in &visitors {
             visits.extend(pages.iter().map(|page| (visitor, page, Vec::new())));
         }
-        for turn in (0..visits.len()).cycle().take_while(|_| !own.engine.is_past(own.tasks.len())) {
+        for turn in (0..visits.len())
+            .cycle()
+            .take_while(|_| !installation.engine.is_past(installation.tasks.len()))
+        {
             let (visitor, (_, path), times) = &mut visits[turn];
-            times.push(visit(&own, visitor, path).await?);
+            times.push(visit(&installation, visitor, path).await?);
         }
-        figures.add("Burst beside the pages, s", burst::end(&own, day, due).await?);
-        figures.add("Burst beside the pages, peak MB", own.daemon.peak_mb()?);
+        figures.add("Burst beside the pages, s", burst::end(&installation, day, due).await?);
+        figures.add("Burst beside the pages, peak MB", installation.daemon.peak_mb()?);
         figures.add("Visits of each page", visits[visits.len() - 1].2.len() as f64);
         for (visitor, (page, _), times) in visits {
             figures.add(format!("{}: {page}, p95 ms", visitor.name), percentile(&times, 95));
@@ -85,16 +88,16 @@ pub async fn run(
     Ok(())
 }
 
-async fn sign_in(own: &Installation, token: &str) -> Result<String> {
-    let request = own.daemon.client.post(format!("{}/sign-in", own.daemon.url));
+async fn sign_in(installation: &Installation, token: &str) -> Result<String> {
+    let request = installation.daemon.client.post(format!("{}/sign-in", installation.daemon.url));
     let request = request.header(CONTENT_TYPE, "application/x-www-form-urlencoded");
     let reply = request.body(format!("token={token}")).send().await?;
     let cookie = reply.headers().get(SET_COOKIE).context("cannot sign in")?.to_str()?;
     Ok(cookie.split(';').next().unwrap_or_default().to_owned())
 }
 
-async fn visit(own: &Installation, visitor: &Visitor, path: &str) -> Result<f64> {
-    let request = own.daemon.client.get(format!("{}{path}", own.daemon.url));
+async fn visit(installation: &Installation, visitor: &Visitor, path: &str) -> Result<f64> {
+    let request = installation.daemon.client.get(format!("{}{path}", installation.daemon.url));
     let request = match path.starts_with("/api/") {
         true => request.bearer_auth(&visitor.token),
         false => request.header(COOKIE, &visitor.cookie),

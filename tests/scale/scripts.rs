@@ -99,16 +99,16 @@ fn write_project(daemon: &Daemon, tenant: &str, tasks: usize, script: Script) ->
     Ok(bytes)
 }
 
-fn short(own: usize, [a, b, c]: [usize; UPSTREAMS]) -> String {
+fn short(number: usize, [a, b, c]: [usize; UPSTREAMS]) -> String {
     format!(
-        "insert overwrite table dw.t_{own} partition (ds = '${{bizdate}}')
+        "insert overwrite table dw.t_{number} partition (ds = '${{bizdate}}')
 select a.id, b.amount, c.name from dw.t_{a} a join dw.t_{b} b on a.id = b.id join dw.t_{c} c on a.id = c.id
 where a.ds = '${{bizdate}}' and b.ds between '${{week_ago}}' and '${{bizdate}}' and c.ds = '${{bizdate}}'"
     )
 }
 
 /// Settings, a scratch table, and a load with subqueries, joins and 30 columns.
-fn long(own: usize, [a, b, c]: [usize; UPSTREAMS]) -> String {
+fn long(number: usize, [a, b, c]: [usize; UPSTREAMS]) -> String {
     let columns = |each: fn(usize) -> String| (0..10).map(each).collect::<Vec<_>>().join(",\n");
     let sums = columns(|n| {
         format!(
@@ -124,8 +124,8 @@ fn long(own: usize, [a, b, c]: [usize; UPSTREAMS]) -> String {
 set hive.exec.dynamic.partition.mode = nonstrict;
 set mapreduce.job.queuename = etl;
 
-drop table if exists tmp.week_{own}_${{bizdate}};
-create table tmp.week_{own}_${{bizdate}} stored as orc as
+drop table if exists tmp.week_{number}_${{bizdate}};
+create table tmp.week_{number}_${{bizdate}} stored as orc as
   select id,
 {sums}
   from dw.t_{b}
@@ -140,16 +140,16 @@ with latest as (
   ) ranked
   where position = 1
 )
-insert overwrite table dw.t_{own} partition (ds = '${{bizdate}}')
+insert overwrite table dw.t_{number} partition (ds = '${{bizdate}}')
 select o.id,
 {facts},
 {amounts},
 {names}
 from latest o
-left join tmp.week_{own}_${{bizdate}} w on o.id = w.id
+left join tmp.week_{number}_${{bizdate}} w on o.id = w.id
 left join (select * from dw.t_{c} where ds = '${{bizdate}}') d on o.category_id = d.id;
 
-drop table tmp.week_{own}_${{bizdate}};
+drop table tmp.week_{number}_${{bizdate}};
 "
     )
 }

@@ -16,7 +16,7 @@ fn alert_through(kind: &str, secret: Option<&str>, reply: &str) -> (Daemon, Inbo
     let (daemon, inbox) = (Daemon::with_tenant("shop"), Inbox::start());
     let url = inbox.url(&format!("/robot/send?access_token={TOKEN}"));
     let (flag, input) =
-        secret.map_or(("", url.clone()), |own| ("--secret-stdin", format!("{url}\n{own}\n")));
+        secret.map_or(("", url.clone()), |secret| ("--secret-stdin", format!("{url}\n{secret}\n")));
     feed(&daemon, &format!("channel add shop/team --kind {kind} {flag}"), &input).expect(0);
     inbox.answer("200 OK", reply);
     daemon.api().publish("shop/sales", &json!({ "feed": { "external": true } }));
@@ -56,8 +56,8 @@ fn refusal(daemon: &Daemon, inbox: &Inbox, head: &str, body: &str) -> String {
 #[test]
 fn a_webhook_is_signed_follows_no_redirect_and_repeats_no_secret() {
     let (daemon, inbox, letter) = alert_through("webhook", Some(SECRET), "");
-    let [id, at, signature] =
-        ["id", "timestamp", "signature"].map(|own| &letter.headers[&format!("webhook-{own}")]);
+    let [id, at, signature] = ["id", "timestamp", "signature"]
+        .map(|suffix| &letter.headers[&format!("webhook-{suffix}")]);
     assert_signed(
         signature.strip_prefix("v1,").unwrap(),
         KEY,

@@ -77,8 +77,12 @@ fn a_channel_hears_only_of_its_tenant_its_projects_and_its_kinds() {
     api.publish("bank/tax", &json!({ "reader": { "depends_on": "shop/sales/bad" } }));
     api.settle(api.act("backfill", "*", DAY));
     let items = api.get("/tenants/shop/deliveries").expect(200)["items"].take();
-    let sent = |own: &serde_json::Value| {
-        format!("{} {}", own["channel"].as_str().unwrap(), own["alert"]["kind"].as_str().unwrap())
+    let sent = |delivery: &serde_json::Value| {
+        format!(
+            "{} {}",
+            delivery["channel"].as_str().unwrap(),
+            delivery["alert"]["kind"].as_str().unwrap()
+        )
     };
     let mut sent: Vec<String> = items.as_array().unwrap().iter().map(sent).collect();
     sent.sort();

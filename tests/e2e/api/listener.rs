@@ -10,8 +10,8 @@ use crate::support::{Daemon, Output, PATIENCE, Reply, assert_has, rota, write_pr
 
 #[test]
 fn with_a_certificate_the_port_speaks_only_https_and_cookies_are_secure() {
-    let own = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let (certificate, key) = (own.cert.pem(), own.signing_key.serialize_pem());
+    let certified = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    let (certificate, key) = (certified.cert.pem(), certified.signing_key.serialize_pem());
     let parent = tempfile::tempdir().unwrap();
     let config = "tls_cert = 'chain.pem'\ntls_key = 'key.pem'";
     let files = [("chain.pem", certificate.as_str()), ("key.pem", &key), ("rota.toml", config)];

@@ -35,7 +35,7 @@ fn five_failures_shut_even_the_right_password_out_of_both_doors() {
     // Tries that run side by side are counted too: three of the five are left.
     let mut statuses = std::thread::scope(|scope| {
         let tries = [(); 6].map(|()| scope.spawn(|| login(&daemon, "ann", "wrong").status));
-        tries.map(|own| own.join().unwrap())
+        tries.map(|thread| thread.join().unwrap())
     });
     statuses.sort();
     assert_eq!(statuses, [401, 401, 401, 429, 429, 429]);

@@ -77,7 +77,9 @@ fn of_several_writers_with_one_etag_exactly_one_wins() {
         put_if(&api, ("If-Match", exported.header("etag")), PROJECT, &project).status
     };
     let mut statuses = std::thread::scope(|scope| {
-        [2, 3, 4, 5].map(|own| scope.spawn(move || write(own))).map(|own| own.join().unwrap())
+        [2, 3, 4, 5]
+            .map(|number| scope.spawn(move || write(number)))
+            .map(|thread| thread.join().unwrap())
     });
     statuses.sort();
     assert_eq!(statuses, [200, 412, 412, 412]);

@@ -55,7 +55,11 @@ impl Drop for Demo {
 }
 
 fn tasks(instances: &[Value], is_wanted: impl Fn(&Value) -> bool) -> Value {
-    instances.iter().filter(|own| is_wanted(own)).map(|own| own["task"].clone()).collect()
+    instances
+        .iter()
+        .filter(|instance| is_wanted(instance))
+        .map(|instance| instance["task"].clone())
+        .collect()
 }
 
 #[test]
@@ -64,12 +68,16 @@ fn the_demo_retries_fails_is_repaired_and_starts_again() {
     let demo = Demo::start(home.path());
     let night = demo.settled();
     // A day of refunds gets its second attempt by being restated.
-    let is_retried =
-        |own: &Value| own["attempts"] == 2 && !own["task"].to_string().contains("/refund");
+    let is_retried = |instance: &Value| {
+        instance["attempts"] == 2 && !instance["task"].to_string().contains("/refund")
+    };
     assert_eq!(tasks(&night, is_retried), json!(["shop/sales/ods_customers"]));
-    assert_eq!(tasks(&night, |own| own["state"] == "failed"), json!(["shop/sales/dwd_payments"]));
+    assert_eq!(
+        tasks(&night, |instance| instance["state"] == "failed"),
+        json!(["shop/sales/dwd_payments"])
+    );
     let blocked = json!(["shop/sales/dws_payments_1d", "finance/ledger/close_day"]);
-    assert_eq!(tasks(&night, |own| own["state"] == "blocked"), blocked);
+    assert_eq!(tasks(&night, |instance| instance["state"] == "blocked"), blocked);
 
     let browser = reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]);
     let browser = browser.redirect(reqwest::redirect::Policy::none()).build().unwrap();
@@ -82,7 +90,7 @@ fn the_demo_retries_fails_is_repaired_and_starts_again() {
     demo.paste(demo.line(" rerun ")).expect(0);
     let repaired = demo.settled();
     assert_eq!(
-        tasks(&repaired, |own| own["state"] != "success" || own["stale"] == true),
+        tasks(&repaired, |instance| instance["state"] != "success" || instance["stale"] == true),
         json!([])
     );
     // What the gateway took is what the goods sold for, on each day.

@@ -9,7 +9,7 @@ fn the_commands_that_init_prints_all_work() {
     let daemon = Daemon::start();
     let advice = run(&daemon, "init 订单 --tenant null").expect(0).stderr;
     let commands: Vec<&str> =
-        advice.lines().filter_map(|own| own.strip_prefix("  rota ")).collect();
+        advice.lines().filter_map(|line| line.strip_prefix("  rota ")).collect();
     assert_eq!(commands.len(), 7, "{advice}");
     let (query, steps) = commands.split_last().unwrap();
     for step in steps {

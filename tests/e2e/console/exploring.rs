@@ -76,7 +76,7 @@ fn the_catalog_is_searched_and_tells_meaning_owner_freshness_and_lineage() {
         (column(&daily["lineage"]["nodes"], "name"), daily["lineage"]["edges"].as_array().unwrap());
     let name = |at: &serde_json::Value| names[at.as_u64().unwrap() as usize].as_str().unwrap();
     let mut edges: Vec<String> =
-        edges.iter().map(|own| format!("{} {}", name(&own[0]), name(&own[1]))).collect();
+        edges.iter().map(|edge| format!("{} {}", name(&edge[0]), name(&edge[1]))).collect();
     edges.sort();
     let expected = [
         "gmv gmv_1d",

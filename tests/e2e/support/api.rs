@@ -158,7 +158,9 @@ impl Api {
     /// Returns that instance once it is in a state.
     #[track_caller]
     pub fn wait_for(&self, task: &str, date: &str, state: &str) -> Value {
-        eventually(state, || Some(self.instance(task, date)).filter(|own| own["state"] == state))
+        eventually(state, || {
+            Some(self.instance(task, date)).filter(|instance| instance["state"] == state)
+        })
     }
 
     /// That instance's attempts.

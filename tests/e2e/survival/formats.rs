@@ -11,7 +11,10 @@ use crate::support::{Api, Clock, DAY, assert_has, column};
 
 fn fixtures() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats");
-    Migrator::migrations().iter().map(|own| folder.join(format!("{}.tar.gz", own.name()))).collect()
+    Migrator::migrations()
+        .iter()
+        .map(|migration| folder.join(format!("{}.tar.gz", migration.name())))
+        .collect()
 }
 
 fn goes_on(fixture: &Path, postgres: Option<Postgres>) {

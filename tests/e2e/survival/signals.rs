@@ -84,10 +84,10 @@ fn metrics_give_totals_to_anyone_and_names_only_to_their_tenant() {
         assert_has(&totals, &format!("\n{line}\n"));
     }
     assert!(!totals.contains("shop") && !totals.contains("bank"), "{totals}");
-    let own = daemon
+    let tenant_viewer = daemon
         .add_user("ann", &[(Role::Viewer, "shop"), (Role::Admin, "bank/tax")])
         .get("/metrics")
         .text;
-    assert_has(&own, "\nrota_queue_depth{tenant=\"shop\",source=\"db\"} 2\n");
-    assert!(!own.contains("bank"), "{own}");
+    assert_has(&tenant_viewer, "\nrota_queue_depth{tenant=\"shop\",source=\"db\"} 2\n");
+    assert!(!tenant_viewer.contains("bank"), "{tenant_viewer}");
 }

@@ -32,5 +32,8 @@ fn days_in_flight_together_create_one_table(w: &Warehouse) {
     let sums = lines(|n| ((n - 6).max(1)..=n).sum());
     assert_eq!(w.sql("SELECT total_7d, ds FROM ${s}_new.total_7d"), &*sums);
     let instances = w.rota(&format!("instances 'shop/*' --from {first} --to {last} --json")).json();
-    assert!(instances.as_array().unwrap().iter().all(|own| own["attempts"] == 1), "{instances}");
+    assert!(
+        instances.as_array().unwrap().iter().all(|instance| instance["attempts"] == 1),
+        "{instances}"
+    );
 }

@@ -11,7 +11,7 @@ fn ask(dw: &Warehouse, what: &str, query: &[(&str, &str)]) -> Reply {
 }
 
 fn column(list: &Value, key: &str) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|own| own[key].as_str().unwrap().to_owned()).collect()
+    list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap().to_owned()).collect()
 }
 
 on_each_setup!(the_catalog_leads_to_a_tables_columns_and_rows);

@@ -44,7 +44,8 @@ fn with_march(definitions: &str) -> Warehouse {
 
 fn stale_days(w: &Warehouse, task: &str) -> Vec<u32> {
     let stale = w.rota(&format!("instances shop/dw/{task} --stale --json")).json();
-    let days = stale.as_array().unwrap().iter().map(|own| own["bizdate"].as_str().unwrap());
+    let days =
+        stale.as_array().unwrap().iter().map(|instance| instance["bizdate"].as_str().unwrap());
     let mut days: Vec<u32> = days.map(|date| date[8..].parse().unwrap()).collect();
     days.sort();
     days

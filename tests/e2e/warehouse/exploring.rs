@@ -136,7 +136,7 @@ indicators: {total: {model: m, agg: sum, of: n}}",
     let each = |key: &str, values: &[&str]| -> String {
         values
             .iter()
-            .map(|own| format!("&{key}=tag:{}", utf8_percent_encode(own, NON_ALPHANUMERIC)))
+            .map(|value| format!("&{key}=tag:{}", utf8_percent_encode(value, NON_ALPHANUMERIC)))
             .collect()
     };
     let absent = ["%", "plai_", "${s}", "a\n' OR 1=1 --\r", "\"", "`", ""];

@@ -88,7 +88,9 @@ fn the_postgres_protocol_creates_the_same_table() {
     // PostgreSQL itself has no `hg_` settings, so the load cannot run this way.
     let script = w.rota("preview shop/dw/plain --date 2025-03-10 --json").json();
     let statements = script["statements"].as_array().unwrap().iter();
-    let create = statements.filter_map(|own| own.as_str()).find(|own| own.contains("CREATE TABLE"));
+    let create = statements
+        .filter_map(|statement| statement.as_str())
+        .find(|statement| statement.contains("CREATE TABLE"));
     w.api().exec("shop/direct", create.unwrap());
     w.append("sales", "Oslo | 1 | 1.25 | 20250310");
     w.publish(DEFINITIONS);

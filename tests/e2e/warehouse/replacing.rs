@@ -113,8 +113,8 @@ fn a_merge_joins_by_hashing(w: &Warehouse) {
     w.backfill("daily", "2025-03-10", "2025-03-10");
     let script = w.rota("preview shop/dw/daily --date 2025-03-10 --json").json();
     let mut statements =
-        script["statements"].as_array().unwrap().iter().flat_map(|own| own.as_str());
-    let merge = statements.find(|own| own.contains("MERGE INTO")).unwrap();
+        script["statements"].as_array().unwrap().iter().flat_map(|statement| statement.as_str());
+    let merge = statements.find(|statement| statement.contains("MERGE INTO")).unwrap();
     let plan = w.sql(&format!("EXPLAIN {merge}")).0.concat();
     let counts = ["Join[", "Join[criteria = "].map(|node| plan.matches(node).count());
     assert_eq!(counts, [2, 2], "{plan}");

@@ -58,7 +58,8 @@ impl Connection {
         loop {
             match self.receive() {
                 Some(Message::RowDescription(body)) => {
-                    let columns = body.fields().map(|it| Ok((it.name().into(), it.type_oid())));
+                    let columns =
+                        body.fields().map(|column| Ok((column.name().into(), column.type_oid())));
                     table.columns = columns.collect().unwrap();
                 }
                 Some(Message::DataRow(body)) => {
@@ -67,7 +68,8 @@ impl Connection {
                 }
                 Some(Message::CommandComplete(body)) => table.tag = body.tag().unwrap().into(),
                 Some(Message::ErrorResponse(body)) => {
-                    let fields = body.fields().map(|it| Ok((it.type_(), text(it.value_bytes()))));
+                    let fields =
+                        body.fields().map(|field| Ok((field.type_(), text(field.value_bytes()))));
                     let fields: HashMap<u8, String> = fields.collect().unwrap();
                     let [code, message] = [b'C', b'M'].map(|key| fields[&key].clone());
                     error = Some(Error { code, message });

@@ -46,12 +46,12 @@ impl Gateway {
         let server: Url = server.parse().unwrap();
         let database = format!("hologres_{:016x}", fastrand::u64(..));
         Connection::open(&server).must(&format!("CREATE DATABASE {database}"));
-        let own = server.join(&database).unwrap();
-        Connection::open(&own)
+        let database_url = server.join(&database).unwrap();
+        Connection::open(&database_url)
             .must(concat!(include_str!("procedures.sql"), include_str!("guard.sql")));
 
         let shared = Arc::new(Shared {
-            database: own.clone(),
+            database: database_url.clone(),
             nonces: Mutex::default(),
             time_limit: Mutex::new(Duration::MAX),
             requests: Mutex::default(),
@@ -64,7 +64,7 @@ impl Gateway {
             .route(&format!("{INSTANCE}/executeStatement"), post(execute::handle))
             .with_state(shared.clone());
         std::thread::spawn(move || serve(listener, routes, stopped));
-        Self { url, database, postgres_url: own.into(), server, shared, _stop }
+        Self { url, database, postgres_url: database_url.into(), server, shared, _stop }
     }
 
     /// The body of the API request that adds this gateway as a source.

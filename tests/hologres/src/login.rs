@@ -9,7 +9,7 @@ use crate::shared::{KEY_ID, SECRET, SECURITY_TOKEN, Shared, TEMPORARY_KEY_ID};
 /// On a refusal, the gateway's error code.
 pub fn check(request: &Parts, body: &[u8], shared: &Shared) -> Result<(), &'static str> {
     let require = |holds: bool, code| if holds { Ok(()) } else { Err(code) };
-    let header = |name: &str| request.headers.get(name).map_or("", |it| it.to_str().unwrap());
+    let header = |name: &str| request.headers.get(name).map_or("", |value| value.to_str().unwrap());
     let parts = header("authorization").strip_prefix("ACS3-HMAC-SHA256 ").unwrap_or_default();
     let part = |name| parts.split(',').find_map(|part| part.strip_prefix(name)).unwrap_or_default();
 

@@ -31,7 +31,7 @@ fn every_route_lets_in_exactly_those_whom_it_should() {
     let world = World::new();
     // Removals come last, since other routes use what they remove.
     let (removals, others): (Vec<_>, Vec<_>) =
-        routes.iter().partition(|own| own.method == "DELETE");
+        routes.iter().partition(|route| route.method == "DELETE");
     for route in others.into_iter().chain(removals) {
         let (refused, allowed): (Vec<_>, Vec<_>) = world
             .callers

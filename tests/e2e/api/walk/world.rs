@@ -101,8 +101,8 @@ impl World {
 
     pub fn fill(&self, route: &Route) -> Request {
         let fresh = format!("fresh{}", self.names_used.replace(self.names_used.get() + 1));
-        let own = route.values.iter().map(|(name, value)| (*name, value.as_str()));
-        let path = own.chain(REAL).fold(route.path.clone(), |path, (name, value)| {
+        let route_values = route.values.iter().map(|(name, value)| (*name, value.as_str()));
+        let path = route_values.chain(REAL).fold(route.path.clone(), |path, (name, value)| {
             path.replace(&format!("{{{name}}}"), value)
         });
         assert!(!path.contains('{'), "{path} has a parameter with no real value");

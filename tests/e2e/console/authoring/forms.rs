@@ -102,7 +102,7 @@ fn the_picker_offers_only_what_may_be_depended_on() {
     let offered = |query: &str| {
         let page = ann.get(&format!("/edit/shop/sales/tasks/load?step=dependencies{query}"));
         let values = card(&page, "picker").split("<option value=\"").skip(1);
-        values.map(|own| own.split('"').next().unwrap()).collect::<Vec<_>>().join(" ")
+        values.map(|option| option.split('"').next().unwrap()).collect::<Vec<_>>().join(" ")
     };
     // Neither the task itself, nor `report`, which waits for it.
     assert_eq!(offered(""), "bank shop sales  stage");

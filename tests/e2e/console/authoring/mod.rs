@@ -44,11 +44,11 @@ impl<'a> Form<'a> {
     #[track_caller]
     fn send(&self, fields: &[(&str, &str)]) -> Reply {
         let shown = self.document().to_string();
-        let mut own = vec![("shown", shown.as_str()), ("go", "onward")];
+        let mut form_fields = vec![("shown", shown.as_str()), ("go", "onward")];
         if self.page.text.contains("name=\"version\"") {
-            own.push(("version", self.page.field("version")));
+            form_fields.push(("version", self.page.field("version")));
         }
-        let reply = self.visitor.submit(&self.path, &[&own, fields].concat());
+        let reply = self.visitor.submit(&self.path, &[&form_fields, fields].concat());
         assert_eq!(reply.status, 303, "{}", reply.text);
         self.visitor.get(reply.header("location"))
     }

@@ -23,9 +23,9 @@ indicators:
 const COLUMNS: &str = "ds text, goods int, amount int, sold text, edited int";
 
 fn partitioned(more: &str) -> String {
-    let own = "WHERE ds = '${bizdate}'";
-    let definitions = PLAIN.replace("orders; INSERT", &format!("orders {own}; INSERT"));
-    let definitions = definitions.replace(".feed\n", &format!(".feed {own}\n"));
+    let day_filter = "WHERE ds = '${bizdate}'";
+    let definitions = PLAIN.replace("orders; INSERT", &format!("orders {day_filter}; INSERT"));
+    let definitions = definitions.replace(".feed\n", &format!(".feed {day_filter}\n"));
     let definitions = definitions.replace("amount < 0", "amount < 0 AND ds = ''${bizdate}''");
     definitions.replace("produced_by: load", &format!("{DAILY}, produced_by: load{more}"))
 }

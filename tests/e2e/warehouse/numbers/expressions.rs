@@ -123,7 +123,7 @@ fn text_and_casts_mean_the_same_on_the_embedded_engine(w: &Warehouse) {
     let answers = cases.map(|(test, _)| format!("CASE WHEN {test} THEN 'yes' ELSE 'no' END"));
     w.publish(&by(&answers.join(" || ' ' || ")));
     w.night("gmv_1d", 1);
-    assert_eq!(w.on_day("gmv_1d", 1), &*format!("{} | 5", cases.map(|own| own.1).join(" ")));
+    assert_eq!(w.on_day("gmv_1d", 1), &*format!("{} | 5", cases.map(|case| case.1).join(" ")));
 }
 
 #[test]

@@ -114,10 +114,10 @@ fn plan_tells_how_to_add_up_an_interval_or_money(w: &Warehouse) {
     {
         let name = format!("{agg}_{}", value.len());
         let of = |value: &str| {
-            let own = format!(
+            let indicators_yaml = format!(
                 "  a: {{model: m, agg: {agg}, of: \"{value}\"}}\n  {name}: {{atomic: a, period: 1d}}"
             );
-            project(DAILY, "", &own)
+            project(DAILY, "", &indicators_yaml)
         };
         let refusal = w.refusal(&of(value));
         let (_, cast) = refusal.split_once("needs a plain number: write it as ").expect(&refusal);

@@ -49,7 +49,8 @@ impl Check<'_> {
     /// Reads every result, and asks the explorer about `explored` of the indicators.
     pub fn all(&mut self, rng: &mut Rng, explored: usize) {
         let (shape, api) = (self.reference.shape, self.warehouse.api());
-        let explored = rng.choose_multiple(shape.indicators.iter().map(|own| own.0), explored);
+        let explored =
+            rng.choose_multiple(shape.indicators.iter().map(|indicator| indicator.0), explored);
         let mut statuses = BTreeMap::new();
         for (name, indicator) in &shape.indicators {
             let views: &[View] = match indicator {
@@ -87,7 +88,7 @@ impl Check<'_> {
             self.shown(question, view, at, shown);
         }
         let is_left_out =
-            |day: &i64| !answer.keys().any(|own| (own.first..=own.last).contains(day));
+            |day: &i64| !answer.keys().any(|bucket| (bucket.first..=bucket.last).contains(day));
         for day in (0..=self.last).filter(is_left_out) {
             // A week that the data cuts short leaves out its later days.
             if view != View::ByWeek || self.demand == Demand::Settled {

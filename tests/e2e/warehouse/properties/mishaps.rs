@@ -69,7 +69,8 @@ impl Story<'_> {
         self.note("dirty rows", day);
         self.events.push(format!("  {dirt:?}"));
         let tables = self.tables_that_meet(dirt);
-        let rows = |story: &Self| Vec::from_iter(tables.iter().map(|own| story.site.rows(&own.2)));
+        let rows =
+            |story: &Self| Vec::from_iter(tables.iter().map(|table| story.site.rows(&table.2)));
         let before = rows(self);
         self.soil(dirt, &order);
         self.report(day, true);
@@ -97,15 +98,16 @@ impl Story<'_> {
     /// The model, the indicator and the table of each. A join or a time that is not used is not checked.
     fn tables_that_meet(&self, dirt: Dirt) -> Vec<(&'static str, &'static str, String)> {
         let meets = |name: &&str| match (dirt, self.shape.leaves(name)[0]) {
-            (Dirt::ShopTwice, own) => own.is_by_city,
-            (Dirt::MisspeltDay, own) => {
-                own.period != Period::None || self.shape.fact == Fact::ByPartition
+            (Dirt::ShopTwice, derived) => derived.is_by_city,
+            (Dirt::MisspeltDay, derived) => {
+                derived.period != Period::None || self.shape.fact == Fact::ByPartition
             }
             (Dirt::OrderTwice, _) => true,
         };
-        let names = self.shape.indicators.iter().map(|own| own.0).filter(meets);
-        let twins =
-            |name| self.shape.models().iter().map(move |&own| (own, name, format!("{own}_{name}")));
+        let names = self.shape.indicators.iter().map(|indicator| indicator.0).filter(meets);
+        let twins = |name| {
+            self.shape.models().iter().map(move |&model| (model, name, format!("{model}_{name}")))
+        };
         names.flat_map(twins).collect()
     }
 
@@ -123,7 +125,8 @@ impl Story<'_> {
                 *orders.last_mut().unwrap() = order_line(order).replace(&right, &wrong);
             }
             Dirt::ShopTwice => {
-                let mut rows = self.source.shops.iter().filter(|own| own.id == 0 && own.day <= day);
+                let mut rows =
+                    self.source.shops.iter().filter(|shop| shop.id == 0 && shop.day <= day);
                 shops.push(shop_line(rows.next_back().unwrap()));
             }
         }

@@ -51,7 +51,7 @@ fn hold(setup: Setup, size: Size, by_default: u64) {
     for batch in Vec::from_iter(seeds.clone()).chunks(5) {
         std::thread::scope(|scope| {
             let stories = Vec::from_iter(batch.iter().map(|&seed| scope.spawn(move || tell(seed))));
-            let counts = stories.into_iter().flat_map(|own| own.join().unwrap().0);
+            let counts = stories.into_iter().flat_map(|thread| thread.join().unwrap().0);
             counts.for_each(|(what, count)| tally.add(&what, count));
         });
     }

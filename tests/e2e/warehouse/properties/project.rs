@@ -10,7 +10,7 @@ pub const ORDERS: &str = "id int, ds text, paid text, shop int, city text, kind 
 pub const SHOPS: &str = "id int, city text, ds text, till text";
 
 fn cell(value: Option<impl ToString>) -> String {
-    value.map_or("NULL".into(), |own| own.to_string())
+    value.map_or("NULL".into(), |value| value.to_string())
 }
 
 pub fn partition(day: i64) -> String {
@@ -43,7 +43,7 @@ fn tables(shape: &Shape) -> Value {
         (shape.has_loader, "produced_by", json!("load")),
         (shape.allows_empty, "allow_empty", json!(true)),
     ];
-    for (_, key, value) in options.into_iter().filter(|own| own.0) {
+    for (_, key, value) in options.into_iter().filter(|option| option.0) {
         orders[key] = value;
     }
     let mut shops = match shape.join {
@@ -84,17 +84,17 @@ fn model(shape: &Shape, name: &str) -> Value {
     model
 }
 
-fn derived(atomic: &str, own: &Derived) -> Value {
+fn derived(atomic: &str, definition: &Derived) -> Value {
     let mut derived = json!({ "atomic": atomic });
-    match own.period {
+    match definition.period {
         Period::Days(days) => derived["period"] = json!(format!("{days}d")),
         Period::ToDate => derived["period"] = json!("td"),
         Period::None => {}
     }
-    if own.is_by_city {
+    if definition.is_by_city {
         derived["by"] = json!(["city"]);
     }
-    if let Some(kind) = own.kind {
+    if let Some(kind) = definition.kind {
         derived["where"] = json!(format!("kind = {kind}"));
     }
     derived
@@ -108,20 +108,20 @@ pub fn definitions(shape: &Shape) -> String {
         let full = |name: &str| format!("{twin}_{name}");
         for (name, indicator) in &shape.indicators {
             let definition = match indicator {
-                Indicator::Derived(own) => {
-                    let atomic = full(&format!("any_{}", own.agg));
-                    let of = match own.agg {
+                Indicator::Derived(indicator) => {
+                    let atomic = full(&format!("any_{}", indicator.agg));
+                    let of = match indicator.agg {
                         "count" => "*",
                         "count_distinct" => "shop",
                         _ => "amount",
                     };
-                    let definition = json!({ "model": twin, "agg": own.agg, "of": of });
+                    let definition = json!({ "model": twin, "agg": indicator.agg, "of": of });
                     indicators.insert(atomic.clone(), definition);
-                    derived(&atomic, own)
+                    derived(&atomic, indicator)
                 }
                 Indicator::Formula(terms) => {
-                    let term = |&(sign, own): &(f64, _)| {
-                        format!(" {} {}", if sign < 0.0 { '-' } else { '+' }, full(own))
+                    let term = |&(sign, operand): &(f64, _)| {
+                        format!(" {} {}", if sign < 0.0 { '-' } else { '+' }, full(operand))
                     };
                     json!({ "expr": terms.iter().map(term).collect::<String>()[3..] })
                 }
@@ -129,7 +129,7 @@ pub fn definitions(shape: &Shape) -> String {
                     json!({ "compare": full(of), "back": format!("{back} days"), "as": form })
                 }
                 Indicator::Summary(all) => {
-                    let all: Vec<String> = all.iter().map(|own| full(own)).collect();
+                    let all: Vec<String> = all.iter().map(|member| full(member)).collect();
                     summaries.insert(full(name), json!({ "indicators": all }));
                     continue;
                 }

@@ -56,19 +56,19 @@ impl Reference<'_> {
     fn readable(&self) -> impl Iterator<Item = &Order> {
         let is_gated = self.shape.has_loader && self.shape.fact != Fact::Plain;
         let is_loaded = |day| self.source.loads.get(&day) == Some(&true);
-        self.source.orders.iter().filter(move |own| !is_gated || is_loaded(own.arrived))
+        self.source.orders.iter().filter(move |order| !is_gated || is_loaded(order.arrived))
     }
 
     fn city(&self, order: &Order, bizdate: i64) -> City {
-        let mut shops = self.source.shops.iter().filter(|own| Some(own.id) == order.shop);
+        let mut shops = self.source.shops.iter().filter(|shop| Some(shop.id) == order.shop);
         let shop = match self.shape.join {
             Join::None => return order.city.map(Into::into),
             Join::Plain => shops.next(),
-            Join::Incremental => shops.find(|own| own.day <= bizdate),
-            Join::Full => shops.find(|own| Some(own.day) == order.time),
+            Join::Incremental => shops.find(|shop| shop.day <= bizdate),
+            Join::Full => shops.find(|shop| Some(shop.day) == order.time),
             Join::Zipper => {
                 let time = order.time?;
-                shops.find(|own| own.day <= time && own.end.is_none_or(|end| time < end))
+                shops.find(|shop| shop.day <= time && shop.end.is_none_or(|end| time < end))
             }
         };
         shop?.city.map(Into::into)
@@ -76,27 +76,27 @@ impl Reference<'_> {
 
     fn rows(&self, derived: &Derived, at: Bucket) -> Vec<(City, &Order)> {
         let window = at.start(derived.period).unwrap_or(i64::MIN)..=at.last;
-        let is_in = |own: &&Order| match (derived.period, self.shape.fact) {
-            (Period::None, Fact::Plain) => own.time.is_none_or(|time| time <= at.last),
-            (Period::None, _) => own.arrived <= at.last,
-            _ => own.time.is_some_and(|time| window.contains(&time)),
+        let is_in = |order: &&Order| match (derived.period, self.shape.fact) {
+            (Period::None, Fact::Plain) => order.time.is_none_or(|time| time <= at.last),
+            (Period::None, _) => order.arrived <= at.last,
+            _ => order.time.is_some_and(|time| window.contains(&time)),
         };
-        let is_of_kind = |own: &&Order| derived.kind.is_none() || own.kind == derived.kind;
+        let is_of_kind = |order: &&Order| derived.kind.is_none() || order.kind == derived.kind;
         // A week agrees with its days, so each of them is its own business date.
         let is_daily = derived.period == Period::Days(1);
-        let city = |own: &Order| {
-            self.city(own, own.time.filter(|_| is_daily).unwrap_or(at.last) + at.shift)
+        let city = |order: &Order| {
+            self.city(order, order.time.filter(|_| is_daily).unwrap_or(at.last) + at.shift)
         };
-        let keyed = |own| (city(own).filter(|_| derived.is_by_city), own);
+        let keyed = |order| (city(order).filter(|_| derived.is_by_city), order);
         self.readable().filter(is_in).filter(is_of_kind).map(keyed).collect()
     }
 
     fn aggregate(&self, derived: &Derived, at: Bucket, city: &City) -> Option<f64> {
-        let rows = self.rows(derived, at).into_iter().filter(|own| own.0 == *city);
-        let rows: Vec<&Order> = rows.map(|own| own.1).collect();
-        let cents: Vec<i64> = rows.iter().filter_map(|own| own.cents).collect();
+        let rows = self.rows(derived, at).into_iter().filter(|row| row.0 == *city);
+        let rows: Vec<&Order> = rows.map(|row| row.1).collect();
+        let cents: Vec<i64> = rows.iter().filter_map(|order| order.cents).collect();
         let money = |cents: i64| (cents * self.shape.factor) as f64 / 100.0;
-        let shops: BTreeSet<i64> = rows.iter().filter_map(|own| own.shop).collect();
+        let shops: BTreeSet<i64> = rows.iter().filter_map(|order| order.shop).collect();
         match derived.agg {
             "count" => Some(rows.len() as f64),
             "count_distinct" => Some(shops.len() as f64),
@@ -111,7 +111,7 @@ impl Reference<'_> {
     }
 
     fn begins_before(&self, name: &str, at: Bucket, day: i64) -> bool {
-        self.shape.leaves(name).iter().any(|own| at.start(own.period).unwrap_or(at.last) < day)
+        self.shape.leaves(name).iter().any(|leaf| at.start(leaf.period).unwrap_or(at.last) < day)
     }
 
     /// Whether a comparison in it has an earlier window that reaches before the data.
@@ -120,17 +120,18 @@ impl Reference<'_> {
             Indicator::Comparison { of, back, .. } => {
                 self.begins_before(of, at.back(*back), self.first_day())
             }
-            Indicator::Summary(all) => all.iter().any(|own| self.lacks_earlier(own, at)),
+            Indicator::Summary(all) => all.iter().any(|member| self.lacks_earlier(member, at)),
             _ => false,
         }
     }
 
     fn value(&self, name: &str, at: Bucket, city: &City) -> Option<f64> {
         match self.shape.indicator(name) {
-            Indicator::Derived(own) => self.aggregate(own, at, city),
-            Indicator::Formula(terms) => {
-                terms.iter().map(|(sign, own)| Some(sign * self.value(own, at, city)?)).sum()
-            }
+            Indicator::Derived(derived) => self.aggregate(derived, at, city),
+            Indicator::Formula(terms) => terms
+                .iter()
+                .map(|(sign, operand)| Some(sign * self.value(operand, at, city)?))
+                .sum(),
             Indicator::Comparison { .. } if self.lacks_earlier(name, at) => None,
             Indicator::Comparison { of, back, form } => {
                 let (now, before) =
@@ -147,16 +148,20 @@ impl Reference<'_> {
 
     fn cities(&self, name: &str, at: Bucket) -> BTreeSet<City> {
         match self.shape.indicator(name) {
-            Indicator::Derived(own) if !own.is_by_city => [None].into(),
-            Indicator::Derived(own) => self.rows(own, at).into_iter().map(|own| own.0).collect(),
+            Indicator::Derived(derived) if !derived.is_by_city => [None].into(),
+            Indicator::Derived(derived) => {
+                self.rows(derived, at).into_iter().map(|row| row.0).collect()
+            }
             Indicator::Formula(terms) => {
-                terms.iter().flat_map(|own| self.cities(own.1, at)).collect()
+                terms.iter().flat_map(|term| self.cities(term.1, at)).collect()
             }
             Indicator::Comparison { of, .. } if self.lacks_earlier(name, at) => self.cities(of, at),
             Indicator::Comparison { of, back, .. } => {
                 &self.cities(of, at) | &self.cities(of, at.back(*back))
             }
-            Indicator::Summary(all) => all.iter().flat_map(|own| self.cities(own, at)).collect(),
+            Indicator::Summary(all) => {
+                all.iter().flat_map(|member| self.cities(member, at)).collect()
+            }
         }
     }
 
@@ -170,9 +175,9 @@ impl Reference<'_> {
     pub fn is_held_back(&self, name: &str, at: Bucket) -> bool {
         let loads = &self.source.loads;
         let is_bad = |day| day >= 0 && loads.get(&day) != Some(&true);
-        let reads_bad = |own: &Derived| match self.shape.fact {
+        let reads_bad = |derived: &Derived| match self.shape.fact {
             Fact::Plain => self.source.has_latest_load_failed,
-            _ => (at.start(own.period).unwrap_or(0)..=at.last).any(is_bad),
+            _ => (at.start(derived.period).unwrap_or(0)..=at.last).any(is_bad),
         };
         self.shape.has_loader && self.shape.leaves(name).iter().any(reads_bad)
     }
@@ -181,19 +186,19 @@ impl Reference<'_> {
     fn has_gap(&self, name: &str, at: Bucket) -> bool {
         match self.shape.indicator(name) {
             _ if self.shape.has_loader || self.shape.allows_empty => false,
-            Indicator::Derived(own) => {
+            Indicator::Derived(derived) => {
                 let shows = |order: &Order, day| {
                     (self.shape.fact != Fact::Plain && order.arrived == day)
-                        || (own.period != Period::None && order.time == Some(day))
+                        || (derived.period != Period::None && order.time == Some(day))
                 };
-                let mut days = at.start(own.period).unwrap_or(self.first_day())..=at.last;
+                let mut days = at.start(derived.period).unwrap_or(self.first_day())..=at.last;
                 days.any(|day| !self.readable().any(|order| shows(order, day)))
             }
-            Indicator::Formula(terms) => terms.iter().any(|own| self.has_gap(own.1, at)),
+            Indicator::Formula(terms) => terms.iter().any(|term| self.has_gap(term.1, at)),
             Indicator::Comparison { of, back, .. } => {
                 self.has_gap(of, at) || self.has_gap(of, at.back(*back))
             }
-            Indicator::Summary(all) => all.iter().any(|own| self.has_gap(own, at)),
+            Indicator::Summary(all) => all.iter().any(|member| self.has_gap(member, at)),
         }
     }
 
@@ -208,11 +213,11 @@ impl Reference<'_> {
             Fact::ByColumn { late } => late.filter(|_| has_period),
             _ => None,
         };
-        let last_time = self.readable().filter_map(|own| own.time).max();
+        let last_time = self.readable().filter_map(|order| order.time).max();
         let ends = match fact {
             _ if has_loader => [self.source.loads.keys().last().copied(); 2],
             Fact::Plain => [last_time; 2],
-            _ => [last_time, self.readable().map(|own| own.arrived).max()],
+            _ => [last_time, self.readable().map(|order| order.arrived).max()],
         };
         // A loader vouches for its first day even if that has no rows.
         let first = if has_loader { 0 } else { self.first_day() };

@@ -104,29 +104,33 @@ impl Shape {
     }
 
     pub fn indicator(&self, name: &str) -> &Indicator {
-        &self.indicators.iter().find(|own| own.0 == name).unwrap().1
+        &self.indicators.iter().find(|indicator| indicator.0 == name).unwrap().1
     }
 
     /// The derived indicators that it comes from.
     pub fn leaves(&self, name: &str) -> Vec<Derived> {
         match self.indicator(name) {
-            Indicator::Derived(own) => vec![*own],
-            Indicator::Formula(terms) => terms.iter().flat_map(|own| self.leaves(own.1)).collect(),
+            Indicator::Derived(derived) => vec![*derived],
+            Indicator::Formula(terms) => {
+                terms.iter().flat_map(|term| self.leaves(term.1)).collect()
+            }
             Indicator::Comparison { of, .. } => self.leaves(of),
-            Indicator::Summary(names) => names.iter().flat_map(|own| self.leaves(own)).collect(),
+            Indicator::Summary(names) => {
+                names.iter().flat_map(|member| self.leaves(member)).collect()
+            }
         }
     }
 
     /// Changes the meaning of the measure, or of one derived indicator.
     pub fn edit(&mut self, rng: &mut Rng) -> String {
         let at = rng.usize(..self.indicators.len());
-        let (name, Indicator::Derived(own)) = &mut self.indicators[at] else {
+        let (name, Indicator::Derived(derived)) = &mut self.indicators[at] else {
             self.factor += 1;
             return "the measure".into();
         };
-        match own.period {
-            Period::Days(days) if days > 1 => own.period = Period::Days(days + 1),
-            _ => own.kind = Some(own.kind.map_or(0, |kind| (kind + 1) % 3)),
+        match derived.period {
+            Period::Days(days) if days > 1 => derived.period = Period::Days(days + 1),
+            _ => derived.kind = Some(derived.kind.map_or(0, |kind| (kind + 1) % 3)),
         }
         (*name).into()
     }

@@ -48,7 +48,7 @@ impl<'a> Site<'a> {
 
     /// Acts on every generated task, and waits until nothing more can run.
     pub fn act(&mut self, shape: &Shape, action: &str, from: i64, to: i64, mut request: Value) {
-        request["tasks"] = shape.models().iter().map(|own| format!("shop/dw/{own}*")).collect();
+        request["tasks"] = shape.models().iter().map(|model| format!("shop/dw/{model}*")).collect();
         (request["from"], request["to"]) = (json!(date(from)), json!(date(to)));
         let reply = self.warehouse.api().post(&format!("/instances/{action}"), &request);
         self.open_actions.extend(reply.expect(200)["id"].as_i64());
@@ -67,7 +67,9 @@ impl<'a> Site<'a> {
     pub fn instances(&self, state: &str) -> Vec<String> {
         let path = format!("/instances?task=shop/dw/*&state={state}&limit=500");
         let page = self.warehouse.api().get(&path).expect(200);
-        let line = |own: &Value| format!("{} {} {}", own["task"], own["bizdate"], own["error"]);
+        let line = |instance: &Value| {
+            format!("{} {} {}", instance["task"], instance["bizdate"], instance["error"])
+        };
         page["items"].as_array().unwrap().iter().map(line).collect()
     }
 

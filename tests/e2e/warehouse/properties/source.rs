@@ -92,7 +92,8 @@ impl Source {
     pub fn delete(&mut self, rng: &mut Rng) -> Option<i64> {
         let Order { id, arrived, .. } = self.orders[rng.choice(1..self.orders.len())?];
         let is_whole = arrived != self.orders[0].arrived && rng.u8(..3) == 0;
-        self.orders.retain(|own| if is_whole { own.arrived != arrived } else { own.id != id });
+        self.orders
+            .retain(|order| if is_whole { order.arrived != arrived } else { order.id != id });
         Some(arrived)
     }
 
@@ -106,7 +107,7 @@ impl Source {
             Join::None | Join::Plain => {}
             Join::Zipper => {
                 let id = rng.i64(0..SHOPS);
-                let open = self.shops.iter_mut().find(|own| own.id == id && own.end.is_none());
+                let open = self.shops.iter_mut().find(|shop| shop.id == id && shop.end.is_none());
                 open.unwrap().end = Some(day);
                 self.shops.push(shop(rng, id, day));
             }

@@ -112,7 +112,7 @@ impl<'a> Story<'a> {
     /// Corrects, deletes or adds rows of an earlier day, and tells Rota if the manual says to.
     fn change_the_past(&mut self) {
         let Self { shape, source, rng, .. } = self;
-        let before: Vec<i64> = source.orders.iter().map(|own| own.arrived).collect();
+        let before: Vec<i64> = source.orders.iter().map(|order| order.arrived).collect();
         let (what, day) = match rng.u8(..7) {
             0..2 => ("corrections", source.correct(shape, rng)),
             2..4 => ("deletes", source.delete(rng)),
@@ -163,7 +163,7 @@ impl<'a> Story<'a> {
     }
 
     fn failed_loads(&self) -> Vec<i64> {
-        self.source.loads.iter().filter(|own| !own.1).map(|own| *own.0).collect()
+        self.source.loads.iter().filter(|load| !load.1).map(|load| *load.0).collect()
     }
 
     pub fn note(&mut self, what: &str, day: i64) {

@@ -40,7 +40,7 @@ impl Shown {
         let city: City = city.as_str().map(Into::into);
         assert!(self.keys.insert((column.into(), city.clone())), "{city:?} is twice in {column}");
         let number = value.as_f64().or(value.as_str().map(|exact| exact.parse().unwrap()));
-        self.columns.entry(column.into()).or_default().extend(number.map(|own| (city, own)));
+        self.columns.entry(column.into()).or_default().extend(number.map(|number| (city, number)));
     }
 }
 
@@ -78,11 +78,12 @@ impl Question<'_> {
 
     fn results(&self, reply: &Value) -> Answer {
         let mut answer = Answer::new();
-        for own in 0..=self.last {
-            let covers = |range: &Value| (day(&range[0])..=day(&range[1])).contains(&own);
+        for bizdate in 0..=self.last {
+            let covers = |range: &Value| (day(&range[0])..=day(&range[1])).contains(&bizdate);
             let mut flags = ["missing", "stale", "incomplete"].into_iter();
             let status = flags.find(|flag| list(&reply[flag]).iter().any(covers));
-            answer.entry(Bucket::day(own)).or_default().status = status.unwrap_or("fresh").into();
+            answer.entry(Bucket::day(bizdate)).or_default().status =
+                status.unwrap_or("fresh").into();
         }
         let columns = list(&reply["columns"]).iter().enumerate();
         for (at, column) in columns.skip(1 + usize::from(self.is_by_city)) {

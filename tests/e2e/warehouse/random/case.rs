@@ -149,7 +149,7 @@ impl Case {
         let rng = &mut Rng::with_seed(seed);
         let mut tables: Vec<Table> = Vec::new();
         for position in 0..rng.usize(1..=4) {
-            let may_be_right = position > 0 && tables.iter().all(|own| own.join != "right");
+            let may_be_right = position > 0 && tables.iter().all(|table| table.join != "right");
             tables.push(Table::random(rng, position, may_be_right));
         }
         let (fact, count, compares_formula) = (tables[0].kind, tables.len(), rng.bool());
@@ -161,7 +161,7 @@ impl Case {
             Derived {
                 agg,
                 of: (agg != "count" || rng.bool()).then(|| rng.usize(..count) * rng.usize(..2)),
-                period: Some(pick(rng, &periods[..usable])).filter(|own| !own.is_empty()),
+                period: Some(pick(rng, &periods[..usable])).filter(|period| !period.is_empty()),
                 filter: (rng.u8(..3) == 0).then(|| rng.usize(..count)),
             }
         });
@@ -182,7 +182,8 @@ impl Case {
 
     /// A stored day cannot follow the business date of a later run.
     pub fn can_be_stored(&self) -> bool {
-        let follows_the_run = |own: &Table| own.has_snapshots() && own.as_of == "business_date";
+        let follows_the_run =
+            |table: &Table| table.has_snapshots() && table.as_of == "business_date";
         self.tables[0].kind == Kind::Plain || !self.tables[1..].iter().any(follows_the_run)
     }
 }

@@ -9,10 +9,10 @@ use super::case::{Case, Derived, FIRST_DAY, Kind, Row, Table, date};
 pub fn load(position: usize, table: &Table) -> [String; 2] {
     let row = |row: &Row| {
         let numbers = [row.id, row.link, row.tag, row.n, row.gone];
-        let numbers = numbers.map(|own| own.map(|number| number.to_string()));
+        let numbers = numbers.map(|cell| cell.map(|number| number.to_string()));
         let end = row.end.map(|end| end - i64::from(table.includes_end));
-        let iso = [row.happened, Some(row.day), end].map(|own| Some(format!("'{}'", date(own?))));
-        let cells = numbers.into_iter().chain(iso).map(|own| own.unwrap_or("NULL".into()));
+        let iso = [row.happened, Some(row.day), end].map(|day| Some(format!("'{}'", date(day?))));
+        let cells = numbers.into_iter().chain(iso).map(|cell| cell.unwrap_or("NULL".into()));
         format!("({}, '{}')", cells.collect::<Vec<_>>().join(", "), date(row.day).format("%Y%m%d"))
     };
     let columns = "id int, link int, tag int, n int, gone int, \
@@ -47,7 +47,8 @@ fn declare(table: &Table) -> Value {
 
 fn model(case: &Case, is_stored: bool) -> Value {
     let fields = |column: &str| -> Map<String, Value> {
-        let field = |own| (format!("{column}{own}"), json!(format!("t{own}.{column}")));
+        let field =
+            |position| (format!("{column}{position}"), json!(format!("t{position}.{column}")));
         (0..case.tables.len()).map(field).collect()
     };
     let joins = case.tables.iter().enumerate().skip(1).map(|(position, table)| {
@@ -79,9 +80,10 @@ fn indicators(case: &Case) -> Value {
         "formula": { "expr": format!("x {} y", case.operator) },
         "comparison": { "compare": compared, "back": format!("{} days", case.back), "as": case.form },
     });
-    let by: Vec<String> = case.by.iter().map(|own| format!("tag{own}")).collect();
+    let by: Vec<String> = case.by.iter().map(|position| format!("tag{position}")).collect();
     for (name, Derived { agg, of, period, filter }) in ["x", "y"].into_iter().zip(&case.operands) {
-        let (atomic, of) = (format!("any_{name}"), of.map_or("*".into(), |own| format!("n{own}")));
+        let (atomic, of) =
+            (format!("any_{name}"), of.map_or("*".into(), |position| format!("n{position}")));
         all[&atomic] = json!({ "model": "m", "agg": agg, "of": of });
         all[name] = json!({ "atomic": atomic, "by": by });
         if let Some(period) = period {
@@ -96,7 +98,8 @@ fn indicators(case: &Case) -> Value {
 
 /// No table has a schema, so a generated name could hide any of them.
 pub fn bundle(case: &Case, is_stored: bool) -> Bundle {
-    let tables = case.tables.iter().enumerate().map(|(at, own)| (format!("t{at}"), declare(own)));
+    let tables =
+        case.tables.iter().enumerate().map(|(at, table)| (format!("t{at}"), declare(table)));
     let mut tables: Map<String, Value> = tables.collect();
     if let Some(late) = case.late {
         tables["t0"]["late"] = json!(late);

@@ -79,17 +79,17 @@ impl Direct {
         let (engine, bizdate, previous_bizdate) = (self.engine, date(day), date(day - 1));
         let job = Job { task: name, build, engine, bizdate, previous_bizdate, zone: "UTC" };
         rota_warehouse::run(job, self).await.unwrap();
-        let own = self.standings.get_mut(name).unwrap();
+        let producer = self.standings.get_mut(name).unwrap();
         for record in self.records.drain(..) {
             match record {
-                Record::Writing { days, .. } => own.built.add(&days),
-                Record::Memo(name, Some(value)) => drop(own.memos.insert(name, value)),
-                Record::Marks(marks) => own.upkeep.marks = marks,
+                Record::Writing { days, .. } => producer.built.add(&days),
+                Record::Memo(name, Some(value)) => drop(producer.memos.insert(name, value)),
+                Record::Marks(marks) => producer.upkeep.marks = marks,
                 _ => {}
             }
         }
-        own.coverage.held = own.built.clone();
-        own.coverage.serves_until = own.built.last();
+        producer.coverage.held = own.built.clone();
+        producer.coverage.serves_until = own.built.last();
     }
 
     /// Fills a case's tables, and compiles its definitions.
@@ -122,7 +122,7 @@ impl Direct {
         for name in ["x", "y", "formula", "comparison", "wide"] {
             self.build(project.task(name).unwrap(), case.bizdate).await;
         }
-        let by: String = case.by.iter().map(|own| format!("tag{own}, ")).collect();
+        let by: String = case.by.iter().map(|position| format!("tag{position}, ")).collect();
         let query = format!("SELECT {by}x, y, formula, comparison FROM wide");
         Rows::of(&self.execute(&query).await.rows.into())
     }

@@ -27,15 +27,16 @@ impl Reader for Direct {
 
     async fn producers(&mut self, _: &BTreeSet<TaskName>) -> Result<Producers, Refusal> {
         let mut found = Producers::default();
-        for (task, own) in &self.standings {
-            found.add(task.clone(), own.clone());
+        for (task, record) in &self.standings {
+            found.add(task.clone(), record.clone());
         }
         Ok(found)
     }
 }
 
 fn question(case: &Case, indicator: &str, grain: DateGrain, is_filtered: bool) -> Question {
-    let by: Vec<Name> = case.by.iter().map(|own| Name::folded(&format!("tag{own}"))).collect();
+    let by: Vec<Name> =
+        case.by.iter().map(|position| Name::folded(&format!("tag{position}"))).collect();
     let not_two = |name: &Name| Filter {
         dimension: name.clone(),
         values: vec![Some("2".into())],
@@ -58,12 +59,12 @@ fn question(case: &Case, indicator: &str, grain: DateGrain, is_filtered: bool) -
 /// Returns how many rows it compared.
 fn compare(case: &mut Case, asked: &Question, table: &Table, context: &str) -> usize {
     let (mut compared, period) = (0, case.operands[0].period);
-    let as_ofs: Vec<_> = case.tables.iter().map(|own| own.as_of).collect();
+    let as_ofs: Vec<_> = case.tables.iter().map(|table| table.as_of).collect();
     if asked.grain == DateGrain::Week && period == Some("1d") {
         case.operands[0].period = Some("wtd");
         // A row's business date is its own day.
-        let by_bizdate = case.tables.iter_mut().filter(|own| own.as_of == "business_date");
-        by_bizdate.for_each(|own| own.as_of = "fact_date");
+        let by_bizdate = case.tables.iter_mut().filter(|table| table.as_of == "business_date");
+        by_bizdate.for_each(|table| table.as_of = "fact_date");
     }
     for (at, bucket) in table.buckets.iter().enumerate() {
         case.bizdate = (bucket.last - FIRST_DAY).num_days();
@@ -82,7 +83,7 @@ fn compare(case: &mut Case, asked: &Question, table: &Table, context: &str) -> u
         }
     }
     case.operands[0].period = period;
-    case.tables.iter_mut().zip(as_ofs).for_each(|(own, as_of)| own.as_of = as_of);
+    case.tables.iter_mut().zip(as_ofs).for_each(|(table, as_of)| table.as_of = as_of);
     compared
 }
 
@@ -95,7 +96,7 @@ async fn agree(setup: Setup, by_default: u64) {
             let mut engine = Direct::open(setup, is_replay).await;
             let project = engine.load(&case, is_stored).await;
             for (model, day) in
-                project.task("m").into_iter().flat_map(|own| (0..DAYS).map(move |day| (own, day)))
+                project.task("m").into_iter().flat_map(|task| (0..DAYS).map(move |day| (task, day)))
             {
                 engine.build(model, day).await;
             }
@@ -105,7 +106,8 @@ async fn agree(setup: Setup, by_default: u64) {
                 })
                 .library;
             // No result table is then by what is asked.
-            let tables = library.indicators.values_mut().filter_map(|own| own.table.as_mut());
+            let tables =
+                library.indicators.values_mut().filter_map(|indicator| indicator.table.as_mut());
             tables.for_each(|table| table.by.push(Name::folded("other")));
             let is_timeless = case.tables[0].kind == Kind::Plain && !is_stored;
             let daily = ["x", "y", "formula", "comparison"].map(|name| (name, DateGrain::Day));

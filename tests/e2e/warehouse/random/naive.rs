@@ -34,14 +34,15 @@ fn divide(a: f64, b: f64) -> Option<f64> {
 }
 
 fn window(period: &str, day: i64) -> (i64, i64) {
-    let back_to = |is_it: &dyn Fn(i64) -> bool| (day - 40..=day).rfind(|&own| is_it(own)).unwrap();
+    let back_to =
+        |is_it: &dyn Fn(i64) -> bool| (day - 40..=day).rfind(|&earlier| is_it(earlier)).unwrap();
     let weekday = |day| date(day).weekday().number_from_monday();
     match period {
         "td" => (i64::MIN, day),
-        "wtd" => (back_to(&|own| weekday(own) == 1), day),
-        "mtd" => (back_to(&|own| date(own).day() == 1), day),
-        "cw" => window("wtd", back_to(&|own| weekday(own) == 7)),
-        "cm" => window("mtd", back_to(&|own| date(own + 1).day() == 1)),
+        "wtd" => (back_to(&|earlier| weekday(earlier) == 1), day),
+        "mtd" => (back_to(&|earlier| date(earlier).day() == 1), day),
+        "cw" => window("wtd", back_to(&|earlier| weekday(earlier) == 7)),
+        "cm" => window("mtd", back_to(&|earlier| date(earlier + 1).day() == 1)),
         _ => (day + 1 - period.trim_end_matches('d').parse::<i64>().unwrap(), day),
     }
 }
@@ -78,7 +79,7 @@ impl Case {
             let table = &self.tables[position];
             let link = row[table.parent].and_then(|parent| parent.link);
             let mut candidates = self.candidates(position, on).into_iter();
-            row[position] = candidates.find(|own| link.is_some() && own.id == link);
+            row[position] = candidates.find(|candidate| link.is_some() && candidate.id == link);
             if row[position].is_none() && table.join != "left" {
                 return None;
             }
@@ -87,15 +88,17 @@ impl Case {
     }
 
     fn alone<'a>(&self, position: usize, row: &'a Row) -> Joined<'a> {
-        (0..self.tables.len()).map(|own| (own == position).then_some(row)).collect()
+        (0..self.tables.len()).map(|index| (index == position).then_some(row)).collect()
     }
 
     fn facts(&self, derived: &Derived, day: i64) -> Vec<Joined<'_>> {
         let (fact, others) = (&self.tables[0], Vec::from_iter(1..self.tables.len()));
         let time = |row: &Row| if self.time_is_partition { Some(row.day) } else { row.happened };
         let is_in = |row: &&Row| match derived.period.map(|period| window(period, day)) {
-            Some((first, last)) => time(row).is_some_and(|own| (first..=last).contains(&own)),
-            None if fact.kind == Kind::Plain => row.happened.is_none_or(|own| own <= day),
+            Some((first, last)) => {
+                time(row).is_some_and(|happened| (first..=last).contains(&happened))
+            }
+            None if fact.kind == Kind::Plain => row.happened.is_none_or(|happened| happened <= day),
             None => fact.kind != Kind::Incremental || row.day <= day,
         };
         let joined = |row| {
@@ -107,7 +110,7 @@ impl Case {
 
     /// The members of a right join that have none of these facts.
     fn idle(&self, derived: &Derived, day: i64, facts: &[Joined]) -> Vec<Joined<'_>> {
-        let Some(right) = self.tables.iter().position(|own| own.join == "right") else {
+        let Some(right) = self.tables.iter().position(|table| table.join == "right") else {
             return Vec::new();
         };
         let mut side = vec![right];
@@ -122,19 +125,20 @@ impl Case {
         let is_idle = |row: &&Row| facts.iter().all(|fact| fact[right].unwrap().id != row.id);
         let members = self.candidates(right, on).into_iter().filter(is_idle);
         let members = members.filter_map(|row| self.join(self.alone(right, row), &side[1..], on));
-        let filter = derived.filter.filter(|own| side.contains(own));
+        let filter = derived.filter.filter(|position| side.contains(position));
         members.filter(|row| passes(row, filter)).collect()
     }
 
     fn derived(&self, derived: &Derived, day: i64) -> Column {
-        let key = |row: &Joined| self.by.iter().map(|&own| row[own]?.tag).collect::<Key>();
+        let key =
+            |row: &Joined| self.by.iter().map(|&position| row[position]?.tag).collect::<Key>();
         let mut facts = self.facts(derived, day);
         facts.retain(|row| passes(row, derived.filter));
         let keys = self.idle(derived, day, &facts).iter().map(key).collect::<Vec<_>>();
         let keys = keys.into_iter().chain(self.by.is_empty().then(Vec::new));
         let mut groups: BTreeMap<Key, Vec<i64>> = keys.map(|key| (key, Vec::new())).collect();
         for row in &facts {
-            let value = derived.of.map_or(Some(1), |own| row[own]?.n);
+            let value = derived.of.map_or(Some(1), |position| row[position]?.n);
             groups.entry(key(row)).or_default().extend(value);
         }
         let apply = |values: &[i64]| match derived.agg {
@@ -142,15 +146,15 @@ impl Case {
             "count" => Some(values.len() as f64),
             "count_distinct" => Some(BTreeSet::from_iter(values).len() as f64),
             "avg" => divide(values.iter().sum::<i64>() as f64, values.len() as f64),
-            "min" => values.iter().min().map(|&own| own as f64),
-            _ => values.iter().max().map(|&own| own as f64),
+            "min" => values.iter().min().map(|&value| value as f64),
+            _ => values.iter().max().map(|&value| value as f64),
         };
         let values = groups.into_iter().map(|(key, values)| (key, apply(&values))).collect();
         Column { values, if_missing: apply(&[]) }
     }
 
     fn formula(&self, day: i64) -> Column {
-        let [x, y] = self.operands.each_ref().map(|own| self.derived(own, day));
+        let [x, y] = self.operands.each_ref().map(|operand| self.derived(operand, day));
         x.merge(&y, |x, y| if self.operator == '/' { divide(x?, y?) } else { Some(x? - y?) })
     }
 
@@ -168,7 +172,7 @@ impl Case {
 }
 
 fn passes(row: &Joined, filter: Option<usize>) -> bool {
-    filter.is_none_or(|own| row[own].and_then(|row| row.tag).is_some_and(|tag| tag != 1))
+    filter.is_none_or(|position| row[position].and_then(|row| row.tag).is_some_and(|tag| tag != 1))
 }
 
 /// The dimensions, and one of the four indicators.
@@ -186,11 +190,11 @@ pub fn indicator(case: &Case, name: &str) -> Rows {
 
 /// The dimensions, both operands, the formula and the comparison.
 pub fn summary(case: &Case) -> Rows {
-    let [x, y] = case.operands.each_ref().map(|own| case.derived(own, case.bizdate));
+    let [x, y] = case.operands.each_ref().map(|operand| case.derived(operand, case.bizdate));
     let columns = [x, y, case.formula(case.bizdate), case.comparison()];
-    let keys: BTreeSet<&Key> = columns.iter().flat_map(|own| own.values.keys()).collect();
+    let keys: BTreeSet<&Key> = columns.iter().flat_map(|column| column.values.keys()).collect();
     let row = |key: &Key| {
-        let values = columns.iter().map(|own| json!(own.get(key)));
+        let values = columns.iter().map(|column| json!(column.get(key)));
         key.iter().map(|tag| json!(tag)).chain(values).collect::<Value>()
     };
     Rows::of(&keys.into_iter().map(row).collect())
