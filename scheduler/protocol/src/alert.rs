@@ -1,4 +1,4 @@
-//! What an alert says.
+//! This module defines an alert and its text.
 
 use chrono::{DateTime, FixedOffset, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use crate::causes::Blocks;
 
 const MAX_ERROR_CHARS: usize = 1000;
 const MAX_DETAIL_LINES: usize = 10;
-/// Slack splits a longer text. At four bytes each, it is under the 20 KB that Feishu takes.
+/// Slack splits a longer text. At four bytes a character, this also fits Feishu's 20 KB limit.
 const MAX_TEXT_CHARS: usize = 3500;
 
 #[derive(
@@ -70,7 +70,7 @@ impl Alert {
         Self { error: error.map(|error| tidy(error, MAX_ERROR_CHARS)), ..self }
     }
 
-    /// `lines` holds `all` of them, or at least the first few.
+    /// Adds the first few `lines` to the details, and says how many of `all` are left out.
     pub fn list(&mut self, lines: impl Iterator<Item = String>, all: usize) {
         self.details.extend(lines.take(MAX_DETAIL_LINES));
         let more = all.saturating_sub(MAX_DETAIL_LINES);
@@ -81,7 +81,8 @@ impl Alert {
         format!("[Rota] {}", self.title)
     }
 
-    /// All but the title. The error comes last, so that only it is cut from a long text.
+    /// Returns the text below the title. The error comes last, so that only it is cut from a long
+    /// text.
     pub fn text(&self, link: Option<&str>) -> String {
         let mut lines = self.details.clone();
         lines.extend(self.blocks.as_ref().map(blocking));
@@ -113,7 +114,7 @@ pub fn counted(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// With no control character but line ends, and no longer than `max_chars` and a mark.
+/// Replaces control characters other than line ends, and cuts the text at `max_chars` with `…`.
 fn tidy(text: &str, max_chars: usize) -> String {
     let mut chars = text.chars().map(|c| if c.is_control() && c != '\n' { ' ' } else { c });
     let mut tidied: String = chars.by_ref().take(max_chars).collect();

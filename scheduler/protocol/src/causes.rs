@@ -1,4 +1,4 @@
-//! Why instances have not run, as far as the caller may see.
+//! These types explain why instances have not run.
 
 use std::collections::BTreeSet;
 

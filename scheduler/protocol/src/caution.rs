@@ -1,4 +1,4 @@
-//! What a rerun must say about a script that cannot simply start again.
+//! This module words the advice about a script that cannot simply start again.
 
 use chrono::{DateTime, FixedOffset, NaiveDate};
 use rota_core::analysis::{Hazard, Leftover, Restart};
@@ -31,7 +31,7 @@ pub struct Caution {
     pub needs_choice: bool,
 }
 
-/// Why a script that has failed is not run again from the top, and what to do.
+/// Explains why a failed script is not run again from the top, and what the operator can do.
 pub fn advice_after_failure(left: &Leftover) -> String {
     let (hazard, number) = (&left.hazard, left.progress.next + 1);
     let copy = left

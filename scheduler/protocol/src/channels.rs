@@ -1,4 +1,4 @@
-//! Where alerts are sent, and how far each has got.
+//! These types describe alert channels and their deliveries.
 
 use chrono::{DateTime, Utc};
 use rota_engines::Secret;
@@ -86,7 +86,8 @@ impl Channel {
             && (self.projects.is_empty() || alert.projects.iter().any(is_own))
     }
 
-    /// A source may have the same name, and must not be able to open this one's secrets.
+    /// Returns the name under which the channel's secrets are sealed. The prefix keeps a source of
+    /// the same name from opening them.
     pub fn owner(&self) -> String {
         format!("channel {}", self.name)
     }

@@ -1,4 +1,4 @@
-//! Business dates as requests give them.
+//! This module parses and checks the business dates in requests.
 
 use chrono::{Datelike, NaiveDate};
 use rota_core::YEARS;

@@ -1,4 +1,4 @@
-//! Whether the daemon starts new work.
+//! These types say whether the daemon starts new work.
 
 use chrono::{DateTime, Utc};
 use rota_message::Message;
@@ -28,7 +28,7 @@ pub struct Dispatch {
 }
 
 impl Pause {
-    /// Why it is on, and who can end it.
+    /// Says why dispatch is paused, and who can resume it.
     pub fn message(self) -> Message {
         let restored = self.restored.then(messages::paused_by_restore);
         let leapt = self

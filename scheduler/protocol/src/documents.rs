@@ -9,7 +9,7 @@ use serde_json::Value;
 use similar::TextDiff;
 use utoipa::ToSchema;
 
-/// After this long the diff gets coarser, and is still correct.
+/// After this long, the diff algorithm settles for a coarser result that is still correct.
 const DIFF_TIME: Duration = Duration::from_millis(200);
 
 #[derive(
@@ -63,13 +63,13 @@ pub enum Origin {
     Console,
 }
 
-/// A definition within its project.
+/// Identifies a definition within its project.
 pub type DefinitionId = (Kind, String);
 
 pub type Documents = BTreeMap<DefinitionId, Value>;
 
 impl Kind {
-    /// The kinds of which a project has many, each with a name.
+    /// A project can have many definitions of these kinds, each with its own name.
     pub const NAMED: [Self; 5] =
         [Self::Tasks, Self::Tables, Self::Models, Self::Indicators, Self::Summaries];
 
@@ -115,7 +115,7 @@ pub fn diff(old: Option<&Value>, new: Option<&Value>) -> String {
     TextDiff::configure().timeout(DIFF_TIME).diff_lines(&old, &new).unified_diff().to_string()
 }
 
-/// One line for each value, and for each line of SQL, so that a diff shows what a person changed.
+/// Writes one line for each value and each line of SQL, so that a diff shows what a person changed.
 fn as_lines(path: &str, value: &Value) -> String {
     match value {
         Value::Object(fields) if !fields.is_empty() => {

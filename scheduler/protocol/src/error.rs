@@ -1,4 +1,4 @@
-//! Why a use case failed.
+//! This module defines the error that every use case returns.
 
 use std::fmt::{self, Display};
 
@@ -15,7 +15,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     Unauthenticated(Message),
     Forbidden(Message),
-    /// Also for what exists but is not the caller's to see.
+    /// The thing does not exist, or the caller may not see it.
     NotFound(Message),
     Invalid(Vec<Problem>),
     Conflict(Message),
@@ -30,13 +30,13 @@ pub enum Error {
     Engine(Message),
     /// The scheduler cannot store its state.
     Unavailable,
-    /// Why the daemon starts nothing, in words that anyone may read.
+    /// The daemon starts no work. The message says why, and anyone may read it.
     NotReady(Message),
     /// The cause is in the daemon's log, and is not shown.
     Internal,
 }
 
-/// What a request may name.
+/// A subject is a kind of thing that a request can name.
 #[derive(Debug, Clone, Copy)]
 pub enum Subject {
     Tenant,
@@ -56,7 +56,7 @@ impl Error {
         Self::Invalid(vec![Problem::new(path, message)])
     }
 
-    /// The same words whether it is absent or hidden.
+    /// The message is the same whether the thing is absent or hidden from the caller.
     pub fn not_found(subject: Subject, name: impl Display) -> Self {
         Self::NotFound(match subject {
             Subject::Tenant => messages::tenant_not_found(name),

@@ -1,4 +1,4 @@
-//! When open instances will start and end.
+//! These types predict when open instances will start and end.
 
 use chrono::{DateTime, FixedOffset, NaiveDate, Utc};
 use rota_core::State;

@@ -1,4 +1,4 @@
-//! JSON as it is stored.
+//! This module serializes values as JSON for storage.
 
 use serde::Serialize;
 

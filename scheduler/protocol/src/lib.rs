@@ -1,4 +1,5 @@
-//! What passes between the service and its front ends: requests, responses and errors.
+//! This crate holds the requests, responses and errors that pass between the service and its front
+//! ends.
 
 mod access;
 mod actions;

@@ -1,4 +1,4 @@
-//! What the protocol's own types and every use case may say.
+//! These messages are shared by the protocol's types and all use cases.
 
 use std::fmt::Display;
 

@@ -45,7 +45,7 @@ impl MissingSlots {
         }
     }
 
-    /// The arguments that select these slots' business dates on the command line.
+    /// Returns the command-line arguments that select these slots.
     pub fn arguments(&self) -> String {
         match (self.count, self.from == self.to) {
             (1, _) => format!("{} --slot {}", self.task, self.first.format("%Y-%m-%dT%H:%M%:z")),
@@ -55,7 +55,7 @@ impl MissingSlots {
     }
 }
 
-/// One way to have missing slots stop holding their readers up.
+/// Each variant is a way to stop missing slots from holding up their readers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum WayToSupply {
     /// Record that another system ran them.
@@ -69,7 +69,8 @@ pub enum WayToSupply {
 }
 
 impl MissingSlots {
-    /// The usual one comes first. Every front end and remedy takes its advice from here.
+    /// Lists the ways out, the usual one first. Every front end and remedy takes its advice from
+    /// here.
     pub fn ways_out(&self) -> &'static [WayToSupply] {
         use WayToSupply::{Adopt, Backfill, MarkSuccess, MoveEnd, SetStart};
         match self.gap {

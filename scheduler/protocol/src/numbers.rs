@@ -1,4 +1,4 @@
-//! Asking for the numbers of indicators, and the answers.
+//! These are the requests for the numbers of indicators, and their responses.
 
 use chrono::NaiveDate;
 use rota_core::DaySet;

@@ -36,12 +36,12 @@ impl PageRequest {
         }
     }
 
-    /// One more than a page, to learn whether another follows.
+    /// Returns how many rows to fetch: one more than a page, to learn whether another page follows.
     pub fn rows(&self) -> Result<u64> {
         Ok(self.limit()? as u64 + 1)
     }
 
-    /// The key of the last item of the page before.
+    /// Decodes the cursor, which holds the key of the previous page's last item.
     pub fn after<K: DeserializeOwned>(&self) -> Result<Option<K>> {
         let decode = |cursor| serde_json::from_slice(&hex::decode(cursor).ok()?).ok();
         self.cursor.as_ref().map(|cursor| decode(cursor).ok_or_else(bad_cursor)).transpose()

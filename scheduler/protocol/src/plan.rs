@@ -1,4 +1,4 @@
-//! What a publication changes, and what it warns of.
+//! These types describe what a publication changes, and its warnings.
 
 use std::fmt;
 
@@ -154,7 +154,7 @@ pub struct PublishOptions {
     pub change_env: bool,
 }
 
-/// What the caller believes it is replacing: a definition's version, or a project's revision.
+/// This is the definition's version, or the project's revision, that the caller expects to replace.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Expected {
     #[default]

@@ -1,4 +1,4 @@
-//! Why an instance has not run. The console has its own words for these.
+//! This module words the reasons why an instance has not run. The console has its own wording.
 
 use std::fmt;
 

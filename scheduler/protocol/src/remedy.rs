@@ -1,4 +1,4 @@
-//! What clears a root cause.
+//! This module suggests the actions that clear a root cause.
 
 use rota_core::analysis::Restart;
 use rota_core::{Root, Scheduler, Slot, Span, Start, State, Task, TaskKind, Wait};
@@ -66,7 +66,7 @@ impl Remedy {
         };
         match &root.wait {
             None if root.state == State::Running => Vec::new(),
-            // Only its own system can run it again.
+            // Only the external system can run an external task again.
             None if task.spec().kind == TaskKind::External => on_root(&[MarkSuccess]),
             None => {
                 let stopped = task.instance(root.key.slot).unwrap_or_default();
@@ -135,7 +135,8 @@ impl Remedy {
         self
     }
 
-    /// Dates can enclose other instances, so `state` narrows them to the ones meant.
+    /// Builds the remedy for one action. A range of dates can include other instances, so `state`
+    /// narrows it to the intended ones.
     fn act(action: ActionKind, task: &Task, span: Span, state: Option<State>) -> Self {
         let name = task.spec().name.to_string();
         let mut command = format!("rota {} {name}", action.to_string().replace('_', "-"));
@@ -159,7 +160,7 @@ impl Remedy {
     }
 }
 
-/// A slot as `--slot` and the console's addresses take it.
+/// Formats a slot for `--slot` and for the console's URLs.
 pub fn slot_argument(task: &Task, slot: Slot) -> String {
     time::scheduled(task, slot).format("%Y-%m-%dT%H:%M%:z").to_string()
 }

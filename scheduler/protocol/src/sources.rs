@@ -1,4 +1,4 @@
-//! Sources, and what their engines hold.
+//! These types describe sources and the contents of their engines.
 
 use rota_core::EngineKind;
 use rota_engines::{Secret, Step};

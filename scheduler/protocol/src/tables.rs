@@ -43,7 +43,7 @@ impl TableId {
         Self::new(task.spec.name.tenant(), task.source_of_tables(), name)
     }
 
-    /// `tenant/source`, or the tenant alone for a table on any source.
+    /// Returns `tenant/source`, or only the tenant if the table may be on any source.
     pub fn place(&self) -> String {
         match &self.source {
             Some(source) => format!("{}/{source}", self.tenant),

@@ -6,7 +6,7 @@ use rota_core::{Slot, Task, Time};
 /// A time with the offset of its task's zone.
 pub type LocalTime = DateTime<FixedOffset>;
 
-/// To the millisecond, as it is stored.
+/// Returns the current time, cut to the millisecond as the store keeps it.
 pub fn now() -> Time {
     Utc::now().trunc_subsecs(3)
 }
@@ -27,7 +27,7 @@ pub fn local(task: &Task, time: Time) -> LocalTime {
     time.with_timezone(&task.spec().zone).fixed_offset()
 }
 
-/// For messages: to the minute, with the offset.
+/// Formats a time for messages, to the minute and with its offset.
 pub fn minute(time: &LocalTime) -> impl std::fmt::Display {
     time.format("%Y-%m-%d %H:%M %:z")
 }

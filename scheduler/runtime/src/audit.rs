@@ -4,7 +4,7 @@ use rota_protocol::time;
 use rota_store::{Json, rows};
 use serde_json::Value;
 
-/// To be stored in the same transaction as what it records.
+/// Builds an entry, which must be stored in the same transaction as the change that it records.
 pub fn audit_entry(
     actor: &str,
     tenant: Option<&str>,

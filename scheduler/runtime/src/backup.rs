@@ -20,7 +20,7 @@ async fn existing(location: &Location) -> Result<Store> {
     Store::open_existing(location).await.map_err(open_error(location))
 }
 
-/// The daemon may be running. `to` appears whole or not at all.
+/// Writes a backup to `to`, completely or not at all. The daemon may be running.
 pub async fn back_up(installation: &Installation, to: &Path) -> Result<()> {
     if to.exists() {
         return Err(StartError::Refused(format!("{} exists; name a new folder", to.display())));
@@ -37,7 +37,7 @@ pub async fn back_up(installation: &Installation, to: &Path) -> Result<()> {
     }
     let to = std::path::absolute(to).map_err(file_error(to))?;
     let parent = to.parent().unwrap_or(&to);
-    // It is not made here, since it may be a disk that is not mounted.
+    // The parent folder is not created here, since it may be a disk that is not mounted.
     if !parent.is_dir() {
         let cause = format!("there is no folder {}; make it first", parent.display());
         return Err(StartError::Refused(cause));
@@ -47,17 +47,18 @@ pub async fn back_up(installation: &Installation, to: &Path) -> Result<()> {
     let whole = staging.path().join("backup");
     make_private_folder(&whole)?;
     copy_to_file(&store, &whole.join(DATABASE)).await?;
-    // After the state, so that the tables have all that it counts as done.
+    // The tables are copied after the state, so that they hold all that the state counts as done.
     copy_sources(&installation.folder, &whole).await?;
     fs::rename(whole, &to).and_then(|()| File::open(parent)?.sync_all()).map_err(file_error(&to))
 }
 
-/// It overwrites nothing: the installation must hold no state, and embedded tables that are there stay.
+/// Restores a backup without overwriting anything. The installation must hold no state, and its
+/// existing embedded tables stay.
 pub async fn restore(from: &Path, installation: &Installation) -> Result<()> {
     let backup = existing(&Location::Sqlite(from.join(DATABASE))).await?;
     let data = DataDir::lock(&installation.folder, false)?;
     let location = installation.location()?;
-    // A log that is left over would be played into the new file.
+    // SQLite would replay a leftover write-ahead log into the new file.
     let mut files =
         [DATABASE, "rota.db-wal"].into_iter().map(|name| installation.folder.join(name));
     if let Some(file) = files.find(|file| file.exists()) {
@@ -92,12 +93,12 @@ pub async fn move_to_postgres(folder: &Path, url: DatabaseUrl) -> Result<()> {
     let store = existing(&Location::Sqlite(file.clone())).await?;
     require_empty(&target).await?;
     store.migrate().await?;
-    // As a start would, so that a restore does not go unnoticed by way of a move.
+    // This takes the lead as a normal start would, so that a move cannot hide a restore.
     let (holder, predecessor, url) = <_>::default();
     let seen_writes = data.restore_detector.note().writes;
     let lease = Duration::ZERO;
     store.lead(&Candidate { holder, predecessor, url, lease, seen_writes, file_identity }).await?;
-    // First, so that a move that is cut short cannot leave two installations that both run.
+    // The move is noted first, so that an interrupted move cannot leave two working installations.
     data.note_postgres()?;
     store.copy_to(&Store::at(&target), false).await.map_err(|error| {
         StartError::Refused(format!(
@@ -139,7 +140,8 @@ async fn copy_sources(from: &Path, to: &Path) -> Result<()> {
             && !copy.exists()
         {
             let source = Location::Sqlite(entry.path().to_owned());
-            // Half a file must not pass for one that is there already.
+            // The copy goes through a temporary file, so that half a file never passes for a whole
+            // one.
             let draft = tempfile::NamedTempFile::new_in(&to).map_err(file_error(&to))?;
             copy_sqlite(entry.path(), draft.path()).await.map_err(open_error(&source))?;
             let keep = || draft.as_file().sync_all().and_then(|()| Ok(draft.persist(&copy)?));

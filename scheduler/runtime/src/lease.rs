@@ -1,4 +1,4 @@
-//! One term as the leader: how long it is sure to last, and what troubles it.
+//! The lease says how long this daemon is sure to lead, and records trouble with the database.
 
 use std::future::poll_fn;
 use std::pin::pin;
@@ -16,9 +16,9 @@ use crate::messages;
 #[derive(Clone)]
 pub(crate) struct LeaderLease {
     pub fence: Fence,
-    /// The time at its start, by the database's clock if that has one.
+    /// The term began at this time, by the database's clock if it has one.
     pub trusted_start: Time,
-    /// No other daemon can take over before this. `None` on SQLite, where none ever can.
+    /// No other daemon can take over before this. It is `None` on SQLite, where none ever can.
     sure_until: watch::Sender<Option<Instant>>,
     ended: CancellationToken,
     renewal_trouble: watch::Sender<Option<Message>>,

@@ -1,6 +1,8 @@
-//! What runs whether or not anyone asks: the event loop, attempts, incidents and leadership.
+//! This crate does the daemon's background work: the event loop, attempts, incidents and
+//! leadership.
 //!
-//! Others read its state through a [`View`], and change it only by the commands of [`Daemon`].
+//! Other crates read its state through a [`View`], and change it only by the commands of
+//! [`Daemon`].
 
 mod attempts;
 mod audit;

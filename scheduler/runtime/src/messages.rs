@@ -1,4 +1,4 @@
-//! Why an attempt or a command of the loop fails.
+//! These messages say why an attempt or a command of the loop fails.
 
 use std::fmt::Display;
 

@@ -17,7 +17,8 @@ impl Vault {
         Some(Self { cipher, signer: hmac::Key::new(hmac::HMAC_SHA256, signing_key.as_ref()) })
     }
 
-    /// A hash that cannot be tried against guesses without the key, for text that may hold a password.
+    /// Returns a keyed hash, for text that may hold a password. Guesses cannot be tried against it
+    /// without the key.
     pub fn fingerprint(&self, bytes: &[u8]) -> String {
         hex::encode(hmac::sign(&self.signer, bytes))
     }
@@ -26,13 +27,14 @@ impl Vault {
         hex::decode(fingerprint).is_ok_and(|tag| hmac::verify(&self.signer, bytes, &tag).is_ok())
     }
 
-    /// `owner` binds the result to its row, so that it cannot be moved to another.
+    /// Encrypts a secret. `owner` binds the result to its row, so that it cannot be moved to
+    /// another.
     pub fn seal(&self, owner: &str, mut plain: Vec<u8>) -> Vec<u8> {
         let nonce = self.cipher.seal_in_place_append_tag(Aad::from(owner), &mut plain);
         [nonce.expect("sealing fails only for gigabytes").as_ref().as_slice(), &plain].concat()
     }
 
-    /// `None` if it was sealed with another key or for another owner.
+    /// Decrypts a secret. Returns `None` if it was sealed with another key or for another owner.
     pub fn open(&self, owner: &str, sealed: &[u8]) -> Option<Vec<u8>> {
         let (nonce, sealed) = sealed.split_at_checked(NONCE_LEN)?;
         let nonce = Nonce::try_assume_unique_for_key(nonce).ok()?;
@@ -48,7 +50,7 @@ pub fn random_hex(bytes: usize) -> String {
     hex::encode(random)
 }
 
-/// Enough for tokens, which are random and too long to guess.
+/// A plain hash is enough for tokens, which are random and too long to guess.
 pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(digest::digest(&digest::SHA256, bytes.as_ref()))
 }

@@ -1,4 +1,4 @@
-//! Ending an attempt that cannot go on.
+//! This module ends an attempt that cannot go on.
 
 use rota_core::Stop;
 use rota_core::runner::Ending;
@@ -13,7 +13,7 @@ use crate::state::{AttemptEnd, Daemon, Job, Unsettled, Work};
 /// Ends an attempt from its stored journal, once its query is gone.
 pub(super) async fn abandon(job: &Job, daemon: &Daemon, store: &Store, starts_over: bool) {
     let _table = hold_table(job, daemon);
-    // What this worker has told the loop is then in the store.
+    // This empty save waits until all that the worker has told the loop is in the store.
     job.save(daemon, |_| true).await;
     let StoredAttempt { rows, journal, .. } = StoredAttempt::read(job, store).await;
     // A statement is stored before it can take effect, so with none stored nothing has run.
@@ -58,7 +58,7 @@ pub(super) fn hold_table(job: &Job, daemon: &Daemon) -> Option<Unsettled> {
 async fn end_query(job: &Job, daemon: &Daemon, handle: &str) {
     let mut last_reason = None;
     loop {
-        // The source's settings may be what an administrator repairs meanwhile.
+        // The source is looked up on each try, since an administrator may repair its settings.
         let key = job.key;
         let source = daemon.ask(move |live| {
             let instance = live.scheduler.instance(key);

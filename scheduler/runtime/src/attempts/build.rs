@@ -24,11 +24,11 @@ struct BuildDriver<'a, 'b> {
     conversation: &'a mut Conversation<'b>,
     build: &'a Build,
     turn: HeldLocks,
-    /// The other slots' days that it has begun to write.
+    /// These are the days of other slots that this attempt has begun to write.
     restated: DaySet,
 }
 
-/// Returns an ending that the statements' outcomes do not tell.
+/// Runs the build. Returns an ending only if the statements' outcomes do not determine it.
 pub(super) async fn run(
     conversation: &mut Conversation<'_>,
     build: &Build,
@@ -61,7 +61,7 @@ pub(super) async fn run(
     }
 }
 
-/// An engine's error is about SQL that nobody wrote, so this finds the declaration behind it.
+/// Finds the declaration behind an engine's error, since the user did not write the failed SQL.
 async fn find_cause(conversation: &mut Conversation<'_>, job: Job<'_>) {
     let attempt_job = conversation.job;
     let Some(engine) = attempt_job.engine.as_ref().ok().filter(|_| conversation.was_rejected())

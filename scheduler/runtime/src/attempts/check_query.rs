@@ -1,4 +1,4 @@
-//! A check as it is sent, and what its answer means.
+//! This module builds the query of a check, and interprets its result.
 
 use rota_core::EngineKind;
 use rota_core::sql::{Moment, Statement, StatementKind, Syntax};
@@ -14,7 +14,7 @@ const MAX_EXAMPLE_CHARS: usize = 300;
 
 pub struct CheckQuery {
     pub statement: Statement,
-    /// `None` if its rows are only counted.
+    /// This many rows are kept as examples. With `None`, the rows are only counted.
     pub keep_rows: Option<usize>,
 }
 
@@ -34,7 +34,7 @@ pub fn check_query(
     let words = || written.split(|c: char| !c.is_alphanumeric() && c != '_');
     let is_limited =
         engine != EngineKind::Hive || !words().any(|word| word.eq_ignore_ascii_case("with"));
-    // One more than the examples tells that there are more.
+    // One extra row shows whether there are more rows than examples.
     let keep_rows = is_limited.then_some(EXAMPLE_ROWS + 1);
     let sql = match keep_rows {
         Some(limit) => format!("SELECT * FROM (\n{written}\n) rota_check LIMIT {limit}"),
@@ -44,7 +44,7 @@ pub fn check_query(
     Ok(CheckQuery { statement: Statement { sql, kind: StatementKind::Read }, keep_rows })
 }
 
-/// What it found, with example rows. `None` if it has passed.
+/// Describes what a check found, with example rows. Returns `None` if the check passed.
 pub(crate) fn check_finding(check: &Check, output: &Output) -> Option<Message> {
     if output.row_count == 0 {
         return None;

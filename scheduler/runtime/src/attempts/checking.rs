@@ -1,4 +1,4 @@
-//! Running a task's checks once its own statements have succeeded.
+//! This module runs a task's checks once its own statements have succeeded.
 
 use std::collections::HashSet;
 
@@ -12,8 +12,8 @@ use super::check_query::{check_finding, check_query};
 use super::conversation::Conversation;
 use super::messages;
 
-/// Runs them all, so that one attempt tells of every check that fails. The attempt counts as a run
-/// of each day that it has `restated`, so those are checked too.
+/// Runs every check, so that one attempt reports all that fail. The attempt counts as a run of each
+/// day that it has `restated`, so those days are checked too.
 pub(super) async fn run(
     conversation: &mut Conversation<'_>,
     restated: &DaySet,

@@ -1,4 +1,4 @@
-//! An attempt's statements, each recorded before it can take effect.
+//! This module sends an attempt's statements, and records each before it can take effect.
 
 use rota_core::runner::{self, Ending, Journal, Outcome};
 use rota_core::sql::Statement;
@@ -18,12 +18,12 @@ pub(super) struct Conversation<'a> {
     pub cancel: &'a CancellationToken,
     session: Box<dyn Session>,
     journal: Journal,
-    /// What an earlier worker stored.
+    /// An earlier worker stored these statements.
     stored: Vec<rows::Statement>,
-    /// The latest success, which may not be durable yet.
+    /// This is the last statement that succeeded. Its record may not be durable yet.
     previous: Option<StatementRecord>,
     error: Option<Message>,
-    /// Why the first statement could not be sent.
+    /// This says why the first statement could not be sent.
     down: Option<Message>,
     /// A query of the attempt may still be running, or the script cannot go on from its journal.
     is_abandoned: bool,
@@ -55,17 +55,17 @@ impl<'a> Conversation<'a> {
         self.journal.position()
     }
 
-    /// Whether the engine has refused its latest statement.
+    /// Returns whether the engine rejected the latest statement.
     pub fn was_rejected(&self) -> bool {
         !self.is_abandoned && self.journal.outcomes().last() == Some(Outcome::Rejected)
     }
 
-    /// Adds a line to the error of its latest statement.
+    /// Adds a line to the latest statement's error.
     pub fn explain(&mut self, line: Message) {
         self.error = self.error.take().map(|error| Message::join([error, line], "\n", "\n"));
     }
 
-    /// After a `None`, the attempt must end.
+    /// Sends one statement. If this returns `None`, the attempt must end.
     ///
     /// After a restart the caller sends the same statements again, and those that have run are
     /// answered from the journal. So what it sends must depend only on the job and the answers.
@@ -143,7 +143,8 @@ impl<'a> Conversation<'a> {
         None
     }
 
-    /// Nothing waits for this commit. If it fails, the next statement's start makes up for it.
+    /// Records a statement's success without waiting for the commit. If that commit fails, the
+    /// success is saved again with the next statement's start.
     fn succeeded(&mut self, mut record: StatementRecord, output: &Output, keeps_rows: bool) {
         let is_replayed = !self.job.starts_over();
         let output = is_replayed.then(|| match keeps_rows {
@@ -164,7 +165,8 @@ impl<'a> Conversation<'a> {
         });
     }
 
-    /// `ending` overrides a success, and comes with its error. `None` if the attempt is abandoned.
+    /// Closes the session and returns how the attempt ended, or `None` if it is abandoned. `ending`
+    /// overrides a success, and comes with its error.
     pub async fn end(mut self, ending: Option<(Ending, Option<Message>)>) -> Option<AttemptEnd> {
         if self.down.is_none() && (self.is_abandoned || !self.journal.has_caught_up()) {
             return None;

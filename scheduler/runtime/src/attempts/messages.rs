@@ -1,4 +1,4 @@
-//! Why an attempt did not succeed.
+//! These messages say why an attempt did not succeed.
 
 use std::fmt::Display;
 

@@ -1,4 +1,4 @@
-//! Running attempts on their engines, and taking them up after a crash.
+//! This module runs attempts on their engines, and resumes them after a crash.
 
 mod abandon;
 mod build;

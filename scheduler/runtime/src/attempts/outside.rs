@@ -1,4 +1,4 @@
-//! What queries outside any attempt need.
+//! These helpers serve queries that run outside any attempt.
 
 use async_trait::async_trait;
 use rota_engines::{Accepted, Observer};

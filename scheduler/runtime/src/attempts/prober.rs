@@ -1,4 +1,4 @@
-//! Puts the warehouse's probes to an engine, outside any attempt. They write nothing.
+//! The prober runs the warehouse's read-only probes on an engine, outside any attempt.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -17,7 +17,7 @@ pub struct Prober {
     session: Box<dyn Session>,
     deadline: Instant,
     cancel: CancellationToken,
-    /// Many indicators ask the same of one model.
+    /// Answers are cached by their SQL, since many indicators ask the same of one model.
     answers: HashMap<String, Result<Option<Answer>, Halt>>,
 }
 
@@ -27,7 +27,7 @@ impl Prober {
         Self { session, deadline, cancel, answers: HashMap::new() }
     }
 
-    /// Whether the engine has answered all that it was asked.
+    /// Returns whether the engine answered every probe before the prober was cancelled.
     pub fn has_answered(&self) -> bool {
         !self.cancel.is_cancelled()
     }
@@ -61,7 +61,7 @@ impl Driver for Prober {
         &mut self,
         Statement { sql, purpose, .. }: Statement,
     ) -> Result<Option<Answer>, Halt> {
-        // Without its settings, a session's arithmetic would not be a run's.
+        // `SET` statements are sent too, so that the session computes as a real run would.
         if purpose != Purpose::Describe && !sql.starts_with("SET ") {
             return Ok(None);
         }

@@ -1,4 +1,4 @@
-//! Taking up an attempt that nothing is running any more, as after a crash.
+//! This module resumes an attempt that has lost its worker, as after a crash.
 
 use rota_core::runner::Recovery;
 use rota_store::Store;
@@ -9,7 +9,8 @@ use super::stored::StoredAttempt;
 use super::worker::see_through;
 use crate::state::{AttemptEnd, Daemon, Job, LiveState, RELOAD_PAUSE};
 
-/// Not `async`, so that a generated task's table is held before any other attempt can start.
+/// This function is not `async`, so that it locks a generated task's table before any other attempt
+/// can start.
 pub(crate) fn resume(
     orphan: Job,
     daemon: Daemon,
@@ -19,7 +20,7 @@ pub(crate) fn resume(
     let table = hold_table(&orphan, &daemon);
     async move {
         let _table = table;
-        // A kill, or a time-out that has passed, has reached `cancel` when this is answered.
+        // By the time the loop answers, any kill or elapsed time-out has reached `cancel`.
         let (key, id) = (orphan.key, orphan.attempt_id);
         let afresh =
             move |live: &mut LiveState| Ok(live.attempts.get(&key).map(|row| live.job(key, row)));
@@ -34,7 +35,7 @@ pub(crate) fn resume(
         let is_generated = job.starts_over();
         match stored.journal.recovery(is_generated) {
             Recovery::NotSent => job.end(&daemon, AttemptEnd::NotSent { down: None }).await,
-            // Without an engine it would be taken for an attempt that has sent nothing.
+            // Without an engine, the attempt would be mistaken for one that has sent nothing.
             Recovery::GoOn if job.engine.is_ok() => {
                 job.log(&daemon, "The daemon has restarted, and takes this attempt up".into());
                 see_through(job, daemon, store, cancel, stored).await;

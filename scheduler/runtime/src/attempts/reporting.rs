@@ -1,4 +1,4 @@
-//! How a running attempt reports to the loop.
+//! A running attempt reports to the loop through these methods.
 
 use rota_protocol::time;
 
@@ -10,8 +10,8 @@ impl Job {
         daemon.tell(move |live| live.log(key, id, at, line));
     }
 
-    /// Returns once a request is durable, and so holds the worker up while commits fail. It must
-    /// be harmless to repeat. If it says no, or the attempt is over, the worker goes no further.
+    /// Repeats `request` until it is durable, so it must be harmless to repeat. The worker goes no
+    /// further if the request returns `false` or the attempt is over.
     pub async fn save(
         &self,
         daemon: &Daemon,

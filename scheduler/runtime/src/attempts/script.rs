@@ -1,4 +1,5 @@
-//! Running a task's script, from the top or from where it stopped, and judging what a failure left.
+//! This module runs a task's script, from the top or from where it stopped, and works out what a
+//! failure left behind.
 
 use rota_core::TaskKind;
 use rota_core::analysis::{Leftover, Progress, Restart};
@@ -10,7 +11,7 @@ use super::conversation::Conversation;
 use super::{checking, messages};
 use crate::state::{AttemptEnd, Job};
 
-/// Returns an ending that the statements' outcomes do not tell.
+/// Runs the script. Returns an ending only if the statements' outcomes do not determine it.
 pub(super) async fn run(
     conversation: &mut Conversation<'_>,
     script: &Script,
@@ -58,7 +59,7 @@ impl Job {
         self.published.task.spec.source.as_ref().map_or("", |source| source.as_str())
     }
 
-    /// The number in the script of the statement that the attempt sent at this position.
+    /// Converts a position among the statements that the attempt sent to a number in the script.
     pub(super) async fn statement_number(&self, position: usize) -> usize {
         let progress = self.leftover.as_ref().and_then(|left| {
             let script = self.published.task.script.as_ref()?.read_as(self.syntax).ok()?;
@@ -69,8 +70,8 @@ impl Job {
         sent.get(position).unwrap_or(&position) + 1
     }
 
-    /// The end of an attempt that ran. A journal takes every write of a script for one that could
-    /// be doubled, and only the analysis knows better.
+    /// Builds the end of an attempt that ran. The journal assumes that a rerun could double any
+    /// write of a script, so the script's analysis is asked whether that is so.
     pub(super) async fn ran(
         &self,
         journal: &Journal,

@@ -1,4 +1,4 @@
-//! One statement on its way through the engine.
+//! This module sends one statement to the engine and follows it to its end.
 
 use std::time::{Duration, Instant};
 
@@ -12,11 +12,11 @@ use tokio_util::sync::CancellationToken;
 use super::messages;
 use crate::state::{Daemon, Job, LiveState};
 
-/// How long a script that has begun waits for a source that it has lost.
+/// A script that has begun waits this long for a source that has become unreachable.
 const PATIENCE: Duration = Duration::from_secs(300);
 const RECONNECT_PAUSE: Duration = Duration::from_secs(5);
 
-/// A statement's row, as it is to be saved.
+/// This holds a statement's row until it is saved.
 #[derive(Clone)]
 pub(super) struct StatementRecord {
     pub row: rows::Statement,
@@ -51,9 +51,9 @@ pub(super) struct Step<'a> {
     pub keep_rows: Option<usize>,
     pub title: Message,
     pub record: StatementRecord,
-    /// The end of the statement before, which must be durable no later than this one's start.
+    /// The previous statement's end must be durable no later than this statement's start.
     pub previous: Option<StatementRecord>,
-    /// It was given up, and may still be running.
+    /// The worker gave up on the statement, which may still be running.
     pub is_left_running: bool,
 }
 
@@ -88,12 +88,13 @@ impl Step<'_> {
         }
     }
 
-    /// `None` if the statement is to be sent after all, which is then harmless.
+    /// Follows a statement that an earlier worker started. Returns `None` if the statement must be
+    /// sent after all, which is then harmless.
     pub async fn reattach(&mut self, session: &mut dyn Session) -> Option<Result<Output, Failure>> {
         let (statement, cancel) = (self.statement, self.cancel);
         let id = self.record.row.query_id.as_ref().map(|id| format!(" (query {id})"));
         self.note(format!("{}{} is followed again", self.title, id.unwrap_or_default()));
-        // From here on, a stop need not wait for this attempt.
+        // Once this is saved, the daemon can stop without waiting for this attempt.
         self.save().await;
         match session.resume(&statement.sql, self.keep_rows, self, cancel).await {
             Err(Failure::Unreachable(_)) => None,

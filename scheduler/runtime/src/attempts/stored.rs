@@ -1,4 +1,4 @@
-//! What an attempt has left in the store.
+//! This module reads an attempt's statements and journal back from the store.
 
 use std::time::Duration;
 
@@ -11,7 +11,6 @@ use crate::state::Job;
 
 pub(super) const PAUSE: Duration = Duration::from_secs(3);
 
-/// What an attempt has left in the store.
 #[derive(Default)]
 pub(super) struct StoredAttempt {
     pub rows: Vec<rows::Statement>,

@@ -1,4 +1,4 @@
-//! Running one attempt on its engine.
+//! A worker runs one attempt on its engine.
 
 use rota_core::runner::{Ending, Report, Writes};
 use rota_store::Store;
@@ -29,7 +29,7 @@ pub(super) async fn see_through(
     }
 }
 
-/// `None` if the attempt is abandoned.
+/// Runs the attempt. Returns `None` if it is abandoned.
 async fn run(
     job: Job,
     daemon: Daemon,
@@ -48,7 +48,7 @@ async fn run(
     let ending = match job.work() {
         Work::Nothing => None,
         Work::Script(text) => script::run(&mut conversation, text).await,
-        // What is large and rare is boxed, since every attempt would carry its size.
+        // Large, rare futures are boxed, since every attempt would otherwise carry their size.
         Work::Build(build) => Box::pin(build::run(&mut conversation, build)).await,
         Work::Checks => checking::run(&mut conversation, &<_>::default()).await,
     };

@@ -1,4 +1,4 @@
-//! The server's administrator, and the first token.
+//! This module creates and recovers the server's administrator and the first token.
 
 use std::path::{Path, PathBuf};
 
@@ -29,8 +29,8 @@ pub fn new_token(user: &str, label: String, expires: Option<Time>) -> (Secret, r
 
 pub const ADMIN: &str = "admin";
 
-/// For whoever can read the folder: replaces the administrator's tokens, password and sessions
-/// with one new token, and returns the file that holds it. The daemon may be running.
+/// Replaces the administrator's tokens, password and sessions with one new token, and returns the
+/// file that holds it. Anyone who can read the folder may do this, even while the daemon runs.
 pub async fn recover_admin(installation: &Installation) -> Result<PathBuf, StartError> {
     let location = installation.location()?;
     let store = Store::open_existing(&location).await.map_err(open_error(&location))?;

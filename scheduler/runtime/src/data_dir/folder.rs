@@ -17,16 +17,17 @@ pub(crate) const DATABASE: &str = "rota.db";
 pub(crate) const SOURCES: &str = "sources";
 pub(crate) const ON_POSTGRES: &str = "on-postgres";
 
-/// Where an installation is.
+/// This says where an installation keeps its files and its state.
 #[derive(Debug, Clone)]
 pub struct Installation {
     pub folder: PathBuf,
-    /// Without one, the state is in the folder.
+    /// Without a database URL, the state is in a SQLite file in the folder.
     pub database: Option<DatabaseUrl>,
 }
 
 impl Installation {
-    /// A start on the wrong database would pass for a first start, so the two are never mixed up.
+    /// Returns where the state is. It refuses to mix up SQLite and PostgreSQL, since a start on the
+    /// wrong database would look like a first start.
     pub(crate) fn location(&self) -> Result<Location, StartError> {
         let (folder, file) = (self.folder.display(), self.folder.join(DATABASE));
         match &self.database {
@@ -54,7 +55,7 @@ pub struct DataDir {
     pub(crate) restore_detector: RestoreDetector,
     /// Other daemons, with other folders, may take over.
     is_shared: bool,
-    /// Two daemons on one folder would run everything twice.
+    /// The folder is locked, since two daemons on one folder would run everything twice.
     _lock: File,
 }
 
@@ -92,7 +93,8 @@ impl DataDir {
     }
 }
 
-/// Some file systems take `Shop` for `shop`, and none takes 128 Chinese characters.
+/// Makes a name safe as a file name. Some file systems ignore case, and none allows 128 Chinese
+/// characters.
 fn portable(name: &str) -> String {
     let is_plain = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
     if is_plain { name.to_owned() } else { format!("+{}", sha256_hex(name)) }

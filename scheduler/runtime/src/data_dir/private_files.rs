@@ -8,8 +8,9 @@ use std::time::UNIX_EPOCH;
 
 use super::start_error::{StartError, file_error};
 
-/// The folder may be one that others can enter. SQLite gives its other files this mode too.
-/// Returns what tells the file from its copies.
+/// Creates the database file for its owner alone, since others may be able to enter the folder.
+/// SQLite gives its other files the same mode. Returns an identity that tells the file from its
+/// copies.
 pub(crate) fn create_database(file: &Path) -> Result<String, StartError> {
     let about =
         private_file().open(file).and_then(|file| file.metadata()).map_err(file_error(file))?;
@@ -26,7 +27,7 @@ pub(crate) fn make_private_folder(path: &Path) -> Result<(), StartError> {
     DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(file_error(path))
 }
 
-/// Whole or not at all, and readable by its owner alone.
+/// Writes a file atomically, so that only its owner can read it.
 pub(crate) fn write_private(path: &Path, line: &str) -> Result<(), StartError> {
     let write = || {
         let folder = path.parent().unwrap_or(Path::new("."));

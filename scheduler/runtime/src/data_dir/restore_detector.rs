@@ -1,4 +1,4 @@
-//! What a daemon remembers outside the database, to notice when that has gone back in time.
+//! The daemon keeps a note outside the database, to notice when the database has been restored.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::private_files::private_file;
 use super::start_error::{StartError, file_error};
 
-/// Each note covers the last in place, which needs no new room on a full disk.
+/// Each note has this size and overwrites the last, so it needs no new room on a full disk.
 const NOTE_BYTES: usize = 160;
 
 pub(crate) struct RestoreDetector {
@@ -22,7 +22,7 @@ pub(crate) struct RestoreDetector {
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub(crate) struct LastSeen {
     pub installation: String,
-    /// The process that ran on this folder.
+    /// This names the process that last ran on this folder.
     pub holder: String,
     pub writes: i64,
 }
@@ -51,7 +51,8 @@ impl RestoreDetector {
         self.change(|note| note.writes = note.writes.max(writes));
     }
 
-    /// It is not synced: a note that lags can miss a restore, but never reports a false one.
+    /// Rewrites the note without syncing it. A note that lags can miss a restore, but never reports
+    /// a false one.
     fn change(&self, change: impl FnOnce(&mut LastSeen)) {
         let mut note = self.note.lock().unwrap_or_else(PoisonError::into_inner);
         change(&mut note);

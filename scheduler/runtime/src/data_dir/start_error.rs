@@ -1,4 +1,4 @@
-//! Why a daemon cannot start on a folder or a database.
+//! This error says why a daemon cannot start on a folder or a database.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ pub enum StartError {
     Open(String, rota_store::Error),
     #[error("the database failed: {0}")]
     Store(#[from] rota_store::Error),
-    /// With the way out.
+    /// The text gives the cause and how to fix it.
     #[error("{0}")]
     Refused(String),
     #[error("the stored state cannot be read: {0}")]

@@ -1,4 +1,4 @@
-//! Turning stored rows into live state.
+//! This module turns stored rows into live state.
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -22,7 +22,7 @@ pub(super) fn corrupt(cause: impl Display) -> StartError {
 
 fn read_task(row: &rows::Task) -> serde_json::Result<Task> {
     let mut task = row.compiled.read()?;
-    // A copy has no spare capacity.
+    // Cloning drops spare capacity, which saves memory.
     task.derived = task.derived.as_deref().cloned().map(Into::into);
     Ok(task)
 }

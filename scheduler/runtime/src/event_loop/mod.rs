@@ -1,4 +1,4 @@
-//! The one task that owns the live state: loading it, and each turn of the loop.
+//! The event loop is the one task that owns the live state.
 
 mod load;
 mod retention;

@@ -1,4 +1,4 @@
-//! How long logs and history are kept.
+//! This module prunes old logs and history.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use crate::state::Daemon;
 
 const EVERY: Duration = Duration::from_secs(6 * 3600);
 
-/// `None` keeps it for ever.
+/// This says how long logs and history are kept. `None` means for ever.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Retention {
     pub logs: Option<Duration>,
@@ -29,7 +29,7 @@ impl Retention {
     pub(crate) async fn enforce(self, store: Store, daemon: Daemon) {
         loop {
             let (logs, history) = (self.logs.map(cutoff_ms), self.history.map(cutoff_ms));
-            // Asked after the clock was read, since a leap would make everything look old.
+            // The check comes after the clock is read, since a leap would make everything look old.
             if daemon.check().await.is_ok() {
                 match prune(&store, logs, history).await {
                     Ok((0, 0)) => {}

@@ -42,7 +42,7 @@ struct EventLoop {
     vault: Arc<Vault>,
     data: Arc<DataDir>,
     clock: LeapDetector,
-    /// What is running each live attempt, by its id. These outlive a reload.
+    /// This cancels the worker of each live attempt, by the attempt's id. Workers outlive a reload.
     workers: HashMap<i64, CancellationToken>,
 }
 
@@ -107,7 +107,8 @@ impl EventLoop {
         live: &mut LiveState,
         requests: Vec<LoopRequest>,
     ) -> Result<(), String> {
-        // Timers can change every task at once, and a shared view would keep a second copy of each.
+        // The view is withdrawn first: timers can change every task at once, and a shared view
+        // would keep a second copy of each.
         if live.pause.clock_before.is_none()
             && live.scheduler.next_wake().is_some_and(|wake| wake <= time::now())
         {

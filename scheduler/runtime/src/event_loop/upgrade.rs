@@ -1,4 +1,4 @@
-//! Compiling again the models and indicators that an earlier release published.
+//! This module upgrades the tasks that an earlier release published.
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,8 @@ use crate::messages;
 use crate::state::LiveState;
 
 impl LiveState {
-    /// It comes before any of them starts. One that no longer compiles holds only its own task.
+    /// Recompiles old models and indicators before any of them starts. One that no longer compiles
+    /// holds up only its own task.
     pub(super) async fn recompile_builds(&mut self, store: &Store) -> Result<()> {
         let is_old =
             |task: &&Task| task.build.as_ref().is_some_and(|build| build.edition < EDITION);
@@ -114,7 +115,8 @@ impl LiveState {
     }
 }
 
-/// That format did not tell `cross_cycle: none` from no `cross_cycle`, but the definitions do.
+/// Recovers from the definitions whether a task states `cross_cycle`, since `m001_initial` stored
+/// `cross_cycle: none` and no `cross_cycle` alike.
 async fn note_stated_modes(tasks: &mut [Task], store: &Store) -> Result<()> {
     let documents = stored_documents(store, &tasks[0].spec.name.project()).await?;
     let default = documents

@@ -1,4 +1,4 @@
-//! Raising alerts in the commit that stores their cause.
+//! This module raises alerts in the same commit that stores their cause.
 
 mod lateness;
 mod new_alert;

@@ -1,4 +1,4 @@
-//! What an alert says.
+//! These functions build new alerts.
 
 use percent_encoding::{CONTROLS, utf8_percent_encode};
 use rota_core::{Key, Scheduler};
@@ -26,7 +26,7 @@ pub fn new_alert(kind: AlertKind, tenant: &str, title: String) -> Alert {
     }
 }
 
-/// The title is the instance, followed by `what`.
+/// Builds an alert whose title is the instance, followed by `what`.
 pub fn alert_about(kind: AlertKind, scheduler: &Scheduler, key: Key, what: &str) -> Alert {
     let task = scheduler.task(key.task);
     let (name, bizdate) = (&task.spec().name, key.slot.bizdate());

@@ -1,4 +1,4 @@
-//! Turning the scheduler's changes into alerts, in the batch that stores those changes.
+//! This module turns the scheduler's changes into alerts, in the batch that stores those changes.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -15,7 +15,7 @@ use crate::state::LiveState;
 
 /// More failures of a task on its schedule join the first one's alert for this long.
 pub(super) const QUIET: TimeDelta = TimeDelta::hours(1);
-/// This is counted on the loop.
+/// Blocked instances are counted only up to this many, since the counting holds up the loop.
 const MAX_BLOCKED: usize = 2000;
 
 impl LiveState {
@@ -42,7 +42,8 @@ impl LiveState {
             let attempt = ended.get(&row_key(*key));
             let outcome = attempt.and_then(|row| row.outcome());
             let kind = match (after.state, outcome) {
-                // After a kill, too, somebody has to look at the table.
+                // An unknown outcome is reported even after a kill, since somebody has to check the
+                // table.
                 (State::Failed | State::Cancelled, Some(AttemptOutcome::Unknown)) => {
                     AlertKind::UnknownOutcome
                 }
@@ -154,7 +155,8 @@ impl LiveState {
             members.iter().any(|member| succeeded.contains(&member.task))
                 && members.iter().all(is_done)
         };
-        // A failure and the deadline that it missed end together, and recover once.
+        // Incidents are grouped by instance, so that a failure and the deadline that it missed send
+        // one recovery alert.
         let mut by_subject = BTreeMap::<Key, (BTreeSet<String>, usize)>::new();
         for Incident { members, projects, .. } in
             self.view.alerts.close(&mut self.batch.alerts, is_over)
@@ -177,7 +179,8 @@ impl LiveState {
         }
     }
 
-    /// A source can answer a probe and still refuse work, so only a statement that it took counts.
+    /// Sends a recovery alert for each source that has accepted a statement again. A probe is not
+    /// enough, since a source can answer it and still refuse work.
     fn tell_recovered_sources(&mut self) {
         if !self.alerts.incidents.values().any(|incident| incident.source.is_some()) {
             return;
@@ -198,7 +201,8 @@ impl LiveState {
 }
 
 impl LiveState {
-    /// The sources that are up, and have taken a statement or run an attempt well since the last commit.
+    /// Returns the sources that are up, and have accepted a statement or finished an attempt
+    /// successfully since the last commit.
     pub(crate) fn sources_in_use(&self) -> BTreeSet<String> {
         let has_sent = |id: i64| self.batch.statements.range((id, 0)..(id + 1, 0)).next().is_some();
         let senders = self.attempts.values().filter(|row| has_sent(row.id));

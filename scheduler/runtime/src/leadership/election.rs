@@ -1,4 +1,4 @@
-//! Standing by, taking over, keeping the lease and handing it on.
+//! This module stands by, takes over, renews the lease and hands it on.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,13 +23,13 @@ use crate::vault::Vault;
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 const RENEWALS_A_LEASE: u32 = 5;
-/// For a question about the lease.
+/// A query about the lease times out after this long.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 pub(super) struct Election<L> {
     pub options: NodeOptions,
     pub location: Location,
-    /// For the lease alone, so that it never waits for the scheduler's work.
+    /// This connection serves only the lease, so that it never waits for the scheduler's work.
     pub store: Store,
     pub data: Arc<DataDir>,
     pub vault: Arc<Vault>,
@@ -44,7 +44,7 @@ impl<L: Leader> Election<L> {
 
     pub async fn begin(&mut self) -> Result<Option<Term<L>>, StartError> {
         let term = match self.try_to_lead().await {
-            // The old leader's locks, say. The next try goes on from here.
+            // The old leader may still hold locks, for example. The next try goes on from here.
             Err(StartError::Store(error @ Error::Database(_))) if self.has_lease() => {
                 self.drift(error.summary(), &error);
                 return Ok(None);
@@ -159,7 +159,8 @@ impl<L: Leader> Election<L> {
         Ok(fence.map(|fence| LeaderLease::new(fence, now, sure_until)))
     }
 
-    /// Counted from before the request, and with a margin for clocks that run at different rates.
+    /// Returns until when the lease surely holds. It counts from before the request, and leaves a
+    /// margin for clocks that run at different rates.
     fn sure_until(&self, asked: Instant) -> Instant {
         asked + self.candidate.lease.mul_f32(0.9)
     }
@@ -178,8 +179,8 @@ impl<L: Leader> Election<L> {
         self.position.send_replace(Position::NoLeader(messages::no_leader()));
     }
 
-    /// Ends with the term. While the database is away nobody else can take over either, so
-    /// attempts are held, not given up.
+    /// Renews the lease, and returns when the term ends. While the database is down nobody else can
+    /// take over either, so attempts are held, not given up.
     async fn keep_lease(&self, lease: &LeaderLease) {
         let renew = async {
             let (mut store, mut pause) =

@@ -10,7 +10,7 @@ pub(super) fn check_of(vault: &Vault) -> String {
     vault.fingerprint(b"key check")
 }
 
-/// Also returns the installation's name.
+/// Opens the vault with the key, and returns it with the installation's name.
 pub(super) async fn unlock(
     store: &Store,
     options: &NodeOptions,

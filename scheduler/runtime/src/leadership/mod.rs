@@ -1,4 +1,4 @@
-//! Which daemon leads, and what lives for one term.
+//! This module decides which daemon leads, and owns what lives for one term.
 
 mod election;
 mod key;

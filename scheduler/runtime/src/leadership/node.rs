@@ -1,4 +1,4 @@
-//! One daemon's process, which leads or stands by.
+//! A node is one daemon's process, which leads or stands by.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -24,8 +24,8 @@ pub struct Node<L> {
 }
 
 impl<L: Leader> Node<L> {
-    /// Opens or creates the installation, and leads if it can. The future that comes with it keeps
-    /// its position, and ends after [`Self::stop`] or when it can never lead again.
+    /// Opens or creates the installation, and leads if it can. The returned future runs the
+    /// election, and ends after [`Self::stop`] or when the node can never lead again.
     pub async fn start(
         options: NodeOptions,
     ) -> Result<(Self, impl Future<Output = Result<(), StartError>> + Send), StartError> {
@@ -68,7 +68,8 @@ impl<L: Leader> Node<L> {
         self.stop.cancel();
     }
 
-    /// A standby's word for the address of its client. Only those who have the key can give it.
+    /// Signs a client's address, so that the leader can trust it in a request that a standby
+    /// forwards. Only daemons that have the key can sign.
     pub fn vouch_for(&self, client: IpAddr) -> String {
         format!("{client} {}", self.vault.fingerprint(format!("client {client}").as_bytes()))
     }
@@ -80,7 +81,8 @@ impl<L: Leader> Node<L> {
     }
 }
 
-/// A lost or mistaken database would otherwise pass for a first start, and schedule nothing.
+/// Refuses a database that is not the one this folder last used. A lost or wrong database would
+/// otherwise look like a first start, and schedule nothing.
 async fn check_same_installation(
     store: &Store,
     data: &DataDir,

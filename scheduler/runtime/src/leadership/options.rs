@@ -1,4 +1,4 @@
-//! How a daemon is started.
+//! These are the options with which a daemon starts.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,14 +8,14 @@ use crate::event_loop::Retention;
 
 pub struct NodeOptions {
     pub installation: Installation,
-    /// Without one, the folder's own, which a first start makes.
+    /// Without a key file, the daemon uses the folder's key, which the first start creates.
     pub key_file: Option<PathBuf>,
     pub replace_key: bool,
     /// No other daemon shares its PostgreSQL.
     pub alone: bool,
-    /// Where standbys reach it.
+    /// Standbys reach this daemon at this URL.
     pub url: String,
-    /// Where users reach the console, with no `/` at its end.
+    /// Users reach the console at this URL. It has no `/` at its end.
     pub public_url: Option<String>,
     pub lease: Duration,
     pub retention: Retention,

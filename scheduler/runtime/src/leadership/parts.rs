@@ -1,4 +1,4 @@
-//! What a leader has for the length of its term.
+//! A leader has these parts for the length of its term.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use crate::event_loop::Retention;
 use crate::state::Daemon;
 use crate::vault::Vault;
 
-/// It all ends with the term, as does whatever is spawned on the term's threads.
+/// These parts end with the term, as does whatever is spawned on the term's threads.
 #[derive(Clone)]
 pub struct Runtime {
     pub store: Store,
@@ -17,12 +17,12 @@ pub struct Runtime {
     pub vault: Arc<Vault>,
     pub data: Arc<DataDir>,
     pub retention: Retention,
-    /// Where users reach the console, for links in alerts. It has no `/` at its end.
+    /// Links in alerts lead to the console at this URL. It has no `/` at its end.
     pub public_url: Option<String>,
 }
 
-/// What answers requests while this daemon leads.
+/// A `Leader` answers requests while this daemon leads.
 pub trait Leader: Clone + Send + Sync + 'static {
-    /// Called on the term's threads, once the stored state is loaded.
+    /// This is called on the term's threads, once the stored state is loaded.
     fn start(runtime: Runtime) -> Self;
 }

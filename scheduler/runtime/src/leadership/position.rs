@@ -1,4 +1,4 @@
-//! Whether a daemon leads, stands by, or does neither.
+//! A position says whether a daemon leads, stands by, or does neither.
 
 use rota_message::Message;
 use rota_protocol::Pause;
@@ -7,7 +7,7 @@ use rota_protocol::Pause;
 pub enum Position<L> {
     Leader(L),
     Standby(Standby),
-    /// It neither leads nor knows who does, for this reason.
+    /// The daemon neither leads nor knows who does. The message says why.
     NoLeader(Message),
 }
 

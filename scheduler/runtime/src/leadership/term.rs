@@ -1,4 +1,4 @@
-//! All that a leader runs, on threads that end with its term.
+//! A term runs all of a leader's work, on threads that end with it.
 
 use std::sync::Arc;
 
@@ -19,7 +19,8 @@ pub(super) struct Term<L> {
     _threads: Threads,
 }
 
-/// A runtime of its own, so that no task or connection of a deposed leader can be left behind.
+/// Each term has its own Tokio runtime, so that a deposed leader leaves no task or connection
+/// behind.
 struct Threads(Option<tokio::runtime::Runtime>, LeaderLease);
 
 impl Drop for Threads {

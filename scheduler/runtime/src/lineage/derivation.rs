@@ -13,11 +13,12 @@ use rota_definitions::{Derived, DerivedEdge, Problem, Task};
 use super::messages;
 use crate::view::{Side, TableIndex, Tables, View, analyse_all};
 
-/// After this many rings have been broken, the next is refused like one of written edges.
+/// At most this many rings are broken by leaving out a derived edge. A further ring is refused, as
+/// a ring of written edges would be.
 const MAX_RINGS: usize = 20;
 const MAX_VIEW_DEPTH: usize = 32;
 
-/// The environment in which the edited tasks are.
+/// This says which environment the edited tasks are in.
 #[derive(Clone, Copy)]
 pub enum EditedEnvironment<'a> {
     Unchanged,
@@ -29,18 +30,18 @@ pub struct Derivation<'a> {
     edited: HashMap<&'a TaskName, &'a Task>,
     removed: HashSet<&'a TaskName>,
     index: TableIndex,
-    /// For each task that has been looked at again.
+    /// This holds the new result for each task that has been analysed or linked again.
     pub(super) derived: BTreeMap<TaskName, Derived>,
 }
 
-/// What has changed, for the loop to store.
+/// The loop stores these changes to what is derived.
 #[derive(Default)]
 pub struct DerivedChanges {
     pub derived: BTreeMap<TaskName, Arc<Derived>>,
     pub index: TableIndex,
 }
 
-/// A publication, and a copy of the scheduler that has taken it.
+/// This holds a publication, and a copy of the scheduler to which it has been applied.
 pub struct Rehearsed {
     pub publication: Publication,
     pub scheduler: Scheduler,
@@ -59,7 +60,7 @@ impl Tables for Derivation<'_> {
 }
 
 impl<'a> Derivation<'a> {
-    /// Analyses those of `edited` that are not published just as they are, on the same source.
+    /// Analyses each task in `edited`, unless it is already published unchanged on the same source.
     pub fn new(
         view: &'a View,
         edited: &[&'a Task],
@@ -103,7 +104,7 @@ impl<'a> Derivation<'a> {
         self.view.current(name)?.task.derived.as_deref()
     }
 
-    /// It begins as the published one, for a task that has not been looked at yet.
+    /// Returns a task's new derived data, which starts as a copy of the published data.
     fn derived_mut(&mut self, name: TaskName) -> &mut Derived {
         let published = self.published(&name);
         self.derived.entry(name).or_insert_with(|| published.cloned().unwrap_or_default())
@@ -163,7 +164,7 @@ impl<'a> Derivation<'a> {
         Ok(())
     }
 
-    /// The changed tasks, and the readers of what they write or wrote.
+    /// Returns the changed tasks, and the readers of the tables that they write or used to write.
     pub(super) fn affected(&self) -> BTreeSet<TaskName> {
         let mut tables: HashSet<(&str, Side, &str)> = HashSet::new();
         for name in self.derived.keys().chain(self.removed.iter().copied()) {
@@ -196,7 +197,7 @@ impl<'a> Derivation<'a> {
                     self.index.candidates(tenant, Side::Empties, &write.table).next().is_some()
                 })
         });
-        // A model may read a loader's table through a view, so that only its edge tells of it.
+        // A model may read a loader's table through a view, and then only its edge shows the link.
         let scheduler = &self.view.scheduler;
         let changed = self.derived.keys().filter_map(|name| scheduler.find(name));
         let dependants = changed
@@ -285,7 +286,8 @@ impl<'a> Derivation<'a> {
     fn derived_edge_in(&self, refusal: &Refusal) -> Option<(TaskName, Edge)> {
         let Refusal::Deadlock(ring) = refusal else { return None };
         ring.iter().zip(ring.iter().cycle().skip(1)).find_map(|(step, next)| {
-            // An upstream in a downstream mode waits along its reader's edge, the other way.
+            // An upstream task in a downstream mode waits for its reader, against the edge's
+            // direction.
             let (reader, upstream) =
                 if step.kind == NeedKind::Downstream { (next, step) } else { (step, next) };
             let mut edges = self.analysed(&reader.task)?.1.edges.iter();
@@ -311,14 +313,15 @@ impl<'a> Derivation<'a> {
                 self.index.replace(&name, old, Some(&new));
             }
             if old != Some(&new) {
-                // A copy has no spare capacity, and this one is kept.
+                // Cloning drops spare capacity, which matters since this value is kept.
                 changed.insert(name, Arc::new(new.clone()));
             }
         }
         DerivedChanges { derived: changed, index: self.index }
     }
 
-    /// The other tasks that read what these write, or wrote, whether or not they wait for them.
+    /// Returns the other tasks that read what the changed tasks write or used to write, whether or
+    /// not they wait for them.
     pub fn readers_of_changes<'n>(
         &self,
         changed: impl Iterator<Item = &'n TaskName>,

@@ -1,4 +1,4 @@
-//! The edges that a task's reads call for, and those that an edit adds or takes away.
+//! This module derives edges from a task's reads, and lists those that an edit adds or removes.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,8 @@ use super::derivation::Derivation;
 use crate::view::Tables;
 
 impl Derivation<'_> {
-    /// The edges that its reads call for. `None` if they would take more `room` than is left.
+    /// Returns the edges that a task's reads call for, or `None` if they exceed the `room` that is
+    /// left.
     pub(super) fn wanted_edges(
         &self,
         task: &Task,
@@ -41,7 +42,8 @@ impl Derivation<'_> {
         Some(needed.collect())
     }
 
-    /// The loaders of a model's or an indicator's tables that replace other days than their own.
+    /// Returns the loaders of a model's or an indicator's tables that replace days other than their
+    /// own business date.
     pub(super) fn wide_loaders(&self, task: &Task, derived: &Derived) -> Vec<TaskName> {
         let Some(build) = task.build.as_ref().filter(|_| task.spec.kind == TaskKind::Build) else {
             return Vec::new();
@@ -62,7 +64,7 @@ impl Derivation<'_> {
         Vec::from_iter(BTreeSet::from_iter(inputs.into_iter().map(|input| input.producer.task)))
     }
 
-    /// The edges that come and go: each with its reader, and whether it comes.
+    /// Lists each added or removed edge with its reader. The flag is `true` for an added edge.
     pub fn edge_changes(&self) -> Vec<(&TaskName, &DerivedEdge, bool)> {
         let mut changes = Vec::new();
         for (name, new) in &self.derived {
@@ -90,7 +92,7 @@ impl Derivation<'_> {
     }
 }
 
-/// Of several edges to one upstream, those that another does not make needless.
+/// Drops each edge that another edge to the same upstream task already covers.
 fn without_repeats(
     edges: &[DerivedEdge],
     reader: &TaskSpec,

@@ -1,4 +1,5 @@
-//! Tables that hold one date's rows at a time, on their way from one task to the next.
+//! This module finds handovers: tables that pass one date's rows at a time from one task to the
+//! next.
 
 use rota_core::analysis::{Role, TableRead, TableWrite};
 use rota_core::{Handover, TaskKind};
@@ -7,9 +8,9 @@ use rota_definitions::{Derived, DerivedEdge, Task};
 use super::derivation::Derivation;
 use crate::view::{Side, Tables, Writer};
 
-/// How many rebuilt tables in a row a date is followed through.
+/// A date is followed through at most this many rebuilt tables in a row.
 const MAX_HOPS: usize = 3;
-/// A table with more writers or readers than this is no task's staging table.
+/// A table with more writers or readers than this does not count as a staging table.
 const MAX_USERS: usize = 16;
 
 fn write_of<'d>(derived: &'d Derived, table: &str) -> Option<&'d TableWrite> {
@@ -24,7 +25,7 @@ impl Derivation<'_> {
         if writers.len() > MAX_USERS { Vec::new() } else { writers }
     }
 
-    /// `edges` are the task's derived ones.
+    /// Finds the handovers that a task reads. `edges` are its derived edges.
     pub(super) fn handovers(
         &self,
         task: &Task,
@@ -42,7 +43,8 @@ impl Derivation<'_> {
             is_all_refilled &= !is_taken || !writers.is_empty();
             for writer in writers {
                 let upstream = &writer.task.spec;
-                // Whoever writes the edge is content with the table as it is, unless it is used up.
+                // A user who writes the edge by hand accepts the table as it is, unless the task
+                // empties it.
                 let insists = own_write.is_some_and(|write| write.empties)
                     || edges.iter().any(|derived| derived.edge.upstream == upstream.name);
                 let holds_one_date = read.is_main
@@ -66,14 +68,14 @@ impl Derivation<'_> {
                     && hops > 0
                     && self.fillers(task, derived, read).iter().any(is_passed_on))
         };
-        // One that builds on its last run cannot go back to an earlier date.
+        // A task that builds on its last run cannot go back to an earlier date.
         write.role == Role::Rebuilds
             && derived.reads_itself.is_none()
             && task.spec.schedule.is_daily()
             && derived.usage.reads.iter().any(is_dated)
     }
 
-    /// A table that this task fills, and that a task downstream of it reads and then empties.
+    /// Finds a table that this task fills, and that a downstream task reads and then empties.
     pub(super) fn emptied_downstream(&self, task: &Task, derived: &Derived) -> Option<String> {
         if task.states_a_mode() || derived.reads_itself.is_some() || task.spec.kind != TaskKind::Run
         {

@@ -1,4 +1,4 @@
-//! Bringing what is derived up to date when no definition has changed, and storing it.
+//! This module finds the tasks that load a table, and derives edges again when a source changes.
 
 use rota_core::{Publication, SourceName, TaskName};
 use rota_definitions::Task;
@@ -14,7 +14,7 @@ impl View {
         current.map(|(id, _)| &self.published(id).task)
     }
 
-    /// The tasks that write a table, for its readers in an environment.
+    /// Returns the tasks that write a table, as its readers in `environment` see them.
     pub fn loaders(
         &self,
         tenant: &str,
@@ -28,7 +28,7 @@ impl View {
         writers.iter().filter(|writer| writer.is_awaited_in(environment)).map(producer).collect()
     }
 
-    /// A task's build, in which each table has the loaders that the task waits for.
+    /// Returns a copy of `build` in which each table has the loaders that the task waits for.
     pub(crate) fn with_loaders(&self, task: &Task, build: &Build) -> Build {
         let derived =
             self.current(&task.spec.name).and_then(|published| published.task.derived.as_deref());
@@ -54,7 +54,8 @@ impl View {
         })
     }
 
-    /// For a view in which the source has just got its new default catalog or schema.
+    /// Derives the edges of a source's tasks again. The view must already have the source's new
+    /// default catalog or schema.
     pub fn rederive(&self, source: &SourceName) -> Result<(Publication, DerivedChanges)> {
         let tasks: Vec<&Task> =
             self.current_tasks().filter(|task| task.source_of_tables() == Some(source)).collect();
@@ -66,7 +67,8 @@ impl View {
 }
 
 impl View {
-    /// For the task that is running, `restating` says whether it takes on every stale day.
+    /// Returns what a build needs to know of a producer. `restating` is given only for the running
+    /// task, and says whether it takes on every stale day.
     pub fn producer_record(&self, name: &TaskName, restating: Option<bool>) -> ProducerRecord {
         let Some(id) = self.scheduler.find(name) else { return ProducerRecord::default() };
         let repairable = restating.map(|all| self.scheduler.repairable_days(id, !all));

@@ -1,4 +1,4 @@
-//! What `check` and `plan` say of a task's SQL.
+//! `check` and `plan` give these messages about a task's SQL.
 
 use std::fmt::Display;
 

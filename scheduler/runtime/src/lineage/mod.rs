@@ -1,6 +1,6 @@
-//! What follows for tasks from the tables that they write and read: turns, modes and edges.
+//! This module derives turns, modes and edges from the tables that tasks write and read.
 //!
-//! It is worked out off the loop when definitions or sources change, and stored with each task.
+//! The work is done off the loop when definitions or sources change, and is stored with each task.
 
 mod derivation;
 mod edges;

@@ -1,4 +1,4 @@
-//! What a publication does to the results that are already there.
+//! This module marks the existing results that a publication makes out of date.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use rota_definitions::Task;
 
 use crate::view::Published;
 
-/// For a scheduler that has taken the publication, while `before` has not.
+/// `scheduler` must already have the publication, and `before` holds the tasks from before it.
 pub fn outdate_changed(scheduler: &mut Scheduler, tasks: &[Task], before: &Vector<Arc<Published>>) {
     for task in tasks.iter().filter(|task| task.spec.kind.is_generated()) {
         let Some(id) = scheduler.find(&task.spec.name) else { continue };

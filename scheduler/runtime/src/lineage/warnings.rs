@@ -1,4 +1,4 @@
-//! What `check` and `plan` say of a task's SQL that does not stop it from being published.
+//! This module finds the warnings about a task's SQL, which do not stop it from being published.
 
 use std::collections::HashSet;
 
@@ -13,10 +13,10 @@ use crate::view::{Tables, Writer};
 
 const MAX_WARNINGS: usize = 1000;
 const MAX_FOR_A_TASK: usize = 50;
-/// The writers and upstreams that are looked at for all warnings together.
+/// All warnings together look at no more than this many writers and upstream tasks.
 const MAX_STEPS: usize = 5_000_000;
 
-/// An edge's keys, as a definition would give them. Empty for the plain one.
+/// Writes an edge's keys as a definition would give them. A plain edge gives empty text.
 pub fn describe_edge(edge: &Edge) -> String {
     let matching = match edge.matching {
         Matching::All => None,
@@ -33,8 +33,9 @@ pub fn describe_edge(edge: &Edge) -> String {
 }
 
 impl Derivation<'_> {
-    /// For `named`, and for the other tasks that the edit bears on. `scheduler` has taken the edit.
-    /// Each comes with its task, and for a statement with its offset in the script.
+    /// Returns the warnings for `named` and for the other tasks that the edit affects. Each comes
+    /// with its task and, if it is about a statement, its offset in the script. `scheduler` must
+    /// already have the edit.
     pub fn warnings(
         &self,
         named: &[&Task],
@@ -42,7 +43,7 @@ impl Derivation<'_> {
         may_name: &dyn Fn(&TaskName) -> bool,
     ) -> Vec<(TaskName, Problem, Option<usize>)> {
         let mut names = self.affected();
-        // Every edit looks at the tenant's left-out edges again, but they are no news.
+        // Every edit retries the tenant's left-out edges, but unchanged ones need no new warning.
         names.retain(|name| {
             let (old, new) = (self.published(name), self.derived.get(name));
             old.is_none_or(|old| old.left_out.is_empty() || new != Some(old))
@@ -132,7 +133,8 @@ impl Derivation<'_> {
         notes
     }
 
-    /// A project applied with `--env prod` and one applied with none look alike to their owners.
+    /// Warns of tables that are written only in another environment. To its owner, a project
+    /// applied with `--env prod` looks like one applied with none.
     fn about_environments(&self, task: &Task, derived: &Derived) -> Vec<Message> {
         let environment = derived.environment.as_deref();
         let is_written_only_elsewhere = |table: &&str| {
@@ -153,7 +155,8 @@ impl Derivation<'_> {
     }
 }
 
-/// `match: last` and `match: past` are a person's own narrowing of the plain edge.
+/// Returns whether the needed edge waits for more than the written ones. `match: last` and `match:
+/// past` narrow the plain edge on purpose, so they do not count.
 fn is_wider(needed: &Edge, written: &[&Edge]) -> bool {
     let is_plain = (needed.matching, needed.back) == (Matching::All, 0);
     !is_plain || written.iter().all(|edge| edge.back > 0)
@@ -179,7 +182,8 @@ fn about_statements(task: &Task, derived: &Derived) -> Vec<(Message, Option<usiz
     retry.chain(doubts).collect()
 }
 
-/// Through any chain of edges. When the steps run out it says yes, so that no warning is false.
+/// Returns whether `reader` waits for `writer` through any chain of edges. It returns `true` when
+/// the steps run out, so that no warning is false.
 fn waits_for(
     scheduler: &Scheduler,
     reader: &TaskName,

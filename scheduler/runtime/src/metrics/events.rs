@@ -1,4 +1,4 @@
-//! Counting what happens.
+//! This module counts events for the metrics.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,7 +10,7 @@ use rota_store::Batch;
 
 use super::figures::{Figures, Metric};
 
-/// What has happened in this term.
+/// These counts start at zero with each term.
 #[derive(Default)]
 pub(crate) struct EventCounts {
     events: Mutex<Figures>,
@@ -19,7 +19,7 @@ pub(crate) struct EventCounts {
 }
 
 impl EventCounts {
-    /// The source and the outcome of each attempt that a batch ends.
+    /// Returns the source and the outcome of each attempt that a batch ends.
     pub fn ended_in(batch: &Batch) -> Vec<(String, AttemptOutcome)> {
         batch.attempts.values().filter_map(|row| row.source.clone().zip(row.outcome())).collect()
     }

@@ -1,4 +1,4 @@
-//! What is measured.
+//! This module measures the scheduler's current state for the metrics.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! Metrics as Prometheus reads them.
+//! This module writes metrics in Prometheus's text format.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,5 @@
-//! Queries that someone runs by hand. They have no journal, so a stop must end them.
+//! This module tracks queries that users run by hand. They have no journal, so the daemon must end
+//! them when it stops.
 
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 #[derive(Default)]
 pub struct AdHocQueries {
     stop: CancellationToken,
-    /// Each query shares it while it runs.
+    /// Each query holds a read lock while it runs, so that a stop can wait for all of them.
     running: Arc<RwLock<()>>,
 }
 

@@ -1,4 +1,4 @@
-//! Noticing that the clock has leapt, and which time to trust then.
+//! This module detects a leap of the clock, and decides which time to trust after it.
 
 use std::time::Instant;
 
@@ -7,7 +7,7 @@ use rota_core::Time;
 use rota_protocol::{Pause, time};
 use rota_store::rows;
 
-/// Under a day, so that a clock set to the wrong date counts whatever its minutes.
+/// This is under a day, so that a clock set to the wrong date counts even if its minutes differ.
 const LEAP: TimeDelta = TimeDelta::hours(23);
 
 /// The first leap counts, since only the time before that one can be trusted.
@@ -28,7 +28,8 @@ pub(crate) fn stored_pause(row: &rows::Installation) -> Pause {
 /// Compares the wall clock with one that cannot be set.
 pub(crate) struct LeapDetector {
     last: (Time, Instant),
-    /// A leap that is not stored yet, and so must outlast a failed commit.
+    /// The clock leapt from this time. It is kept here until it is stored, to outlast a failed
+    /// commit.
     leap_from: Option<Time>,
 }
 

@@ -1,4 +1,4 @@
-//! The handle through which all else reads the loop's state and sends it commands.
+//! [`Daemon`] is the handle through which other code reads the loop's state and sends it commands.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,18 +28,18 @@ pub(crate) struct LoopRequest {
 pub struct Daemon {
     requests: mpsc::UnboundedSender<LoopRequest>,
     commits: watch::Receiver<()>,
-    /// `None` while timers fire, or the state is reloaded.
+    /// This is `None` while timers fire or the state is reloaded.
     pub(crate) view: watch::Sender<Option<Arc<View>>>,
     pub(crate) table_locks: Arc<TableLocks>,
     pub(crate) lease: LeaderLease,
-    /// As it is stored.
+    /// This is the pause as it was last stored.
     pub(crate) pause: watch::Sender<Pause>,
     pub(crate) counts: Arc<EventCounts>,
     pub ad_hoc: Arc<AdHocQueries>,
 }
 
 impl Daemon {
-    /// A handle, and the loop's ends of its channels.
+    /// Returns a handle, and the loop's ends of its channels.
     pub(crate) fn new(
         lease: LeaderLease,
     ) -> (Self, mpsc::UnboundedReceiver<LoopRequest>, watch::Sender<()>) {
@@ -72,7 +72,7 @@ impl Daemon {
         answer.await.unwrap_or(Err(Error::Unavailable))
     }
 
-    /// For what may be lost if the commit fails.
+    /// Sends a request without waiting for it. The change is lost if the commit fails.
     pub(crate) fn tell(&self, request: impl FnOnce(&mut LiveState) + Send + 'static) {
         self.send(false, |live| {
             request(live);
@@ -99,7 +99,8 @@ impl Daemon {
         drop(self.requests.send(LoopRequest { apply: Box::new(apply), is_awaited }));
     }
 
-    /// For all that speaks to an engine. It runs only while the lease holds.
+    /// Spawns work that runs only while the lease holds. All work that talks to an engine must use
+    /// this.
     pub(crate) fn spawn<T: Send + 'static>(
         &self,
         work: impl Future<Output = T> + Send + 'static,
@@ -111,7 +112,7 @@ impl Daemon {
         self.lease.clone().guard(work)
     }
 
-    /// Marked as changed after each commit.
+    /// Returns a receiver that is marked as changed after each commit.
     pub fn commits(&self) -> watch::Receiver<()> {
         let mut commits = self.commits.clone();
         commits.mark_unchanged();

@@ -1,4 +1,4 @@
-//! What lets another daemon go on with the live attempts.
+//! This module keeps what another daemon needs to resume the live attempts.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ impl LiveState {
     pub(crate) fn job(&self, key: Key, row: &rows::Attempt) -> Job {
         let Instance { running_on: source, leftover, .. } =
             self.scheduler.instance(key).unwrap_or_default();
-        // If it cannot be read, the journal still refuses any statement that differs.
+        // If the pinned task cannot be read, the journal still refuses any statement that differs.
         let pinned = row.pinned.as_ref().and_then(|task| task.read().ok());
         let pinned = pinned.map(|task| Published::new(task, row.version));
         let calendar = self.scheduler.task(key.task).calendar();
@@ -42,7 +42,8 @@ impl LiveState {
         self.sources.get(source)?.settings.url.as_ref().map(|url| sha256_hex(url.as_str()))
     }
 
-    /// Another server would not know the attempt's query, and so would say that it is gone.
+    /// Returns an attempt's engine, unless the source's address has changed. Another server would
+    /// not know the attempt's query, and would report it as gone.
     pub(crate) fn engine_of(
         &self,
         attempt: &rows::Attempt,
@@ -74,7 +75,8 @@ impl LiveState {
         self.attempts.insert(key, row);
     }
 
-    /// Once the daemon is stopping, an attempt that can be resumed must stay so, and this says no.
+    /// Saves a statement's row. While the daemon is stopping, it returns `false` instead if the
+    /// statement would make a resumable attempt unresumable.
     pub(crate) fn save_statement(&mut self, row: rows::Statement, is_resumable: bool) -> bool {
         let Handover { has_begun, resumable } = &mut self.handover;
         if is_resumable {
@@ -88,7 +90,7 @@ impl LiveState {
         true
     }
 
-    /// Says whether the daemon can stop at no cost to any attempt.
+    /// Begins the handover, and returns whether every live attempt can be resumed.
     pub(super) fn hand_over(&mut self) -> bool {
         self.handover.has_begun = true;
         self.attempts.values().all(|row| self.handover.resumable.contains(&row.id))

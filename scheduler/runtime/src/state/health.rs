@@ -1,4 +1,4 @@
-//! Whether the loop can start work.
+//! These checks say whether the loop can start work.
 
 use std::time::{Duration, Instant};
 
@@ -17,7 +17,7 @@ impl Daemon {
         drop(self.ask(|_| Ok(())).await);
     }
 
-    /// `Ok` if the scheduler is running, can store its changes, and is not paused.
+    /// Returns `Ok` if the scheduler is running, can store its changes, and is not paused.
     pub async fn check(&self) -> Result<()> {
         let probe = |live: &mut LiveState| {
             // Only a write shows that the disk has room, and an idle scheduler makes none.

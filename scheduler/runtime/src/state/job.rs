@@ -1,4 +1,4 @@
-//! What an attempt is to do, and how it has ended.
+//! These types say what an attempt is to do, and how it ended.
 
 use std::sync::Arc;
 
@@ -23,22 +23,22 @@ pub(crate) struct Job {
     pub previous_bizdate: NaiveDate,
     pub syntax: Syntax,
     pub dialect: EngineKind,
-    /// Where an earlier attempt stopped, if this one goes on from there.
+    /// This says where an earlier attempt stopped, if this one goes on from there.
     pub leftover: Option<Box<Leftover>>,
-    /// Why it must not run: a table that it reads holds another date's rows.
+    /// If this is set, the attempt must not run: a table that it reads holds another date's rows.
     pub wrong_input: Option<Message>,
-    /// Why there is none, as for a task that names no source.
+    /// The error says why there is no engine, for example that the task names no source.
     pub engine: Result<Arc<dyn Engine>, Message>,
 }
 
-/// What an attempt does. Each kind that reaches an engine ends with the task's checks.
+/// This is what an attempt does. Each kind that reaches an engine ends with the task's checks.
 #[derive(Clone, Copy)]
 pub(crate) enum Work<'a> {
-    /// It only marks a place in the graph, and succeeds at once.
+    /// The task only marks a place in the graph, and succeeds at once.
     Nothing,
-    /// It sends the statements that a user wrote, and can go on from its journal.
+    /// The attempt sends the statements that a user wrote, and can resume from its journal.
     Script(&'a Script),
-    /// It sends the SQL that Rota writes for a model, an indicator or a zipper.
+    /// The attempt sends the SQL that Rota writes for a model, an indicator or a zipper.
     Build(&'a Build),
     Checks,
 }
@@ -67,7 +67,7 @@ impl Job {
         }
     }
 
-    /// Whether an attempt that was cut short starts again, and does not go on from its journal.
+    /// Returns whether an interrupted attempt starts again instead of resuming from its journal.
     pub fn starts_over(&self) -> bool {
         match self.work() {
             Work::Build(_) => true,
@@ -80,7 +80,7 @@ impl Job {
     }
 
     pub fn session_options(&self) -> SessionOptions {
-        // All days of a built table must be cut in one zone, whichever their slots had.
+        // All days of a built table must use one time zone, whichever zone their slots had.
         let spec = &self.published.task.spec;
         let zone = if spec.kind.is_generated() { spec.zone } else { self.scheduled.timezone() };
         SessionOptions {
@@ -89,7 +89,7 @@ impl Job {
         }
     }
 
-    /// The session in which a script can go on. A generated task starts again instead.
+    /// Restores the session in which a script can resume. A generated task starts again instead.
     pub fn restore(&self, handle: Option<&str>) -> Option<Box<dyn Session>> {
         let engine = self.engine.as_ref().ok().filter(|_| !self.starts_over())?;
         engine.restore(handle?, self.session_options())

@@ -1,4 +1,4 @@
-//! What the loop owns: the state that others may read, the live attempts, and the next commit.
+//! The loop owns this state: the view that others read, the live attempts, and the next commit.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::{Deref, DerefMut};
@@ -15,7 +15,7 @@ pub(crate) struct LiveState {
     pub view: View,
     pub batch: Batch,
     pub last_operation_id: i64,
-    /// When a health check last made it write.
+    /// A health check last forced a write at this time.
     pub(crate) probed_at: Option<std::time::Instant>,
 
     pub(crate) attempts: HashMap<Key, rows::Attempt>,
@@ -38,7 +38,7 @@ impl DerefMut for LiveState {
     }
 }
 
-/// What to do once the batch is durable.
+/// The loop carries these out once the batch is durable.
 pub(crate) enum AfterCommit {
     Start(Job),
     Cancel(i64),
@@ -95,6 +95,6 @@ impl LiveState {
 #[derive(Default)]
 pub(crate) struct Handover {
     pub(super) has_begun: bool,
-    /// The attempts that another daemon could go on with now.
+    /// Another daemon could resume these attempts now.
     pub resumable: HashSet<i64>,
 }

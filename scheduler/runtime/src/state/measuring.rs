@@ -1,4 +1,4 @@
-//! The daemon's metrics. Totals name nothing, and are for anyone.
+//! This module reports the daemon's metrics. The totals contain no names, so anyone may read them.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -28,7 +28,7 @@ impl Daemon {
         Ok(all)
     }
 
-    /// It answers whatever state the database is in.
+    /// Returns the totals, even while the database is down.
     pub async fn metrics(&self) -> String {
         let (is_ready, is_paused) = (self.check().await.is_ok(), self.pause().is_on());
         let mut report = MetricsPage::of_daemon(true, is_ready);

@@ -1,4 +1,4 @@
-//! The loop's private state, and the named commands that change it.
+//! This module holds the loop's private state, and the commands that change it.
 
 mod ad_hoc_queries;
 mod clock;

@@ -73,7 +73,8 @@ impl Daemon {
         .await
     }
 
-    /// For something that changes no state, and may happen only once it is on record.
+    /// Stores an audit entry for something that changes no state, but must be on record before it
+    /// happens.
     pub async fn audit(&self, entry: rows::AuditEntry) -> Result<()> {
         self.ask(|live| {
             live.batch.audit.push(entry);
@@ -83,20 +84,20 @@ impl Daemon {
     }
 }
 
-/// Returns the operation's id.
+/// Applies an action's plan, and returns the operation's id.
 fn carry_out(live: &mut LiveState, actor: &str, action: ActionKind, mut plan: ActionPlan) -> i64 {
     live.last_operation_id += 1;
     let (id, scheduler) = (live.last_operation_id, &live.view.scheduler);
     live.batch.operations.push(rows::Operation {
         id,
-        // The attempts that it starts at once have this time too, and must not seem earlier.
+        // The scheduler's time is used, so that attempts that start at once do not seem earlier.
         at: scheduler.now().timestamp_millis(),
         actor: actor.to_owned(),
         action: Named(action),
         targets: Json::of(&scheduler.targets(&plan)),
     });
 
-    // One entry for each project, so that a tenant's admins read of their own tasks alone.
+    // Each project gets its own entry, so that a tenant's admins read only of their own tasks.
     let mut projects: BTreeMap<_, (BTreeSet<&str>, BTreeSet<NaiveDate>, usize)> = BTreeMap::new();
     let changed = plan.steps.iter().filter(|step| step.effect.changes_anything());
     let changed = changed.map(|step| (step.key.task, Some(step.key.slot.bizdate())));
@@ -122,7 +123,7 @@ fn carry_out(live: &mut LiveState, actor: &str, action: ActionKind, mut plan: Ac
     id
 }
 
-/// One entry for each project, so that a tenant's admins read of their own tasks alone.
+/// Writes one entry for each project, so that a tenant's admins read only of their own tasks.
 fn audit_steering(live: &mut LiveState, actor: &str, change: &BackfillChange, keys: &[Key]) {
     let mut projects = BTreeMap::<_, usize>::new();
     for keys in keys.chunk_by(|a, b| a.task == b.task) {

@@ -1,4 +1,4 @@
-//! Pausing dispatch when going on could repeat writes, or use up slots of the future.
+//! Dispatch pauses when going on could repeat writes, or use up slots of the future.
 
 use rota_protocol::{Pause, Result, time};
 use serde_json::json;
@@ -26,7 +26,7 @@ impl LiveState {
 }
 
 impl Daemon {
-    /// As it is stored.
+    /// Returns the pause as it was last stored.
     pub fn pause(&self) -> Pause {
         *self.pause.borrow()
     }
@@ -45,8 +45,8 @@ impl Daemon {
         .await
     }
 
-    /// Takes up an attempt that was found live. One from a backup may have gone on since, so it
-    /// too waits for the administrator.
+    /// Resumes an attempt that was live at start-up. After a restore it waits for the administrator
+    /// too, since the attempt may have gone on after the backup.
     pub(crate) fn adopt(&self, work: impl Future<Output = ()> + Send + 'static) {
         let mut pause = self.pause.subscribe();
         self.spawn(async move {

@@ -1,4 +1,4 @@
-//! Taking a publication into the live state.
+//! This module applies a publication to the live state.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,8 @@ use crate::view::Published;
 impl LiveState {
     fn publish(&mut self, checked: CheckedPublication) -> Result<()> {
         let CheckedPublication { compiled, task_versions, explain, .. } = checked;
-        // Since the rehearsal, only an attempt starting in a task to remove can have got in the way.
+        // After the rehearsal, this fails only if an attempt has started in a task that is to be
+        // removed.
         self.scheduler.publish(&checked.publication).map_err(|refusals| {
             Error::Invalid(
                 refusals.into_iter().map(|refusal| explain(&compiled, refusal)).collect(),
@@ -39,7 +40,8 @@ impl LiveState {
         Ok(())
     }
 
-    /// For a scheduler that has taken the publication. `versioned` are new, or have a new version.
+    /// Stores the tasks once the scheduler has the publication. The tasks in `versioned` are new,
+    /// or have a new version.
     pub(crate) fn store_tasks(&mut self, versioned: Vec<(Task, i32)>, mut outcome: DerivedChanges) {
         self.view.tables = outcome.index;
         // New tasks come in the order in which the scheduler has just numbered them.
@@ -70,18 +72,18 @@ impl LiveState {
     }
 }
 
-/// An edit of one project, which has been rehearsed on a copy of the scheduler.
+/// This is an edit of one project, which has been rehearsed on a copy of the scheduler.
 pub struct CheckedPublication {
     pub publication: Publication,
     pub derived: DerivedChanges,
-    /// The project as it will be.
+    /// This is the project after the edit.
     pub compiled: Project,
     /// The new version of each task that gets one.
     pub task_versions: BTreeMap<String, i32>,
     pub project: rows::Project,
     pub definitions: Vec<rows::Definition>,
     pub entry: rows::AuditEntry,
-    /// Otherwise nothing is stored.
+    /// Nothing is stored if this is `false`.
     pub is_change: bool,
     pub explain: fn(&Project, Refusal) -> Problem,
 }

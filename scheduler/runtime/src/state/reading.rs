@@ -1,4 +1,4 @@
-//! Reading the latest view, which never holds the loop up.
+//! These methods read the latest view, which never holds the loop up.
 
 use std::sync::Arc;
 
@@ -8,11 +8,11 @@ use rota_protocol::{Result, time};
 use super::daemon::{Daemon, RELOAD_PAUSE};
 use crate::view::View;
 
-/// An idle loop has not looked at the clock for longer, and is woken first.
+/// If the view's time is older than this, the loop is idle, and is woken to read the clock first.
 const FRESH_FOR: TimeDelta = TimeDelta::seconds(1);
 
 impl Daemon {
-    /// All of it is durable, and it holds every change that has been acknowledged.
+    /// Returns the latest view. All of it is durable, and it holds every acknowledged change.
     pub async fn view(&self) -> Result<Arc<View>> {
         let latest = || self.view.borrow().clone();
         let is_fresh = |view: &Arc<View>| (time::now() - view.scheduler.now()).abs() < FRESH_FOR;
@@ -27,7 +27,8 @@ impl Daemon {
         }
     }
 
-    /// Waits for as long as the loop reloads, as an attempt must.
+    /// Returns the latest view, and waits instead of failing while the loop reloads. Attempts need
+    /// this.
     pub(crate) async fn view_once_loaded(&self) -> Arc<View> {
         loop {
             match self.view().await {

@@ -1,4 +1,4 @@
-//! Recording the start, the log and the end of attempts.
+//! This module records the start, the log and the end of attempts.
 
 use rota_core::runner::{Ending, Report};
 use rota_core::{Key, State, Stop};
@@ -82,7 +82,7 @@ impl LiveState {
         self.batch.log.push(rows::LogLine { id: 0, attempt_id, at, line: shortened(line) });
     }
 
-    /// Harmless to repeat.
+    /// Records an attempt's end. A repeated call does nothing.
     pub(crate) fn end_attempt(&mut self, key: Key, attempt_id: i64, end: AttemptEnd) {
         if !self.is_live(key, attempt_id) {
             return;
@@ -131,7 +131,7 @@ impl LiveState {
         self.finish(row, outcome, error);
     }
 
-    /// Gives each instance whose day an attempt restated an attempt that says so.
+    /// Records an attempt for each other instance whose day this attempt restated.
     fn count_as_runs(&mut self, key: Key, attempt: &rows::Attempt, covered: Vec<Key>) {
         let restated = attempt.restatements();
         for other in covered {
@@ -147,9 +147,9 @@ impl LiveState {
         }
     }
 
-    /// What a generated task is about to do to its table. Harmless to repeat.
+    /// Records what a generated task is about to do to its table. A repeated call is harmless.
     pub(crate) fn record_build(&mut self, key: Key, target: &TableName, record: Record) {
-        // After a publish that moved the task to another table, the ledger is about that one.
+        // If a publication has moved the task to another table, the ledger describes the new table.
         let current = self.published(key.task).task.build.as_ref();
         if current.is_none_or(|build| build.target.name != *target) {
             return;
@@ -230,7 +230,7 @@ impl LiveState {
     }
 }
 
-/// The attempt's error, as an operator reads it.
+/// Words an attempt's error for an operator.
 fn explain(
     outcome: AttemptOutcome,
     ending: Ending,

@@ -15,9 +15,10 @@ const MAX_CHANNELS_A_TENANT: usize = 100;
 pub struct SourceChange {
     pub name: SourceName,
     pub source: Source,
-    /// It leads to another database, catalog or schema, which has other tables under the same names.
+    /// The source now leads to another database, catalog or schema, where the same names mean other
+    /// tables.
     pub has_moved: bool,
-    /// What follows for its tasks, if their SQL now names other tables.
+    /// This holds the changes to the source's tasks, if their SQL now names other tables.
     pub rederived: Option<(Publication, DerivedChanges)>,
     pub entry: rows::AuditEntry,
 }
@@ -79,7 +80,7 @@ impl Daemon {
         .await
     }
 
-    /// Its deliveries go with it, sent or not.
+    /// Removes a channel and all its deliveries, sent or not.
     pub async fn remove_channel(&self, name: String, entry: rows::AuditEntry) -> Result<()> {
         self.ask(move |live| {
             live.alerts

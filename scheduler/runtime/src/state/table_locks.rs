@@ -15,7 +15,7 @@ enum TableLock {
     Catalog,
 }
 
-/// By tenant, since several of its sources may lead to one warehouse.
+/// Locks are keyed by tenant, since several of its sources may lead to one warehouse.
 type Locks = HashMap<(String, TableLock), Weak<RwLock<()>>>;
 
 #[derive(Default)]
@@ -24,7 +24,8 @@ pub(crate) struct TableLocks {
     unsettled: watch::Sender<Vec<(String, TableName)>>,
 }
 
-/// A query that has lost its turn, as in a crash, may be writing a table. No turn on it begins.
+/// This marks a table that a query may still be writing without its lock, as after a crash. No run
+/// can lock the table meanwhile.
 pub(crate) struct Unsettled(Arc<TableLocks>, (String, TableName));
 
 impl Drop for Unsettled {

@@ -1,4 +1,4 @@
-//! What follows for one task from its own SQL.
+//! This module analyses each task's own SQL, without regard to other tasks.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
@@ -12,12 +12,12 @@ use rota_warehouse::{Build, Producer, Table};
 
 use crate::parallel::in_parallel;
 
-/// What the latest plan found, so that the publication which follows it parses nothing again.
+/// This caches the latest plan's analyses, so that the publication after it parses nothing again.
 #[derive(Default)]
 pub struct PlannedAnalyses(Mutex<HashMap<TaskName, (Task, Derived)>>);
 
 impl PlannedAnalyses {
-    /// As [`analyse_all`].
+    /// Analyses the tasks like [`analyse_all`], but reuses the cached result of an unchanged task.
     pub(crate) fn analyse(&self, tasks: &[(&Task, Context)]) -> Vec<Derived> {
         let mut planned = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut earlier = std::mem::take(&mut *planned);
@@ -37,7 +37,7 @@ impl PlannedAnalyses {
     }
 }
 
-/// Each result has no edges and no environment yet.
+/// Analyses the tasks in parallel. The results have no edges and no environment yet.
 pub(crate) fn analyse_all(tasks: &[(&Task, Context)]) -> Vec<Derived> {
     in_parallel(tasks, |tasks| {
         let mut probes: HashMap<&Schedule, Probes> = HashMap::new();
@@ -74,7 +74,7 @@ fn one(task: &Task, context: &Context, probes: &Probes) -> Derived {
     derived.turns = analysis.turns(probes);
     if !task.states_a_mode() {
         derived.reads_itself = analysis.reads_earlier_run(probes);
-        // Whoever states a mode knows what the procedure does, which is more than Rota can.
+        // A user who states a mode knows what the procedure does, while Rota cannot see inside it.
         derived.turns.extend(analysis.may_replace_unseen().then(Turn::default));
     }
     if !spec.idempotent {

@@ -1,9 +1,8 @@
-//! A channel as the loop keeps it.
+//! The loop keeps alert channels in this form.
 
 use rota_protocol::Channel;
 use rota_store::{Json, rows};
 
-/// A channel as the loop keeps it.
 #[derive(Clone)]
 pub struct StoredChannel {
     pub channel: Channel,

@@ -1,4 +1,4 @@
-//! A source's credential, as it is stored.
+//! This module seals a source's credential for storage, and opens it again.
 
 use rota_core::SourceName;
 use rota_engines::Credential;
@@ -11,7 +11,7 @@ pub fn seal(name: &SourceName, credential: &Credential, vault: &Vault) -> Vec<u8
     let plain = match credential {
         Credential::Password(secret) => format!("password:{}", secret.expose()),
         Credential::Bearer(secret) => format!("bearer:{}", secret.expose()),
-        // An engine takes no token with a space in it.
+        // A space is a safe separator, since no engine accepts a token that contains one.
         Credential::AccessKey { secret, security_token } => {
             format!("access-key:{} {}", security_token.expose(), secret.expose())
         }

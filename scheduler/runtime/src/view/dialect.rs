@@ -1,4 +1,4 @@
-//! How SQL is split and spelled for each engine.
+//! These methods say how SQL is split and spelled for each engine.
 
 use rota_core::analysis::Context;
 use rota_core::sql::Syntax;
@@ -13,7 +13,7 @@ impl View {
         source.map_or(EngineKind::Embedded, |source| source.settings.engine)
     }
 
-    /// How a source reads the names of tables. Nothing is known of one that does not exist.
+    /// Returns how a source resolves table names. An unknown source gives the default context.
     pub fn context(&self, source: Option<&SourceName>) -> Context {
         let Some(source) = source.and_then(|source| self.sources.get(source)) else {
             return Context::default();

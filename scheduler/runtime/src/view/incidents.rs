@@ -1,4 +1,4 @@
-//! What has been told and is not over, so that one cause sends one alert.
+//! This module tracks open incidents, so that one cause sends only one alert.
 
 use chrono::TimeDelta;
 use imbl::OrdMap;
@@ -8,13 +8,13 @@ use rota_store::{AlertWrites, Incident, IncidentMember, Json, rows};
 
 use super::channel::StoredChannel;
 
-/// What nobody has repaired by then gets no alert of its recovery.
+/// An incident that is still open after this long is dropped, and sends no recovery alert.
 const FORGOTTEN_AFTER: TimeDelta = TimeDelta::days(30);
 
 #[derive(Clone, Default)]
 pub struct Incidents {
     pub channels: OrdMap<String, StoredChannel>,
-    /// By cause, and then by the id of the alert that told of it.
+    /// The key is the cause, and then the id of the alert that reported it.
     pub incidents: OrdMap<(String, String), Incident>,
 }
 
@@ -44,7 +44,8 @@ impl Incidents {
         self.of_tenant(tenant).next().is_some()
     }
 
-    /// Adds the members to an incident of this cause that was told `since`, if there is one.
+    /// Adds the members to an incident of this cause that was opened since `since`, if there is
+    /// one.
     pub(crate) fn join(
         &mut self,
         cause: &str,
@@ -66,7 +67,7 @@ impl Incidents {
         true
     }
 
-    /// Tells of a new incident.
+    /// Opens an incident and posts its alert.
     pub(crate) fn open(
         &mut self,
         cause: String,

@@ -1,4 +1,4 @@
-//! The part of the state that anyone may read.
+//! The view is the part of the state that any code may read.
 
 mod analyse;
 mod channel;

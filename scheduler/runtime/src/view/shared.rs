@@ -20,13 +20,13 @@ use crate::messages;
 #[derive(Clone)]
 pub struct View {
     pub scheduler: Scheduler,
-    /// By id.
+    /// The index is the task's id.
     pub tasks: Vector<Arc<Published>>,
     pub sources: OrdMap<SourceName, Source>,
     pub tables: TableIndex,
     pub planned: Arc<PlannedAnalyses>,
     pub alerts: Incidents,
-    /// The live attempts by their ids, each with the time of its start.
+    /// This maps the id of each live attempt to its instance and its start time.
     pub running: OrdMap<i64, (Key, Time)>,
     pub last_attempt_id: i64,
 }
@@ -34,7 +34,7 @@ pub struct View {
 pub struct Published {
     pub task: rota_definitions::Task,
     pub version: i32,
-    /// Made when it is first needed, which for most scripts is never.
+    /// The analysis is made on first use, which for most scripts is never.
     analysis: OnceLock<Arc<Analysis>>,
 }
 
@@ -57,7 +57,7 @@ impl Published {
 }
 
 impl View {
-    /// With no tasks, sources or channels but those that the scheduler has.
+    /// Wraps a scheduler in a view that has no published tasks, sources or channels.
     pub fn of(scheduler: Scheduler) -> Self {
         Self {
             scheduler,
@@ -80,7 +80,7 @@ impl View {
         &self.tasks[id.0 as usize]
     }
 
-    /// Not one that has been removed.
+    /// Returns a published task, unless it has been removed.
     pub fn current(&self, name: &TaskName) -> Option<&Arc<Published>> {
         let id = self.scheduler.find(name).filter(|&id| !self.scheduler.task(id).is_retired())?;
         self.tasks.get(id.0 as usize)

@@ -1,4 +1,4 @@
-//! From a table to the tasks that use it.
+//! This index finds the tasks that use a table.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Bound::{Included, Unbounded};
@@ -13,11 +13,11 @@ pub enum Side {
     Reads,
     Writes,
     Empties,
-    /// It has an edge that was left out, which any change in its tenant may let back in.
+    /// The task has an edge that was left out, which any change in its tenant may let back in.
     LeftOut,
 }
 
-/// Each task under a hash of its tenant and of a table's bare name, so a hit is only a candidate.
+/// Tasks are keyed by a hash of the tenant and the table's bare name, so a hit is only a candidate.
 #[derive(Clone, Default)]
 pub struct TableIndex(OrdSet<(u64, Option<TaskName>)>);
 
@@ -57,14 +57,16 @@ impl TableIndex {
     }
 }
 
-/// The published tasks, or those that there would be after an edit.
+/// This looks up tables among the published tasks, or among the tasks as they would be after an
+/// edit.
 pub trait Tables {
     fn index(&self) -> &TableIndex;
 
-    /// Not one that has been removed.
+    /// Returns a task and what is derived for it, unless the task has been removed.
     fn analysed(&self, name: &TaskName) -> Option<(&Task, &Derived)>;
 
-    /// None for a task without a script, whose word is only of its own date.
+    /// Returns the writes of a task's script. A task without a script gives none, since it only
+    /// ever reports on its own date.
     fn script_writes(&self, name: &TaskName) -> Vec<TableWrite> {
         let Some((task, derived)) = self.analysed(name).filter(|(task, _)| task.script.is_some())
         else {
@@ -80,7 +82,8 @@ pub trait Tables {
         writes
     }
 
-    /// The tasks of a tenant, in any environment, that write a table. Without a source, on any.
+    /// Returns the tenant's tasks, in any environment, that write a table. Without a `source`, it
+    /// looks on every source.
     fn writers(&self, tenant: &str, source: Option<&SourceName>, table: &str) -> Vec<Writer<'_>> {
         let mut found = Vec::new();
         for (task, derived) in self
@@ -96,7 +99,7 @@ pub trait Tables {
                 .filter(|write| is_there && may_be_same(&write.table, table));
             found.extend(writes.map(|write| Writer { task, derived, write }));
         }
-        // A name that leaves out its schema is taken for another only if nobody writes it as it is.
+        // A name without a schema matches other spellings only if no task writes that exact name.
         if found
             .iter()
             .any(|writer| writer.write.table == table && writer.write.role != Role::Tidies)
@@ -119,7 +122,8 @@ impl Writer<'_> {
             && self.is_awaited_in(derived.environment.as_deref())
     }
 
-    /// Whether the table's readers in this environment have a reason to wait for it.
+    /// Returns whether the table's readers in this environment have a reason to wait for this
+    /// writer.
     pub fn is_awaited_in(&self, environment: Option<&str>) -> bool {
         self.write.role != Role::Tidies
             && !self.task.spec.schedule.is_manual()

@@ -7,7 +7,7 @@ use super::caller::Caller;
 use crate::service::Service;
 
 impl Service {
-    /// Latest first: a tenant's entries, or with no tenant the whole server's.
+    /// Lists a tenant's entries, or without a tenant the whole server's, latest first.
     pub async fn audit_log(
         &self,
         caller: &Caller,

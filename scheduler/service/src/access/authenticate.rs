@@ -1,4 +1,4 @@
-//! Turning a token, a password or a console session into a caller.
+//! This module turns a token, a password or a console session into a caller.
 
 use std::net::IpAddr;
 use std::time::Instant;
@@ -32,7 +32,7 @@ pub enum SignIn {
 #[derive(Debug, Clone)]
 pub struct Session {
     pub caller: Caller,
-    /// Each form must send this back.
+    /// Each form must send this token back, which stops cross-site requests.
     pub csrf: Secret,
 }
 

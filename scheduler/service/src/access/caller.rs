@@ -1,4 +1,4 @@
-//! Who is asking, and what they may do.
+//! A caller says who is asking, and what they may do.
 
 use rota_core::{ProjectName, TaskId, TaskName, Time};
 use rota_protocol::{Error, Grant, Result, Role, Subject};
@@ -6,13 +6,13 @@ use rota_runtime::View;
 
 use super::messages;
 
-/// Only authentication makes one.
+/// Only authentication creates a `Caller`.
 #[derive(Debug, Clone)]
 pub struct Caller {
     pub(crate) name: String,
     pub(crate) is_admin: bool,
     pub(crate) grants: Vec<Grant>,
-    /// When the token or session in use runs out.
+    /// The token or session in use expires at this time.
     pub(crate) expires: Option<Time>,
 }
 
@@ -21,7 +21,7 @@ impl Caller {
         &self.name
     }
 
-    /// The server's administrator, who holds every role everywhere.
+    /// Returns whether the caller is the server's administrator, who holds every role everywhere.
     pub fn is_admin(&self) -> bool {
         self.is_admin
     }
@@ -32,12 +32,12 @@ impl Caller {
         granted.chain(self.is_admin.then_some(Role::Admin)).max()
     }
 
-    /// The role that covers a tenant, a project or a task, named by its path.
+    /// Returns the caller's role on the tenant, project or task that `path` names.
     pub fn role_on(&self, path: &str) -> Option<Role> {
         self.best_role(|scope| contains(scope, path))
     }
 
-    /// The best role on the tenant or on any of its projects.
+    /// Returns the caller's highest role on the tenant or on any of its projects.
     pub(crate) fn role_within(&self, tenant: &str) -> Option<Role> {
         self.best_role(|scope| contains(tenant, scope))
     }
@@ -50,8 +50,8 @@ impl Caller {
         self.has(Role::Viewer, task.as_str())
     }
 
-    /// How the names begin of the tasks that it sees and that begin with `prefix`. They ascend, and
-    /// none begins with another.
+    /// Narrows `prefix` to the prefixes of the task names that the caller may see. The results are
+    /// sorted, and none begins with another.
     pub(crate) fn visible_prefixes(&self, prefix: &str) -> Vec<String> {
         if self.is_admin {
             return vec![prefix.to_owned()];
@@ -92,7 +92,7 @@ impl Caller {
         Err(Error::Forbidden(messages::role_needed(role, scope, &self.name)))
     }
 
-    /// A task that the caller may see. It may have been removed.
+    /// Finds a task that the caller may see, even one that has been removed.
     pub(crate) fn visible_task(&self, view: &View, name: &TaskName) -> Result<TaskId> {
         view.scheduler
             .find(name)

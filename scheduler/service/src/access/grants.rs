@@ -1,4 +1,4 @@
-//! Giving and taking roles.
+//! This module grants and revokes roles.
 
 use rota_core::check_name;
 use rota_message::Message;
@@ -59,7 +59,7 @@ impl Service {
         self.store.change_access(change, vec![entry]).await?.then_some(()).ok_or(missing)
     }
 
-    /// The grants in a tenant that the caller could change.
+    /// Lists the grants in a tenant that the caller could change.
     pub async fn grants(
         &self,
         caller: &Caller,

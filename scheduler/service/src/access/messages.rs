@@ -1,4 +1,4 @@
-//! Why a caller is refused.
+//! These messages say why a caller is refused.
 
 use std::fmt::Display;
 

@@ -1,4 +1,4 @@
-//! Who is asking and what they may do: accounts, tenants and the audit log.
+//! This module handles authentication, roles, accounts, tenants and the audit log.
 
 mod audit;
 mod authenticate;

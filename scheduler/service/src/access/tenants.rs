@@ -14,7 +14,7 @@ use super::messages;
 use crate::service::Service;
 
 impl Service {
-    /// Also says whether it is new. Adding one that exists changes nothing.
+    /// Adds a tenant, and returns whether it is new. Adding one that exists changes nothing.
     pub async fn add_tenant(
         &self,
         caller: &Caller,
@@ -55,7 +55,7 @@ impl Service {
         page.pick(projects, |project| project.name.clone())
     }
 
-    /// The tenant exists, and the caller has a role on it or on one of its projects.
+    /// Fails unless the tenant exists, and the caller has a role on it or on one of its projects.
     pub(crate) async fn require_tenant(&self, caller: &Caller, tenant: &str) -> Result<()> {
         check_name(tenant).map_err(|error| Error::invalid("tenant", Message::from(error)))?;
         if caller.role_within(tenant).is_some() && self.store.has_tenant(tenant).await? {

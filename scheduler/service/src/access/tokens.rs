@@ -31,7 +31,7 @@ impl Service {
         if expires.is_some_and(|expiry| expiry <= time::now()) {
             return Err(Error::invalid("expires", messages::expiry_in_past()));
         }
-        // Otherwise a token that expires could renew itself for ever.
+        // A new token may not outlast the one in use, or a token could renew itself for ever.
         let latest = caller.expires.filter(|_| caller.name == user);
         if let Some(latest) = latest.filter(|&latest| expires > Some(latest)) {
             let message = messages::expiry_after_own_token(&latest);
@@ -66,12 +66,12 @@ impl Service {
         page.pick(tokens, |token| (token.created, token.id.clone()))
     }
 
-    /// Also ends the console sessions that it started.
+    /// Revokes a token, and ends the console sessions that it started.
     pub async fn revoke_token(&self, caller: &Caller, user: &str, id: &str) -> Result<()> {
         self.require_account(caller, user).await?;
         let entry = audit_entry(&caller.name, None, "token.revoke", user, &json!({ "id": id }));
         let change = AccessChange::RemoveToken { user: user.to_owned(), id: id.to_owned() };
-        // It is not repeated, since people paste the token itself.
+        // The error does not repeat the id, since people paste the token itself by mistake.
         let missing = || Error::NotFound(messages::token_not_found(&user));
         self.store.change_access(change, vec![entry]).await?.then_some(()).ok_or_else(missing)
     }

@@ -79,7 +79,7 @@ impl Service {
         Ok(Page { items, next: rows.next })
     }
 
-    /// Their roles, tokens and sessions go too. What they published stays.
+    /// Removes a user with their roles, tokens and sessions. What they published stays.
     pub async fn remove_user(&self, caller: &Caller, name: &str) -> Result<()> {
         caller.require_admin("remove users")?;
         let user = self.describe_user(self.require_account(caller, name).await?).await?;
@@ -97,7 +97,7 @@ impl Service {
         Ok(())
     }
 
-    /// Also ends the user's console sessions.
+    /// Sets a password, and ends the user's console sessions.
     pub async fn set_password(
         &self,
         caller: &Caller,
@@ -123,7 +123,8 @@ impl Service {
         Ok(())
     }
 
-    /// An account that is the caller's own, or any account for the server's administrator.
+    /// Returns the account if it is the caller's own, or if the caller is the server's
+    /// administrator.
     pub(super) async fn require_account(&self, caller: &Caller, name: &str) -> Result<rows::User> {
         if caller.name != name {
             caller.require_admin("manage another user's account")?;

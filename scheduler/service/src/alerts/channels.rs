@@ -26,7 +26,7 @@ impl Service {
         })
     }
 
-    /// It is saved without being tried. Its name is `tenant/channel`.
+    /// Saves a channel as `tenant/channel`, without testing it.
     pub async fn add_channel(
         &self,
         caller: &Caller,
@@ -42,14 +42,14 @@ impl Service {
         Ok(stored.channel)
     }
 
-    /// Its deliveries go with it, sent or not.
+    /// Removes a channel and all its deliveries, sent or not.
     pub async fn remove_channel(&self, caller: &Caller, tenant: &str, channel: &str) -> Result<()> {
         let name = self.channel_name(caller, tenant, channel).await?;
         let entry = audit_entry(&caller.name, Some(tenant), "channel.remove", &name, &json!({}));
         self.daemon.remove_channel(name, entry).await
     }
 
-    /// Sends a test alert at once, and only once.
+    /// Sends a test alert at once, with no retry.
     pub async fn test_channel(
         &self,
         caller: &Caller,

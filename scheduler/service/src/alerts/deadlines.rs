@@ -1,4 +1,4 @@
-//! Watching deadlines, to warn of a miss before it happens.
+//! This module watches deadlines, to warn of a miss before it happens.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
@@ -13,33 +13,34 @@ use super::lateness::describe_lateness;
 use crate::caches::ForecastSnapshot;
 use crate::service::Service;
 
-/// A deadline is watched from this long before it. Tomorrow's is no reason to wake anyone.
+/// A deadline is watched from this long before it, so that tomorrow's deadline wakes nobody.
 const WATCHED_FROM: TimeDelta = TimeDelta::hours(12);
-/// A miss during an outage of the daemon is still told this long after it.
+/// A deadline missed during an outage of the daemon is still reported up to this long after it.
 const WATCHED_UNTIL: TimeDelta = TimeDelta::hours(24);
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// An attempt that runs long changes the forecast without any commit.
 const LONGEST_PAUSE_WHILE_RUNNING: Duration = Duration::from_secs(5);
 const LOOKS_BEFORE_A_DEADLINE: u32 = 20;
-/// For finding the causes of one look's troubles.
+/// One check of the deadlines takes at most this many steps to find causes.
 const MAX_STEPS: usize = 200_000;
 
-/// A cause, the deadlines that it threatens, and their instances.
+/// A group holds a cause, the deadlines that it threatens, and their instances.
 type Group = (Option<Root>, Vec<(Key, Time)>, Vec<IncidentMember>);
 
-/// The open instances whose deadlines are watched, by task and deadline, and when to look again.
+/// This holds the open instances whose deadlines are watched, and when to look again.
 #[derive(Default)]
 struct Watched {
     deadlines: BTreeMap<(TaskId, Time), Vec<Key>>,
     told: HashSet<(AlertKind, TaskId, Time)>,
-    /// The causes for which each has been told.
+    /// These causes have already been reported for each deadline.
     causes: HashMap<(TaskId, Time), Vec<String>>,
     pause: Option<Duration>,
 }
 
 impl Service {
-    /// Without deadlines or channels it only waits for commits, and makes no forecast.
+    /// Checks the deadlines in a loop. Without deadlines or channels it only waits for commits, and
+    /// makes no forecast.
     pub(crate) async fn watch_deadlines(self) {
         let mut commits = self.daemon.commits();
         loop {
@@ -137,7 +138,8 @@ impl Watched {
             };
             let tenant = scheduler.task(task).spec().name.tenant();
             let cause = format!("{kind} {tenant} {cause}");
-            // The task that is merely running changes all night, so only a new fault is told again.
+            // The running task that a deadline waits for keeps changing, so only a new fault alerts
+            // again.
             let mut causes = self.causes.get(&(task, due)).into_iter().flatten();
             let is_new_fault = root.as_ref().is_some_and(Root::needs_operator)
                 && !causes.any(|told| told.rsplit_once(' ').is_some_and(|(told, _)| told == cause));

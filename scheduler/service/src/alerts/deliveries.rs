@@ -1,4 +1,4 @@
-//! Reading the outbox.
+//! This module lists the deliveries in the outbox.
 
 use rota_protocol::{Delivery, DeliveryState, Page, PageRequest, Result, time};
 use rota_store::rows;
@@ -25,7 +25,7 @@ fn read_delivery(row: rows::Delivery) -> Result<Delivery> {
 }
 
 impl Service {
-    /// Latest first, of the last 30 days.
+    /// Lists the deliveries of the last 30 days, latest first.
     pub async fn deliveries(
         &self,
         caller: &Caller,

@@ -1,4 +1,4 @@
-//! What an alert about deadlines says.
+//! This module words the alerts about deadlines.
 
 use std::collections::BTreeSet;
 
@@ -38,7 +38,7 @@ pub(super) fn describe_lateness(
         }
     };
     alert.list(listed.iter().map(line), listed.len());
-    // A channel may be read by those who have a role on its projects alone.
+    // A channel's readers may have roles only on its projects, so remedies stay within those.
     let is_own = |root: &&Root| {
         alert.projects.contains(&scheduler.task(root.key.task).spec().name.project().to_string())
     };
@@ -51,7 +51,7 @@ pub(super) fn describe_lateness(
     Alert { command: Some(repair.unwrap_or(why)), ..alert }
 }
 
-/// It may be in another tenant, so this tells only its name, its slot and its state.
+/// Names the root cause. It may be in another tenant, so only its name, slot and state are given.
 fn cause(scheduler: &Scheduler, root: &Root) -> String {
     let task = scheduler.task(root.key.task);
     let state = match root.state {

@@ -1,4 +1,4 @@
-//! Why a channel is refused, or an alert is not delivered.
+//! These messages say why a channel is refused, or an alert is not delivered.
 
 use std::fmt::Display;
 

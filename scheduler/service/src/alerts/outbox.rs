@@ -1,4 +1,5 @@
-//! Emptying the outbox: each channel in order, and none waiting for another.
+//! This module sends the alerts in the outbox. Each channel sends in order, and none waits for
+//! another.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -47,7 +48,7 @@ impl Service {
         }
     }
 
-    /// Returns the time until the next one is due.
+    /// Starts the deliveries that are due, and returns the time until the next one is.
     async fn start_due(&self, sending: &mut Sending) -> Result<Duration> {
         let channels = self.daemon.view().await?.alerts.channels.clone();
         let mut pause = Duration::MAX;
@@ -69,7 +70,8 @@ impl Service {
         Ok(pause)
     }
 
-    /// A crash between the sending and its record sends it again, with the same id.
+    /// Sends one delivery and records the result. After a crash in between, it is sent again with
+    /// the same id.
     async fn deliver(self, stored: StoredChannel, mut row: rows::Delivery) {
         let sent = match row.alert.read() {
             Ok(alert) => self.send_alert(&stored, &alert).await,
@@ -87,7 +89,8 @@ impl Service {
                 row.error = Some(Json::of(&StoredMessage(message)));
             }
         }
-        // Sending again for as long as the database fails would flood the channel.
+        // Only the record is retried, since sending again while the database fails would flood the
+        // channel.
         while self.store.record_delivery(&row, now - KEPT_FOR_MS).await.is_err() {
             tokio::time::sleep(AFTER_AN_ERROR).await;
         }

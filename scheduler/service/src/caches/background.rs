@@ -1,4 +1,4 @@
-//! Answers that take seconds in a large installation, and are therefore made in the background.
+//! This cache computes answers in the background, since they take seconds in a large installation.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -11,13 +11,13 @@ use tokio::time::{Instant, sleep_until};
 pub(crate) const MANY_TASKS: usize = 5000;
 /// An answer is renewed after this many times as long as it took, which bounds the work.
 const RENEWED_AFTER_COST: u32 = 10;
-/// It is given for this much longer, and then forgotten.
+/// An answer that is due for renewal is still served for this long, and is then forgotten.
 const GRACE: Duration = Duration::from_secs(60);
 const MAX_KEPT: usize = 32;
 
 pub(crate) struct Background<K, V> {
     entries: Mutex<Vec<(K, Arc<Entry<V>>)>>,
-    /// One at a time, which leaves the other cores to the scheduler.
+    /// Answers are computed one at a time, which leaves the other cores to the scheduler.
     turn: Arc<Semaphore>,
     grace: Duration,
 }
@@ -25,12 +25,12 @@ pub(crate) struct Background<K, V> {
 type Entry<V> = watch::Sender<Renewal<V>>;
 
 struct Renewal<V> {
-    /// With the time for its renewal.
+    /// This is the last answer, with the time at which it is due for renewal.
     last: Option<(Arc<V>, Instant)>,
     is_being_made: bool,
 }
 
-/// The last answer, and the one on its way.
+/// This gives access to the last answer, and to the one that is being computed.
 pub(crate) struct Latest<V>(watch::Receiver<Renewal<V>>);
 
 impl<V> Latest<V> {
@@ -88,12 +88,12 @@ async fn renew<V: Send + Sync + 'static>(
     make: impl Future<Output = Result<V>> + Send + 'static,
 ) {
     let turn = turn.acquire_owned().await;
-    // It has been pushed out while it waited, and has no reader.
+    // The entry was evicted while it waited, and nobody is waiting for its answer.
     if Arc::strong_count(&entry) == 1 && entry.is_closed() {
         return;
     }
     let began = Instant::now();
-    // In a task of its own, so that a panic leaves no reader waiting.
+    // The work runs in its own task, so that a panic leaves no reader waiting.
     let made = tokio::spawn(make).await.map_err(Error::from).flatten();
     let due = Instant::now() + began.elapsed() * RENEWED_AFTER_COST;
     let made = made.inspect_err(|error| tracing::warn!("cannot prepare a page: {error}"));

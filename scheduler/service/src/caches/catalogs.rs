@@ -1,4 +1,5 @@
-//! Each project's compiled catalog, and the explorer's share of each source.
+//! This module caches each project's compiled catalog, and limits the explorer's queries on each
+//! source.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,7 +9,7 @@ use rota_definitions::Catalog;
 use rota_warehouse::TableName;
 use tokio::sync::Semaphore;
 
-/// Of each source. They take none of the places of its scheduled work.
+/// The explorer runs this many queries at once on each source, apart from its scheduled work.
 const QUERIES_AT_ONCE: usize = 2;
 
 #[derive(Default)]
@@ -23,7 +24,7 @@ pub(crate) struct CompiledCatalog {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) revision: i32,
     pub(crate) environment: Option<String>,
-    /// Each table without a `produced_by`, and the tasks that were writing it.
+    /// This lists each table without a `produced_by`, and the tasks that wrote it at the time.
     pub(crate) loaders: Arc<Vec<Loaded>>,
 }
 

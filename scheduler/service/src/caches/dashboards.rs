@@ -1,4 +1,4 @@
-//! What the dashboards have read of the attempts of many tasks.
+//! This module caches what the dashboards read about the attempts of many tasks.
 
 use chrono::{NaiveDate, TimeDelta};
 use rota_core::Time;
@@ -7,7 +7,7 @@ use super::background::Background;
 use super::night::Night;
 use super::zones::Zones;
 
-/// What has been read of the attempts of many tasks, by business date and tasks.
+/// Entries are keyed by business date and tasks.
 #[derive(Default)]
 pub(crate) struct DashboardCache {
     pub(crate) curves: Background<(NaiveDate, Zones), Curves>,
@@ -16,14 +16,14 @@ pub(crate) struct DashboardCache {
 
 #[derive(Debug)]
 pub struct Curves {
-    /// The first midnight of any of the tasks.
+    /// The day starts at the earliest midnight among the tasks' zones.
     pub start: Time,
     pub step: TimeDelta,
     /// Successes from after the day's end are left out.
     pub done: Curve,
-    /// The median of the seven days before, or of those that mostly ran on their own day.
+    /// This is the median of the previous seven days, without those that mostly ran late.
     pub usual: Option<Curve>,
 }
 
-/// How many instances had succeeded by the end of each step of the day.
+/// A curve counts the instances that had succeeded by the end of each step of the day.
 pub type Curve = Vec<usize>;

@@ -1,4 +1,4 @@
-//! How long each task usually takes, read once and then only for the tasks that have run since.
+//! This module caches how long each task usually takes, and refreshes only the tasks that have run.
 
 use std::collections::HashMap;
 
@@ -9,14 +9,14 @@ use rota_store::{AttemptTimes, Store};
 
 const RECENT_RUNS: u64 = 7;
 const TASKS_A_QUERY: usize = 500;
-/// For the first run ever on a server.
+/// A task is assumed to take this long when no task on the server has run yet.
 const GUESS: TimeDelta = TimeDelta::minutes(1);
 /// A later arrival was a backfill or a repair, and says nothing of the usual time.
 const LATEST_USUAL_ARRIVAL_MS: i64 = 24 * 3600 * 1000;
 
 #[derive(Default)]
 pub(crate) struct Durations {
-    /// `None` for a task that has not succeeded yet.
+    /// The value is `None` for a task that has not succeeded yet.
     usual: HashMap<TaskId, Option<TimeDelta>>,
     /// Attempts below this id had ended by the time `read_at`, and have been read.
     first_unread: i64,

@@ -1,4 +1,4 @@
-//! The latest forecast, which is shared for as long as it holds.
+//! The latest forecast is shared for as long as it is valid.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use tokio::sync::{Mutex, watch};
 use super::background::Background;
 use super::durations::Durations;
 
-/// The state at one moment, and what follows from it.
+/// A snapshot holds the scheduler's state at one moment, and the forecast made from it.
 pub(crate) struct ForecastSnapshot {
     pub scheduler: Scheduler,
     pub forecast: rota_core::Forecast,
@@ -25,9 +25,9 @@ pub(crate) struct ForecastSnapshot {
 pub(crate) struct Forecaster {
     pub(crate) durations: Mutex<Durations>,
     pub(crate) kept: Mutex<Option<Kept>>,
-    /// Instead of `kept`, in a large installation.
+    /// A large installation uses this instead of `kept`.
     pub(crate) background: Background<(), ForecastSnapshot>,
-    /// What pages show of it for many tasks, by selection and limit.
+    /// This caches the forecasts that pages show for many tasks, by selection and limit.
     pub(crate) views: Background<(Selection, usize), Forecast>,
 }
 

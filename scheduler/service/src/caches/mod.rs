@@ -1,4 +1,4 @@
-//! What the service keeps in memory between requests.
+//! The service keeps these caches in memory between requests.
 
 mod background;
 mod catalogs;

@@ -1,4 +1,4 @@
-//! The attempts of a business date, as a timeline reads them.
+//! This module holds the attempts of one business date, for the timeline.
 
 use chrono::{Days, NaiveDate};
 use imbl::OrdMap;
@@ -13,11 +13,11 @@ pub(crate) const MAX_ATTEMPTS: usize = 200_000;
 
 pub(crate) struct Night {
     pub bars: Bars,
-    /// By their start.
+    /// These instances have started, in the order of their start.
     pub started: Vec<Key>,
-    /// The one that ended last.
+    /// This instance ended last.
     pub last: Option<Key>,
-    /// It has more than [`MAX_ATTEMPTS`].
+    /// The date has more than [`MAX_ATTEMPTS`] attempts.
     pub is_cut_short: bool,
 }
 
@@ -44,7 +44,7 @@ impl Night {
     }
 }
 
-/// An attempt.
+/// A bar is one attempt on the timeline.
 #[derive(Debug, Clone, Copy)]
 pub struct Bar {
     pub started: Time,
@@ -52,7 +52,7 @@ pub struct Bar {
     pub outcome: Option<AttemptOutcome>,
 }
 
-/// The attempts that have been read, by the store's key. An instance's are in order.
+/// This holds each instance's attempts in order, under the instance's key in the store.
 #[derive(Default, Clone)]
 pub(crate) struct Bars(OrdMap<(i32, i64), Vec<Bar>>);
 
@@ -78,13 +78,14 @@ impl Bars {
         self.of(key).first().map_or_else(time::now, |bar| bar.started)
     }
 
-    /// Its first success, or else its last attempt's end. A later rerun was no part of the night.
+    /// Returns when an instance first succeeded, or else when its last attempt ended. A later rerun
+    /// does not count.
     fn end(&self, key: Key) -> Option<Time> {
         let success = self.of(key).iter().find(|bar| bar.outcome == Some(AttemptOutcome::Success));
         Some(success.or(self.of(key).last())?.finished.unwrap_or_else(time::now))
     }
 
-    /// The needed instance that ended last before `key` started.
+    /// Finds the needed instance that ended last before `key` started.
     pub fn release(&self, key: Key, needs: &[Need]) -> Option<(Time, (i32, i64))> {
         let start = self.start(key);
         let needed = needs.iter().flat_map(|need| {

@@ -1,4 +1,4 @@
-//! Checking passwords, with a limit on failed sign-ins.
+//! This module checks passwords, and limits failed sign-ins.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -34,9 +34,9 @@ impl Counter {
 }
 
 pub(crate) struct SignInLimits {
-    /// Failures since the start of each counter's window.
+    /// This counts the failures since the start of each counter's window.
     failures: Mutex<HashMap<Counter, (Instant, u32)>>,
-    /// A hash takes 19 MB and most of a core.
+    /// This limits the hashes that run at once, since each takes 19 MB and most of a core.
     hashers: Semaphore,
 }
 
@@ -46,7 +46,7 @@ impl Default for SignInLimits {
     }
 }
 
-/// A try that counts as failed until it is forgiven, so that parallel tries are counted too.
+/// A try counts as failed until it is forgiven, so that parallel tries are counted too.
 pub(crate) struct Try(Vec<Counter>);
 
 impl SignInLimits {
@@ -93,7 +93,8 @@ impl SignInLimits {
         tokio::task::spawn_blocking(hash).await?.map_err(Error::internal)
     }
 
-    /// Takes as long without a hash, so that timing does not tell which users exist.
+    /// Checks a password. It takes as long without a hash, so that timing does not reveal which
+    /// users exist.
     pub(crate) async fn verify(&self, password: Secret, hash: Option<String>) -> Result<bool> {
         let Some(hash) = hash else { return self.hash(password).await.map(|_| false) };
         let _turn = self.hashers.acquire().await;

@@ -1,4 +1,4 @@
-//! Tasks by their zones, in which business dates begin at different times.
+//! This module groups tasks by time zone, since a business date begins at a different time in each.
 
 use chrono::{Days, NaiveDate, NaiveTime, TimeDelta, TimeZone};
 use chrono_tz::Tz;
@@ -9,7 +9,8 @@ use super::background::MANY_TASKS;
 /// The store's ids of tasks, by zone.
 pub(crate) type Zones = Vec<(Tz, Vec<i32>)>;
 
-/// When the slots of a business date begin, in Unix seconds. A clock change can skip midnight.
+/// Returns when the slots of a business date begin, in Unix seconds. A clock change can skip
+/// midnight.
 pub(crate) fn day_opening(zone: Tz, bizdate: NaiveDate) -> i64 {
     let midnight = (bizdate + Days::new(1)).and_time(NaiveTime::MIN);
     let times = (0..=24).map(|hours| midnight + TimeDelta::hours(hours));
@@ -21,7 +22,7 @@ pub(crate) fn are_many(zones: &Zones) -> bool {
     zones.iter().map(|of_zone| of_zone.1.len()).sum::<usize>() > MANY_TASKS
 }
 
-/// The zone that most of them have comes first.
+/// Groups tasks by zone. The zone with the most tasks comes first.
 pub(crate) fn by_zone(scheduler: &Scheduler, tasks: &[TaskId]) -> Zones {
     let mut zones = Zones::new();
     for &id in tasks {

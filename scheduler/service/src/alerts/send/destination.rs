@@ -1,4 +1,4 @@
-//! Sending one alert to one place, once.
+//! A destination is the checked URL and secret to which a channel sends.
 
 use std::time::Duration;
 
@@ -19,9 +19,9 @@ pub(super) struct Envelope {
 const PATIENCE: Duration = Duration::from_secs(20);
 const MAX_SECRET_BYTES: usize = 4096;
 const MAX_ERROR_CHARS: usize = 300;
-/// As Standard Webhooks asks.
+/// The Standard Webhooks specification asks for a key of this length.
 const WEBHOOK_KEY_BYTES: std::ops::RangeInclusive<usize> = 24..=64;
-/// Shorter parts of a URL are words such as `robot`, and no tokens.
+/// Shorter parts of a URL are words such as `robot`, not tokens.
 const SHORTEST_TOKEN: usize = 8;
 
 /// It has no `Debug`, since its URL is a secret.
@@ -32,8 +32,8 @@ pub(crate) struct Destination {
     envelope: Option<Envelope>,
 }
 
-/// The pause after each message. DingTalk silences a robot for ten minutes when it sends over
-/// 20 a minute; Slack takes one a second, and Feishu 100 a minute.
+/// Returns the pause after each message. DingTalk silences a robot for ten minutes when it sends
+/// over 20 a minute; Slack takes one a second, and Feishu 100 a minute.
 pub(crate) fn pace(kind: ChannelKind) -> Duration {
     Duration::from_millis(match kind {
         ChannelKind::DingTalk => 3200,
@@ -72,7 +72,7 @@ impl Destination {
     fn check_http(&self) -> Result<()> {
         match self.url.scheme() {
             "https" => {}
-            // A webhook's URL is no credential, as the others' are, and its secret is never sent.
+            // A webhook may use HTTP: its URL is not a credential, and its secret is never sent.
             "http" if self.is_loopback() || self.kind == ChannelKind::Webhook => {}
             _ => return Err(Error::invalid("url", messages::channel_needs_https())),
         }
@@ -116,7 +116,7 @@ impl Destination {
         })
     }
 
-    /// A server's error page can repeat what it was asked for.
+    /// Removes the secrets from a message, since a server's error page can repeat the request.
     fn redacted(&self, message: &str) -> String {
         let parts = self
             .url

@@ -1,4 +1,4 @@
-//! Mailing an alert.
+//! This module sends an alert by e-mail.
 
 use lettre::message::Mailbox;
 use lettre::message::header::ContentType;

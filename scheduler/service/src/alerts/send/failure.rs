@@ -1,4 +1,4 @@
-//! Why an alert was not delivered.
+//! This error says why an alert was not delivered.
 
 use std::time::Duration;
 
@@ -6,7 +6,8 @@ use rota_message::Message;
 
 pub(crate) struct SendFailure {
     pub message: Message,
-    /// The least time before another try. `None` if another would fail alike.
+    /// The next try must wait at least this long. It is `None` if another try would fail the same
+    /// way.
     pub retry_after: Option<Duration>,
 }
 
@@ -19,7 +20,7 @@ impl SendFailure {
         Self { message, retry_after: Some(Duration::ZERO) }
     }
 
-    /// With each cause, since the outermost seldom says what happened.
+    /// Includes every cause of the error, since the outermost seldom says what happened.
     pub(super) fn caused_by(error: &(dyn std::error::Error + 'static)) -> Self {
         let causes = std::iter::successors(Some(error), |&error| error.source());
         Self::passing(Message::join(causes.map(Message::verbatim), ": ", ": "))

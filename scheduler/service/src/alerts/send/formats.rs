@@ -1,6 +1,6 @@
-//! Each service's message, its signature, and its way of saying no.
+//! This module formats and signs the message for each service, and reads its refusals.
 //!
-//! Every message is plain text, in which nothing that a name or an error holds can mention anyone.
+//! Every message is plain text, so that a name or an error in it cannot mention anyone.
 
 use aws_lc_rs::hmac;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::failure::SendFailure;
 use crate::alerts::messages;
 
-/// The system is busy, and two codes for sending too fast.
+/// These DingTalk codes are temporary: the first means busy, and the others mean sending too fast.
 const DINGTALK_PASSING: [i64; 3] = [-1, 130_101, 410_100];
 const FEISHU_PASSING: [i64; 1] = [11_232];
 
@@ -25,19 +25,20 @@ pub fn webhook(alert: &Alert, link: Option<&str>) -> Value {
     json!({ "type": format!("alert.{}", alert.kind), "timestamp": alert.at, "data": data })
 }
 
-/// As the Standard Webhooks specification has it.
+/// Signs a message as the Standard Webhooks specification says.
 pub fn webhook_signature(key: &[u8], id: &str, unix_secs: i64, body: &str) -> String {
     format!("v1,{}", sign(key, &format!("{id}.{unix_secs}.{body}")))
 }
 
-/// `<!channel>` and `<url|label>` need these three, which Slack reads even without `mrkdwn`.
+/// Escapes `&`, `<` and `>`, since Slack reads `<!channel>` and `<url|label>` even without
+/// `mrkdwn`.
 pub fn slack(alert: &Alert, link: Option<&str>) -> Value {
     let text = format!("{}\n{}", alert.heading(), alert.text(link));
     let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     json!({ "text": text, "mrkdwn": false, "link_names": false, "unfurl_links": false })
 }
 
-/// Only `at` can mention anyone.
+/// The text needs no escaping, since only the `at` field can mention anyone.
 pub fn dingtalk(alert: &Alert, link: Option<&str>) -> Value {
     let content = format!("{}\n{}", alert.heading(), alert.text(link));
     json!({ "msgtype": "text", "text": { "content": content }, "at": { "isAtAll": false } })
@@ -47,8 +48,8 @@ pub fn dingtalk_signature(secret: &str, unix_ms: i64) -> String {
     sign(secret.as_bytes(), &format!("{unix_ms}\n{secret}"))
 }
 
-/// A `text` message would read `<at user_id="all">`. In a `post`, a mention is a node of its own,
-/// and the tag is broken up besides.
+/// Builds a `post` message, since a `text` message would treat `<at user_id="all">` as a mention.
+/// The tag is also broken up, to be safe.
 pub fn feishu(alert: &Alert, link: Option<&str>, secret: Option<&str>, now: Time) -> Value {
     let text = alert.text(None).replace("<at", "<\u{200b}at");
     let mut content = vec![json!([{ "tag": "text", "text": text }])];
@@ -62,7 +63,7 @@ pub fn feishu(alert: &Alert, link: Option<&str>, secret: Option<&str>, now: Time
     body
 }
 
-/// Unlike DingTalk's, this text is the key, and the message is empty.
+/// Unlike DingTalk, Feishu uses the time and the secret as the key, and signs an empty message.
 fn feishu_signature(secret: &str, unix_secs: i64) -> String {
     sign(format!("{unix_secs}\n{secret}").as_bytes(), "")
 }
@@ -80,7 +81,8 @@ pub fn feishu_verdict(reply: &str) -> Result<(), SendFailure> {
     coded_verdict(reply, ["code", "msg"], &FEISHU_PASSING)
 }
 
-/// Both answer a refusal with HTTP 200. DingTalk documents its code as a number and as text.
+/// Reads the code in a reply, since DingTalk and Feishu both refuse with HTTP 200. DingTalk
+/// documents its code both as a number and as text.
 fn coded_verdict(
     reply: &str,
     [code, message]: [&str; 2],

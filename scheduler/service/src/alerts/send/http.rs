@@ -1,4 +1,4 @@
-//! Posting an alert.
+//! This module sends an alert over HTTP.
 
 use std::time::Duration;
 
@@ -56,7 +56,7 @@ impl Destination {
         client.build()
     }
 
-    /// Signed anew for each try, since a signature is good for a short time only.
+    /// Builds the request. It is signed anew for each try, since a signature soon expires.
     fn request(&self, client: &Client, alert: &Alert, link: Option<&str>) -> RequestBuilder {
         let (now, secret) = (time::now(), self.secret.as_ref().map(Secret::expose));
         let body = match self.kind {

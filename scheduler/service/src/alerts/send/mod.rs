@@ -1,4 +1,4 @@
-//! Sending one alert to one place, once.
+//! This module makes one try at sending an alert to one destination.
 
 mod destination;
 mod email;
