@@ -1,9 +1,9 @@
-//! Where the daemon is, as the client and the server both spell it.
+//! The client and the server share this spelling of the daemon's address.
 
 use anyhow::{Context, Result};
 use url::Url;
 
-/// One spelling for each daemon, by which its login is saved.
+/// Normalizes a daemon's URL, since its login is saved under that URL.
 pub fn server_url(text: &str) -> Result<String> {
     let url = Url::parse(text.trim()).ok().filter(|url| {
         let has_login = !url.username().is_empty() || url.password().is_some();

@@ -22,7 +22,8 @@ pub struct Args {
 pub async fn run(Args { source, sql }: Args, format: Format) -> Result<()> {
     let client = Client::connect()?;
     let sql = if sql == "-" { input::standard_input(MAX_SCRIPT_BYTES)? } else { sql };
-    // With an idempotency key the daemon would finish the script after Ctrl-C, and store its rows.
+    // No idempotency key is sent: with one, the daemon would finish the script after Ctrl-C, and
+    // store its rows.
     let request = client.request(Method::POST, &format!("{}/exec", source_path(&source)));
     let Rows { columns, rows, changed } = request.json(&ExecRequest { sql }).send().await?;
     output::rows::print(&columns, &rows, format)?;

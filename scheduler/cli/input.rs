@@ -1,4 +1,4 @@
-//! What the user gives: names, secrets, and the answer to "go ahead?".
+//! This module reads the user's input: names, secrets and confirmations.
 
 use std::fmt;
 use std::io::{IsTerminal, Read, Write};
@@ -35,7 +35,7 @@ pub fn standard_input(max_bytes: usize) -> Result<String> {
     ensure!(bytes.len() <= max_bytes, "standard input is over {} KiB", max_bytes >> 10);
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     let text = text.context("standard input is not UTF-8 text: save it as UTF-8")?;
-    // SQLite does not end a `--` comment at a lone CR, and would skip the lines after it.
+    // Line ends become LF, since SQLite does not end a `--` comment at a lone CR.
     Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
@@ -50,7 +50,7 @@ pub fn secret(what: &str) -> Result<Secret> {
     Ok(text.into())
 }
 
-/// Two secrets, each on its own line.
+/// Reads two secrets, each on its own line.
 pub fn secret_pair([first, second]: [&str; 2]) -> Result<[Secret; 2]> {
     if std::io::stdin().is_terminal() {
         return Ok([secret(first)?, secret(second)?]);

@@ -1,4 +1,4 @@
-//! Bearer tokens. Cookies count for nothing here, so no other site can make a request.
+//! The API accepts only bearer tokens. It ignores cookies, so no other site can make a request.
 
 use axum::extract::{Request, State};
 use axum::http::header::AUTHORIZATION;

@@ -21,7 +21,7 @@ use crate::problem::{ApiError, Result};
 use crate::unique_keys::UniqueKeys;
 
 pub const SMALL_BODY: usize = 1 << 20;
-/// Holds the largest script, even when JSON doubles it.
+/// This limit fits the largest script, even when JSON's escapes double its size.
 pub const SCRIPT_BODY: usize = 2 * rota_core::sql::MAX_SCRIPT_BYTES + SMALL_BODY;
 pub const PROJECT_BODY: usize = rota_definitions::limits::MAX_PROJECT_BYTES;
 const BODY_TIME: Duration = Duration::from_secs(300);
@@ -30,7 +30,7 @@ pub type App = axum::extract::State<Service>;
 
 pub type Auth = axum::Extension<Caller>;
 
-/// A JSON body of at most `LIMIT` bytes, whatever its `Content-Type` claims.
+/// This extracts a JSON body of at most `LIMIT` bytes, whatever its `Content-Type` claims.
 pub struct Body<T, const LIMIT: usize = SMALL_BODY>(pub T);
 
 impl<T: DeserializeOwned + Send + 'static, const LIMIT: usize> FromRequest<Service>
@@ -81,7 +81,7 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     Ok(value)
 }
 
-/// Serde quotes a value of the wrong type, which must not happen to a secret.
+/// Words a parse error without revealing a secret, since serde quotes a value of the wrong type.
 fn without_value(field: &str, error: &serde_json::Error) -> Message {
     let message = error.to_string();
     let is_secret = matches!(field, "password" | "current" | "token" | "secret" | "url")
@@ -136,7 +136,7 @@ pub fn name<N: FromStr<Err = NameError>>(parts: &[&str]) -> Result<N> {
     Ok(name.map_err(|error| Error::invalid("", Message::from(error)))?)
 }
 
-/// `If-Match` or `If-None-Match: *`.
+/// This extracts the header `If-Match` or `If-None-Match: *`.
 pub struct Precondition(pub Expected);
 
 impl FromRequestParts<Service> for Precondition {
@@ -149,7 +149,8 @@ impl FromRequestParts<Service> for Precondition {
             (None, None) => Expected::Unstated,
             (None, Some("*")) => Expected::Absent,
             (Some("*"), None) => Expected::Any,
-            // A proxy that compresses replies makes their tags weak, and the version is the same.
+            // A proxy that compresses replies makes their tags weak (`W/`), but the version is the
+            // same.
             (Some(tag), None) => match tag.trim_start_matches("W/").trim_matches('"').parse() {
                 Ok(version) => Expected::Version(version),
                 Err(_) => {

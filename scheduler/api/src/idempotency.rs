@@ -40,7 +40,8 @@ pub async fn replay_or_run(
     let (parts, body) = request.into_parts();
     let body = read(body, SCRIPT_BODY).await?;
     let identity = [parts.uri.to_string().as_bytes(), b"\n", &body].concat();
-    // In a task of its own, so that a client who hangs up finds the reply when it asks again.
+    // The request runs in its own task, so that a client who hangs up finds the reply when it asks
+    // again.
     let handle = async move {
         match service.claim(&caller, &key, &identity).await? {
             Claim::Repeat(kept) => {
@@ -63,7 +64,7 @@ async fn keep(
 ) -> rota_protocol::Result<Response> {
     let status = response.status();
     if status.is_server_error() {
-        // Whether it took effect is not known, so the key stays taken.
+        // The request may have taken effect, so the key stays taken.
         return Ok(response);
     }
     if status.is_client_error() && status != StatusCode::FAILED_DEPENDENCY {

@@ -21,7 +21,7 @@ pub use problem::{ApiError, FieldError, ProblemDocument};
 use rota_service::Service;
 pub use routing::PREFIX;
 
-/// The API and the health checks. Serve it with the client's `SocketAddr` as connect info.
+/// Routes the API and the health checks. Serve it with the client's `SocketAddr` as connect info.
 pub fn router(service: Service) -> Router {
     let private = Router::from(routes::private())
         .route_layer(from_fn_with_state(service.clone(), idempotency::replay_or_run))

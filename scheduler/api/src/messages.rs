@@ -1,4 +1,4 @@
-//! Why a request is refused before it reaches a use case.
+//! These messages say why a request is refused before it reaches a use case.
 
 use std::fmt::Display;
 

@@ -34,7 +34,7 @@ pub fn document() -> utoipa::openapi::OpenApi {
     document
 }
 
-/// Those that need no token, this document's own among them.
+/// Returns the routes that need no token, including the one for this document.
 pub(crate) fn public_routes() -> Routes {
     routes::public().nest(PREFIX, Routes::new().routes(utoipa_axum::routes!(describe)))
 }

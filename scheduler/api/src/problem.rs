@@ -77,7 +77,7 @@ impl From<Error> for ApiError {
             Error::Outdated(_) => StatusCode::PRECONDITION_FAILED,
             Error::VersionRequired(_) => StatusCode::PRECONDITION_REQUIRED,
             Error::Throttled { .. } => StatusCode::TOO_MANY_REQUESTS,
-            // Not a 502, which clients and proxies feel free to repeat.
+            // This is not a 502, since clients and proxies feel free to repeat those.
             Error::Engine(_) => StatusCode::FAILED_DEPENDENCY,
             Error::Unavailable | Error::NotReady(_) => StatusCode::SERVICE_UNAVAILABLE,
             Error::Internal => StatusCode::INTERNAL_SERVER_ERROR,
@@ -109,7 +109,7 @@ impl IntoResponse for ApiError {
             title: self.status.canonical_reason().unwrap_or_default().into(),
             status: self.status.as_u16(),
             code: self.message.code().into(),
-            // Each field's error has its own.
+            // When there are field errors, each of them carries its own arguments instead.
             arguments: self
                 .problems
                 .is_empty()

@@ -1,4 +1,4 @@
-//! What every group of routes shares.
+//! Every group of routes shares these definitions.
 
 use rota_service::Service;
 use utoipa::openapi::OpenApi;

@@ -1,11 +1,12 @@
-//! Serde keeps the last of a map's repeated keys, which would drop a definition unseen.
+//! This module refuses repeated JSON keys. Serde keeps only the last, which would silently drop a
+//! definition.
 
 use std::collections::HashSet;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-/// Any JSON in which no object has a key twice.
+/// This deserializes from any JSON in which no object repeats a key.
 pub struct UniqueKeys;
 
 impl<'de> Deserialize<'de> for UniqueKeys {

@@ -109,7 +109,7 @@ async fn set_password(client: &Client, name: &str) -> Result<()> {
     Ok(())
 }
 
-/// Asked for twice where it is typed unseen.
+/// Reads a new password. On a terminal it asks twice, since the typing is hidden.
 fn new_password() -> Result<Secret> {
     let password = input::secret("new password")?;
     ensure!(!password.expose().contains('\n'), "give one line, with the new password alone");

@@ -19,7 +19,7 @@ const FILE: &str = "logins.json";
 pub struct Logins {
     /// The URL of the latest login.
     pub current: Option<String>,
-    /// By URL.
+    /// The key is the daemon's URL.
     pub servers: BTreeMap<String, SavedLogin>,
 }
 
@@ -28,7 +28,7 @@ pub struct SavedLogin {
     pub user: String,
     #[serde(serialize_with = "reveal")]
     pub token: Secret,
-    /// Of a token that was made for this login, and so ends with it.
+    /// This is set if the token was made for this login, so that logging out revokes it.
     pub token_id: Option<String>,
     pub ca_file: Option<PathBuf>,
 }
@@ -44,7 +44,7 @@ impl Logins {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
             read => {
                 let bytes = read.with_context(|| format!("cannot read {}", path.display()))?;
-                // The parser's message could quote a token.
+                // The parser's error is dropped, since it could quote a token.
                 serde_json::from_slice(&bytes).ok().with_context(|| {
                     format!("{} is damaged: remove it, and run `rota login`", path.display())
                 })
@@ -66,7 +66,8 @@ impl Logins {
         Ok(path)
     }
 
-    /// `ROTA_URL`, or else the latest login's, or else where `rota serve` listens by default.
+    /// Returns `ROTA_URL`, or else the latest login's URL, or else where `rota serve` listens by
+    /// default.
     pub fn url_in_use(&self) -> Result<String> {
         match variable("ROTA_URL") {
             Some(url) => server_url(&url).context("ROTA_URL is wrong"),

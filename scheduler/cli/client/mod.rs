@@ -25,13 +25,13 @@ const MAX_PAGE: usize = 1000;
 
 pub struct Client {
     http: reqwest::Client,
-    /// With no `/` at its end.
+    /// The URL has no `/` at its end.
     pub url: String,
     token: Option<Secret>,
 }
 
 impl Client {
-    /// As `ROTA_URL` and `ROTA_TOKEN` say, or else the saved login.
+    /// Connects with `ROTA_URL` and `ROTA_TOKEN`, or else with the saved login.
     pub fn connect() -> Result<Self> {
         let token = variable("ROTA_TOKEN").map(|token| Secret::from(token.trim().to_owned()));
         let logins = match (variable("ROTA_URL"), &token) {
@@ -39,7 +39,7 @@ impl Client {
             _ => Logins::read()?,
         };
         let url = logins.url_in_use()?;
-        // Only the login of this very URL is looked at.
+        // A saved token is used only for the exact URL that it was saved for.
         let saved = logins.servers.get(&url);
         let Some(token) = token.or_else(|| saved.map(|login| login.token.clone())) else {
             bail!(
@@ -76,7 +76,7 @@ impl Client {
         Ok(Self { http: http.build()?, url, token })
     }
 
-    /// `path` counts from `/api/v1`, and holds only checked names.
+    /// `path` is relative to `/api/v1`, and must contain only checked names.
     pub fn request(&self, method: Method, path: &str) -> Request<'_> {
         let http = self.http.request(method, format!("{}{}{path}", self.url, rota_api::PREFIX));
         let http = self.token.iter().fold(http, |http, token| http.bearer_auth(token.expose()));
@@ -87,7 +87,7 @@ impl Client {
         self.request(Method::GET, path).repeatable()
     }
 
-    /// With a new idempotency key, so that it is safe to send again when its reply is lost.
+    /// Builds a POST with a new idempotency key, so that it is safe to repeat if its reply is lost.
     pub fn post(&self, path: &str, body: &impl Serialize) -> Request<'_> {
         let mut key = [0; 16];
         getrandom::fill(&mut key).expect("the system has a source of random numbers");
@@ -98,7 +98,7 @@ impl Client {
         self.request(Method::DELETE, path).send().await
     }
 
-    /// All the items of a paged list.
+    /// Fetches every page of a list.
     pub async fn list<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
         self.list_some(path, &[], usize::MAX).await
     }

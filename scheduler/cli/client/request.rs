@@ -1,4 +1,4 @@
-//! One request, and each way that it can fail.
+//! This module sends one request, and handles each way that it can fail.
 
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -12,9 +12,9 @@ use serde::de::DeserializeOwned;
 
 use crate::output::note;
 
-/// How long a lost reply is asked for again.
+/// A request whose reply was lost is repeated for this long.
 const BRIEFLY: Duration = Duration::from_secs(2);
-/// How long a command that follows a run waits for a daemon that is restarting.
+/// A command that follows a run waits this long for a daemon that is restarting.
 const PATIENTLY: Duration = Duration::from_secs(300);
 const PAUSE: Duration = Duration::from_millis(500);
 
@@ -82,7 +82,8 @@ impl<'a> Request<'a> {
         Self { repeat: Repeat::IfReplyIsLost, ..self }
     }
 
-    /// For a read that follows a run, which goes on after a restart of the daemon.
+    /// Makes the request wait out a restart of the daemon, since the run that it follows goes on
+    /// afterwards.
     pub fn patiently(self) -> Self {
         Self { repeat: Repeat::UntilDaemonIsBack, ..self }
     }

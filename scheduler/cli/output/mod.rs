@@ -39,7 +39,7 @@ pub fn print(text: impl Display) -> Result<()> {
     if text.is_empty() { Ok(()) } else { write_line(&text) }
 }
 
-/// Data for a file, in which every character counts. A terminal still gets no control character.
+/// Prints data exactly, for a file. On a terminal it still escapes control characters.
 pub fn print_data(text: &str) -> Result<()> {
     let text = text.strip_suffix('\n').unwrap_or(text);
     if std::io::stdout().is_terminal() { print(text) } else { write_line(text) }
@@ -47,16 +47,17 @@ pub fn print_data(text: &str) -> Result<()> {
 
 pub fn print_json(data: &impl Serialize) -> Result<()> {
     let json = serde_json::to_string_pretty(data)?;
-    // JSON escapes only the first 32 control characters. The others can stand only in its strings.
+    // JSON escapes only the first 32 control characters. The others can occur only inside strings,
+    // so escaping them is safe.
     write_line(&escape(&json, |control| format!("\\u{:04x}", u32::from(control))))
 }
 
-/// Progress, warnings and errors.
+/// Prints progress, a warning or an error on standard error.
 pub fn note(text: impl Display) {
     writeln!(std::io::stderr(), "{}", visible(&text.to_string())).ok();
 }
 
-/// For a parser's message, which may quote a database's URL that stood in the wrong place.
+/// Hides URLs with passwords, since a parser's message may quote a misplaced database URL.
 pub fn without_passwords(message: &str) -> String {
     let hide = |word: &str| match word.split_once("://") {
         Some((scheme, rest)) if rest.contains('@') || rest.contains("password=") => {
@@ -67,7 +68,7 @@ pub fn without_passwords(message: &str) -> String {
     message.split_inclusive(char::is_whitespace).map(hide).collect()
 }
 
-/// Whoever read standard output has gone, as `head` does.
+/// Returns whether the reader of standard output has gone, as `head` does.
 pub fn is_unread() -> bool {
     IS_UNREAD.load(Ordering::Relaxed)
 }
@@ -100,7 +101,7 @@ fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
     escaped
 }
 
-/// A time as `--slot` takes it.
+/// Formats a time as `--slot` takes it.
 pub fn minute<Z: TimeZone<Offset: Display>>(time: &DateTime<Z>) -> String {
     time.format("%Y-%m-%dT%H:%M%:z").to_string()
 }

@@ -43,7 +43,7 @@ fn distinct_keys(columns: &[String]) -> Vec<String> {
     columns.iter().map(key).collect()
 }
 
-/// Keeps the order of the columns.
+/// This serializes a row as an object that keeps the order of the columns.
 struct Row<'a> {
     keys: &'a [String],
     values: &'a [Value],

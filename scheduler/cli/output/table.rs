@@ -21,7 +21,7 @@ impl Table {
     }
 }
 
-/// Escaped before it is measured.
+/// Escapes a cell, which must happen before its width is measured.
 fn cell(text: &str) -> String {
     super::visible(text).replace('\n', "\\n").replace('\t', "\\t")
 }

@@ -1,4 +1,4 @@
-//! `rota export`: from a published project back to files that plan as no change.
+//! `rota export` writes a published project back to files, whose plan shows no change.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use super::{Files, write_folder, yaml};
 use crate::client::{Client, project_path};
 use crate::output::{count, note};
 
-/// The most that file systems take.
+/// File systems allow no longer name than this.
 const MAX_FILE_NAME_BYTES: usize = 255;
 
 #[derive(clap::Args)]

@@ -94,7 +94,7 @@ pub async fn roll_back(args: RollbackArgs, format: Format) -> Result<()> {
     let RollbackArgs { definition, number, confirm } = args;
     let client = Client::connect()?;
     let latest: Vec<Version> = client.list_some(&definition.path("versions"), &[], 1).await?;
-    // One that has been removed counts as version 0.
+    // A definition that has been removed counts as version 0.
     let seen = latest
         .iter()
         .find(|version| version.definition.is_some())

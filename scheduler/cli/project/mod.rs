@@ -22,7 +22,7 @@ static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples");
 /// A project's files: each one's path inside its folder, and its text.
 pub type Files = Vec<(String, String)>;
 
-/// The files of a project in `examples/`.
+/// Returns the files of a project in `examples/`.
 pub fn example(name: &str) -> Files {
     let (mut files, mut entries) = (Files::new(), Vec::from_iter(EXAMPLES.get_entry(name)));
     while let Some(entry) = entries.pop() {
@@ -59,7 +59,7 @@ pub fn write_folder(folder: &Path, files: &Files) -> Result<()> {
     Ok(())
 }
 
-/// A path as a word of a command that the user can paste.
+/// Quotes a path for a command that the user can paste.
 pub fn shell_word(path: &Path) -> String {
     let path = path.to_string_lossy();
     shlex::try_quote(&path).unwrap_or_default().into_owned()

@@ -1,4 +1,4 @@
-//! A publication's plan, in words.
+//! This module puts a publication's plan into words.
 
 use rota_core::Gap;
 use rota_protocol::{

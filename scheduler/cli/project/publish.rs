@@ -59,7 +59,7 @@ pub async fn apply(
         rota_definitions::load_partly(&project.dir, project.env.as_deref())
             .map_err(|problems| refuse(&problems, UNPUBLISHED, format))?;
     if !problems.is_empty() {
-        // The server will not see it, so what it would say of the edges is said here.
+        // The server will not see this project, so its edges are checked here instead.
         problems.extend(check_offline(&[folder]).err().unwrap_or_default());
         return Err(refuse(&problems, UNPUBLISHED, format));
     }
@@ -79,14 +79,14 @@ pub async fn apply(
     folder.project.remarks.iter().filter(|remark| remark.level == Level::Warning).for_each(remark);
     warn(&plan);
     if confirm.dry_run || !changes_anything(&plan) {
-        // With nothing else to change, a project's environment is remembered without a question.
+        // If only the environment changes, it is saved without asking.
         if plan.environment.is_some() && !confirm.dry_run {
             put().if_match(plan.revision).send::<Plan>().await.map_err(explain)?;
         }
         return format.show(&plan, || describe(&plan));
     }
     let undone = undone_in_console(&plan);
-    // Without --yes, someone reads the plan, which marks each of them.
+    // Without --yes, the user reads the plan, which marks each console edit that it undoes.
     ensure!(
         undone.is_empty() || overwrite || !confirm.yes,
         "this would undo what was done in the console to {}{UNPUBLISHED}. Bring those edits into \

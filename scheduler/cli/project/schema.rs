@@ -6,7 +6,7 @@ use rota_definitions::keys::json_schema;
 use super::Files;
 use crate::output::print_json;
 
-/// It is not YAML, so the loader passes over it.
+/// The schema's file is not YAML, so the loader skips it.
 const FILE_NAME: &str = "rota.schema.json";
 
 pub fn run() -> Result<()> {

@@ -85,7 +85,8 @@ pub fn run(args: Args, format: Format) -> Result<()> {
     }
 }
 
-/// The tenant and the project may be left out where that names only one task.
+/// Finds the tasks that `text` names. The tenant and the project may be left out if only one task
+/// matches.
 fn named<'a>(text: &str, tasks: &'a [TaskSpec]) -> Result<Vec<&'a TaskName>> {
     let (pattern, ending) = (WildMatch::new(text), format!("/{text}"));
     let names = tasks.iter().map(|spec| &spec.name);

@@ -58,7 +58,7 @@ fn entry(lead: &str, value: &Value, indent: usize) -> String {
     }
 }
 
-/// Reads well on a line with others.
+/// Returns whether a value reads well on one line with others.
 fn is_simple(value: &Value) -> bool {
     match value {
         Value::Object(_) => false,
@@ -68,7 +68,7 @@ fn is_simple(value: &Value) -> bool {
     }
 }
 
-/// Text of several lines that a `|` block keeps exactly.
+/// Returns whether the text has several lines, and a `|` block would keep it exactly.
 fn fits_literal(text: &str) -> bool {
     text.contains('\n')
         && !text.starts_with(char::is_whitespace)
@@ -79,7 +79,7 @@ fn fits_literal(text: &str) -> bool {
 
 fn flow(value: &Value) -> String {
     match value {
-        // Under `params`, the word `null` is text.
+        // Null is written as `~`, since under `params` the word `null` is text.
         Value::Null => "~".to_owned(),
         Value::String(string) => text(string),
         Value::Array(items) => {
@@ -93,7 +93,7 @@ fn flow(value: &Value) -> String {
     }
 }
 
-/// Bare where any YAML reader takes it for text, and otherwise quoted.
+/// Writes text bare if every YAML reader takes it for text, and otherwise in quotes.
 pub fn text(text: &str) -> String {
     const WORDS: [&str; 7] = ["true", "false", "null", "yes", "no", "on", "off"];
     let is_word = text.starts_with(char::is_alphabetic)
@@ -112,7 +112,7 @@ pub fn text(text: &str) -> String {
     format!("\"{}\"", escaped.collect::<String>())
 }
 
-/// YAML forbids it in a file, or takes it for the end of a line.
+/// Returns whether YAML forbids the character in a file, or takes it for the end of a line.
 fn is_special(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')

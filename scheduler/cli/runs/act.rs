@@ -54,7 +54,7 @@ pub struct BackfillArgs {
 struct Outcome {
     #[serde(flatten)]
     result: ActionResult,
-    /// How it stands after `--wait`.
+    /// This is the action's progress after `--wait`.
     #[serde(skip_serializing_if = "Option::is_none")]
     progress: Option<Progress>,
 }
@@ -99,7 +99,7 @@ async fn act(kind: ActionKind, args: BackfillArgs, format: Format) -> Result<()>
         }
     }
     let result: ActionResult = client.post(&path, &request).send().await?;
-    // Instances may have moved on while the question stood.
+    // Instances may have changed while the user was being asked, so a different result is printed.
     match describe(&result) {
         text if format == Format::Json || shown.as_ref() == Some(&text) => {}
         text => print(text)?,

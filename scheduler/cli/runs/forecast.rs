@@ -27,7 +27,7 @@ pub async fn run(Args { selection }: Args, format: Format) -> Result<()> {
     Ok(())
 }
 
-/// The slot's column has the offset.
+/// Formats a time without its offset, which the slot's column already shows.
 fn second(time: LocalTime) -> String {
     time.format("%m-%d %H:%M:%S").to_string()
 }

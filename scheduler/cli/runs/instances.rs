@@ -53,10 +53,10 @@ fn took(instance: &InstanceView) -> Option<String> {
     Some(humantime::format_duration(if whole.is_zero() { took } else { whole }).to_string())
 }
 
-/// What stands in an instance's way, or what went wrong with it.
+/// Says what holds an instance up, or what went wrong with it.
 pub fn remarks(instance: &InstanceView) -> String {
     let mut remarks = Vec::new();
-    // Its time is in the table already, and matters only when nothing else does.
+    // The table already shows the slot's time, so that reason is given only if there is no other.
     let mut reasons = instance.waiting.iter().filter(|reason| **reason != Reason::Time);
     remarks.extend(reasons.next().or(instance.waiting.first()).map(Reason::to_string));
     match reasons.count() {

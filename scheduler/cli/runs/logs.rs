@@ -31,7 +31,7 @@ struct AttemptLog {
     scheduled: LocalTime,
     #[serde(flatten)]
     attempt: AttemptSummary,
-    /// Kept only for JSON. Text is printed as it comes.
+    /// Lines are kept only for JSON. Text is printed as it comes.
     lines: Vec<LogLine>,
     #[serde(skip)]
     cursor: Option<String>,
@@ -43,7 +43,7 @@ struct Reader {
     client: Client,
     format: Format,
     follow: bool,
-    /// By attempt.
+    /// The key is the attempt's id.
     logs: BTreeMap<i64, AttemptLog>,
     /// The attempt whose heading was printed last.
     heading: Option<i64>,
@@ -92,7 +92,7 @@ impl Reader {
         if self.follow { request.patiently() } else { request }
     }
 
-    /// Reads what is new, and returns the instance's state from before that.
+    /// Reads an instance's new log lines, and returns its state from before they were read.
     async fn read_instance(&mut self, instance: &InstanceView) -> Result<State> {
         let (task, slot) = (task_path(&instance.task.parse()?), instance.scheduled.to_rfc3339());
         let mut detail: InstanceDetail =
@@ -138,7 +138,8 @@ impl Reader {
             let (task, slot, number) = (&log.task, minute(&log.scheduled), log.attempt.number);
             print(format_args!("== {task} at {slot}, attempt {number}"))?;
         }
-        // Indented, so that a line inside an error cannot pass for one of the log's own.
+        // Further lines are indented, so that a line inside an error cannot pass for one of the
+        // log's own.
         let text = line.text.replace('\n', "\n    ");
         print(format_args!("{}  {text}", line.at.format("%Y-%m-%d %H:%M:%S%.3f")))
     }

@@ -66,7 +66,7 @@ fn pattern(text: &str) -> Result<String, NameError> {
 }
 
 impl Selection {
-    /// By state, so that finding nothing is an ordinary answer.
+    /// Returns whether the selection filters by state, in which case finding nothing is no error.
     pub fn is_narrowed(&self) -> bool {
         self.stale || !self.states.is_empty()
     }
@@ -75,7 +75,7 @@ impl Selection {
         Ok(self.slot.is_some() || self.dates.range()?.is_some())
     }
 
-    /// Refuses a selection of all that ever ran.
+    /// Refuses a selection without bounds, which would take in every instance that ever ran.
     pub fn require_bounds(&self, or_states: bool) -> Result<()> {
         if self.has_time()? || or_states && self.is_narrowed() {
             return Ok(());
@@ -96,7 +96,7 @@ impl Selection {
         client.list_some("/instances", &filter, usize::MAX).await
     }
 
-    /// For a command about instances that have not succeeded.
+    /// Returns the filter for a command about instances that have not succeeded.
     pub fn open_filter(&self) -> Result<Vec<(&'static str, String)>> {
         if self.stale {
             bail!(WrongUsage("--stale picks successes: list them with `rota instances`".into()));

@@ -66,7 +66,7 @@ pub async fn preview(OneSlot { task, date, slot }: OneSlot, format: Format) -> R
     })
 }
 
-/// `None` for a statement that touches no table.
+/// Describes a statement's effect, or returns `None` if it touches no table.
 fn describe_effect(effect: &StatementEffect) -> Option<String> {
     let touch = |Touch { table, how, rows }: &Touch| {
         let verb = match how {

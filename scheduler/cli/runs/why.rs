@@ -96,7 +96,7 @@ fn describe(Group { root, held }: &Group) -> String {
     if let Cause::Failed { error: Some(error), .. } = &root.cause {
         lines.extend(error.lines().take(MAX_ERROR_LINES).map(|line| format!("  | {line}")));
     }
-    // The longest chains pass through the others.
+    // The longest chains come first, since they include the shorter ones.
     let mut held = held.clone();
     held.sort_by_key(|(_, chain)| std::cmp::Reverse(chain.len()));
     for (instance, chain) in held.iter().take(MAX_CHAINS) {

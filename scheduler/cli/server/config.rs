@@ -117,7 +117,7 @@ pub struct Config {
 }
 
 impl ServeArgs {
-    /// With no TLS and no file.
+    /// Returns arguments with no TLS and no configuration file.
     pub fn plain(listen: Option<String>, data: PathBuf, allow_plain_http: bool) -> Self {
         Self {
             installation: InstallationArgs { data: Some(data), ..<_>::default() },
@@ -183,7 +183,8 @@ impl Config {
     }
 }
 
-/// At least a day, since `6m` is minutes, and whoever meant months would lose everything.
+/// Parses a retention period. It must be at least a day, since `6m` means minutes, and a user who
+/// meant months would lose everything.
 fn kept(flag: &str, text: Option<String>) -> Result<Option<Duration>> {
     let Some(text) = text.filter(|text| text != "forever") else { return Ok(None) };
     match humantime::parse_duration(&text) {
@@ -192,7 +193,8 @@ fn kept(flag: &str, text: Option<String>) -> Result<Option<Duration>> {
     }
 }
 
-/// Its paths count from its own folder, so that they do not depend on where the daemon starts.
+/// Reads the configuration file. Its paths are relative to its own folder, so that they do not
+/// depend on where the daemon starts.
 fn read(path: &Path) -> Result<Settings> {
     let parse = || {
         let text = std::fs::read_to_string(path)?;
@@ -221,8 +223,8 @@ fn lookalike_error(text: &str, at: usize, found: Lookalike) -> anyhow::Error {
     anyhow!("line {line}, column {column}: {}", found.refusal())
 }
 
-/// The first one outside the strings and the comment of the line that the parser stopped on, or
-/// else a curly quote that was meant to close a string.
+/// Finds the first lookalike character on the line where the parser stopped, outside strings and
+/// comments. Failing that, it finds a curly quote that was meant to close a string.
 fn lookalike_on_line(text: &str, error_at: usize) -> Option<anyhow::Error> {
     let start = text[..error_at].rfind('\n').map_or(0, |at| at + 1);
     let (mut quote, mut curly, mut is_escaped) = (None, None, false);

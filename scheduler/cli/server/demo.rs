@@ -13,14 +13,14 @@ use super::config::{Config, ServeArgs};
 use crate::output::print;
 use crate::project::{example, shell_word, write_folder};
 
-/// Upstream first.
+/// The upstream project comes first, since it must be published first.
 const PROJECTS: [&str; 2] = ["shop", "finance"];
-/// The day on which the examples begin, as their files have it.
+/// The examples' files say that they begin on this day.
 const OPENED: &str = "2026-01-01";
 const HISTORY: Days = Days::new(7);
 /// The shop's zone, Asia/Shanghai, has no clock changes.
 const SHOP_OFFSET: TimeDelta = TimeDelta::hours(8);
-/// `ods/payments.sql` spoils the delivery of this day after the opening.
+/// `ods/payments.sql` delivers bad data this many days after the opening.
 const SPOILED: Days = Days::new(4);
 
 #[derive(clap::Args)]
@@ -85,7 +85,8 @@ fn write_projects(data: &Path) -> Result<()> {
     Ok(std::fs::rename(staging.keep(), data.join("demo"))?)
 }
 
-/// Does only what an earlier start has not. Returns the date that needs repair, if it still does.
+/// Does the set-up that an earlier start has not done. Returns the date that still needs repair, if
+/// any.
 async fn set_up(service: &Service, admin: &Caller, data: &Path) -> Result<Option<NaiveDate>> {
     let page = PageRequest::default();
     let is_new = service.operations(admin, None, &page).await?.items.is_empty();
@@ -124,7 +125,7 @@ async fn publish(service: &Service, admin: &Caller, folder: &Path) -> Result<()>
 }
 
 fn welcome(url: &str, token: &Secret, data: &Path, failure: Option<NaiveDate>) -> String {
-    // As it was started, since a fresh build is not on the PATH.
+    // The command is shown as it was started, since a fresh build is not on the PATH.
     let rota = shell_word(std::env::args_os().next().unwrap_or_default().as_ref());
     let (token_file, shop) = (shell_word(&data.join("admin.token")), data.join("demo/shop"));
     let repair = failure.map(|date| {

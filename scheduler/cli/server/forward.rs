@@ -1,4 +1,4 @@
-//! A standby's way to the leader.
+//! A standby forwards requests to the leader through this module.
 
 use std::time::Duration;
 
@@ -16,10 +16,10 @@ use rota_message::Message;
 use super::config::Config;
 use super::messages;
 
-/// The client's address, with a proof. It also marks a request as forwarded once already.
+/// This header carries the client's signed address. It also marks a request as already forwarded.
 pub const CLIENT_HEADER: &str = "rota-client";
 const CONNECT_TIME: Duration = Duration::from_secs(5);
-/// These describe one connection, not the message.
+/// These headers describe one connection, not the message, so they are not forwarded.
 const HOP_HEADERS: [&str; 7] = [
     "connection",
     "keep-alive",
@@ -56,7 +56,8 @@ impl Forwarder {
             // The system's certificates take time to load, and a small machine may have none.
             None => http.tls_certs_only([]),
         };
-        // What reached this daemon encrypted never travels on in clear, unless that was asked for.
+        // A request that arrived encrypted is never forwarded in clear, unless the settings allow
+        // it.
         Ok(Self { http: http.https_only(is_tls && !config.allow_plain_http).build()?, is_tls })
     }
 

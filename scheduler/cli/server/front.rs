@@ -1,4 +1,5 @@
-//! Where a request goes: to this daemon's own routes while it leads, and otherwise to the leader.
+//! This module sends a request to this daemon's own routes while it leads, and otherwise to the
+//! leader.
 
 use std::net::SocketAddr;
 use std::sync::Arc;

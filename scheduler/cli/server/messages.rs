@@ -1,4 +1,4 @@
-//! Why a standby cannot pass a request on.
+//! These messages say why a standby cannot forward a request.
 
 rota_message::messages! {
     forwarded_twice() {

@@ -34,7 +34,7 @@ pub async fn serve(args: ServeArgs) -> Result<()> {
     server.run(None).await
 }
 
-/// A daemon that leads or stands by, and has its port but answers nothing yet.
+/// This is a daemon that leads or stands by, and has bound its port but answers nothing yet.
 pub struct Server {
     node: Node,
     life: JoinHandle<Result<(), StartError>>,
@@ -46,7 +46,7 @@ pub struct Server {
 impl Server {
     async fn start(config: &Config) -> Result<Self> {
         start_log(config.log_format);
-        // What can fail comes first, so that a start that must fail dispatches nothing.
+        // The steps that can fail come first, so that a failed start dispatches nothing.
         let listener = Listener::bind(config).await?;
         let forwarder = Forwarder::new(config)?;
         let is_shared = config.installation.database.is_some() && !config.alone;
@@ -75,7 +75,7 @@ impl Server {
         }
     }
 
-    /// Serves until SIGTERM or Ctrl-C, and on while it hands over.
+    /// Serves until SIGTERM or Ctrl-C, and goes on serving during the handover.
     async fn run(self, link_token: Option<Secret>) -> Result<()> {
         let Self { node, life, listener, forwarder, stop_signals: [mut terminate, mut interrupt] } =
             self;

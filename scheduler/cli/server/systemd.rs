@@ -1,4 +1,4 @@
-//! Telling systemd how the daemon is. Without `NOTIFY_SOCKET` none of it does anything.
+//! This module reports the daemon's status to systemd. It does nothing without `NOTIFY_SOCKET`.
 
 use rota_service::{Node, Position};
 use sd_notify::NotifyState;
@@ -9,8 +9,8 @@ fn notify(states: &[NotifyState]) {
     }
 }
 
-/// Never ends. Trouble with the database does not stop the watchdog's pings, since a restart
-/// would not cure it. A scheduler that no longer answers does.
+/// Reports to systemd for ever. The watchdog's pings stop if the scheduler no longer answers. They
+/// go on through trouble with the database, since a restart would not cure that.
 pub async fn report(node: &Node) {
     notify(&[NotifyState::Ready]);
     let Some(limit) = sd_notify::watchdog_enabled() else { return std::future::pending().await };

@@ -1,7 +1,7 @@
-//! Every use case.
+//! This crate holds every use case.
 //!
-//! The API and the console both come through [`Service`]. Each use case takes a [`Caller`] and
-//! checks it against the owner of what it touches.
+//! The API and the console both come through [`Service`]. Each use case takes a [`Caller`], and
+//! checks the caller's role on whatever it touches.
 
 mod access;
 mod alerts;

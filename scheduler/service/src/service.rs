@@ -1,4 +1,4 @@
-//! What all use cases share.
+//! [`Service`] holds what all use cases share.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub struct Service {
     pub(crate) forecaster: Arc<Forecaster>,
     pub(crate) catalogs: Arc<CatalogCache>,
     pub(crate) dashboards: Arc<DashboardCache>,
-    /// Where users reach the console, for links in alerts. It has no `/` at its end.
+    /// Links in alerts lead to the console at this URL. It has no `/` at its end.
     pub(crate) public_url: Option<String>,
     /// Bounds the queries that browse a source.
     pub(crate) browsing: Arc<tokio::sync::Semaphore>,
@@ -26,7 +26,7 @@ pub struct Service {
     pub(crate) publishing: Arc<tokio::sync::Mutex<()>>,
 }
 
-/// On all sources together, so that browsing cannot crowd out scheduled work.
+/// This limit covers all sources together, so that browsing cannot crowd out scheduled work.
 pub(crate) const BROWSING_AT_ONCE: usize = 4;
 
 impl Leader for Service {
@@ -52,7 +52,7 @@ impl Leader for Service {
     }
 }
 
-/// One daemon's process, which has a [`Service`] while it leads.
+/// A node is one daemon's process, which has a [`Service`] while it leads.
 pub type Node = rota_runtime::Node<Service>;
 
 pub type Position = rota_runtime::Position<Service>;

@@ -1,4 +1,4 @@
-//! Why instances have not run, and when they will.
+//! These routes say why instances have not run, and when they will.
 
 use axum::Json;
 use chrono::NaiveDate;

@@ -16,7 +16,7 @@ mod users;
 
 use crate::routing::{PREFIX, Routes};
 
-/// Those that need no token.
+/// Returns the routes that need no token.
 pub fn public() -> Routes {
     server::routes().nest(PREFIX, users::public_routes())
 }

@@ -113,7 +113,7 @@ async fn publish_project(
     request: Request,
 ) -> Result<impl IntoResponse> {
     let (project, Options { adopt, prune, dry_run, change_env }) = (path.name()?, options);
-    // Only someone who may publish gets to send this much.
+    // The role is checked before the body is read, since the body may be very large.
     caller.require_on_project(Role::Developer, &project)?;
     let Body(bundle) = Body::<Bundle, PROJECT_BODY>::from_request(request, &app).await?;
     let plan = app

@@ -1,4 +1,4 @@
-//! What the daemon says of itself.
+//! These routes report on the daemon itself.
 
 use axum::Json;
 use axum::http::header::CONTENT_TYPE;

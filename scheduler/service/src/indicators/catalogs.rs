@@ -72,7 +72,7 @@ impl Service {
         .await
     }
 
-    /// Those of the caller's projects that have indicators, by name.
+    /// Returns the catalog of each of the caller's projects that has indicators, sorted by name.
     pub(super) async fn indicator_catalogs(
         &self,
         caller: &Caller,
@@ -88,7 +88,6 @@ impl Service {
         Ok(found)
     }
 
-    /// The caller's projects that have indicators.
     pub async fn projects_with_indicators(&self, caller: &Caller) -> Result<Vec<ProjectName>> {
         Ok(self.indicator_catalogs(caller).await?.into_iter().map(|catalog| catalog.0).collect())
     }

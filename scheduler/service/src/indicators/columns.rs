@@ -1,4 +1,4 @@
-//! The names of an answer's columns, no two alike.
+//! This module gives the columns of a result unique names.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ const STATUS: &str = "_status";
 
 pub(super) struct Columns {
     pub all: Vec<String>,
-    /// That of each series' numbers.
+    /// This names the column that holds each series' numbers.
     pub of_series: Vec<String>,
 }
 
@@ -35,11 +35,11 @@ impl Columns {
     }
 }
 
-/// In lower case, since many tools ignore case.
+/// The taken names are kept in lower case, since many tools ignore case.
 struct Taken(BTreeSet<String>);
 
 impl Taken {
-    /// The name, or else it with the first number, that is free with each of these endings.
+    /// Claims a name that is free with each of `endings`, adding a number to `wanted` if need be.
     fn claim(&mut self, wanted: &str, endings: &[&str]) -> String {
         let (mut name, mut number) = (wanted.to_owned(), 1);
         while endings.iter().any(|ending| self.0.contains(&(name.to_lowercase() + ending))) {

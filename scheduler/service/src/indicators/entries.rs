@@ -1,4 +1,4 @@
-//! Finding an indicator, and all that is known about one.
+//! This module searches for indicators, and describes each in full.
 
 use rota_core::{ProjectName, TaskName};
 use rota_definitions::{Catalog, Meaning, Part, PartId, Section};
@@ -17,17 +17,17 @@ use crate::service::Service;
 
 #[derive(Debug, Clone, Default)]
 pub struct IndicatorSearch {
-    /// Each must be somewhere in the name, title, description, owner or definition.
+    /// Each word must appear in the name, title, description, owner or definition.
     pub words: String,
     pub project: Option<String>,
     pub kind: Option<IndicatorKind>,
-    /// Words a definition in the reader's language, which is searched beside the English.
+    /// This words a definition in the reader's language, which is searched as well as the English.
     pub define: Option<Define>,
 }
 
 pub type Define = fn(&Meaning, by: &[String]) -> String;
 
-/// An entry whose freshness is still to be found, from these tasks.
+/// This pairs an entry with the tasks from which its freshness will be worked out.
 pub(super) type Unchecked = (IndicatorEntry, Suppliers);
 
 pub(super) fn indicator_entry(
@@ -54,7 +54,8 @@ pub(super) fn indicator_entry(
 }
 
 impl IndicatorSearch {
-    /// `titles` are those of what it is made of, since a derived indicator often has none itself.
+    /// Returns whether an entry matches. `titles` are those of its parts, since a derived indicator
+    /// often has no title itself.
     fn finds<'a>(
         &self,
         entry: &'a IndicatorEntry,
@@ -71,7 +72,7 @@ impl IndicatorSearch {
 }
 
 impl Service {
-    /// Indicators and summaries, by project and name.
+    /// Lists indicators and summaries, sorted by project and name.
     pub async fn indicators(
         &self,
         caller: &Caller,

@@ -1,4 +1,4 @@
-//! From a reader's request to a question for the warehouse.
+//! This module turns a reader's request into a question for the warehouse.
 
 use std::collections::BTreeSet;
 
@@ -23,21 +23,22 @@ const MAX_TIMEOUT_SECS: u32 = 300;
 
 #[derive(Debug, Clone)]
 pub struct Exploration {
-    /// With its dates filled in.
+    /// The question has its default dates filled in.
     pub question: Question,
-    /// Those that exist.
+    /// These are the requested indicators that exist.
     pub indicators: Vec<IndicatorEntry>,
     pub answer: Result<Table, Refusal>,
 }
 
-/// What a form can offer.
+/// The explorer's form offers these choices.
 #[derive(Debug, Clone)]
 pub struct ExploreChoices {
-    /// Each with its title.
+    /// Each indicator has its kind, its name and its title.
     pub indicators: Vec<(IndicatorKind, String, Option<String>)>,
-    /// Those that all chosen indicators have, or if none is chosen, that any has.
+    /// All chosen indicators have these dimensions. If none is chosen, any indicator's dimensions
+    /// count.
     pub dimensions: Vec<String>,
-    /// Empty unless there is a choice.
+    /// The list is empty unless there are several time dimensions to choose from.
     pub times: Vec<String>,
 }
 
@@ -135,7 +136,7 @@ fn question(
     let from =
         earliest.filter(|&day| day <= to).into_iter().fold(to - Days::new(usual - 1), Ord::max);
     let from = check_year("from", request.from.unwrap_or(from))?;
-    // A range that runs backwards stays so, to be refused.
+    // A range that runs backwards is left as it is, so that it is refused later.
     let from = if from <= to { request.grain.first_day(from) } else { from };
 
     // A name that was declared in quotes keeps its case.

@@ -1,4 +1,4 @@
-//! An exploration as flat rows, for BI tools and spreadsheets.
+//! This module flattens an exploration into rows, for BI tools and spreadsheets.
 
 use rota_protocol::{Explored, ExploredSeries, Result};
 use rota_warehouse::explore::{Row, Series, Status, Table};

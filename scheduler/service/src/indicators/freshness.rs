@@ -1,4 +1,4 @@
-//! How far an indicator's numbers go.
+//! This module works out which dates an indicator has numbers for.
 
 use chrono::{Days, NaiveDate};
 use rota_core::{DaySet, Scheduler, Task, TaskName, Time};
@@ -8,12 +8,13 @@ use rota_warehouse::Table;
 
 const DAY: Days = Days::new(1);
 
-/// The tasks that an indicator is as fresh as.
+/// These tasks determine how fresh an indicator is.
 #[derive(Default)]
 pub(super) struct Suppliers {
-    /// It has the dates that all of these have.
+    /// The indicator has a date only if all of these tasks have it.
     dated: Vec<TaskName>,
-    /// Each loader of a table that an atomic one reads, and whether that table lacks partitions.
+    /// These tasks load the tables that an atomic indicator reads. The flag is `true` for a table
+    /// without partitions.
     loaders: Vec<(TaskName, bool)>,
     is_broken: bool,
 }
@@ -40,7 +41,7 @@ impl Suppliers {
     }
 }
 
-/// Of the dates that all of these tasks have.
+/// Works out the freshness from the dates that all the suppliers have.
 pub(super) fn freshness_of(scheduler: &Scheduler, behind: &Suppliers) -> Freshness {
     if behind.is_broken {
         return Freshness { state: FreshnessState::Broken, ..Freshness::default() };
@@ -98,7 +99,7 @@ pub(super) fn freshness_of(scheduler: &Scheduler, behind: &Suppliers) -> Freshne
     Freshness { state, first, latest: held.last(), stale, gaps }
 }
 
-/// The latest business date whose slot's time has come. A slot from before the task's publication
+/// Returns the latest business date whose slot is due. A slot from before the task's publication
 /// has no instance, so the calendar is asked too.
 fn latest_due(task: &Task, now: Time) -> Option<NaiveDate> {
     let (spec, calendar) = (task.spec(), task.calendar());

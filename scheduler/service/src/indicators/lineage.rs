@@ -1,4 +1,4 @@
-//! What an indicator is made of, and what is made of it.
+//! This module finds what an indicator is built from, and what is built from it.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -9,7 +9,7 @@ use crate::access::Caller;
 
 const MAX_NODES: usize = 150;
 
-/// Nearest first.
+/// Returns the parts that can be reached from `from`, nearest first.
 fn reach<'a>(from: &'a PartId, next: impl Fn(&PartId) -> Vec<&'a PartId>) -> Vec<&'a PartId> {
     let (mut pending, mut seen, mut found) = (VecDeque::from([from]), BTreeSet::new(), Vec::new());
     while let Some(id) = pending.pop_front() {

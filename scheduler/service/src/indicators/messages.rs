@@ -1,4 +1,4 @@
-//! Why a request for numbers is refused.
+//! These messages say why a request for numbers is refused.
 
 use std::fmt::Display;
 

@@ -1,4 +1,4 @@
-//! Putting an inquiry to its engine, within the limits of time and of queries at once.
+//! This module runs an inquiry on its engine, with limits on time and on concurrent queries.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -48,7 +48,7 @@ impl Service {
         });
         let daemon = self.daemon.clone();
         let query = self.daemon.ad_hoc.run(|cancel| async move {
-            // The place is free only once the engine has ended the query.
+            // The permit is held until the engine has ended the query.
             let _place = place;
             let mut reader = Connected { daemon, session, cancel };
             let table = inquiry.answer(dialect, &mut reader).await;

@@ -91,7 +91,7 @@ impl Service {
         });
         let output = output.await??;
         for mut row in output.rows {
-            // What a failed run or an expiry left behind is no result.
+            // Rows that a failed run or an expiry left behind are not results.
             let day = row[0].as_str().and_then(|text| partition.format.read(text));
             if let Some(day) = day.filter(|&day| held.contains(day)) {
                 row[0] = day.to_string().into();
@@ -106,7 +106,7 @@ fn no_results(name: &TaskName) -> Error {
     Error::NotFound(messages::results_not_found(&name))
 }
 
-/// The status of each date in a range that the table holds or has a slot for.
+/// Returns the status of each date in the range that the table holds or has a slot for.
 fn statuses(
     scheduler: &Scheduler,
     id: TaskId,

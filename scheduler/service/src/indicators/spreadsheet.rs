@@ -5,7 +5,7 @@ use serde_json::Value;
 
 pub const CSV_TYPE: &str = "text/csv; charset=utf-8";
 
-/// NULL is an empty cell.
+/// Writes the rows as CSV, with an empty cell for NULL.
 pub fn to_csv(columns: &[String], rows: &[Vec<Value>]) -> Result<String> {
     let cell = |value: &Value| match value {
         Value::Null => String::new(),
@@ -19,11 +19,11 @@ pub fn to_csv(columns: &[String], rows: &[Vec<Value>]) -> Result<String> {
         Ok(String::from_utf8(writer.into_inner()?)?)
     };
     let text = write().map_err(Error::internal)?;
-    // Without the mark, Excel reads the file in the system's code page.
+    // Without a byte order mark, Excel reads the file in the system's code page.
     Ok(if text.is_ascii() { text } else { format!("\u{feff}{text}") })
 }
 
-/// A spreadsheet runs a cell that begins as a formula does, unless an apostrophe comes first.
+/// Puts an apostrophe before text that looks like a formula, so that a spreadsheet does not run it.
 fn inert(text: &str) -> String {
     let is_number = text.starts_with('-') && text.parse().is_ok_and(f64::is_finite);
     let is_formula = text.starts_with(['\t', '\r', '\n'])

@@ -1,10 +1,10 @@
-//! What an indicator means, in English.
+//! This module words the meaning of an indicator in English.
 
 use rota_core::{Period, Unit};
 use rota_definitions::{Meaning, Measure};
 use rota_warehouse::{Agg, Comparison};
 
-/// One sentence.
+/// Describes an indicator in one sentence.
 pub fn define(meaning: &Meaning, by: &[String]) -> String {
     let what = match meaning {
         Meaning::Atomic(aggregate) => measure(aggregate),

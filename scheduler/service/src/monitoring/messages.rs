@@ -1,4 +1,4 @@
-//! Why a request for tasks or instances is refused.
+//! These messages say why a request for tasks or instances is refused.
 
 use std::fmt::Display;
 

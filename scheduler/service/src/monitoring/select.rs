@@ -1,4 +1,4 @@
-//! Naming instances: tasks by pattern, and slots by date or time.
+//! A [`Select`] picks instances: tasks by pattern, and slots by date or time.
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeZone};
 use rota_core::{Scheduler, Selection, State, TaskId, TaskName, Time, When};
@@ -15,26 +15,27 @@ const MAX_PATTERN_BYTES: usize = 2048;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Select {
-    /// `tenant/project/task`, with `*` allowed.
+    /// Each pattern is `tenant/project/task`, and may contain `*`.
     pub tasks: Vec<String>,
-    /// Business dates, both or neither.
+    /// `from` and `to` are business dates. Either both are given or neither.
     pub from: Option<NaiveDate>,
     pub to: Option<NaiveDate>,
-    /// One slot's time, instead of dates. Without an offset it is read in the tasks' zone.
+    /// This gives one slot's time instead of dates. Without an offset it is read in the tasks'
+    /// zone.
     pub slot: Option<String>,
-    /// Only instances in one of these states, if any is given.
+    /// If any states are given, only instances in one of them are selected.
     pub states: Vec<State>,
-    /// Only stale successes.
+    /// If this is set, only stale successes are selected.
     pub stale: bool,
 }
 
 impl Select {
-    /// Picks among the tasks that the caller may see, removed ones included. They come by name.
+    /// Selects among the tasks that the caller may see, removed ones included, sorted by name.
     pub(crate) fn resolve(&self, scheduler: &Scheduler, caller: &Caller) -> Result<Selection> {
         self.among(scheduler, self.matching_tasks(scheduler, caller)?)
     }
 
-    /// For tasks that are already matched.
+    /// Selects among tasks that have already been matched.
     pub(crate) fn among(&self, scheduler: &Scheduler, tasks: Vec<TaskId>) -> Result<Selection> {
         let when = self.when(scheduler, &tasks)?;
         Ok(Selection { tasks, when, states: self.states.clone(), stale: self.stale })

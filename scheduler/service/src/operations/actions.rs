@@ -57,7 +57,8 @@ impl Service {
         self.act_on_all(caller, kind, vec![request], dry_run).await
     }
 
-    /// One action on all that the requests select, so that what they share is touched once.
+    /// Applies one action to all that the requests select, so that a shared instance is touched
+    /// once.
     pub async fn act_on_all(
         &self,
         caller: &Caller,

@@ -1,4 +1,5 @@
-//! What a rerun or a backfill must say, or be told, about scripts that cannot simply start again.
+//! This module lists the cautions of a rerun or a backfill about scripts that cannot simply start
+//! again.
 
 use rota_core::{ActionPlan, Scheduler, Start};
 use rota_definitions::Problem;
@@ -6,7 +7,7 @@ use rota_protocol::{Caution, Error, Result, time};
 
 const MAX_LISTED: usize = 100;
 
-/// Those that need a choice come first.
+/// Lists a plan's cautions. Those that need the user's choice come first.
 pub(super) fn list(scheduler: &Scheduler, plan: &ActionPlan) -> Vec<Caution> {
     let mut cautions = scheduler.cautions(plan);
     cautions.sort_by_key(|caution| caution.start.is_some());

@@ -1,4 +1,4 @@
-//! Whether the daemon starts new work, and how it is doing.
+//! This module reports the daemon's health, and pauses in its dispatch.
 
 use rota_core::State;
 use rota_protocol::{Dispatch, Pause, Result, Role, time};
@@ -7,7 +7,7 @@ use crate::access::Caller;
 use crate::service::Service;
 
 impl Service {
-    /// Any user may know.
+    /// Returns whether dispatch is paused, which any user may know.
     pub fn pause(&self) -> Pause {
         self.daemon.pause()
     }
@@ -27,7 +27,7 @@ impl Service {
             .await
     }
 
-    /// Accepts the state and the clock as they are.
+    /// Resumes dispatch, accepting the state and the clock as they are.
     pub async fn resume(&self, caller: &Caller) -> Result<Dispatch> {
         caller.require_admin("resume dispatch")?;
         self.daemon.resume(caller.name.clone()).await?;
@@ -39,17 +39,17 @@ impl Service {
         self.daemon.pulse().await;
     }
 
-    /// `Ok` if the scheduler is running, can store its changes, and is not paused.
+    /// Returns `Ok` if the scheduler is running, can store its changes, and is not paused.
     pub async fn ready(&self) -> Result<()> {
         self.daemon.check().await
     }
 
-    /// Totals, which name nothing and are for anyone.
+    /// Returns the totals, which contain no names, so anyone may read them.
     pub async fn metrics(&self) -> String {
         self.daemon.metrics().await
     }
 
-    /// The figures of each tenant on the whole of which the caller has a role.
+    /// Returns the metrics of each tenant on which the caller has a tenant-wide role.
     pub async fn tenant_metrics(&self, caller: &Caller) -> Result<String> {
         self.daemon.tenant_metrics(|tenant| caller.has(Role::Viewer, tenant)).await
     }

@@ -1,4 +1,4 @@
-//! Why an action, a report or an ad hoc query is refused.
+//! These messages say why an action, a report or an ad hoc query is refused.
 
 use std::fmt::Display;
 

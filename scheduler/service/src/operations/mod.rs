@@ -1,4 +1,4 @@
-//! What an operator does: actions, reports and ad hoc queries.
+//! This module holds an operator's use cases: actions, reports and ad hoc queries.
 
 mod actions;
 mod ad_hoc_queries;

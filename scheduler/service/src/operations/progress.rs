@@ -1,4 +1,4 @@
-//! Following what a backfill or another action set off.
+//! This module follows the progress of a backfill or another action.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -22,7 +22,7 @@ const MAX_WAIT_SECS: u32 = 60;
 const MAX_UNFINISHED: usize = 20;
 /// A busy scheduler commits thousands of times a second, and need not be asked each time.
 const LOOK_AT_MOST_EVERY: Duration = Duration::from_millis(50);
-/// A look at many instances is followed by a rest of this many times its length.
+/// After checking many instances, the wait pauses for this many times as long as the check took.
 const RESTS_FOR_COST: u32 = 50;
 const LONGEST_REST: Duration = Duration::from_secs(1);
 
@@ -44,7 +44,8 @@ impl StoredOperation {
         self.targets.retain(|&(id, _)| caller.sees(&view.scheduler.task(id).spec().name));
     }
 
-    /// Drops the targets that the caller may not see. `None` if the operation is hidden whole.
+    /// Drops the targets that the caller may not see. Returns `None` if the whole operation is
+    /// hidden.
     fn view(&mut self, view: &View, caller: &Caller) -> Option<Operation> {
         let scheduler = &view.scheduler;
         self.keep_visible(view, caller);
@@ -130,7 +131,7 @@ impl Service {
         }
     }
 
-    /// Latest first. A page may be short, or empty, and still have a next one.
+    /// Lists operations, latest first. A page may be short, or empty, and still have a next one.
     pub async fn operations(
         &self,
         caller: &Caller,

@@ -10,7 +10,7 @@ use crate::access::Caller;
 use crate::monitoring::{FoundInstance, one_slot};
 use crate::service::Service;
 
-/// Further ahead than this, a date is far more likely to be a mistake.
+/// A report may come at most this early, since a date further ahead is probably a mistake.
 const EARLIEST: TimeDelta = TimeDelta::days(35);
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
 

@@ -15,7 +15,7 @@ use crate::access::Caller;
 use crate::service::Service;
 
 impl Service {
-    /// A project's current definitions, and its revision.
+    /// Returns a project's current definitions, and its revision.
     pub async fn export(&self, caller: &Caller, project: &ProjectName) -> Result<(Bundle, i32)> {
         self.require_project(caller, project).await?;
         let stored = self.stored(project).await?;
@@ -47,7 +47,7 @@ impl Service {
         })
     }
 
-    /// The current version.
+    /// Returns a definition's current version.
     pub async fn definition(&self, caller: &Caller, address: &Address) -> Result<Definition> {
         let latest = self.read_versions(caller, address, i32::MAX, 1).await?.pop();
         latest
@@ -55,7 +55,7 @@ impl Service {
             .ok_or(no_such_definition(&address.project, &address.id()?))
     }
 
-    /// Latest first. They outlast the definition's removal.
+    /// Lists a definition's versions, latest first. They are kept after the definition is removed.
     pub async fn versions(
         &self,
         caller: &Caller,
@@ -142,7 +142,7 @@ impl Service {
         self.edit(caller, address.project, edit, Origin::Api, options).await
     }
 
-    /// Its instances that have run stay as history.
+    /// Removes a definition. Its instances that have run stay as history.
     pub async fn remove_definition(
         &self,
         caller: &Caller,

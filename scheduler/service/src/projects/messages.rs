@@ -1,4 +1,4 @@
-//! Why an edit is refused, and what a plan has to say.
+//! These messages say why an edit is refused, and what a plan warns of.
 
 use std::fmt::Display;
 

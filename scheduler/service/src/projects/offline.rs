@@ -12,14 +12,14 @@ use super::messages;
 use super::publishing::{explain_refusal, reads_itself};
 
 pub struct OfflineCheck {
-    /// Without their edges to projects that were not given.
+    /// These tasks lack their edges to projects that were not given.
     pub tasks: Vec<TaskSpec>,
-    /// The upstreams of those edges, which only a server can check.
+    /// These are the upstream tasks of the missing edges, which only a server can check.
     pub unchecked: BTreeSet<TaskName>,
-    /// The tables of each of `tasks`.
+    /// Each entry holds the tables of the task at the same index in `tasks`.
     pub usages: Vec<Usage>,
     pub warnings: Vec<Problem>,
-    /// What follows from the SQL, and needs nothing done.
+    /// These notes say what follows from the SQL. They need no action.
     pub notes: Vec<Problem>,
 }
 
@@ -40,8 +40,8 @@ pub fn check_offline(folders: &[Folder]) -> Result<OfflineCheck, Vec<Problem>> {
     for source in tasks.iter().filter_map(|spec| spec.source.clone()) {
         scheduler.set_source(source, 1);
     }
-    // Stand-ins keep each edge at its index, by which a problem finds its line. Those for unknown
-    // upstreams let cycles be found in the same go.
+    // Stand-in tasks keep each edge at its index, by which a problem finds its line. Stand-ins for
+    // unknown upstreams also let cycles be found in the same pass.
     let known: HashSet<&TaskName> = tasks.iter().map(|spec| &spec.name).collect();
     let folder_of =
         |project: &ProjectName| folders.iter().find(|folder| folder.project.name == *project);

@@ -1,4 +1,4 @@
-//! The environment with which a project was last applied.
+//! Rota remembers the environment with which a project was last applied.
 
 use rota_core::ProjectName;
 use rota_definitions::Environment;
@@ -7,10 +7,9 @@ use rota_store::{Json, rows};
 
 use super::messages;
 
-/// What a project was last applied with.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) enum RememberedEnvironment {
-    /// It is new, or its files have not been applied since environments were remembered.
+    /// The project is new, or has not been applied since Rota began to remember environments.
     #[default]
     Nothing,
     Applied(Option<Environment>),

@@ -27,10 +27,10 @@ pub(crate) fn no_such_definition(project: &ProjectName, (kind, name): &Definitio
     Error::NotFound(messages::definition_not_found(&project, &name, &kind))
 }
 
-/// A project's latest versions, removals included.
+/// This holds the latest version of each of a project's definitions, removals included.
 pub(crate) struct StoredProject {
     pub project: ProjectName,
-    /// Zero for a project that has never been published.
+    /// This is zero for a project that has never been published.
     pub revision: i32,
     pub latest: BTreeMap<DefinitionId, Definition>,
     pub environment: RememberedEnvironment,

@@ -1,4 +1,4 @@
-//! Testing a source from where the daemon stands.
+//! This module tests the daemon's connection to a source.
 
 use rota_core::SourceName;
 use rota_engines::{Step, TestFailure};
@@ -9,7 +9,8 @@ use crate::access::Caller;
 use crate::service::Service;
 
 impl Service {
-    /// For the server's administrator, who alone may see the address and repair the settings.
+    /// Only the server's administrator may test a source, since only they may see its address and
+    /// repair it.
     pub async fn test_source(&self, caller: &Caller, name: SourceName) -> Result<SourceTest> {
         self.require_tenant(caller, name.tenant()).await?;
         caller.require_admin("test sources")?;
@@ -22,9 +23,11 @@ impl Service {
             Ok(source.engine.clone())
         });
         let result = match engine.await? {
-            // In a task of its own, so that its session is closed even if the caller hangs up.
+            // The test runs in its own task, so that its session is closed even if the caller hangs
+            // up.
             Ok(engine) => tokio::spawn(async move { engine.test().await }).await?,
-            // Settings that were saved can fail only by a credential that no longer opens.
+            // Saved settings can lack an engine only if their credential can no longer be
+            // decrypted.
             Err(message) => Err(TestFailure { step: Step::Login, message }),
         };
         let failure = result.err().map(|TestFailure { step, message }| FailedStep {

@@ -1,4 +1,4 @@
-//! Why the settings of a source are refused.
+//! These messages say why the settings of a source are refused.
 
 use std::fmt::Display;
 

@@ -20,7 +20,7 @@ fn source_view(view: &View, caller: &Caller, name: &SourceName) -> Result<Source
     Ok(SourceView { down, ..describe(name, source, caller.is_admin) })
 }
 
-/// Its settings alone.
+/// Describes a source's settings, without its current status.
 fn describe(
     name: &SourceName,
     Source { row, settings, .. }: &Source,
@@ -62,7 +62,7 @@ impl Service {
         self.daemon.read(move |view| source_view(view, &caller, &name)).await
     }
 
-    /// It is saved even if its engine is down.
+    /// Adds a source, even if its engine is down.
     pub async fn add_source(
         &self,
         caller: &Caller,

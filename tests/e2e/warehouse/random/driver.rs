@@ -88,8 +88,8 @@ impl Direct {
                 _ => {}
             }
         }
-        producer.coverage.held = own.built.clone();
-        producer.coverage.serves_until = own.built.last();
+        producer.coverage.held = producer.built.clone();
+        producer.coverage.serves_until = producer.built.last();
     }
 
     /// Fills a case's tables, and compiles its definitions.

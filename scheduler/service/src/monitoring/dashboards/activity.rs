@@ -1,4 +1,4 @@
-//! What the scheduler and its sources are busy with.
+//! This module reports what the scheduler and its sources are busy with.
 
 use rota_core::{EngineKind, SourceName};
 use rota_message::Message;
@@ -15,17 +15,18 @@ pub struct SourceLoad {
     pub concurrency: u32,
     pub running: usize,
     pub queued: usize,
-    /// Why its last use could not reach it.
+    /// This says why the source could not be reached when it was last used.
     pub down: Option<Message>,
 }
 
 impl Service {
-    /// Marked as changed whenever the scheduler has stored something. It tells nothing of what.
+    /// Returns a receiver that is marked as changed after each commit. It does not reveal what
+    /// changed.
     pub fn changes(&self) -> watch::Receiver<()> {
         self.daemon.commits()
     }
 
-    /// Of every tenant in which the caller has a role.
+    /// Returns the load of each source, in every tenant in which the caller has a role.
     pub async fn source_loads(&self, caller: &Caller) -> Result<Vec<SourceLoad>> {
         let caller = caller.clone();
         let loads = self.daemon.read(move |view| {
@@ -47,7 +48,8 @@ impl Service {
         loads.await
     }
 
-    /// It changes with each action of the caller's, so a form that names it counts only once.
+    /// Returns the id of the caller's latest action. A form carries this id, so that submitting the
+    /// form twice acts only once.
     pub async fn last_action(&self, caller: &Caller) -> Result<Option<i64>> {
         Ok(self.store.last_operation_of(&caller.name).await?)
     }

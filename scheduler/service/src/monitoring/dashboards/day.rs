@@ -1,4 +1,4 @@
-//! A business date's progress, beside that of a usual day.
+//! This module compares a business date's progress with that of a usual day.
 
 use std::sync::Arc;
 
@@ -14,15 +14,15 @@ use crate::monitoring::instances::Counts;
 use crate::service::Service;
 
 const USUAL_DAYS: usize = 7;
-/// Every zone's midnight falls on one.
+/// Every zone's midnight falls on a multiple of this step.
 const STEP_MS: i64 = 5 * 60 * 1000;
 
 #[derive(Debug, Clone)]
 pub struct DayProgress {
-    /// That of most of the tasks.
+    /// Most of the tasks are in this zone.
     pub zone: Tz,
     pub counts: Counts,
-    /// `None` while those of very many tasks are first read.
+    /// This is `None` while the curves of very many tasks are being read for the first time.
     pub curves: Option<Arc<Curves>>,
 }
 
@@ -61,7 +61,7 @@ impl Curves {
         let end = openings_ms(dates[USUAL_DAYS + 1]).max().unwrap_or_default();
         let steps = ((end - starts[USUAL_DAYS]) / STEP_MS).max(1) as usize;
 
-        // The step after the last holds all that came late.
+        // One extra step at the end counts all the late successes.
         let mut days = vec![vec![0; steps + 1]; USUAL_DAYS + 1];
         for (zone, tasks) in &zones {
             let midnights: Vec<i64> = dates.iter().map(|&date| day_opening(*zone, date)).collect();
@@ -88,7 +88,7 @@ fn running_total(steps: &[usize]) -> Curve {
     totals.collect()
 }
 
-/// A day that was backfilled later says nothing of how days go.
+/// Returns the median curve. It leaves out days that mostly ran late, such as backfilled ones.
 fn usual(days: &[Vec<usize>]) -> Option<Curve> {
     let on_time = days.iter().filter_map(|day| {
         let (late, steps) = day.split_last()?;

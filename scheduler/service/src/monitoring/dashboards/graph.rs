@@ -12,20 +12,21 @@ use crate::access::Caller;
 use crate::monitoring::instances::one_slot;
 use crate::service::Service;
 
-/// Laying out more takes too long, and nobody could read it.
+/// A larger graph takes too long to lay out, and nobody could read it.
 const MAX_NODES: usize = 100;
 const MAX_EDGES: usize = 250;
-/// Levels on each side that are shown unasked, with how many neighbours each node has there.
+/// Each entry is one level that is shown by default on each side, and says how many neighbours a
+/// node shows there.
 const FANS: [usize; 3] = [8, 4, 2];
 const UNASKED_NODES: usize = 30;
 const OPENED_FAN: usize = 30;
-/// Of one node. Any beyond are counted, but not searched for trouble.
+/// At most this many neighbours of a node are searched for trouble. The rest are only counted.
 const MAX_WEIGHED: usize = 500;
 
 #[derive(Debug, Clone)]
 pub struct GraphRequest {
     pub task: TaskName,
-    /// For a graph of instances.
+    /// With a slot, the graph shows instances instead of tasks.
     pub slot: Option<String>,
     /// The ids of nodes whose upstream side is expanded.
     pub up: Vec<String>,
@@ -37,20 +38,21 @@ pub struct Graph {
     /// The centre comes first.
     pub nodes: Vec<GraphNode>,
     pub edges: Vec<GraphEdge>,
-    /// Something that was asked for is left out.
+    /// The graph has reached its limit, so something that was asked for is left out.
     pub is_full: bool,
 }
 
-/// One that the caller may not see has only a name and states, and leads no further.
+/// A node that the caller may not see shows only its name and states, and has no further
+/// neighbours.
 #[derive(Debug, Clone)]
 pub struct GraphNode {
     pub id: String,
     pub task: String,
     pub title: Option<String>,
     pub visible: bool,
-    /// In a graph of tasks, those of the current business date.
+    /// In a graph of tasks, these are the slots of the current business date.
     pub slots: Option<Slots>,
-    /// Neighbours that are not shown.
+    /// This counts the upstream neighbours that are not shown.
     pub more_up: usize,
     pub more_down: usize,
 }
@@ -130,7 +132,7 @@ impl Walk<'_> {
         self.places.push(place);
     }
 
-    /// Breadth first, and within one node's neighbours trouble first.
+    /// Adds nodes breadth first. Among one node's neighbours, those in trouble come first.
     fn spread(&mut self, request: &GraphRequest) {
         let mut pending = VecDeque::from([(0, Side::Up, 0), (0, Side::Down, 0)]);
         let mut unasked = 0;
@@ -226,7 +228,7 @@ fn neighbours(
         };
         return found.into_iter().map(|(task, kind)| ((task, None), kind)).collect();
     };
-    // Several slots lead on from the first that has not succeeded.
+    // A node of several slots follows the edges of its first slot that has not succeeded.
     let open =
         task.open_slots(span.range()).filter(|&slot| task.state(slot) != Some(State::Success));
     let key = Key { task: id, slot: open.min().unwrap_or(span.last) };

@@ -1,4 +1,4 @@
-//! How the slots of a task stand, and which concern an operator most.
+//! This module sums up the states of a task's slots, and ranks states by urgency.
 
 use std::collections::BTreeMap;
 
@@ -9,15 +9,15 @@ use rota_protocol::time::{self, LocalTime};
 use crate::monitoring::instances::Counts;
 use crate::monitoring::select::Select;
 
-/// How consecutive slots of one task stand.
+/// This sums up the states of consecutive slots of one task.
 #[derive(Debug, Clone)]
 pub struct Slots {
     pub first: LocalTime,
-    /// Their first business date.
+    /// The slots begin on this business date.
     pub from: NaiveDate,
     pub to: NaiveDate,
     pub count: usize,
-    /// Slots without an instance are in no state.
+    /// Slots without an instance are not counted.
     pub counts: Counts,
 }
 
@@ -38,7 +38,7 @@ pub(super) fn on_date(tasks: String, date: NaiveDate) -> Select {
     Select { tasks: vec![tasks], from: Some(date), to: Some(date), ..Select::default() }
 }
 
-/// Lower for what concerns an operator more.
+/// Ranks a state. A lower number is more urgent for an operator.
 pub(super) fn urgency(state: State) -> u8 {
     use State::*;
     let order = [Failed, Blocked, Cancelled, Frozen, Retrying, Running, Queued, Waiting, Success];

@@ -1,4 +1,4 @@
-//! Instances in other orders than that of their slots.
+//! This module sorts instances by something other than their slot.
 
 use std::collections::HashMap;
 
@@ -13,7 +13,7 @@ use crate::monitoring::messages;
 use crate::monitoring::select::Select;
 use crate::service::Service;
 
-/// Each must be looked at, where the order of slots needs only those of one page.
+/// Sorting must look at every selected instance, not just one page, so their number is limited.
 const MAX_SORTED: usize = 20_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
@@ -21,10 +21,10 @@ const MAX_SORTED: usize = 20_000;
 pub enum SortKey {
     Scheduled,
     Task,
-    /// Failures first.
+    /// Failed instances come first.
     State,
     Attempts,
-    /// Of the last attempt.
+    /// Instances are sorted by the duration of their last attempt.
     Duration,
 }
 
@@ -35,7 +35,7 @@ pub struct Order {
 }
 
 impl Service {
-    /// A page of them, and how many there are. Ties go by time and then by task.
+    /// Returns a page of instances, and their total. Ties are sorted by time and then by task.
     pub async fn sorted_instances(
         &self,
         caller: &Caller,

@@ -17,15 +17,15 @@ const TREND_ATTEMPTS: u64 = 60;
 #[derive(Debug, Clone)]
 pub struct TaskDetail {
     pub row: TaskRow,
-    /// Those of `row.days`.
+    /// These are the dates of the entries in `row.days`.
     pub dates: Vec<NaiveDate>,
     pub spec: TaskSpec,
     pub description: Option<String>,
     pub version: i32,
-    /// The definition that it comes from.
+    /// The task comes from this definition.
     pub address: Address,
     pub may_operate: bool,
-    /// Each with its business date.
+    /// Each coming slot has its time and its business date.
     pub coming: Vec<(LocalTime, NaiveDate)>,
     /// The ended attempts of its latest slots, oldest first.
     pub runs: Vec<PastRun>,

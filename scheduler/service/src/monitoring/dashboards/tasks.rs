@@ -1,4 +1,4 @@
-//! Tasks, each with how its recent dates went.
+//! This module lists tasks, each with the states of its recent dates.
 
 use chrono::NaiveDate;
 use rota_core::{Slot, State, Task, TaskId, Time};
@@ -24,7 +24,8 @@ pub struct TaskRow {
     pub removed: bool,
     pub manual: bool,
     pub next: Option<LocalTime>,
-    /// One for each date that was asked for. `None` where it has no slot.
+    /// There is one entry for each requested date. It is `None` if the task has no slot on that
+    /// date.
     pub days: Vec<Option<Slots>>,
 }
 
@@ -55,7 +56,7 @@ impl TaskRow {
     }
 }
 
-/// The slots that will run by themselves after `now`.
+/// Returns the slots that will run on schedule after `now`.
 pub(super) fn coming(task: &Task, now: Time) -> impl Iterator<Item = Slot> {
     let (spec, calendar) = (task.spec(), task.calendar());
     let runs = !task.is_retired() && !spec.schedule.is_manual();
@@ -78,7 +79,7 @@ fn is_troubled(task: &Task, from: NaiveDate, to: NaiveDate) -> bool {
 }
 
 impl Service {
-    /// By name, without removed tasks. `dates` ascend.
+    /// Lists tasks by name, without removed ones. `dates` must be in ascending order.
     pub async fn task_rows(
         &self,
         caller: &Caller,

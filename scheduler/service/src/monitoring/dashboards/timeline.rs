@@ -1,7 +1,9 @@
-//! When a business date's instances waited, queued and ran, and the chain that ended last.
+//! The timeline shows when a business date's instances waited, queued and ran, and the chain that
+//! ended last.
 //!
 //! Only attempts' times are stored. An instance is taken to have queued from the last thing that
-//! released it before its first attempt: its time, the end of what it needs, or an operator's action.
+//! released it before its first attempt: its time, the end of what it needs, or an operator's
+//! action.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -20,15 +22,16 @@ use crate::service::Service;
 
 const MAX_PATH: usize = 100;
 const MAX_ACTIONS: u64 = 50;
-/// Of each instance.
+/// At most this many needs of each instance are looked at.
 const MAX_NEEDS: usize = 200;
 
 #[derive(Debug, Clone)]
 pub struct Timeline {
     pub zone: Tz,
-    /// The instance that ended last, after what it waited longest for, and so on back.
+    /// The critical path leads back from the instance that ended last, through what each one waited
+    /// longest for.
     pub path: Vec<TimelineRow>,
-    /// A page of those that have started or are queued, by their start.
+    /// This is one page of the instances that have started or are queued, sorted by start.
     pub rows: Vec<TimelineRow>,
     pub total: usize,
 }
@@ -36,7 +39,7 @@ pub struct Timeline {
 #[derive(Debug, Clone)]
 pub struct TimelineRow {
     pub instance: InstanceView,
-    /// Its slot's time, or that of the backfill that made it.
+    /// The instance began to wait at its slot's time, or when a backfill created it.
     pub waited: Time,
     pub queued: Time,
     pub bars: Vec<Bar>,
@@ -126,7 +129,8 @@ impl Service {
         Ok(Timeline { zone, path: path_rows, rows, total })
     }
 
-    /// Also reads the attempts of each need's last slot, which may be of another date or project.
+    /// Returns each instance's needs. It also reads into `bars` the attempts of each need's last
+    /// slot, which may be of another date or project.
     async fn needs_of(&self, keys: Vec<Key>, bars: &mut Bars) -> Result<HashMap<Key, Vec<Need>>> {
         let find = move |view: &View| {
             let needs = |key| (key, view.scheduler.needs(key).take(MAX_NEEDS).collect());
@@ -143,7 +147,8 @@ impl Service {
         Ok(needs)
     }
 
-    /// The latest actions between these instances' times and their starts, by task.
+    /// Returns, by task, the latest actions between these instances' scheduled times and their
+    /// starts.
     async fn actions_on(&self, keys: &[Key], bars: &Bars) -> Result<HashMap<TaskId, Vec<Acted>>> {
         let first = keys.iter().map(|key| key.slot.unix_secs() * 1000).min().unwrap_or_default();
         let last = keys.iter().map(|&key| bars.start(key)).max().unwrap_or_default();

@@ -1,4 +1,5 @@
-//! When open instances will start and end, and how they stand to their deadlines.
+//! This module predicts when open instances will start and end, and whether they meet their
+//! deadlines.
 
 mod predictions;
 mod snapshot;

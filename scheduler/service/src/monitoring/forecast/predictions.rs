@@ -30,7 +30,8 @@ impl Service {
         spawn_blocking(view).await?
     }
 
-    /// The same for a page, which does not wait while a large installation's is being made.
+    /// Works like [`Self::forecast`], but returns `None` instead of waiting while a large
+    /// installation's forecast is being made.
     pub async fn forecast_if_ready(
         &self,
         caller: &Caller,
@@ -54,7 +55,7 @@ impl ForecastSnapshot {
     fn view(&self, selection: &Selection, limit: usize) -> Forecast {
         let keys = self.scheduler.open_keys(selection);
         let keys = keys.filter(|key| !self.scheduler.task(key.task).is_retired());
-        // Only those that are listed are put into words.
+        // Instances are ranked first, so that only the listed ones need to be described.
         let rank = |(place, key): (usize, Key)| {
             let (deadline, end) = (self.deadline(key), self.times(key).map(|times| times.1));
             ((deadline.is_none(), deadline, end.is_none()), end, key.slot.unix_secs(), place, key)
@@ -85,7 +86,7 @@ impl ForecastSnapshot {
         }
     }
 
-    /// Its predicted start and end.
+    /// Returns an instance's predicted start and end.
     fn times(&self, key: Key) -> Option<(Time, Time)> {
         match self.forecast.outlook(key)? {
             rota_core::Outlook::Succeeds { start, end } => Some((start, end)),

@@ -1,4 +1,4 @@
-//! Making a forecast off the scheduler's loop, and sharing it for as long as it holds.
+//! This module makes a forecast off the scheduler's loop, and shares it while it is valid.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,11 +11,11 @@ use rota_protocol::Result;
 use crate::caches::{Durations, ForecastSnapshot, Kept, Latest, MANY_TASKS};
 use crate::service::Service;
 
-/// Through the end of tomorrow, which is as far as instances exist.
+/// The forecast reaches through the end of tomorrow, which is as far as instances exist.
 const REACH: TimeDelta = TimeDelta::hours(48);
 /// A forecast is kept for this many times as long as it took, which bounds the work spent on them.
 const KEPT_FOR_COST: u32 = 10;
-/// With no change, it ages only as attempts and reports fall overdue.
+/// While attempts run, a forecast goes out of date even without a commit, as they become overdue.
 const KEPT_WHILE_RUNNING: Duration = Duration::from_secs(1);
 const KEPT_WHILE_IDLE: Duration = Duration::from_secs(10);
 
@@ -27,7 +27,7 @@ impl Service {
         }
     }
 
-    /// `None` while a large installation has no recent one.
+    /// Returns `None` while a large installation has no recent snapshot.
     pub(super) async fn snapshot_if_ready(&self) -> Result<Option<Arc<ForecastSnapshot>>> {
         match self.snapshot_in_background().await? {
             Some(latest) => Ok(latest.if_ready()),
@@ -60,7 +60,7 @@ impl Service {
         Ok(snapshot)
     }
 
-    /// With the time that its computing took.
+    /// Makes a snapshot, and returns how long it took to compute.
     async fn new_snapshot(&self) -> Result<(ForecastSnapshot, Duration)> {
         let mut durations = self.forecaster.durations.lock().await;
         let view = self.daemon.view().await?;

@@ -65,8 +65,8 @@ impl Service {
         Ok(Log { items: items.collect(), next, more })
     }
 
-    /// The cursor of the page before this one, or without a cursor that of the log's last page.
-    /// `None` if that page begins with the first line.
+    /// Returns the cursor of the page before this one, or of the log's last page if `page` has no
+    /// cursor. It is `None` if that page begins with the first line.
     pub async fn log_page_before(
         &self,
         caller: &Caller,

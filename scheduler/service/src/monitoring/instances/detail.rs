@@ -70,7 +70,7 @@ impl Service {
     }
 }
 
-/// All but what comes from the attempts.
+/// Describes an instance, without the parts that come from its attempts.
 fn describe(view: &View, caller: &Caller, key: Key) -> InstanceDetail {
     let (scheduler, published) = (&view.scheduler, view.published(key.task));
     let (task, spec) = (scheduler.task(key.task), &published.task.spec);
@@ -122,7 +122,8 @@ fn describe(view: &View, caller: &Caller, key: Key) -> InstanceDetail {
     }
 }
 
-/// The table for which `reader` has a derived edge to `writer`, or to itself a derived mode.
+/// Returns the table behind `reader`'s derived edge to `writer`. If they are the same task, it
+/// returns the table behind the task's derived mode.
 fn table_between(view: &View, reader: TaskId, writer: TaskId) -> Option<String> {
     let task = &view.published(reader).task;
     match reader == writer {

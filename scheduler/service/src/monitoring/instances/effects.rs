@@ -1,4 +1,4 @@
-//! What each statement of a preview reads and writes.
+//! This module works out what each statement of a preview reads and writes.
 
 use std::sync::Arc;
 
@@ -11,8 +11,9 @@ use rota_runtime::View;
 use crate::service::Service;
 
 impl Service {
-    /// One for each of `statements`, which are the task's for this moment and end with its checks.
-    /// The task need not be published. `known` spares parsing its script again.
+    /// Returns the effect of each of `statements`, which are the task's for this moment and end
+    /// with its checks. The task need not be published. Passing `known` avoids parsing its script
+    /// again.
     pub(crate) async fn effects(
         &self,
         task: &Task,
@@ -41,7 +42,7 @@ impl Service {
     }
 }
 
-/// For a script of one statement.
+/// Returns the effect of a script that has one statement.
 fn effect_of(script: &Script, context: &Context, moment: Moment) -> Option<StatementEffect> {
     let script = context.split(script)?;
     Analysis::new(Some(&script), &Declared::default(), context).effects(moment).pop()

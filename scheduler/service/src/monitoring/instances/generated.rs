@@ -1,4 +1,4 @@
-//! The script that a generated task would send, shown without sending it.
+//! This module previews the script that a generated task would send.
 
 use std::time::Duration;
 
@@ -17,7 +17,8 @@ const PATIENCE: Duration = Duration::from_secs(15);
 
 struct ScriptCollector {
     daemon: Daemon,
-    /// Tells the kind of catalog and the columns' types. Without it, those steps are templates.
+    /// The session reveals the kind of catalog and the columns' types. Without it, the steps that
+    /// need them are shown as templates.
     session: Option<Box<dyn Session>>,
     out_of_time: CancellationToken,
     script: Vec<String>,

@@ -20,7 +20,7 @@ use crate::service::Service;
 
 const MAX_REASONS: usize = 20;
 
-/// What the scheduler knows of an instance. Its attempts come from the store.
+/// This holds what the scheduler knows of an instance. Its attempts come from the store.
 pub(crate) struct FoundInstance {
     pub(super) key: Key,
     pub(super) zone: Tz,
@@ -69,7 +69,7 @@ impl FoundInstance {
 }
 
 impl Service {
-    /// By scheduled time, and then by task.
+    /// Lists instances by scheduled time, and then by task.
     pub async fn instances(
         &self,
         caller: &Caller,
@@ -116,7 +116,7 @@ impl Service {
             attempts.entry((row.task_id, row.slot)).or_default().push(row);
         }
         let complete = |(mut instance, key): (FoundInstance, _)| {
-            // Without attempts, an old success may as well have been run and pruned.
+            // An old success without attempts may have been run and pruned, rather than marked.
             instance.view.marked &=
                 !self.retention.may_have_pruned(instance.view.scheduled.to_utc());
             instance.complete(&attempts.remove(&key).unwrap_or_default())

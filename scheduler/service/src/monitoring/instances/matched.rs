@@ -1,4 +1,4 @@
-//! Matching tasks once, to ask several things about their instances.
+//! This module matches tasks once, so that several questions about their instances can reuse them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,8 +14,8 @@ use crate::caches::by_zone;
 use crate::monitoring::select::Select;
 use crate::service::Service;
 
-/// The tasks that a caller's patterns match at one moment. They stand in for the `tasks` of any
-/// [`Select`] that is given with them.
+/// This holds the tasks that a caller's patterns matched at one moment. They replace the `tasks` of
+/// any [`Select`] that is used with them.
 #[derive(Clone)]
 pub struct Matched {
     view: Arc<View>,
@@ -40,7 +40,7 @@ impl Service {
         spawn_blocking(find).await?
     }
 
-    /// Whatever states are selected.
+    /// Counts the stale instances, whatever states are selected.
     pub async fn count_stale(&self, caller: &Caller, select: Select) -> Result<usize> {
         let matched = self.matching(caller, select.tasks.clone()).await?;
         matched.read(select, |view, selection| view.scheduler.count_stale(selection)).await
@@ -55,7 +55,8 @@ impl Matched {
         Ok(Counts { states, stale })
     }
 
-    /// The business date of today's slots, where most of the tasks are. `None` without tasks.
+    /// Returns the business date that today's slots have for most of the tasks, or `None` without
+    /// tasks.
     pub async fn current_bizdate(&self) -> Result<Option<NaiveDate>> {
         let find = |view: &View, selection: &Selection| {
             let (now, mut tasks_by_date) = (time::now(), BTreeMap::<NaiveDate, usize>::new());

@@ -1,4 +1,4 @@
-//! The script that a slot would send.
+//! This module previews the script that a slot would send.
 
 use chrono::NaiveDate;
 use rota_core::sql::Moment;
@@ -17,7 +17,7 @@ use crate::monitoring::messages;
 use crate::monitoring::select::slot_time;
 use crate::service::Service;
 
-/// Whether a preview may ask the engine for a generated table's catalog and column types.
+/// This says whether a preview may ask the engine for a generated table's catalog and column types.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Consult {
     Engine,
@@ -25,7 +25,7 @@ pub enum Consult {
 }
 
 impl Service {
-    /// Given a date on which the task has several slots, it shows the first.
+    /// Previews a slot's script. If the task has several slots on the date, it shows the first.
     pub async fn preview(
         &self,
         caller: &Caller,
@@ -58,7 +58,7 @@ impl Service {
         })
     }
 
-    /// The task need not be published.
+    /// Returns the statements that a task would send. The task need not be published.
     pub(crate) async fn statements(
         &self,
         caller: &Caller,
@@ -109,7 +109,8 @@ impl Service {
     }
 }
 
-/// The only slot that a business date or a time names, between the task's `start` and `end`.
+/// Returns the slot that a business date or a time names. There must be only one, and it must lie
+/// between the task's `start` and `end`.
 pub(crate) fn one_slot(
     scheduler: &Scheduler,
     id: TaskId,

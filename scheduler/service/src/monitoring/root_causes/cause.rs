@@ -1,4 +1,4 @@
-//! A root cause, as far as the caller may see it.
+//! This module describes a root cause, without what the caller may not see.
 
 use rota_core::{Instance, Key, Root, Scheduler, State, Wait};
 use rota_protocol::{Cause, InstanceRef, Link, Reason, RootCause, time};
@@ -7,7 +7,7 @@ use rota_store::rows;
 use super::remedy::remedies_for;
 use crate::access::Caller;
 
-/// Of a longer chain, this many links are kept at each end.
+/// A long chain keeps only this many links at each end.
 const LINKS_AT_EACH_END: usize = 10;
 
 pub(crate) fn instance_ref(scheduler: &Scheduler, caller: &Caller, key: Key) -> InstanceRef {
@@ -46,7 +46,8 @@ pub(super) fn root_cause(scheduler: &Scheduler, caller: &Caller, root: Root) -> 
         instance: instance_ref(scheduler, caller, key),
         skipped: if place == resumes { skipped } else { 0 },
     });
-    // The other instances that wait for the same missing slots may be of any task.
+    // Other instances that wait for the same missing slots are not counted, since they may be of
+    // any task.
     let (count, from, to) = match is_missing {
         true => (1, instance.bizdate, instance.bizdate),
         false => (root.count, root.span.first.bizdate(), root.span.last.bizdate()),

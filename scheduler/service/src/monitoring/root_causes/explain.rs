@@ -1,4 +1,4 @@
-//! Why instances have not run.
+//! This module explains why instances have not run.
 
 use chrono::Datelike;
 use rota_core::{Key, State, YEARS};
@@ -11,7 +11,8 @@ use crate::access::Caller;
 use crate::monitoring::select::Select;
 use crate::service::Service;
 
-/// The instances that are looked at for one answer. A page ends early once it has used as many.
+/// One answer looks at no more than this many instances. A page ends early once it reaches the
+/// limit.
 const MAX_STEPS: usize = 20_000;
 const MAX_CAUSES: usize = 20;
 const UNFINISHED: [State; 8] = [
@@ -26,7 +27,7 @@ const UNFINISHED: [State; 8] = [
 ];
 
 impl Service {
-    /// For each selected instance that has not succeeded, by scheduled time and then by task.
+    /// Explains each selected instance that has not succeeded, by scheduled time and then by task.
     /// A page may be short and still have a next one.
     pub async fn why(
         &self,

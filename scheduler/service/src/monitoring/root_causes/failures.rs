@@ -10,13 +10,13 @@ use crate::monitoring::select::Select;
 use crate::service::Service;
 
 const MAX_LISTED: usize = 50;
-/// Blocked instances that are counted for all the roots together.
+/// At most this many blocked instances are counted for all the roots together.
 const MAX_COUNTED: usize = 200_000;
 const MIN_COUNTED_FOR_EACH: usize = 100;
 
 impl Service {
-    /// The failed, cancelled and frozen instances that are among those selected, or that block one
-    /// of them from another date, project or tenant.
+    /// Lists the failed, cancelled and frozen instances that are selected, or that block a selected
+    /// one from another date, project or tenant.
     pub async fn root_failures(&self, caller: &Caller, select: Select) -> Result<RootFailures> {
         let select = Select {
             states: vec![State::Blocked, State::Cancelled, State::Failed, State::Frozen],

@@ -1,4 +1,4 @@
-//! Why instances have not run: the root causes, and what clears each.
+//! This module finds the root causes of instances that have not run, and the remedy for each.
 
 mod cause;
 mod explain;

@@ -1,4 +1,4 @@
-//! What clears a root cause.
+//! This module suggests what clears a root cause.
 
 use rota_core::{Root, Scheduler, Wait};
 use rota_protocol::{Remedy, Role};

@@ -1,4 +1,4 @@
-//! The tables and tasks that lead to a table, and those that it leads to.
+//! This module builds the graph of the tables and tasks upstream and downstream of a table.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -10,10 +10,11 @@ use rota_runtime::{Tables, View};
 use super::users::Users;
 use crate::access::Caller;
 
-/// The two sides grow in turn, so neither takes all of these.
+/// The two sides of the graph grow in turn, so neither uses up this limit alone.
 const MAX_NODES: usize = 60;
 const MAX_EDGES: usize = 150;
-/// How many new neighbours a node gets at each distance from the centre. Tasks and tables alternate.
+/// A node gets this many new neighbours at each distance from the centre. Tasks and tables
+/// alternate.
 const FANS: [usize; 6] = [12, 8, 4, 4, 3, 3];
 
 #[derive(Clone, PartialEq)]
@@ -65,7 +66,8 @@ pub(super) fn graph_around(view: &View, caller: &Caller, centre: &TableId) -> Ta
 }
 
 impl Node<'_> {
-    /// A table on any source is the one of that name which the graph has already.
+    /// Returns whether two nodes are drawn as one. A table without a source matches any table of
+    /// its name.
     fn is_drawn_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Table(ours), Self::Table(theirs)) => {

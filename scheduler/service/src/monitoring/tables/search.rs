@@ -16,7 +16,7 @@ use crate::service::Service;
 const MAX_WORDS: usize = 20;
 
 impl Service {
-    /// The tables whose names hold every word of `search`, by name.
+    /// Lists the tables whose names contain every word of `search`, sorted by name.
     pub async fn tables(
         &self,
         caller: &Caller,

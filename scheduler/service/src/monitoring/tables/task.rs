@@ -1,4 +1,4 @@
-//! One task's tables, and what Rota has derived from them.
+//! This module describes one task's tables, and what Rota has derived from them.
 
 use rota_core::analysis::TableWrite;
 use rota_core::{Edge, TaskName, Turn};
@@ -66,14 +66,15 @@ fn lineage_of_task(caller: &Caller, task: &Task, derived: &Derived) -> TaskLinea
     }
 }
 
-/// The table for which `task` waits for `upstream`. `None` if somebody wrote that edge.
+/// Returns the table for which `task` waits for `upstream`, or `None` if a user wrote that edge.
 pub(crate) fn table_of_edge(task: &Task, upstream: &TaskName) -> Option<String> {
     let mut edges = task.derived.as_ref()?.edges.iter();
     let derived = edges.find(|derived| derived.edge.upstream == *upstream);
     derived.map(|derived| derived.table.clone()).or_else(|| produced_table(task, upstream))
 }
 
-/// A generated task's edges to its tables' producers are in its spec, though nobody wrote them.
+/// Returns the table that a generated task reads from `producer`. Such edges are in the task's
+/// spec, though no user wrote them.
 fn produced_table(task: &Task, producer: &TaskName) -> Option<String> {
     let inputs = task.build.as_ref().filter(|_| task.spec.kind.is_generated())?.inputs();
     let input = inputs.iter().find(|input| input.producer.task == *producer)?;

@@ -1,4 +1,4 @@
-//! The tasks that use one table, as far as a caller may see them.
+//! This module finds the tasks that use one table, among those that the caller may see.
 
 use std::collections::HashMap;
 
@@ -31,7 +31,7 @@ impl<'a> Users<'a> {
             return Self::default();
         };
         let mut writers = view.writers(&table.tenant, source.as_ref(), &table.name);
-        // A task may write the table under two names, and its weightiest role is the one to keep.
+        // A task may write the table under two names. Only its most important role is kept.
         writers
             .sort_by_key(|writer| (&writer.task.spec.name, std::cmp::Reverse(writer.write.role)));
         writers.dedup_by_key(|writer| &writer.task.spec.name);
@@ -47,7 +47,8 @@ impl<'a> Users<'a> {
         }
     }
 
-    /// The tasks that spell the table's name exactly so. Others only may mean the same table.
+    /// Returns the tasks that spell the table's name exactly like this. The others might mean
+    /// another table.
     pub fn naming(&self, name: &str) -> impl Iterator<Item = &'a Task> {
         let writers = (self.writers.iter())
             .filter(move |writer| writer.derived.usage.written_tables().any(|table| table == name));
@@ -61,7 +62,8 @@ impl<'a> Users<'a> {
     }
 }
 
-/// A read counts by the rule that derives edges, so a reader is listed where it would wait.
+/// Finds a table's readers by the rule that derives edges, so a task is listed wherever it would
+/// wait.
 fn readers<'a>(view: &'a View, source: Option<&SourceName>, table: &TableId) -> Vec<Reader<'a>> {
     let mut known: HashMap<&str, bool> = HashMap::new();
     let mut means_table = |read: &'a str| {
@@ -83,7 +85,7 @@ fn readers<'a>(view: &'a View, source: Option<&SourceName>, table: &TableId) -> 
     found
 }
 
-/// The latest date of the table that this task has written. Tidying writes none.
+/// Returns the table's latest date that this task has written. A task that only tidies has none.
 pub(super) fn latest_date(view: &View, task: &Task, write: &TableWrite) -> Option<NaiveDate> {
     let runs = view.scheduler.task(view.scheduler.find(&task.spec.name)?);
     match write.role {

@@ -1,4 +1,4 @@
-//! A source's catalog as it is now, and a few rows of a table or a model.
+//! This module reads a source's current catalog, and sample rows of a table or a model.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -34,7 +34,7 @@ pub(super) struct Browser<'a> {
 }
 
 impl Service {
-    /// It is for those who could `exec` the same queries.
+    /// Opens a source for browsing. It needs the same role as running those queries with `exec`.
     pub(super) async fn browser(
         &self,
         caller: &Caller,
@@ -54,7 +54,8 @@ impl Service {
         Ok(Browser { service: self, engine, dialect, catalog, label })
     }
 
-    /// What lies in `path`, which is a schema, or on Trino a catalog and a schema, or less.
+    /// Lists what is under `path`, which is a schema, a Trino catalog and schema, or a prefix of
+    /// either.
     pub async fn browse(
         &self,
         caller: &Caller,
@@ -63,7 +64,8 @@ impl Service {
         search: &str,
     ) -> Result<CatalogListing> {
         let browser = self.browser(caller, source).await?;
-        // Quoted, a name is taken as it is, once its length and characters have passed.
+        // Each part is quoted, so that it is taken exactly once its length and characters are
+        // checked.
         let exact = |part: &String| format!("\"{part}\"").parse::<Name>();
         let path: Vec<Name> = (path.iter().map(exact).collect::<Result<_, _>>())
             .map_err(|error| Error::invalid("in", Message::from(error)))?;
@@ -91,7 +93,8 @@ impl Service {
         Ok(CatalogListing { level, entries, total: names.len() })
     }
 
-    /// A table's columns and, if asked, some of its rows. `table` is spelled as in a definition.
+    /// Returns a table's columns and, if asked, some of its rows. `table` is spelled as in a
+    /// definition.
     pub async fn sample_table(
         &self,
         caller: &Caller,

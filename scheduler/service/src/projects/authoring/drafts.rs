@@ -16,7 +16,8 @@ const MAX_DRAFTS: usize = 500;
 const MAX_DRAFT_BYTES: usize = 5 << 20;
 
 impl Service {
-    /// The projects that the caller may publish to, each with the number of their drafts in it.
+    /// Lists the projects that the caller may publish to, each with the number of their drafts in
+    /// it.
     pub async fn authored_projects(&self, caller: &Caller) -> Result<BTreeMap<String, usize>> {
         let mut projects = BTreeMap::new();
         for tenant in self.store.tenants().await? {
@@ -83,7 +84,7 @@ impl Service {
         Ok(self.store.remove_draft(&caller.name, key, None).await?)
     }
 
-    /// Takes into a draft what has been published since it began.
+    /// Merges into a draft what has been published since the draft began.
     pub async fn update_draft(&self, caller: &Caller, address: &Address) -> Result<()> {
         let workspace = self.workspace(caller, &address.project).await?;
         let edited = workspace.get(address.kind, &address.name);

@@ -1,8 +1,9 @@
-//! Bringing two edits of one definition together.
+//! This module merges two edits of one definition.
 
 use serde_json::Value;
 
-/// Key by key, and item by item. Where both have changed one thing, `mine` stays.
+/// Merges objects key by key, and lists item by item. Where both sides changed the same thing,
+/// `mine` wins.
 pub fn merge(base: Option<&Value>, mine: Option<&Value>, theirs: Option<&Value>) -> Option<Value> {
     match (mine, theirs) {
         _ if mine == base => theirs.cloned(),
@@ -24,7 +25,7 @@ pub fn merge(base: Option<&Value>, mine: Option<&Value>, theirs: Option<&Value>)
 }
 
 fn merge_items(base: &[Value], mine: &[Value], theirs: &[Value]) -> Vec<Value> {
-    // Both may have replaced that item, and a list with both replacements is what neither meant.
+    // Both sides may have replaced the same item, and neither meant to keep both replacements.
     if base.iter().any(|item| !mine.contains(item) && !theirs.contains(item)) {
         return mine.to_vec();
     }

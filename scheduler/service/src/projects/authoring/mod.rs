@@ -1,4 +1,5 @@
-//! Editing definitions by hand: drafts, what they would do, and a look at the source's tables.
+//! This module serves editing in the console: drafts, their outlines, and browsing a source's
+//! tables.
 
 mod browse;
 mod drafts;

@@ -1,4 +1,4 @@
-//! What a draft would do: its slots, windows, derived edges and SQL.
+//! An outline shows what a draft would do: its slots, windows, derived edges and SQL.
 
 use chrono::{Days, NaiveDate, Utc};
 use rota_core::analysis::StatementEffect;
@@ -19,7 +19,7 @@ use crate::service::Service;
 const COMING_SLOTS: usize = 5;
 const MAX_WINDOWS: usize = 20;
 
-/// A definition, compiled with the drafts that it rests on.
+/// An outline is a definition, compiled with the drafts that it depends on.
 pub struct Outline {
     project: Project,
     id: DefinitionId,
@@ -29,18 +29,18 @@ pub struct Outline {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Window {
     pub indicator: String,
-    /// The earlier one of a comparison.
+    /// This is the earlier window of a comparison.
     pub is_prior: bool,
-    /// `None` without a period. The first day is `None` for all of history.
+    /// This is `None` without a period. The first day is `None` if the window covers all history.
     pub days: Option<(Option<NaiveDate>, NaiveDate)>,
 }
 
 /// The SQL of one business date.
 pub struct Rehearsal {
-    /// The first on or after the one asked for that has a slot.
+    /// This is the first date with a slot, on or after the requested date.
     pub bizdate: NaiveDate,
     pub statements: Vec<String>,
-    /// As in a [`crate::Preview`]. A logical model has none.
+    /// These are the statements' effects, as in a preview. A logical model has none.
     pub effects: Vec<Option<StatementEffect>>,
 }
 
@@ -65,12 +65,12 @@ impl Outline {
         })
     }
 
-    /// The business date of today's slots.
+    /// Returns the business date of today's slots.
     pub fn usual_date(&self) -> NaiveDate {
         Utc::now().with_timezone(&self.project.zone).date_naive() - Days::new(1)
     }
 
-    /// Each with its business date. `None` if the definition has no task.
+    /// Returns the coming slots with their business dates, or `None` if the definition has no task.
     pub fn coming(&self) -> Option<Vec<(LocalTime, NaiveDate)>> {
         let spec = &self.task()?.spec;
         let calendar = Calendar::new(spec.schedule.clone(), spec.zone);
@@ -83,7 +83,7 @@ impl Outline {
         Some(slots.take(COMING_SLOTS).collect())
     }
 
-    /// The tasks that it waits for because it reads their tables.
+    /// Returns the tasks that the definition waits for because it reads their tables.
     pub fn derived_upstreams(&self) -> Vec<TaskName> {
         let model = self.model().ok();
         let mut tasks: Vec<TaskName> =
@@ -140,7 +140,7 @@ impl Outline {
 }
 
 impl Service {
-    /// The script of a definition's task, or the query that a logical model stands for.
+    /// Returns the script of a definition's task, or the query that a logical model stands for.
     pub async fn rehearse(
         &self,
         caller: &Caller,
@@ -163,7 +163,7 @@ impl Service {
         Ok(Rehearsal { bizdate: slot.bizdate(), statements, effects })
     }
 
-    /// Some of a model's rows on a business date, read from its tables.
+    /// Reads some of a model's rows for a business date from its tables.
     pub async fn sample_outline(
         &self,
         caller: &Caller,
@@ -177,7 +177,7 @@ impl Service {
         source.model_rows(model, date, outline.project.zone).await
     }
 
-    /// The same, for a model as it is published.
+    /// Works like [`Self::sample_outline`] for the published model, ignoring drafts.
     pub async fn sample_model(
         &self,
         caller: &Caller,

@@ -1,4 +1,4 @@
-//! Publishing drafts, and taking a definition away.
+//! This module publishes drafts, and removes definitions from the console.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ use crate::projects::messages;
 use crate::projects::publishing::Edit;
 use crate::service::Service;
 
-/// Some of a workspace's drafts, to be published together.
+/// A release is a set of a workspace's drafts that are published together.
 #[derive(Clone, Copy)]
 pub struct Release<'a> {
     pub workspace: &'a Workspace,
@@ -20,7 +20,7 @@ pub struct Release<'a> {
 }
 
 impl Release<'_> {
-    /// It changes with the drafts and with the project, so it ties a publication to its plan.
+    /// Hashes the drafts and the project's revision, which ties a publication to its plan.
     pub fn fingerprint(self) -> String {
         let mut hash = Context::new(&SHA256);
         hash.update(&self.workspace.revision.to_be_bytes());
@@ -30,7 +30,7 @@ impl Release<'_> {
         hex::encode(hash.finish())
     }
 
-    /// Those that began from a text which is no longer the published one.
+    /// Returns the drafts whose definitions have been published again since the draft began.
     pub fn overtaken(self) -> Vec<DefinitionId> {
         let is_overtaken = |id: &&DefinitionId| {
             self.workspace
@@ -43,12 +43,13 @@ impl Release<'_> {
 }
 
 impl Service {
-    /// What publishing would do, or the problems that stop it.
+    /// Returns what publishing would do, or the problems that stop it.
     pub async fn plan_drafts(&self, caller: &Caller, release: Release<'_>) -> Result<Plan> {
         self.release(caller, release, PublishOptions { dry_run: true, ..<_>::default() }).await
     }
 
-    /// All or nothing, and only as it was when its plan had this fingerprint.
+    /// Publishes all the drafts or none. It fails if anything has changed since the plan with this
+    /// fingerprint.
     pub async fn publish_drafts(
         &self,
         caller: &Caller,
@@ -81,7 +82,7 @@ impl Service {
         self.edit(caller, workspace.project.clone(), edit, Origin::Console, options).await
     }
 
-    /// [`Self::remove_definition`], recorded as the console's doing.
+    /// Works like [`Self::remove_definition`], but records the console as the origin.
     pub async fn unpublish(
         &self,
         caller: &Caller,

@@ -1,4 +1,4 @@
-//! The tasks that a definition may be made to wait for.
+//! This module lists the tasks that a definition may be made to wait for.
 
 use std::collections::BTreeSet;
 
@@ -10,8 +10,9 @@ use crate::access::Caller;
 use crate::service::Service;
 
 impl Service {
-    /// By name. Those that publishing would refuse are left out: what the caller cannot see, what
-    /// the edge could hold back without the right to, and what already waits for this definition.
+    /// Lists the possible upstream tasks by name. It leaves out those that publishing would refuse:
+    /// tasks that the caller cannot see or may not hold back, and tasks that already wait for this
+    /// definition.
     pub async fn upstream_choices(
         &self,
         caller: &Caller,

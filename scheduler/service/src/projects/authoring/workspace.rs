@@ -1,4 +1,5 @@
-//! A project as one user sees it: what is published, under that user's drafts.
+//! A workspace is a project as one user sees it: the published definitions, overlaid with their
+//! drafts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,12 +19,12 @@ use crate::service::Service;
 #[derive(Debug, Clone)]
 pub struct Workspace {
     pub project: ProjectName,
-    /// Zero until the project is first published.
+    /// This is zero until the project is first published.
     pub revision: i32,
     pub definitions: BTreeMap<DefinitionId, Edited>,
 }
 
-/// It has at least one of the two.
+/// A definition here has a published version, a draft, or both.
 #[derive(Debug, Clone, Default)]
 pub struct Edited {
     pub published: Option<Definition>,
@@ -32,10 +33,10 @@ pub struct Edited {
 
 #[derive(Debug, Clone)]
 pub struct Draft {
-    /// It need not be valid.
+    /// The document need not be valid.
     pub document: Value,
-    /// The published text that it began from. A version would not do, since that also changes
-    /// with the settings that a definition uses.
+    /// The draft began from this published text. A version number would not do, since it also
+    /// changes with the settings that a definition uses.
     pub base: Option<Value>,
     pub saved: DateTime<Utc>,
 }
@@ -50,7 +51,8 @@ impl Edited {
         draft.or(self.published_document()).unwrap_or(&Value::Null)
     }
 
-    /// What has been published since the draft began, as a diff. Publishing it would undo that.
+    /// Returns a diff of what has been published since the draft began. Publishing the draft would
+    /// undo it.
     pub fn overtaken_by(&self) -> Option<String> {
         let (base, now) = (self.draft.as_ref()?.base.as_ref(), self.published_document());
         (base != now).then(|| diff(base, now))
@@ -62,7 +64,7 @@ impl Workspace {
         self.definitions.get(&(kind, name.to_owned()))
     }
 
-    /// Null if there is no such definition.
+    /// Returns a definition's document, or null if there is no such definition.
     pub fn document(&self, kind: Kind, name: &str) -> &Value {
         self.get(kind, name).map_or(&Value::Null, Edited::document)
     }
@@ -80,7 +82,8 @@ impl Workspace {
         self.definitions.iter().filter_map(|(id, edited)| Some((id, edited.draft.as_ref()?)))
     }
 
-    /// The drafts of a definition and of all that it rests on. Other drafts cannot get in its way.
+    /// Returns the drafts of a definition and of all that it depends on, so that unrelated drafts
+    /// cannot break it.
     pub fn drafts_under(&self, id: &DefinitionId) -> BTreeSet<DefinitionId> {
         let (mut pending, mut seen) = (vec![id.clone(), Kind::settings_id()], BTreeSet::new());
         while let Some(id) = pending.pop() {
@@ -91,7 +94,7 @@ impl Workspace {
         self.drafts().map(|(id, _)| id).filter(|id| seen.contains(*id)).cloned().collect()
     }
 
-    /// The project as it would be with these drafts published.
+    /// Returns the project as it would be with these drafts published.
     pub(super) fn bundle(&self, drafts: &BTreeSet<DefinitionId>) -> Bundle {
         let chosen = |(id, edited): (&DefinitionId, &Edited)| {
             let document = if drafts.contains(id) {
@@ -110,7 +113,8 @@ impl Workspace {
     }
 }
 
-/// What a document names, under each kind that the name could be of.
+/// Returns the definitions that a document may refer to, with each name under every kind that it
+/// could be.
 fn references(document: &Value) -> Vec<DefinitionId> {
     let items = |value: &'_ Value| match value {
         Value::Array(items) => items.clone(),

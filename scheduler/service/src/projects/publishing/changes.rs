@@ -1,4 +1,4 @@
-//! From an edit and the stored definitions to the versions that it adds.
+//! This module compares an edit with the stored definitions, to find the versions that it adds.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,7 +23,7 @@ pub(crate) enum Edit {
         bundle: Bundle,
         prune: bool,
     },
-    /// Without a document, it removes the definition.
+    /// This edits one definition, or removes it if there is no document.
     One {
         id: DefinitionId,
         document: Option<Value>,
@@ -33,7 +33,7 @@ pub(crate) enum Edit {
 pub(super) struct Changes {
     pub project: ProjectName,
     pub revision: i32,
-    /// As the project will be.
+    /// This is the project after the edit.
     pub compiled: Project,
     pub removed_tasks: Vec<TaskName>,
     /// The new version of each task that gets one.
@@ -174,7 +174,8 @@ impl Changes {
         })
     }
 
-    /// For a caller who has not said what they expect, and so may replace only their own text.
+    /// Refuses to replace another author's text. This applies when the caller has not said which
+    /// version they expect.
     pub fn check_authors(&self, caller: &Caller, what: &str) -> Result<()> {
         let mut replaced = self
             .listed
@@ -190,7 +191,7 @@ impl Changes {
         self.task_versions.contains_key(task)
     }
 
-    /// The refusals, each at the definition that it is about.
+    /// Turns problems into an error, placing each at the definition that it is about.
     pub fn refused(&self, problems: impl IntoIterator<Item = Problem>) -> Error {
         Error::Invalid(
             problems.into_iter().map(|problem| self.compiled.relocate(problem)).collect(),
@@ -198,7 +199,8 @@ impl Changes {
     }
 }
 
-/// Files give a fraction as the text that was typed, so the API's `1.5` is their `"1.5"`.
+/// Compares two documents. Files keep a fraction as the typed text, so the API's `1.5` equals their
+/// `"1.5"`.
 fn is_same(old: &Value, new: &Value) -> bool {
     match (old, new) {
         (Value::Number(number), Value::String(text)) if number.is_f64() => {
@@ -215,7 +217,8 @@ fn is_same(old: &Value, new: &Value) -> bool {
     }
 }
 
-/// The project's documents after the edit, and those of them that a bundle left out.
+/// Returns the project's documents after the edit, and those that were kept although the bundle
+/// left them out.
 pub(super) fn edited(
     stored: &StoredProject,
     edit: Edit,
@@ -234,7 +237,7 @@ pub(super) fn edited(
             documents.remove(&id).ok_or_else(|| no_such_definition(&stored.project, &id))?;
         }
     }
-    // The address of the request names the project, so the settings need not.
+    // The request's URL names the project, so the settings need not.
     if let Value::Object(settings) =
         documents.entry(Kind::settings_id()).or_insert_with(|| json!({}))
     {
@@ -244,8 +247,8 @@ pub(super) fn edited(
     Ok((documents, kept))
 }
 
-/// Whether the project had these very problems already, in definitions that stay as they are. An
-/// upgrade can leave such, and they must not keep the others from being changed.
+/// Returns whether the project already had these problems, in definitions that stay unchanged. An
+/// upgrade can leave such problems, and they must not block changes to other definitions.
 fn were_there(
     stored: &StoredProject,
     documents: &Documents,

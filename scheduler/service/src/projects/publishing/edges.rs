@@ -1,4 +1,5 @@
-//! Who may add an edge to another project's task, and whose names they may be told.
+//! This module checks who may add an edge to another project's task, and which task names they may
+//! see.
 
 use std::collections::BTreeSet;
 
@@ -12,14 +13,14 @@ use super::refusals::explain_refusal;
 use crate::access::Caller;
 use crate::projects::messages;
 
-/// An edge that is already published stays, whoever publishes next.
+/// Checks the caller's role for each new edge. An edge that is already published needs no role.
 pub(super) fn check_roles(caller: &Caller, scheduler: &Scheduler, changes: &Changes) -> Result<()> {
     let live =
         |name| scheduler.find(name).map(|id| scheduler.task(id)).filter(|task| !task.is_retired());
     let mut hidden = Vec::new();
     for spec in changes.compiled.tasks.iter().map(|task| &task.spec) {
         let project = spec.name.project();
-        // A derived edge was nobody's to allow, so it does not vouch for a written one.
+        // Nobody approved a derived edge, so it does not count as permission for a written one.
         let published = live(&spec.name).map(|task| task.spec());
         let published =
             published.map_or(&[][..], |old| &old.edges[..old.edges.len() - old.derived_edges]);
@@ -57,7 +58,8 @@ pub(super) fn check_roles(caller: &Caller, scheduler: &Scheduler, changes: &Chan
     if hidden.is_empty() { Ok(()) } else { Err(changes.refused(hidden)) }
 }
 
-/// The tasks that the caller sees, and those at the far side of their edges.
+/// Returns a test for the tasks that may be named: those that the caller sees, and their
+/// neighbours.
 pub(super) fn nameable(
     caller: &Caller,
     scheduler: &Scheduler,
@@ -81,8 +83,8 @@ pub(super) fn nameable(
     move |name| caller.sees(name) || neighbours.contains(name)
 }
 
-/// The derived edges that come or go. One that could hold another project's task back needs the
-/// role that a written edge would.
+/// Lists the derived edges that are added or removed. One that could hold another project's task
+/// back needs the same role as a written edge.
 pub(super) fn derived(
     caller: &Caller,
     derivation: &Derivation,

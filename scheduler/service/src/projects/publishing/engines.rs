@@ -1,4 +1,4 @@
-//! What only an engine can tell about models and indicators: their columns, types and names.
+//! This module asks the engines to check the columns, types and names of models and indicators.
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
@@ -18,12 +18,12 @@ use crate::access::Caller;
 use crate::projects::messages;
 use crate::service::Service;
 
-/// For each source. What has not been asked by then is left for the first run to find.
+/// Each source gets this long. Whatever is not checked by then is left for the first run to find.
 const PATIENCE: Duration = Duration::from_secs(20);
 
 impl Service {
-    /// Refuses what the engines reject, and returns notices. It comes before a publication takes
-    /// its turn, so that a slow engine holds up no other.
+    /// Refuses what the engines reject, and returns notices. It runs before the publishing lock is
+    /// taken, so that a slow engine holds up no other publication.
     pub(super) async fn ask_engines(
         &self,
         caller: &Caller,
@@ -90,7 +90,8 @@ impl Service {
     }
 }
 
-/// A logical model as a build with no table, so that the fields which no task uses are asked about.
+/// Wraps a logical model in a build with no table, so that fields which no task uses are checked
+/// too.
 fn as_build(model: &Model) -> Build {
     let name = model.fact.name.clone();
     Build {

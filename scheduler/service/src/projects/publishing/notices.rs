@@ -1,4 +1,4 @@
-//! Consequences of an edit that its text does not show.
+//! These notices tell of consequences of an edit that its text does not show.
 
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ use crate::projects::messages;
 
 const MAX_NAMED: usize = 20;
 
-/// For a copy of the scheduler that has rehearsed the publication, while `before` has not.
+/// `scheduler` is a copy that has rehearsed the publication, and `before` holds the tasks from
+/// before it.
 pub(super) fn find(
     changes: &Changes,
     scheduler: &Scheduler,
@@ -45,7 +46,8 @@ fn later_schedule(scheduler: &Scheduler, task: &Task, old: &TaskSpec) -> Option<
     Some(messages::schedule_begins_later(&spec.name, &from, &until_then))
 }
 
-/// Their edges were allowed when they could hold nothing back.
+/// Warns when other projects' readers can now hold this task back. Their edges were allowed when
+/// they could not.
 fn new_holders(scheduler: &Scheduler, task: &Task, old: &TaskSpec) -> Option<Message> {
     let spec = task.spec();
     let readers = task.dependants().map(|id| &scheduler.task(id).spec().name);
@@ -66,7 +68,7 @@ fn new_holders(scheduler: &Scheduler, task: &Task, old: &TaskSpec) -> Option<Mes
         })
 }
 
-/// The tasks that come to wait for their own previous run because of what they read.
+/// Names the tasks that now wait for their own previous run because of what they read.
 pub(super) fn derived_modes(derivation: &Derivation, changes: &Changes) -> Vec<Message> {
     let touched =
         changes.compiled.tasks.iter().filter(|task| changes.is_touched(task.spec.name.short()));

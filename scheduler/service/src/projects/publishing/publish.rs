@@ -1,4 +1,4 @@
-//! Checking an edit, and handing it to the loop.
+//! This module checks an edit, and hands it to the loop.
 
 use rota_core::{ProjectName, Publication};
 use rota_definitions::{Bundle, Task};
@@ -43,7 +43,8 @@ impl Service {
         self.require_tenant(caller, project.tenant()).await?;
         caller.require_on_project(Role::Developer, &project)?;
         let (service, caller) = (self.clone(), caller.clone());
-        // In a task of its own, so that a caller who hangs up cannot give its turn away halfway.
+        // The edit runs in its own task, so that a caller who hangs up cannot release the lock
+        // halfway.
         tokio::spawn(
             async move { service.edit_in_turn(caller, project, edit, origin, options).await },
         )
@@ -68,7 +69,7 @@ impl Service {
         let prepare = move || prepare(&author, stored, edit, origin, options, installation);
         let (changes, publication, derived, mut plan) =
             tokio::task::spawn_blocking(prepare).await??;
-        // What is wrong in the files themselves is told first.
+        // The engines' errors are raised only now, so that errors in the files are reported first.
         plan.notices.extend(notices?);
         if options.dry_run {
             return Ok(plan);
@@ -81,7 +82,7 @@ impl Service {
     }
 }
 
-/// All the checking, which is too slow for the loop.
+/// Does all the checking, which is too slow to run on the loop.
 fn prepare(
     caller: &Caller,
     stored: StoredProject,
@@ -176,7 +177,7 @@ fn prepare(
     Ok((changes, publication, derived, plan))
 }
 
-/// What the loop is to store of an edit that has passed its checks.
+/// Builds what the loop stores for an edit that has passed its checks.
 fn checked(
     caller: &Caller,
     changes: Changes,

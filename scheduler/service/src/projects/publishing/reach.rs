@@ -1,4 +1,4 @@
-//! What a publication does to results that are already there, and to the tasks downstream.
+//! This module works out what a publication does to existing results, and to the tasks downstream.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use rota_runtime::{Derivation, View, outdate_changed};
 use super::changes::Changes;
 use crate::access::Caller;
 
-/// For a copy of the scheduler that has rehearsed the publication.
+/// `scheduler` must be a copy that has rehearsed the publication.
 pub(super) fn find(
     caller: &Caller,
     changes: &Changes,

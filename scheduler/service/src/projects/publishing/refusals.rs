@@ -1,4 +1,4 @@
-//! Placing the scheduler's refusals, each at the definition that it is about.
+//! This module places each of the scheduler's refusals at the definition that it is about.
 
 use rota_core::{ProjectName, Refusal, TaskName};
 use rota_definitions::Problem;

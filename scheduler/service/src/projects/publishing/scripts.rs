@@ -1,4 +1,4 @@
-//! Whether each script can be split for its engine, which only the server knows.
+//! This module checks that each script can be split for its engine, which only the server knows.
 
 use std::borrow::Cow;
 

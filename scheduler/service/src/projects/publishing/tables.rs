@@ -1,4 +1,5 @@
-//! What only the server knows about tables: who else declares or builds them, and what they hold.
+//! This module checks what only the server knows about tables: who else declares or builds them,
+//! and what they hold.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -116,7 +117,7 @@ fn owned_otherwise(caller: &Caller, changes: &Changes, now: &Surroundings) -> Ve
     problems
 }
 
-/// The stored data that a new definition of the same table has no place for.
+/// Describes the stored data that the table's new definition would lose.
 fn loss(old: &Build, new: &Build) -> Option<Message> {
     let table = &new.target.name;
     let is_kept = |name: &Name| new.target.columns.iter().any(|column| column.name == *name);
@@ -135,7 +136,7 @@ fn loss(old: &Build, new: &Build) -> Option<Message> {
     }
 }
 
-/// A copy of what a publication is checked against.
+/// A publication is checked against this copy of the installation's state.
 pub(super) struct Surroundings {
     pub(super) view: Arc<View>,
     /// The tenant's projects.
