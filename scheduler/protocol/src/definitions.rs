@@ -34,7 +34,7 @@ pub struct Diff {
     pub diff: String,
 }
 
-/// Names one definition.
+/// An address names one definition.
 #[derive(Debug, Clone)]
 pub struct Address {
     pub project: ProjectName,

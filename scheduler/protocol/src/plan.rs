@@ -145,12 +145,12 @@ pub struct EnvironmentChange {
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct PublishOptions {
-    /// Record that another system ran the slots from before the first publication.
+    /// This records that another system ran the slots from before the first publication.
     pub adopt: bool,
-    /// Only show what would change.
+    /// A dry run only shows what would change.
     pub dry_run: bool,
     pub expected: Expected,
-    /// The project may have been published with another environment, or with none.
+    /// This allows a project that was published with another environment, or with none.
     pub change_env: bool,
 }
 

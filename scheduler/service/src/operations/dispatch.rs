@@ -1,4 +1,4 @@
-//! This module reports the daemon's health, and pauses in its dispatch.
+//! This module reports the daemon's health, and whether dispatch is paused.
 
 use rota_core::State;
 use rota_protocol::{Dispatch, Pause, Result, Role, time};

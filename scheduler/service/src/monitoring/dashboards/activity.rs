@@ -48,8 +48,8 @@ impl Service {
         loads.await
     }
 
-    /// Returns the id of the caller's latest action. A form carries this id, so that submitting the
-    /// form twice acts only once.
+    /// Returns the id of the caller's latest action. A form's fingerprint includes it, so that
+    /// submitting the form twice acts only once.
     pub async fn last_action(&self, caller: &Caller) -> Result<Option<i64>> {
         Ok(self.store.last_operation_of(&caller.name).await?)
     }

@@ -28,8 +28,8 @@ const MAX_NEEDS: usize = 200;
 #[derive(Debug, Clone)]
 pub struct Timeline {
     pub zone: Tz,
-    /// The critical path leads back from the instance that ended last, through what each one waited
-    /// longest for.
+    /// This is the critical path, earliest first. It ends with the instance that ended last, and
+    /// each instance follows the one that it waited longest for.
     pub path: Vec<TimelineRow>,
     /// This is one page of the instances that have started or are queued, sorted by start.
     pub rows: Vec<TimelineRow>,
