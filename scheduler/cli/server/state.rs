@@ -29,7 +29,7 @@ pub async fn back_up(args: BackupArgs) -> Result<()> {
 pub async fn restore(args: BackupArgs) -> Result<()> {
     backup::restore(&args.backup, &args.installation.resolve()?).await?;
     note(
-        "Restored. Put the installation's secret.key in installation, and start the daemon. \
+        "Restored. Put the installation's secret.key in place, and start the daemon. \
          It runs nothing until you have dealt with what ran after the backup, and given `rota resume`.",
     );
     Ok(())

@@ -1,4 +1,4 @@
-//! What a publication changes, and what it warns of.
+//! These types describe what a publication changes, and its warnings.
 
 use std::fmt;
 
@@ -146,16 +146,16 @@ pub struct EnvironmentChange {
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct PublishOptions {
-    /// Record that another system ran the slots from before the first publication.
+    /// This records that another system ran the slots from before the first publication.
     pub adopt: bool,
-    /// Only show what would change.
+    /// A dry run only shows what would change.
     pub dry_run: bool,
     pub expected: Expected,
-    /// The project may have been published with another environment, or with none.
+    /// This allows a project that was published with another environment, or with none.
     pub change_env: bool,
 }
 
-/// What the caller believes it is replacing: a definition's version, or a project's revision.
+/// This is the definition's version, or the project's revision, that the caller expects to replace.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Expected {
     #[default]

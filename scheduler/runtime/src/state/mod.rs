@@ -1,9 +1,9 @@
-//! The loop's private state, and the named commands that change it.
+//! This module holds the loop's private state, and the commands that change it.
 
 mod ad_hoc_queries;
 mod clock;
 mod daemon;
-mod handover;
+mod draining;
 mod health;
 mod job;
 mod live;

@@ -19,7 +19,6 @@ mod turns;
 mod watermark;
 mod zipper;
 
-
 pub(crate) use self::checks::judge;
 pub use self::driver::{Driver, Halt, Purpose, Record, Statement, Turn};
 pub use self::job::Job;
