@@ -4,11 +4,11 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cargo build --release --locked
-rota=${CARGO_TARGET_DIR:-target}/release/rota
+cargo build --profile dist --locked
+rota=${CARGO_TARGET_DIR:-target}/dist/rota
 # The package's assets in Cargo.toml name this folder.
 made=target/manual
 rm -rf "$made"
 "$rota" man "$made"
 for shell in bash zsh fish; do "$rota" completions "$shell" >"$made/rota.$shell"; done
-exec cargo deb --locked --no-build "$@"
+exec cargo deb --profile dist --locked --no-build "$@"

@@ -6,7 +6,7 @@
 installs the peer if missing (under $PEERS_HOME, default ~/.cache/scheduler-peers),
 starts it on 127.0.0.1 with fresh durable state, runs a warm-up DAG and then the
 measured one against recorder.py, prints one JSON line, and removes all it started.
-Rota is the binary at $ROTA, by default target/release/rota.
+Rota is the binary at $ROTA, by default target/dist/rota.
 Linux only. State goes under $TMPDIR, which should be a real disk so that fsync counts.
 PostgreSQL is taken from $PG_BIN, or else from Debian's /usr/lib/postgresql.
 

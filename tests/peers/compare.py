@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Rota beside its peers on a chain, a wide graph and a layered one.
 
-    cargo build --release && tests/peers/compare.py
+    cargo build --profile dist && tests/peers/compare.py
 
 Each run is one of bench.py, which has the method. Peers take turns within a round, so that
 a drift of the machine meets them all. Each result is added to the log at once, and runs that
@@ -65,7 +65,7 @@ def main() -> None:
     args = parser.parse_args()
     if not rota.BINARY.is_file():
         parser.error(
-            f"there is no {rota.BINARY}: run `cargo build --release`, or set ROTA"
+            f"there is no {rota.BINARY}: run `cargo build --profile dist`, or set ROTA"
         )
     sizes = {"chain": args.chain, "wide": args.tasks, "layered": args.tasks}
     args.log.parent.mkdir(parents=True, exist_ok=True)

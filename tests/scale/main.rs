@@ -1,4 +1,4 @@
-//! Benchmarks of one large installation, through the release binary. The method and the current
+//! Benchmarks of one large installation, through the `dist` binary. The method and the current
 //! figures are in `docs/performance.md`.
 
 mod burst;
@@ -31,7 +31,7 @@ struct Options {
     /// For `pages`: the days of past instances.
     #[arg(long, default_value_t = 50)]
     days: u64,
-    #[arg(long, env = "ROTA", default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/release/rota"))]
+    #[arg(long, env = "ROTA", default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/dist/rota"))]
     rota: PathBuf,
     /// `cargo bench` passes this.
     #[arg(long, hide = true)]
@@ -53,7 +53,7 @@ enum Benchmark {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let Options { benchmarks, tasks, rounds, days, rota, .. } = Options::parse();
-    ensure!(rota.exists(), "{} is missing; run `cargo build --release`", rota.display());
+    ensure!(rota.exists(), "{} is missing; run `cargo build --profile dist`", rota.display());
     ensure!(tasks > 0 && tasks % (TENANTS * 100) == 0, "--tasks must be a multiple of 5,000");
     let is_wanted = |benchmark| benchmarks.is_empty() || benchmarks.contains(&benchmark);
     let mut figures = Figures::default();

@@ -110,11 +110,11 @@ impl IntoResponse for ApiError {
             status: self.status.as_u16(),
             code: self.message.code().into(),
             // When there are field errors, each of them carries its own arguments instead.
-            arguments: self
-                .problems
-                .is_empty()
-                .then(|| arguments_of(&self.message))
-                .unwrap_or_default(),
+            arguments: if self.problems.is_empty() {
+                arguments_of(&self.message)
+            } else {
+                Default::default()
+            },
             detail: self.message.to_string(),
             errors: self.problems.into_iter().map(field).collect(),
         };

@@ -102,8 +102,8 @@ fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
 }
 
 /// Formats a time as `--slot` takes it.
-pub fn minute<Z: TimeZone<Offset: Display>>(time: &DateTime<Z>) -> String {
-    time.format("%Y-%m-%dT%H:%M%:z").to_string()
+pub fn minute<Z: TimeZone>(time: &DateTime<Z>) -> String {
+    rota_protocol::time::as_argument(&time.fixed_offset())
 }
 
 pub fn count(number: usize, noun: &str) -> String {

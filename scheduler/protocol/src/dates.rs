@@ -13,7 +13,7 @@ pub fn parse_bizdate(text: &str) -> Result<NaiveDate, Message> {
     let format = if text.len() == 8 && !text.contains('-') { "%Y%m%d" } else { "%Y-%m-%d" };
     let date =
         NaiveDate::parse_from_str(text, format).ok().filter(|date| YEARS.contains(&date.year()));
-    date.ok_or_else(|| messages::bizdate_unreadable(&text, YEARS.start(), YEARS.end()))
+    date.ok_or_else(|| messages::bizdate_unreadable(text, YEARS.start(), YEARS.end()))
 }
 
 pub fn check_year(field: &str, date: NaiveDate) -> Result<NaiveDate> {

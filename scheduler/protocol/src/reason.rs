@@ -88,7 +88,7 @@ impl Reason {
             Wait::Overlap(slot) => Self::Overlap { scheduled: time::scheduled(waiting, slot) },
             Wait::SourceFull(source) => Self::SourceFull { source: source.to_string() },
             Wait::SourceDown(source, error) => {
-                Self::SourceDown { source: source.to_string(), error: Message::from(error) }
+                Self::SourceDown { source: source.to_string(), error }
             }
             Wait::Instance { kind: NeedKind::Turn, key: holder, state } => {
                 let other = scheduler.task(holder.task);

@@ -59,7 +59,37 @@ fn the_switch_goes_back_to_the_page_and_never_to_another_site() {
     assert_eq!(switch("fr", "/").status, 404);
 }
 
-/// They are known by their English wording, so this fails when that changes.
+#[test]
+fn a_stored_error_is_in_each_visitors_language_around_the_engines_own_words() {
+    let mut daemon = Daemon::with_tenant("shop");
+    daemon
+        .api()
+        .publish("shop/sales", &json!({ "load": { "sql": "select 1; select * from 订单" } }));
+    daemon.api().act("backfill", "shop/sales/load", DAY);
+    let error = daemon.api().wait_for("shop/sales/load", DAY, "failed")["error"].take();
+    assert_has(error.as_str().unwrap(), "Statement 2 of 2 failed: ");
+    daemon.restart();
+    let visitor = || Visitor::with_token(&daemon.url, &daemon.token);
+    let path = "/instances/shop/sales/load/2025-03-11T00:00Z";
+    assert_has(&visitor().get(path).text, "Statement 2 of 2 failed: ");
+    let page = in_chinese(visitor()).get(path).text;
+    assert_has(&page, "第 2 条语句（共 2 条）失败：");
+    assert_has(&page, "no such table: 订单");
+}
+
+#[test]
+fn advice_names_a_flag_in_the_api_and_a_box_in_the_console() {
+    let daemon = Daemon::with_tenant("shop");
+    daemon.api().publish("shop/sales", &json!({ "load": {}, "sum": { "depends_on": "load" } }));
+    let request = json!({ "tasks": ["shop/sales/sum"], "from": DAY, "to": DAY });
+    let problem = daemon.api().post("/actions/backfill", &request).expect(422);
+    assert_eq!(problem["errors"][0]["code"], "backfill_lacks_upstream");
+    assert_has(problem["detail"].as_str().unwrap(), "Add --upstream to run them too");
+    let visitor = Visitor::with_token(&daemon.url, &daemon.token);
+    let page = visitor.get(&format!("/act/backfill?tasks=sum&from={DAY}&to={DAY}")).text;
+    assert_has(&page, "Tick “With missing upstream” to run them too");
+}
+
 #[test]
 fn the_common_refusals_are_in_chinese() {
     let daemon = night::with_a_failure();

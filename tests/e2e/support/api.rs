@@ -40,7 +40,19 @@ impl Reply {
     #[track_caller]
     pub fn expect(&self, status: u16) -> Value {
         assert_eq!(self.status, status, "{}", self.text);
-        if self.text.is_empty() { Value::Null } else { serde_json::from_str(&self.text).unwrap() }
+        let body = if self.text.is_empty() {
+            Value::Null
+        } else {
+            serde_json::from_str(&self.text).unwrap()
+        };
+        // Every test that expects a refusal thereby checks that it has a code.
+        if status >= 400 && !body.is_null() {
+            let fields = body["errors"].as_array().into_iter().flatten();
+            for problem in fields.chain([&body]) {
+                assert!(problem["code"].as_str().is_some_and(|code| !code.is_empty()), "{body}");
+            }
+        }
+        body
     }
 
     /// Checks that it is a problem document with this status, and returns its `detail`.

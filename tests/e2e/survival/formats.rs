@@ -42,6 +42,8 @@ fn goes_on(fixture: &Path, postgres: Option<Postgres>) {
     assert_eq!(column(&ann.attempts("shop/crash/endless", DAY), "outcome"), json!(["unknown"]));
 
     let failed = ann.get("/instances?task=shop/sales/dwd_payments&state=failed").expect(200);
+    // The first formats kept an error as plain text.
+    assert!(failed["items"][0]["error"].as_str().unwrap().starts_with("Statement "), "{failed}");
     let spoiled = failed["items"][0]["bizdate"].as_str().unwrap();
     assert_has(
         &daemon.run(&["logs", "shop/sales/dwd_payments", "--date", spoiled]).expect(0).stdout,

@@ -12,7 +12,7 @@ from servers import start_postgres
 
 from .peer import Peer
 
-BINARY = Path(os.environ.get("ROTA", "target/release/rota")).resolve()
+BINARY = Path(os.environ.get("ROTA", "target/dist/rota")).resolve()
 
 
 def version() -> str:

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rota_message::Message;
 use strum::{VariantArray, VariantNames};
 
 use super::messages;
@@ -42,7 +41,7 @@ impl<'a> Waivers<'a> {
         for (name, reason) in field.entries().into_iter().flatten() {
             let rule = name.parse().ok();
             if rule.is_none() && name != "all" {
-                let hint = Message::from(hint(name, Rule::VARIANTS));
+                let hint = hint(name, Rule::VARIANTS);
                 reason.report(messages::standard_rule_unknown(&hint));
             } else if reason.value.as_str().is_none_or(|text| text.trim().is_empty()) {
                 reason.report(messages::standard_waiver_without_reason());

@@ -2,7 +2,7 @@
 
 use rota_core::Stop;
 use rota_core::runner::Ending;
-use rota_message::{Message, StoredMessage};
+use rota_message::StoredMessage;
 use rota_store::{StatementEnd, Store};
 
 use super::messages;
@@ -32,9 +32,9 @@ pub(super) async fn abandon(job: &Job, daemon: &Daemon, store: &Store, starts_ov
         (journal.abandoned(starts_over), job.statement_number(last.position as usize).await);
     let error = match (report.ending, last.end()) {
         (Ending::Restarted, _) => Some(messages::daemon_stopped_first()),
-        (Ending::Interrupted, None) => Some(messages::daemon_stopped_during(&number)),
+        (Ending::Interrupted, None) => Some(messages::daemon_stopped_during(number)),
         (Ending::Interrupted, Some(StatementEnd { error: None, .. })) => {
-            Some(messages::daemon_stopped_after(&number))
+            Some(messages::daemon_stopped_after(number))
         }
         (Ending::Interrupted, Some(StatementEnd { error: Some(StoredMessage(error)), .. })) => {
             Some(messages::daemon_stopped_meanwhile(&error))
@@ -70,9 +70,7 @@ async fn end_query(job: &Job, daemon: &Daemon, handle: &str) {
             }))
         });
         let (result, stop) = match source.await {
-            Ok(Some((Ok(engine), stop))) => {
-                (engine.cancel(handle).await.map_err(|why| Message::from(why)), stop)
-            }
+            Ok(Some((Ok(engine), stop))) => (engine.cancel(handle).await, stop),
             Ok(Some((Err(reason), stop))) => (Err(reason), stop),
             Ok(None) => return,
             Err(error) => (Err(error.message()), None),

@@ -52,7 +52,7 @@ pub(super) async fn run(
     };
     match rota_warehouse::run(job, &mut attempt).await {
         Ok(()) => checking::run(attempt.conversation, &attempt.restated).await,
-        Err(Halt::Refused(why)) => Some((Ending::Failed, Some(Message::from(why)))),
+        Err(Halt::Refused(why)) => Some((Ending::Failed, Some(why))),
         Err(Halt::Stopped) => {
             attempt.turn = HeldLocks::default();
             find_cause(attempt.conversation, job).await;
@@ -74,7 +74,7 @@ async fn find_cause(conversation: &mut Conversation<'_>, job: Job<'_>) {
         conversation.cancel,
     );
     if let Some(cause) = rota_warehouse::probe::find_cause(job, &mut prober).await {
-        conversation.explain(messages::failure_cause(&Message::from(cause)));
+        conversation.explain(messages::failure_cause(&cause));
     }
     prober.close().await;
 }
@@ -85,14 +85,13 @@ impl Driver for BuildDriver<'_, '_> {
         &mut self,
         Statement { sql, kind, step, .. }: Statement,
     ) -> Result<Option<Answer>, Halt> {
-        let step = Message::from(step);
         // A step that writes has several statements.
         let verb = sql
             .lines()
             .find(|line| !line.starts_with("--"))
             .and_then(|line| line.split(' ').next());
         let title = match verb.filter(|_| kind != StatementKind::Read) {
-            Some(verb) => messages::step_with_verb(&step, &verb),
+            Some(verb) => messages::step_with_verb(&step, verb),
             None => messages::step_title(&step),
         };
         let keep_rows = (kind == StatementKind::Read).then_some(MAX_ROWS);

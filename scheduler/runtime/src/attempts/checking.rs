@@ -35,7 +35,7 @@ pub(super) async fn run(
             let output = conversation.send(query.statement, title, query.keep_rows).await?;
             let found = check_finding(check, &output).map(|found| match moment.bizdate {
                 day if day == own_moment.bizdate => found,
-                day => messages::check_of_restated_day(&day, &found),
+                day => messages::check_of_restated_day(day, &found),
             });
             match found {
                 Some(found) if check.warn => {

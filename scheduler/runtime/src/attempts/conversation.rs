@@ -117,7 +117,7 @@ impl<'a> Conversation<'a> {
                 return Some(output);
             }
             Err(Failure::Unreachable(reason)) if position == 0 => {
-                self.down = Some(Message::from(reason));
+                self.down = Some(reason);
                 return None;
             }
             Err(Failure::Unreachable(message) | Failure::Rejected(message)) => {
@@ -129,8 +129,7 @@ impl<'a> Conversation<'a> {
             }
         };
         let outcome = if was_found { outcome.after_reattaching() } else { outcome };
-        self.error =
-            failure.map(|message| messages::statement_failed(&step.title, &Message::from(message)));
+        self.error = failure.map(|message| messages::statement_failed(&step.title, &message));
         self.is_abandoned = step.is_left_running || outcome == Outcome::Interrupted;
         step.record.row.ended = Some(Json::of(&StatementEnd {
             outcome,

@@ -44,7 +44,7 @@ pub(super) async fn run(
     for (index, statement) in
         statements.into_iter().enumerate().filter(|(index, _)| sent.binary_search(index).is_ok())
     {
-        let title = messages::statement_title(&index + 1, &total);
+        let title = messages::statement_title(&index + 1, total);
         has_row = conversation.send(statement, title, None).await?.row_count > 0;
     }
     let waits_for_row = matches!(job.published.task.spec.kind, TaskKind::Ready { .. });

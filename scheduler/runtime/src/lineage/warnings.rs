@@ -81,7 +81,7 @@ impl Derivation<'_> {
             if may_name(name) { Message::verbatim(name) } else { messages::hidden_writer() }
         };
         let closes_cycle = |DerivedEdge { edge, table }: &DerivedEdge| {
-            messages::derived_edge_left_out(&table, &named(&edge.upstream))
+            messages::derived_edge_left_out(table, &named(&edge.upstream))
         };
         let mut notes: Vec<Message> =
             derived.left_out.iter().take(MAX_FOR_A_TASK).map(closes_cycle).collect();
@@ -126,7 +126,7 @@ impl Derivation<'_> {
                 .filter(|_| {
                     self.published(&spec.name).is_none_or(|old| old.emptied_downstream.is_none())
                 })
-                .map(|table| messages::emptied_downstream(&table)),
+                .map(messages::emptied_downstream),
         );
         notes.extend(self.about_environments(task, derived));
         notes.dedup();
@@ -150,7 +150,7 @@ impl Derivation<'_> {
         };
         let tables =
             derived.usage.read_tables().filter(|_| task.derives_edges() && task.script.is_some());
-        let warn = |table| messages::written_in_other_environment(&table);
+        let warn = |table| messages::written_in_other_environment(table);
         tables.filter(is_written_only_elsewhere).map(warn).collect()
     }
 }
@@ -173,7 +173,7 @@ fn about_statements(task: &Task, derived: &Derived) -> Vec<(Message, Option<usiz
         };
         let advice =
             if is_declared { Message::default() } else { messages::declare_hidden_tables() };
-        Some((messages::statement_not_understood(&number, &what, &advice), Some(offset)))
+        Some((messages::statement_not_understood(number, &what, &advice), Some(offset)))
     });
     let retry = derived.withheld_retry.iter().map(|(number, hazard)| {
         let message = messages::retry_never_used(number, &Message::from(hazard));

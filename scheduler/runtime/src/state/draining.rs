@@ -50,7 +50,7 @@ impl LiveState {
         source: &SourceName,
     ) -> Result<Arc<dyn Engine>, Message> {
         if attempt.address != self.address(source) {
-            return Err(messages::source_url_changed(&source));
+            return Err(messages::source_url_changed(source));
         }
         self.engine(source)
     }

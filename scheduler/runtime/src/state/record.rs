@@ -52,8 +52,8 @@ impl LiveState {
         Some(messages::input_of_another_date(
             &table,
             last.slot.bizdate(),
-            &writer,
-            &task,
+            writer,
+            task,
             key.slot.bizdate(),
         ))
     }

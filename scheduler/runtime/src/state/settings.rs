@@ -52,7 +52,7 @@ impl Daemon {
     pub async fn remove_source(&self, name: SourceName, entry: rows::AuditEntry) -> Result<()> {
         self.ask(move |live| {
             if let Some(task) = live.scheduler.user_of(&name) {
-                return Err(Error::Conflict(messages::source_in_use(&task, &name)));
+                return Err(Error::Conflict(messages::source_in_use(task, &name)));
             }
             live.sources.remove(&name).ok_or_else(|| Error::not_found(Subject::Source, &name))?;
             live.scheduler.remove_source(&name);

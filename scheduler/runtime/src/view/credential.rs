@@ -30,6 +30,6 @@ pub fn unseal(name: &SourceName, sealed: &[u8], vault: &Vault) -> Result<Credent
                 security_token: token.to_owned().into(),
             })
         }
-        _ => Err(messages::credential_unreadable(&name)),
+        _ => Err(messages::credential_unreadable(name)),
     }
 }

@@ -89,7 +89,7 @@ impl View {
     pub fn engine(&self, source: &SourceName) -> Result<Arc<dyn Engine>, Message> {
         self.sources
             .get(source)
-            .map_or_else(|| Err(messages::source_removed(&source)), |found| found.engine.clone())
+            .map_or_else(|| Err(messages::source_removed(source)), |found| found.engine.clone())
     }
 }
 

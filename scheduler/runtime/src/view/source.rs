@@ -32,7 +32,7 @@ impl Source {
             let credential =
                 row.credential.as_ref().map(|sealed| unseal(name, sealed, vault)).transpose()?;
             rota_engines::connect(&settings, credential, &data.source_folder(name))
-                .map_err(|error| Message::from(error))
+                .map_err(Message::from)
         };
         Self { engine: connect(), row, settings }
     }

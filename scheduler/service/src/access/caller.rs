@@ -67,7 +67,7 @@ impl Caller {
     }
 
     pub(crate) fn require_admin(&self, to: &str) -> Result<()> {
-        let refusal = || Error::Forbidden(messages::needs_server_admin(&to));
+        let refusal = || Error::Forbidden(messages::needs_server_admin(to));
         self.is_admin.then_some(()).ok_or_else(refusal)
     }
 

@@ -54,7 +54,7 @@ impl Service {
             user,
             &json!({ "scope": scope }),
         );
-        let missing = Error::NotFound(messages::grant_not_found(&user, &scope));
+        let missing = Error::NotFound(messages::grant_not_found(user, &scope));
         let change = AccessChange::Revoke { user: user.to_owned(), scope };
         self.store.change_access(change, vec![entry]).await?.then_some(()).ok_or(missing)
     }
@@ -96,5 +96,5 @@ impl Service {
 }
 
 pub(super) fn no_such_user(name: &str) -> Error {
-    Error::NotFound(messages::user_not_found(&name))
+    Error::NotFound(messages::user_not_found(name))
 }

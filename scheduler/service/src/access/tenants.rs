@@ -61,7 +61,7 @@ impl Service {
         if caller.role_within(tenant).is_some() && self.store.has_tenant(tenant).await? {
             Ok(())
         } else if caller.is_admin {
-            Err(Error::NotFound(messages::tenant_not_added(&tenant)))
+            Err(Error::NotFound(messages::tenant_not_added(tenant)))
         } else {
             Err(Error::not_found(Subject::Tenant, tenant))
         }

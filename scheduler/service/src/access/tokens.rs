@@ -34,7 +34,7 @@ impl Service {
         // A new token may not outlast the one in use, or a token could renew itself for ever.
         let latest = caller.expires.filter(|_| caller.name == user);
         if let Some(latest) = latest.filter(|&latest| expires > Some(latest)) {
-            let message = messages::expiry_after_own_token(&latest);
+            let message = messages::expiry_after_own_token(latest);
             return Err(Error::invalid("expires", message));
         }
         let (secret, row) = new_token(user, label, expires.or(latest));
@@ -72,7 +72,7 @@ impl Service {
         let entry = audit_entry(&caller.name, None, "token.revoke", user, &json!({ "id": id }));
         let change = AccessChange::RemoveToken { user: user.to_owned(), id: id.to_owned() };
         // The error does not repeat the id, since people paste the token itself by mistake.
-        let missing = || Error::NotFound(messages::token_not_found(&user));
+        let missing = || Error::NotFound(messages::token_not_found(user));
         self.store.change_access(change, vec![entry]).await?.then_some(()).ok_or_else(missing)
     }
 }

@@ -50,7 +50,7 @@ impl Service {
     async fn hash_new_password(&self, password: Secret) -> Result<String> {
         if !PASSWORD_CHARS.contains(&password.expose().chars().count()) {
             let (least, most) = PASSWORD_CHARS.into_inner();
-            return Err(Error::invalid("password", messages::password_length(&least, &most)));
+            return Err(Error::invalid("password", messages::password_length(least, most)));
         }
         self.sign_in_limits.hash(password).await
     }

@@ -111,7 +111,7 @@ impl Service {
         let (found, id) = ids
             .into_iter()
             .find_map(find)
-            .ok_or_else(|| Error::NotFound(messages::indicator_not_found(&project, &short)))?;
+            .ok_or_else(|| Error::NotFound(messages::indicator_not_found(&project, short)))?;
         let lineage = lineage_of(&catalog, &id, caller);
         let models = lineage.nodes.iter().filter(|node| node.section == Kind::Models);
         let fields = models.flat_map(|model| {

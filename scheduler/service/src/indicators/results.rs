@@ -103,7 +103,7 @@ impl Service {
 }
 
 fn no_results(name: &TaskName) -> Error {
-    Error::NotFound(messages::results_not_found(&name))
+    Error::NotFound(messages::results_not_found(name))
 }
 
 /// Returns the status of each date in the range that the table holds or has a slot for.

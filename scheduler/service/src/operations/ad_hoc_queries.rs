@@ -68,7 +68,7 @@ pub(crate) async fn run_statements(
         let result = session.execute(&statement.sql, keep_rows, &mut NoObserver, &cancel).await;
         last = result.map_err(|failure| {
             Error::Engine(messages::ad_hoc_statement_failed(
-                &number,
+                number,
                 statements.len(),
                 &Message::from(failure),
             ))

@@ -89,7 +89,7 @@ impl Service {
             .pop()
             .filter(|definition| definition.version == version);
         found.ok_or_else(|| {
-            Error::NotFound(messages::version_not_found(&address.project, &address.name, &version))
+            Error::NotFound(messages::version_not_found(&address.project, &address.name, version))
         })
     }
 

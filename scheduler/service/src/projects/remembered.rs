@@ -43,15 +43,12 @@ impl RememberedEnvironment {
         let replaces = *self != Self::Nothing && self.name() != new.name();
         if replaces && !is_meant {
             let [old, new] = [self, new].map(|remembered| {
-                remembered
-                    .name()
-                    .map_or(messages::no_environment(), |name| messages::named_environment(&name))
+                remembered.name().map_or(messages::no_environment(), messages::named_environment)
             });
-            let as_before = self
-                .name()
-                .map_or(messages::leave_out_environment(), |name| messages::add_environment(&name));
+            let as_before =
+                self.name().map_or(messages::leave_out_environment(), messages::add_environment);
             return Err(Error::Conflict(messages::environment_changed(
-                &project, &old, &new, &as_before,
+                project, &old, &new, &as_before,
             )));
         }
         Ok((self != new).then(|| EnvironmentChange { to: new.name().map(String::from), replaces }))

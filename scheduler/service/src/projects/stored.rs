@@ -24,7 +24,7 @@ pub(crate) fn read_definition(row: rows::Definition) -> Result<Definition> {
 }
 
 pub(crate) fn no_such_definition(project: &ProjectName, (kind, name): &DefinitionId) -> Error {
-    Error::NotFound(messages::definition_not_found(&project, &name, &kind))
+    Error::NotFound(messages::definition_not_found(project, name, kind))
 }
 
 /// This holds the latest version of each of a project's definitions, removals included.

@@ -2,7 +2,6 @@
 
 use rota_core::SourceName;
 use rota_engines::{Step, TestFailure};
-use rota_message::Message;
 use rota_protocol::{Error, FailedStep, Result, SourceTest, Subject};
 
 use crate::access::Caller;
@@ -30,10 +29,8 @@ impl Service {
             // decrypted.
             Err(message) => Err(TestFailure { step: Step::Login, message }),
         };
-        let failure = result.err().map(|TestFailure { step, message }| FailedStep {
-            step,
-            message: Message::from(message),
-        });
+        let failure =
+            result.err().map(|TestFailure { step, message }| FailedStep { step, message });
         Ok(SourceTest { name: name.to_string(), failure })
     }
 }

@@ -42,7 +42,6 @@ impl<'a> Compiler<'a> {
                 let first = *first_keys.entry(table.name.clone()).or_insert(key);
                 let earlier = self.tables.get(first).and_then(Option::as_ref);
                 if let Some(what) = earlier.and_then(|earlier| earlier.conflict(table)) {
-                    let what = Message::from(what);
                     field.report(messages::table_declarations_disagree(first, &table.name, &what));
                 }
             }

@@ -2,7 +2,6 @@
 
 use granit_parser::Parser;
 use rota_core::Lookalike;
-use rota_message::Message;
 
 use crate::load::files::place_in;
 use crate::load::node::{Node, Scalar, YamlFile};
@@ -15,7 +14,7 @@ const MAX_SUSPECTS: usize = 8;
 type Found = (usize, Lookalike);
 
 fn refusal(file: &YamlFile, (at, found): Found) -> Problem {
-    Problem::at(Some(place_in(&file.path, &file.text[..at])), Message::from(found.refusal()))
+    Problem::at(Some(place_in(&file.path, &file.text[..at])), found.refusal())
 }
 
 /// Refuses the first character that `find` finds in a node that is written without quotes.

@@ -69,7 +69,7 @@ fn feishu_signature(secret: &str, unix_secs: i64) -> String {
 }
 
 pub fn slack_verdict(reply: &str) -> Result<(), SendFailure> {
-    let refusal = || SendFailure::lasting(messages::slack_refused(&reply));
+    let refusal = || SendFailure::lasting(messages::slack_refused(reply));
     (reply.trim() == "ok").then_some(()).ok_or_else(refusal)
 }
 
@@ -90,13 +90,12 @@ fn coded_verdict(
 ) -> Result<(), SendFailure> {
     let fields: Value = serde_json::from_str(reply).unwrap_or_default();
     let found = fields[code].as_i64().or_else(|| fields[code].as_str()?.parse().ok());
-    let text =
-        |found| messages::robot_refused(&found, fields[message].as_str().unwrap_or_default());
+    let text = |found| messages::robot_refused(found, fields[message].as_str().unwrap_or_default());
     match found {
         Some(0) => Ok(()),
         Some(found) if passing.contains(&found) => Err(SendFailure::passing(text(found))),
         Some(found) => Err(SendFailure::lasting(text(found))),
-        None => Err(SendFailure::lasting(messages::robot_reply_unreadable(&code, &reply))),
+        None => Err(SendFailure::lasting(messages::robot_reply_unreadable(code, reply))),
     }
 }
 

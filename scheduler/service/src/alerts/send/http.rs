@@ -22,7 +22,7 @@ impl Destination {
         let response = request.send().await.map_err(failed)?;
         let (status, retry_after) = (response.status(), retry_after(&response));
         if status.is_redirection() {
-            let why = messages::channel_redirected(&status);
+            let why = messages::channel_redirected(status);
             return Err(SendFailure::lasting(why));
         }
         if status.is_success() && self.kind == ChannelKind::Webhook {
@@ -33,7 +33,7 @@ impl Destination {
             || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS);
         match self.kind {
             _ if !status.is_success() => Err(SendFailure {
-                message: messages::channel_http_error(&status, &reply),
+                message: messages::channel_http_error(status, &reply),
                 retry_after: is_passing.then_some(retry_after),
             }),
             ChannelKind::DingTalk => formats::dingtalk_verdict(&reply),

@@ -43,9 +43,7 @@ pub(super) async fn script(
     }
     match result {
         Ok(()) => Ok(collector.script),
-        Err(Halt::Refused(why)) => {
-            Err(Error::invalid("", messages::run_would_stop(&Message::from(why))))
-        }
+        Err(Halt::Refused(why)) => Err(Error::invalid("", messages::run_would_stop(&why))),
         Err(Halt::Stopped) => Err(Error::Unavailable),
     }
 }

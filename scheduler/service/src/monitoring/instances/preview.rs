@@ -121,7 +121,7 @@ pub(crate) fn one_slot(
     let (spec, bizdate) = (scheduler.task(id).spec(), first.bizdate());
     if spec.start.is_some_and(|start| bizdate < start) || spec.end.is_some_and(|end| bizdate > end)
     {
-        return Err(Error::invalid("", messages::date_outside_task(&bizdate, &spec.name)));
+        return Err(Error::invalid("", messages::date_outside_task(bizdate, &spec.name)));
     }
     let several = || Error::invalid("slot", messages::slot_needed(&spec.name));
     (first == last).then_some(first).ok_or_else(several)
@@ -140,10 +140,7 @@ fn named_slots(
             calendar.on_bizdates(check_year("date", date)?, date).ok_or_else(|| {
                 let next = calendar.on_bizdates(date, date + chrono::Days::new(366));
                 let hint = next.map(|span| messages::next_slot_hint(span.first.bizdate()));
-                Error::invalid(
-                    "",
-                    messages::no_slot_on_date(&name, &date, &hint.unwrap_or_default()),
-                )
+                Error::invalid("", messages::no_slot_on_date(name, date, &hint.unwrap_or_default()))
             })
         }
         (None, Some(text)) => {
@@ -151,7 +148,7 @@ fn named_slots(
             let none = || {
                 Error::invalid(
                     "slot",
-                    messages::no_slot_at_time(&name, minute(&time::local(task, time))),
+                    messages::no_slot_at_time(name, minute(&time::local(task, time))),
                 )
             };
             calendar.slot_at(time).map(Span::one).ok_or_else(none)

@@ -140,7 +140,7 @@ impl Browser<'_> {
         };
         let late = |_| {
             let secs = PATIENCE.as_secs();
-            Error::Engine(messages::browse_timed_out(&secs))
+            Error::Engine(messages::browse_timed_out(secs))
         };
         tokio::time::timeout(PATIENCE, answer).await.map_err(late)?
     }

@@ -66,7 +66,7 @@ impl Service {
             row.base.iter().map(Json::byte_count).fold(row.document.byte_count(), usize::max);
         if !document.is_object() || size > MAX_DRAFT_BYTES {
             let most = MAX_DRAFT_BYTES >> 20;
-            return Err(Error::invalid("", messages::draft_invalid(&most)));
+            return Err(Error::invalid("", messages::draft_invalid(most)));
         }
         let held = self.store.draft_names(&caller.name).await?;
         let key = (row.project.clone(), row.kind, row.name.clone());

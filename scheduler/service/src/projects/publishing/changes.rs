@@ -60,7 +60,7 @@ impl Edit {
             (Expected::Unstated, _) => Ok(()),
             (Expected::Absent | Expected::Version(0), None) | (Expected::Any, Some(_)) => Ok(()),
             (Expected::Version(seen), Some(version)) if seen == version => Ok(()),
-            (_, Some(version)) => Err(Error::Outdated(messages::version_outdated(&what, &version))),
+            (_, Some(version)) => Err(Error::Outdated(messages::version_outdated(&what, version))),
             (_, None) => Err(Error::Outdated(messages::version_gone(&what))),
         }
     }
@@ -183,7 +183,7 @@ impl Changes {
             .filter(|change| matches!(change.change, ChangeKind::Changed | ChangeKind::Removed))
             .filter_map(|change| Some((change.previous_author.as_ref()?, &change.name)));
         replaced.find(|(author, _)| **author != caller.name).map_or(Ok(()), |(author, name)| {
-            Err(Error::VersionRequired(messages::version_required(&author, &name, &what)))
+            Err(Error::VersionRequired(messages::version_required(author, name, what)))
         })
     }
 
@@ -291,7 +291,7 @@ fn compile(
     if compiled.name != *project {
         return Err(Error::invalid(
             "settings.project",
-            messages::project_mismatch(&compiled.name, &project),
+            messages::project_mismatch(&compiled.name, project),
         ));
     }
     Ok(compiled)

@@ -48,7 +48,7 @@ pub(super) fn check_roles(caller: &Caller, scheduler: &Scheduler, changes: &Chan
                 && !caller.has(Role::Developer, upstream.as_str())
             {
                 return Err(Error::Forbidden(messages::edge_holds_back(
-                    &upstream,
+                    upstream,
                     &spec.name,
                     upstream.project(),
                 )));
@@ -104,7 +104,7 @@ pub(super) fn derived(
             && !caller.has(Role::Developer, upstream.as_str())
             && holds_back()
         {
-            return Err(Error::Forbidden(messages::derived_edge_holds_back(&table, &task)));
+            return Err(Error::Forbidden(messages::derived_edge_holds_back(table, task)));
         }
         listed.extend(caller.sees(task).then(|| EdgeChange {
             change: if comes { ChangeKind::Added } else { ChangeKind::Removed },

@@ -192,7 +192,7 @@ async fn faults(
     }
     let mut notices = Vec::new();
     for (source, prober) in probers {
-        notices.extend((!prober.has_answered()).then(|| messages::engine_did_not_answer(&source)));
+        notices.extend((!prober.has_answered()).then(|| messages::engine_did_not_answer(source)));
         prober.close().await;
     }
     (found, notices)

@@ -68,12 +68,12 @@ pub(super) fn check_tables(
         let owner = if caller.sees(owner) {
             Message::verbatim(owner)
         } else {
-            messages::task_of_project(&original)
+            messages::task_of_project(original)
         };
         let message = messages::environment_writes_original(
-            &environment,
+            environment,
             &table,
-            &task.spec.source.as_ref()?,
+            task.spec.source.as_ref()?,
             &owner,
         );
         Some(Problem::new(["tasks", task.spec.name.short()], message))

@@ -41,9 +41,9 @@ fn later_schedule(scheduler: &Scheduler, task: &Task, old: &TaskSpec) -> Option<
     let left = task.open_slots(..).filter(|slot| is_old(slot) && slot.time() > now).count();
     let until_then = match left {
         0 => messages::until_then_backfill(),
-        _ => messages::until_then_old_schedule(&left),
+        _ => messages::until_then_old_schedule(left),
     };
-    Some(messages::schedule_begins_later(&spec.name, &from, &until_then))
+    Some(messages::schedule_begins_later(&spec.name, from, &until_then))
 }
 
 /// Warns when other projects' readers can now hold this task back. Their edges were allowed when
@@ -60,7 +60,7 @@ fn new_holders(scheduler: &Scheduler, task: &Task, old: &TaskSpec) -> Option<Mes
             let more =
                 if others.len() > MAX_NAMED { messages::and_others() } else { Message::default() };
             messages::other_projects_can_hold(
-                &spec.cross_cycle,
+                spec.cross_cycle,
                 &spec.name,
                 others[..others.len().min(MAX_NAMED)].join(", "),
                 &more,
@@ -75,11 +75,11 @@ pub(super) fn derived_modes(derivation: &Derivation, changes: &Changes) -> Vec<M
     let notice = |name: &TaskName| {
         let is_new = derivation.published(name).is_none_or(|old| old.reads_itself.is_none());
         let table = derivation.analysed(name)?.1.reads_itself.as_ref().filter(|_| is_new)?;
-        Some(messages::notice_about_task(&name, &reads_itself(table)))
+        Some(messages::notice_about_task(name, &reads_itself(table)))
     };
     touched.filter_map(|task| notice(&task.spec.name)).collect()
 }
 
 pub(crate) fn reads_itself(table: &str) -> Message {
-    messages::reads_earlier_runs(&table)
+    messages::reads_earlier_runs(table)
 }

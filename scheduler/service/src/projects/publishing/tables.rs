@@ -30,7 +30,7 @@ pub(super) fn check(caller: &Caller, changes: &Changes, now: &Surroundings) -> R
         let builds = now.view.tasks[id.0 as usize].task.build.as_ref().zip(task.build.as_ref());
         if let Some(loss) = builds.filter(|_| has_data).and_then(|(old, new)| loss(old, new)) {
             let key = if task.spec.kind == TaskKind::History { "name" } else { "into" };
-            let message = messages::table_would_lose_data(&loss, &key);
+            let message = messages::table_would_lose_data(&loss, key);
             problems.push(Problem::new(["tasks", task.spec.name.short()], message));
         }
     }
@@ -75,8 +75,7 @@ fn declared_otherwise(
             } else {
                 messages::another_project()
             };
-            let message =
-                messages::table_declared_otherwise(&whose, &ours.table.name, &Message::from(what));
+            let message = messages::table_declared_otherwise(&whose, &ours.table.name, &what);
             problems.push(Problem::new(["tables", &ours.key], message));
         }
     }
@@ -128,11 +127,11 @@ fn loss(old: &Build, new: &Build) -> Option<Message> {
         .find(|column| !column.name.is_internal() && !is_kept(&column.name));
     match (&old.content, &new.content, dropped) {
         _ if old.target.name != *table => None,
-        (_, _, Some(column)) => Some(messages::column_would_be_lost(&table, &column.label)),
+        (_, _, Some(column)) => Some(messages::column_would_be_lost(table, &column.label)),
         (Content::History(old), Content::History(new), _) if old.key != new.key => {
-            Some(messages::history_key_changed(&table))
+            Some(messages::history_key_changed(table))
         }
-        _ => (old.partition() != new.partition()).then(|| messages::partitioning_changed(&table)),
+        _ => (old.partition() != new.partition()).then(|| messages::partitioning_changed(table)),
     }
 }
 
