@@ -82,7 +82,7 @@ fn advice_names_a_flag_in_the_api_and_a_box_in_the_console() {
     let daemon = Daemon::with_tenant("shop");
     daemon.api().publish("shop/sales", &json!({ "load": {}, "sum": { "depends_on": "load" } }));
     let request = json!({ "tasks": ["shop/sales/sum"], "from": DAY, "to": DAY });
-    let problem = daemon.api().post("/actions/backfill", &request).expect(422);
+    let problem = daemon.api().post("/instances/backfill", &request).expect(422);
     assert_eq!(problem["errors"][0]["code"], "backfill_lacks_upstream");
     assert_has(problem["detail"].as_str().unwrap(), "Add --upstream to run them too");
     let visitor = Visitor::with_token(&daemon.url, &daemon.token);
