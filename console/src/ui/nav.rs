@@ -2,13 +2,15 @@
 
 use leptos::prelude::*;
 use rota_service::Session;
+use strum::VariantArray;
 
 use super::form::{CsrfField, Hidden};
 use super::text::{Icon, Span};
 use crate::catalog::{CATALOGS, Catalog};
 use crate::{assets, paths};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+/// The menu shows the sections of each group in this order.
+#[derive(Debug, Clone, Copy, PartialEq, VariantArray)]
 pub enum Section {
     Overview,
     Instances,
@@ -27,7 +29,25 @@ pub enum Section {
     Audit,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum MenuGroup {
+    Work,
+    Data,
+    Setup,
+}
+
 impl Section {
+    fn group(self) -> MenuGroup {
+        use Section::*;
+        match self {
+            Overview | Instances | Grid | Timeline | Tasks | Backfills | Projects => {
+                MenuGroup::Work
+            }
+            Tables | Indicators | Explore => MenuGroup::Data,
+            Sources | Users | Tokens | Channels | Audit => MenuGroup::Setup,
+        }
+    }
+
     /// Returns the section's address, its name, the key that follows `g`, and its icon on a grid of
     /// 16.
     fn look(self, t: &Catalog) -> (&'static str, &'static str, &'static str, &'static str) {
@@ -124,14 +144,11 @@ pub fn bar(
     current: Option<Section>,
     address: &str,
 ) -> AnyView {
-    use Section::*;
     let signed_in = session.map(|session| {
-        let links =
-            |all: &[Section]| all.iter().map(|section| section.link(t, current)).collect_view();
-        let (work, setup) = (
-            links(&[Overview, Instances, Grid, Timeline, Tasks, Backfills, Projects]),
-            links(&[Sources, Users, Tokens, Channels, Audit]),
-        );
+        let links = |group: MenuGroup| {
+            let sections = Section::VARIANTS.iter().filter(|section| section.group() == group);
+            sections.map(|section| section.link(t, current)).collect_view()
+        };
         let account = view! {
             <form method="post" action=paths::SIGN_OUT>
                 <Span class="user">{session.caller.name().to_owned()}</Span>
@@ -141,11 +158,11 @@ pub fn bar(
         };
         view! {
             <nav>
-                {work}
+                {links(MenuGroup::Work)}
                 <Span class="group">{t.indicators.group}</Span>
-                {links(&[Tables, Indicators, Explore])}
+                {links(MenuGroup::Data)}
                 <Span class="group">{t.nav.setup}</Span>
-                {setup}
+                {links(MenuGroup::Setup)}
             </nav>
             {account.into_any()}
         }
@@ -180,4 +197,19 @@ fn switch(t: &Catalog, address: &str) -> AnyView {
         </form>
     }
     .into_any()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::catalog::CATALOGS;
+
+    #[test]
+    fn each_section_has_a_key_of_its_own() {
+        let keys: HashSet<_> =
+            Section::VARIANTS.iter().map(|section| section.look(CATALOGS[0]).2).collect();
+        assert_eq!(keys.len(), Section::VARIANTS.len());
+    }
 }

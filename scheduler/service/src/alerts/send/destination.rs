@@ -83,7 +83,11 @@ impl Destination {
             ChannelKind::Webhook if self.webhook_key().is_none() => {
                 Err(Error::invalid("secret", messages::webhook_secret_invalid()))
             }
-            _ => Ok(()),
+            ChannelKind::Slack
+            | ChannelKind::Webhook
+            | ChannelKind::DingTalk
+            | ChannelKind::Feishu
+            | ChannelKind::Email => Ok(()),
         }
     }
 

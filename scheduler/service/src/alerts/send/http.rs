@@ -38,7 +38,8 @@ impl Destination {
             }),
             ChannelKind::DingTalk => formats::dingtalk_verdict(&reply),
             ChannelKind::Feishu => formats::feishu_verdict(&reply),
-            _ => formats::slack_verdict(&reply),
+            ChannelKind::Slack => formats::slack_verdict(&reply),
+            ChannelKind::Webhook | ChannelKind::Email => Ok(()),
         }
     }
 
@@ -81,7 +82,9 @@ impl Destination {
                     ("sign", formats::dingtalk_signature(secret, at)),
                 ])
             }
-            _ => request,
+            (ChannelKind::Webhook | ChannelKind::DingTalk, ..) => request,
+            // Feishu's signature is in its body, and the others have none.
+            (ChannelKind::Feishu | ChannelKind::Slack | ChannelKind::Email, ..) => request,
         };
         request.header(CONTENT_TYPE, "application/json; charset=utf-8").body(body)
     }
