@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::Wording;
+use crate::{Message, Wording};
 
 /// Declares a function for each message. Its name is the message's code, which never changes.
 ///
@@ -34,13 +34,11 @@ macro_rules! messages {
         $(#[$attribute])*
         #[cold]
         pub fn $code($($name: $kind),*) -> $crate::Message {
-            let arguments = vec![$((stringify!($name), $name.to_string())),*];
+            #[allow(unused_imports, reason = "a message has methods of its own")]
+            use $crate::Argument as _;
+            let arguments = vec![$((stringify!($name), $name.to_string(), $name.as_message())),*];
             $crate::Message::declared(stringify!($code), arguments, &|wording| {
-                $(let $name = {
-                    #[allow(unused_imports, reason = "a message has a method of its own")]
-                    use $crate::Argument as _;
-                    $name.worded(wording)
-                };)*
+                $(let $name = $name.worded(wording);)*
                 match wording {
                     $crate::Wording::Chinese => $crate::messages!(@format $chinese),
                     $($crate::Wording::Console => $crate::messages!(@format $console),)?
@@ -53,13 +51,15 @@ macro_rules! messages {
     (@format $text:literal) => { std::fmt::format(format_args!($text)) };
 }
 
-/// A name, a number or a date reads the same in each language. [`Message::worded`] takes
-/// precedence over this for a message.
-///
-/// [`Message::worded`]: crate::Message::worded
+/// A name, a number or a date reads the same in each language. For a [`Message`], its own methods
+/// of these names take precedence.
 pub trait Argument: Display {
     fn worded(&self, _: Wording) -> &Self {
         self
+    }
+
+    fn as_message(&self) -> Option<&Message> {
+        None
     }
 }
 

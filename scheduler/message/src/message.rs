@@ -47,11 +47,24 @@ impl Message {
     #[doc(hidden)]
     pub fn declared(
         code: &'static str,
-        arguments: Vec<(&'static str, String)>,
+        given: Vec<(&'static str, String, Option<&Self>)>,
         word: &dyn Fn(Wording) -> String,
     ) -> Self {
-        let arguments = arguments.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        let mut arguments = BTreeMap::new();
+        for (name, text, inner) in given {
+            arguments.insert(name.into(), text);
+            if let Some(inner) = inner.filter(|inner| !inner.is_empty()) {
+                for (part, value) in inner.arguments().chain([("code", inner.code())]) {
+                    arguments.insert(format!("{name}.{part}").into(), value.to_owned());
+                }
+            }
+        }
         Self::new(code.into(), arguments, word)
+    }
+
+    #[doc(hidden)]
+    pub fn as_message(&self) -> Option<&Self> {
+        Some(self)
     }
 
     fn new(
@@ -86,7 +99,8 @@ impl Message {
         &self.0.code
     }
 
-    /// By name, each in plain English.
+    /// By name, each in plain English. An argument that is a message, say `cause`, also gives its
+    /// `cause.code` and its own arguments, so that no program needs to read its words.
     pub fn arguments(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.arguments.iter().map(|(name, value)| (&**name, &**value))
     }

@@ -29,7 +29,15 @@ fn a_message_within_another_is_worded_for_the_same_front_end() {
     );
     assert_eq!(message.code(), "task_lacks_slots");
     let arguments: Vec<_> = message.arguments().collect();
-    assert_eq!(arguments, [("advice", "add --upstream"), ("count", "2"), ("task", "load")]);
+    assert_eq!(
+        arguments,
+        [
+            ("advice", "add --upstream"),
+            ("advice.code", "add_upstream"),
+            ("count", "2"),
+            ("task", "load")
+        ]
+    );
 }
 
 #[test]

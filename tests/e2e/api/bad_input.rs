@@ -68,6 +68,17 @@ fn a_wrong_value_names_its_field() {
 }
 
 #[test]
+fn a_cause_within_an_error_has_its_own_code_and_arguments() {
+    let daemon = Daemon::with_tenant("shop");
+    let task = json!({ "sql": "select 1;\nselect ${zz}" });
+    let problem = daemon.api().put(TASK, &task).expect(422);
+    let arguments = &problem["errors"][0]["arguments"];
+    assert_eq!(arguments["line"], "2");
+    assert_eq!(arguments["problem.code"], "script_unknown_param");
+    assert_eq!(arguments["problem.name"], "zz");
+}
+
+#[test]
 fn an_oversized_body_is_refused_before_it_is_sent() {
     let daemon = Daemon::with_tenant("shop");
     let api = daemon.api();

@@ -5,7 +5,7 @@ use chrono_tz::{TZ_VARIANTS, Tz};
 
 use super::field::Field;
 use super::messages;
-use super::suggest::hint_or;
+use super::suggest::{closest, hint_or};
 
 impl Field<'_> {
     pub fn date(&self) -> Option<NaiveDate> {
@@ -29,11 +29,17 @@ impl Field<'_> {
     pub fn time_zone(&self) -> Option<Tz> {
         let name = self.short_text()?;
         name.parse().ok().or_else(|| {
+            // A shared region alone must not make two zones look alike.
             let zones = TZ_VARIANTS.iter().map(|zone| zone.name());
+            let zones = zones.filter(|zone| closest(city_of(&name), [city_of(zone)]).is_some());
             let hint = hint_or(&name, zones, messages::hint_iana_time_zone);
             self.refuse(messages::definition_time_zone_unknown(&name, &hint))
         })
     }
+}
+
+fn city_of(zone: &str) -> &str {
+    zone.rsplit_once('/').map_or(zone, |(_, city)| city)
 }
 
 /// Accepts only whole seconds. The text is tried as written before it is tried in lower case, so

@@ -93,3 +93,9 @@ fn a_later_problem_is_placed_by_its_nearest_written_ancestor() {
         assert_eq!(dir.show(&problem), format!("{place}{path}: wrong"));
     }
 }
+
+#[test]
+fn a_city_that_names_no_zone_is_not_corrected_to_another_city() {
+    let dir = Dir::new(&[("rota.yaml", &format!("{SETTINGS}timezone: Asia/Beijing\n"))]);
+    dir.assert_problems(&[("rota.yaml:", "use an IANA name, such as Asia/Shanghai")]);
+}

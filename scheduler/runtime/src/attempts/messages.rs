@@ -35,7 +35,7 @@ rota_message::messages! {
     }
     check_title(name: impl Display) {
         en: "The check {name}",
-        zh: "校验 {name}",
+        zh: "校验“{name}”",
     }
     check_of_restated_day(day: impl Display, found: &Message) {
         en: "For the restated day {day}: {found}",

@@ -16,7 +16,7 @@ rota_message::messages! {
     backfill_too_far_ahead(bizdate: impl Display, days: impl Display) {
         en: "the business date {bizdate} is over {days} days ahead, and a backfill never starts a slot \
              before its time: check the dates",
-        zh: "业务日期 {bizdate} 在 {days} 天之后，而补数据不会在定时时间之前运行，请检查日期",
+        zh: "业务日期 {bizdate} 距今超过 {days} 天，而补数据不会在定时时间之前运行，请检查日期",
     }
     backfill_lacks_upstream(missing: &Message, way_out: &Message) {
         en: "the backfill needs {missing}. {way_out}",
@@ -70,7 +70,7 @@ rota_message::messages! {
     }
     report_too_far_ahead(days: impl Display) {
         en: "that slot is more than {days} days away",
-        zh: "该周期在 {days} 天之后",
+        zh: "该周期距今超过 {days} 天",
     }
     report_while_running() {
         en: "an attempt from before the task became external is still running",
