@@ -75,9 +75,9 @@ rota_message::messages! {
         en: "the reply is not Slack's `ok`: {reply}",
         zh: "Slack 的回复不是 ok：{reply}",
     }
-    robot_refused(code: impl Display, detail: impl Display) {
-        en: "error {code}: {detail}",
-        zh: "错误 {code}：{detail}",
+    robot_refused(number: impl Display, detail: impl Display) {
+        en: "error {number}: {detail}",
+        zh: "错误 {number}：{detail}",
     }
     robot_reply_unreadable(field: impl Display, reply: impl Display) {
         en: "the reply has no `{field}`: {reply}",
