@@ -22,8 +22,7 @@ const STYLE: &str = concat!(
     include_str!("../assets/instance.css"),
     include_str!("../assets/tables.css"),
 );
-
-/// One module, so that a page needs one request for it.
+/// The scripts are joined into one module, so that a page needs only one request for them.
 const SCRIPT: &str = concat!(
     include_str!("../assets/live.js"),
     include_str!("../assets/keys.js"),
@@ -31,8 +30,7 @@ const SCRIPT: &str = concat!(
     include_str!("../assets/explore.js"),
     include_str!("../assets/graph.js"),
 );
-
-/// Name, media type and text.
+/// Each file has a name, a media type and its text.
 const FILES: [(&str, &str, &str); 3] = [
     ("console.css", "text/css; charset=utf-8", STYLE),
     ("console.js", "text/javascript; charset=utf-8", SCRIPT),
@@ -45,13 +43,13 @@ static VERSION: LazyLock<u64> = LazyLock::new(|| {
     hasher.finish()
 });
 
-/// It changes with the files' text, so browsers may keep them for good.
+/// The address changes with the files' text, so browsers may keep them for good.
 pub fn url(file: &str) -> String {
     format!("/assets/{file}?v={:x}", *VERSION)
 }
 
 pub async fn serve(Path(file): Path<String>) -> Result<Response> {
-    let (_, kind, text) = FILES.into_iter().find(|own| own.0 == file).ok_or(Problem::NoPage)?;
+    let (_, kind, text) = FILES.into_iter().find(|asset| asset.0 == file).ok_or(Problem::NoPage)?;
     let headers = [(CONTENT_TYPE, kind), (CACHE_CONTROL, "public, max-age=31536000, immutable")];
     Ok((headers, text).into_response())
 }

@@ -10,7 +10,6 @@ use crate::problem::{Problem, Result};
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
-
 const HEADERS: [(&str, &str); 7] = [
     ("content-security-policy", POLICY),
     ("x-content-type-options", "nosniff"),
@@ -47,6 +46,6 @@ fn is_from_elsewhere(request: &Request) -> bool {
         return !matches!(site, "same-origin" | "none");
     }
     let Some(origin) = header("origin") else { return false };
-    let host = header("host").or(request.uri().authority().map(|own| own.as_str()));
+    let host = header("host").or(request.uri().authority().map(|authority| authority.as_str()));
     origin.split_once("://").is_none_or(|(_, from)| Some(from) != host)
 }

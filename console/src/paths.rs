@@ -2,7 +2,8 @@
 
 use percent_encoding::{CONTROLS, utf8_percent_encode};
 use rota_core::TaskName;
-use rota_service::{Error, LocalTime, TableId};
+use rota_protocol::time::LocalTime;
+use rota_protocol::{Error, TableId};
 use serde::Deserialize;
 use url::form_urlencoded::Serializer;
 
@@ -51,7 +52,7 @@ impl InstancePath {
 impl TaskPath {
     pub fn task(&self) -> Result<TaskName, Error> {
         let name = format!("{}/{}/{}", self.tenant, self.project, self.task);
-        name.parse::<TaskName>().map_err(|error| Error::NotFound(error.to_string()))
+        name.parse::<TaskName>().map_err(|error| Error::NotFound(error.into()))
     }
 }
 
@@ -90,7 +91,7 @@ pub fn project(name: &str) -> String {
     under(PROJECTS, name)
 }
 
-pub fn editor(project: &str, kind: rota_service::Kind, name: &str) -> String {
+pub fn editor(project: &str, kind: rota_protocol::Kind, name: &str) -> String {
     under("/edit", &format!("{project}/{kind}/{name}"))
 }
 
@@ -110,7 +111,7 @@ pub fn source(name: &str) -> String {
     under(SOURCES, name)
 }
 
-/// A backfill's or another action's progress.
+/// Returns the address that shows the progress of a backfill or another action.
 pub fn action(id: i64) -> String {
     format!("/actions/{id}")
 }
@@ -123,8 +124,8 @@ pub fn with_query<'a, V: AsRef<str>>(
     if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
 }
 
-/// `next` if it stays on this host, or else the overview. Browsers read `\` as `/`, and drop tabs
-/// and line ends.
+/// Returns `next` if it stays on this host, or else the overview. Browsers read `\` as `/`, and
+/// drop tabs and line ends.
 pub fn local(next: &str) -> &str {
     let is_plain = next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
     if is_plain && next.starts_with('/') && !next.starts_with("//") { next } else { OVERVIEW }

@@ -5,7 +5,8 @@ use rota_core::runner::Outcome;
 use rota_core::sql::{self, StatementKind};
 use rota_core::{Key, Scheduler, TaskName};
 use rota_engines::{Accepted, Observer, Output, Session};
-use rota_warehouse::{Answer, Driver, Halt, Record, Standing, Statement, Turn};
+use rota_message::Message;
+use rota_warehouse::{Answer, Driver, Halt, ProducerRecord, Record, Statement, Turn};
 use tokio_util::sync::CancellationToken;
 
 /// Steps are statements and records, counted from 0.
@@ -35,7 +36,7 @@ struct Deaf;
 
 #[async_trait]
 impl Observer for Deaf {
-    async fn accepted(&mut self, _: Accepted) -> Result<(), String> {
+    async fn accepted(&mut self, _: Accepted) -> Result<(), Message> {
         Ok(())
     }
 
@@ -94,13 +95,13 @@ impl Driver for Attempt<'_> {
         if outcome == Outcome::Done { Ok(()) } else { Err(Halt::Stopped) }
     }
 
-    async fn standing(&mut self, name: &TaskName) -> Result<Standing, Halt> {
+    async fn producer_record(&mut self, name: &TaskName) -> Result<ProducerRecord, Halt> {
         let id = self.scheduler.find(name).unwrap();
         let repairable = self.scheduler.repairable_days(id, !self.restates);
-        Ok(Standing { repairable, ..Standing::of(self.scheduler, id) })
+        Ok(ProducerRecord { repairable, ..ProducerRecord::of(self.scheduler, id) })
     }
 
-    fn note(&mut self, line: String) {
-        self.notes.push(line);
+    fn note(&mut self, line: Message) {
+        self.notes.push(line.to_string());
     }
 }

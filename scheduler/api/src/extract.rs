@@ -10,23 +10,27 @@ use axum::http::header::{IF_MATCH, IF_NONE_MATCH};
 use axum::http::request::Parts;
 use axum_extra::extract::QueryRejection;
 use rota_core::{NameError, check_name};
-use rota_service::{Caller, Error, Expected, Service};
+use rota_message::Message;
+use rota_protocol::{Error, Expected};
+use rota_service::{Caller, Service};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::messages;
 use crate::problem::{ApiError, Result};
 use crate::unique_keys::UniqueKeys;
 
 pub const SMALL_BODY: usize = 1 << 20;
-/// Holds the largest script, even when JSON doubles it.
+/// This limit fits the largest script, even when JSON's escapes double its size.
 pub const SCRIPT_BODY: usize = 2 * rota_core::sql::MAX_SCRIPT_BYTES + SMALL_BODY;
 pub const PROJECT_BODY: usize = rota_definitions::limits::MAX_PROJECT_BYTES;
 const BODY_TIME: Duration = Duration::from_secs(300);
 
 pub type App = axum::extract::State<Service>;
+
 pub type Auth = axum::Extension<Caller>;
 
-/// A JSON body of at most `LIMIT` bytes, whatever its `Content-Type` claims.
+/// This extracts a JSON body of at most `LIMIT` bytes, whatever its `Content-Type` claims.
 pub struct Body<T, const LIMIT: usize = SMALL_BODY>(pub T);
 
 impl<T: DeserializeOwned + Send + 'static, const LIMIT: usize> FromRequest<Service>
@@ -41,18 +45,12 @@ impl<T: DeserializeOwned + Send + 'static, const LIMIT: usize> FromRequest<Servi
 }
 
 pub async fn read(body: axum::body::Body, limit: usize) -> Result<Bytes> {
-    let too_large = || {
-        ApiError::new(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("the body must arrive whole, and have at most {} MiB", limit >> 20),
-        )
-    };
+    let too_large =
+        || ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, messages::body_too_large(limit >> 20));
     if body.size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
-    let too_slow = |_| {
-        ApiError::new(StatusCode::REQUEST_TIMEOUT, "the body did not arrive within five minutes")
-    };
+    let too_slow = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, messages::body_too_slow());
     tokio::time::timeout(BODY_TIME, axum::body::to_bytes(body, limit))
         .await
         .map_err(too_slow)?
@@ -63,11 +61,11 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let malformed = |error: serde_json::Error| {
         let cause = error.to_string().replace("recursion limit exceeded", "over 128 levels deep");
-        ApiError::new(StatusCode::BAD_REQUEST, format!("the body is not valid JSON: {cause}"))
+        ApiError::new(StatusCode::BAD_REQUEST, messages::body_not_json(&cause))
     };
     // Serde would take an array for a struct, field by field.
     if bytes.trim_ascii_start().first() != Some(&b'{') {
-        return Err(ApiError::new(StatusCode::BAD_REQUEST, "the body must be a JSON object"));
+        return Err(ApiError::new(StatusCode::BAD_REQUEST, messages::body_not_object()));
     }
     let mut json = serde_json::Deserializer::from_slice(bytes);
     let value = serde_path_to_error::deserialize(&mut json).map_err(|error| {
@@ -83,12 +81,12 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     Ok(value)
 }
 
-/// Serde quotes a value of the wrong type, which must not happen to a secret.
-fn without_value(field: &str, error: &serde_json::Error) -> String {
+/// Words a parse error without revealing a secret, since serde quotes a value of the wrong type.
+fn without_value(field: &str, error: &serde_json::Error) -> Message {
     let message = error.to_string();
     let is_secret = matches!(field, "password" | "current" | "token" | "secret" | "url")
         && message.starts_with("invalid type");
-    if is_secret { "must be a string".into() } else { message }
+    if is_secret { messages::secret_not_text() } else { messages::field_unreadable(message) }
 }
 
 pub struct Path<T>(pub T);
@@ -100,15 +98,15 @@ impl<T: DeserializeOwned + Send> FromRequestParts<Service> for Path<T> {
         let path = axum::extract::Path::from_request_parts(parts, service).await;
         Ok(Self(
             path.map_err(|rejection| {
-                ApiError::new(StatusCode::BAD_REQUEST, rejection.body_text())
+                ApiError::new(
+                    StatusCode::BAD_REQUEST,
+                    messages::path_invalid(rejection.body_text()),
+                )
             })?
             .0,
         ))
     }
 }
-
-const QUERY_HINT: &str = "Write a date as 2027-01-04, and repeat a parameter for several values. \
-                          /api/v1/openapi.json lists each route's parameters";
 
 pub struct Query<T>(pub T);
 
@@ -118,10 +116,7 @@ impl<T: DeserializeOwned> FromRequestParts<Service> for Query<T> {
     async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self> {
         let query = axum_extra::extract::Query::from_request_parts(parts, service).await;
         let refuse = |rejection: QueryRejection| {
-            ApiError::new(
-                StatusCode::BAD_REQUEST,
-                format!("{}. {QUERY_HINT}", rejection.body_text()),
-            )
+            ApiError::new(StatusCode::BAD_REQUEST, messages::query_invalid(rejection.body_text()))
         };
         Ok(Self(query.map_err(refuse)?.0))
     }
@@ -138,10 +133,10 @@ pub struct Nothing {}
 pub fn name<N: FromStr<Err = NameError>>(parts: &[&str]) -> Result<N> {
     let name =
         parts.iter().copied().try_for_each(check_name).and_then(|()| parts.join("/").parse());
-    Ok(name.map_err(|error| Error::invalid("", error))?)
+    Ok(name.map_err(|error| Error::invalid("", Message::from(error)))?)
 }
 
-/// `If-Match` or `If-None-Match: *`.
+/// This extracts the header `If-Match` or `If-None-Match: *`.
 pub struct Precondition(pub Expected);
 
 impl FromRequestParts<Service> for Precondition {
@@ -154,20 +149,18 @@ impl FromRequestParts<Service> for Precondition {
             (None, None) => Expected::Unstated,
             (None, Some("*")) => Expected::Absent,
             (Some("*"), None) => Expected::Any,
-            // A proxy that compresses replies makes their tags weak, and the version is the same.
+            // A proxy that compresses replies makes their tags weak (`W/`), but the version is the
+            // same.
             (Some(tag), None) => match tag.trim_start_matches("W/").trim_matches('"').parse() {
                 Ok(version) => Expected::Version(version),
                 Err(_) => {
-                    return Err(Error::Outdated(
-                        "If-Match is not an ETag of this resource; read it again".into(),
-                    )
-                    .into());
+                    return Err(Error::Outdated(messages::if_match_invalid()).into());
                 }
             },
             (_, Some(_)) => {
                 return Err(ApiError::new(
                     StatusCode::BAD_REQUEST,
-                    "If-None-Match takes only `*`, and not beside If-Match",
+                    messages::if_none_match_invalid(),
                 ));
             }
         };

@@ -6,10 +6,12 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use rota_service::{Claim, Error, Service, Ticket};
+use rota_protocol::Error;
+use rota_service::{Claim, Service, Ticket};
 use serde::{Deserialize, Serialize};
 
 use crate::extract::{Auth, SCRIPT_BODY, read};
+use crate::messages;
 use crate::problem::Result;
 
 pub const HEADER: &str = "Idempotency-Key";
@@ -31,11 +33,15 @@ pub async fn replay_or_run(
     else {
         return Ok(next.run(request).await);
     };
-    let key = key.to_str().map_err(|_| Error::invalid(HEADER, "must be ASCII"))?.to_owned();
+    let key = key
+        .to_str()
+        .map_err(|_| Error::invalid(HEADER, messages::idempotency_key_not_ascii()))?
+        .to_owned();
     let (parts, body) = request.into_parts();
     let body = read(body, SCRIPT_BODY).await?;
     let identity = [parts.uri.to_string().as_bytes(), b"\n", &body].concat();
-    // In a task of its own, so that a client who hangs up finds the reply when it asks again.
+    // The request runs in its own task, so that a client who hangs up finds the reply when it asks
+    // again.
     let handle = async move {
         match service.claim(&caller, &key, &identity).await? {
             Claim::Repeat(kept) => {
@@ -55,10 +61,10 @@ async fn keep(
     service: &Service,
     ticket: Ticket,
     response: Response,
-) -> rota_service::Result<Response> {
+) -> rota_protocol::Result<Response> {
     let status = response.status();
     if status.is_server_error() {
-        // Whether it took effect is not known, so the key stays taken.
+        // The request may have taken effect, so the key stays taken.
         return Ok(response);
     }
     if status.is_client_error() && status != StatusCode::FAILED_DEPENDENCY {

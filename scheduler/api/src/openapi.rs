@@ -1,18 +1,22 @@
 //! The OpenAPI document: what the handlers declare, and what they all have in common.
 
-use rota_service::{ActionKind, StateName};
+use std::sync::LazyLock;
+
+use axum::Json;
+use rota_protocol::{ActionKind, StateName};
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, Required, ResponseBuilder};
 use utoipa::{OpenApi, PartialSchema};
 
 use crate::problem::{MEDIA_TYPE, ProblemDocument};
+use crate::routing::{PREFIX, Routes, operations};
 use crate::{idempotency, routes};
 
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Rota", description = "Publish a warehouse's periodic SQL, and follow and repair its runs."),
-    components(schemas(ProblemDocument, StateName, ActionKind, rota_service::BackfillAction)),
+    components(schemas(ProblemDocument, StateName, ActionKind, rota_protocol::BackfillAction)),
     security(("token" = []))
 )]
 struct Common;
@@ -23,11 +27,16 @@ pub fn document() -> utoipa::openapi::OpenApi {
         take_idempotency_key(operation);
     }
     let mut document =
-        Common::openapi().merge_from(routes::public().into_openapi()).merge_from(private);
+        Common::openapi().merge_from(public_routes().into_openapi()).merge_from(private);
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", bearer);
-    routes::operations(&mut document).for_each(answer_with_problems);
+    operations(&mut document).for_each(answer_with_problems);
     document
+}
+
+/// Returns the routes that need no token, including the one for this document.
+pub(crate) fn public_routes() -> Routes {
+    routes::public().nest(PREFIX, Routes::new().routes(utoipa_axum::routes!(describe)))
 }
 
 fn take_idempotency_key(operation: &mut Operation) {
@@ -50,4 +59,11 @@ fn answer_with_problems(operation: &mut Operation) {
         let response = ResponseBuilder::new().description(description).content(MEDIA_TYPE, problem);
         operation.responses.responses.insert(status.into(), response.into());
     }
+}
+
+/// Read this document
+#[utoipa::path(get, path = "/openapi.json", tag = "server", security(()), responses((status = 200, body = Object)))]
+async fn describe() -> Json<&'static utoipa::openapi::OpenApi> {
+    static DOCUMENT: LazyLock<utoipa::openapi::OpenApi> = LazyLock::new(document);
+    Json(&DOCUMENT)
 }

@@ -4,7 +4,8 @@ use std::io::IsTerminal;
 
 use anyhow::{Result, ensure};
 use reqwest::Method;
-use rota_service::{Secret, User};
+use rota_protocol::User;
+use rota_service::Secret;
 use serde_json::json;
 
 use crate::client::Client;
@@ -108,7 +109,7 @@ async fn set_password(client: &Client, name: &str) -> Result<()> {
     Ok(())
 }
 
-/// Asked for twice where it is typed unseen.
+/// Reads a new password. On a terminal it asks twice, since the typing is hidden.
 fn new_password() -> Result<Secret> {
     let password = input::secret("new password")?;
     ensure!(!password.expose().contains('\n'), "give one line, with the new password alone");

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use reqwest::{Method, StatusCode};
 use rota_definitions::{Folder, Level, Problem};
-use rota_service::{Plan, offline};
+use rota_message::Message;
+use rota_protocol::Plan;
+use rota_service::check_offline;
 
 use super::check::{refuse, remark};
 use super::plan::{changes_anything, describe, undone_in_console, warn};
@@ -57,8 +59,8 @@ pub async fn apply(
         rota_definitions::load_partly(&project.dir, project.env.as_deref())
             .map_err(|problems| refuse(&problems, UNPUBLISHED, format))?;
     if !problems.is_empty() {
-        // The server will not see it, so what it would say of the edges is said here.
-        problems.extend(offline::check(&[folder]).err().unwrap_or_default());
+        // The server will not see this project, so its edges are checked here instead.
+        problems.extend(check_offline(&[folder]).err().unwrap_or_default());
         return Err(refuse(&problems, UNPUBLISHED, format));
     }
     let client = Client::connect()?;
@@ -74,17 +76,17 @@ pub async fn apply(
     let explain = |error| explain(error, &folder, format);
 
     let plan: Plan = put().query(&[("dry_run", true)]).send().await.map_err(explain)?;
-    folder.project.remarks.iter().filter(|own| own.level == Level::Warning).for_each(remark);
+    folder.project.remarks.iter().filter(|remark| remark.level == Level::Warning).for_each(remark);
     warn(&plan);
     if confirm.dry_run || !changes_anything(&plan) {
-        // With nothing else to change, a project's environment is remembered without a question.
+        // If only the environment changes, it is saved without asking.
         if plan.environment.is_some() && !confirm.dry_run {
             put().if_match(plan.revision).send::<Plan>().await.map_err(explain)?;
         }
         return format.show(&plan, || describe(&plan));
     }
     let undone = undone_in_console(&plan);
-    // Without --yes, someone reads the plan, which marks each of them.
+    // Without --yes, the user reads the plan, which marks each console edit that it undoes.
     ensure!(
         undone.is_empty() || overwrite || !confirm.yes,
         "this would undo what was done in the console to {}{UNPUBLISHED}. Bring those edits into \
@@ -108,7 +110,9 @@ fn explain(error: anyhow::Error, folder: &Folder, format: Format) -> anyhow::Err
     match Refusal::of(&error, StatusCode::UNPROCESSABLE_ENTITY) {
         Some(refusal) if !refusal.errors.is_empty() => {
             let fields = refusal.errors.iter();
-            let located = fields.map(|own| folder.locate(Problem::new(&own.path, &own.detail)));
+            let located = fields.map(|field| {
+                folder.locate(Problem::new(&field.path, Message::verbatim(&field.detail)))
+            });
             refuse(&located.collect::<Vec<_>>(), UNPUBLISHED, format)
         }
         _ => error,

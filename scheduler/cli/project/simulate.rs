@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use chrono::NaiveDate;
 use rota_core::{NeedKind, SimulatedInstance, Simulation, State, TaskName, TaskSpec};
-use rota_service::{LocalTime, parse_bizdate};
+use rota_protocol::parse_bizdate;
+use rota_protocol::time::LocalTime;
 use serde::Serialize;
 use wildmatch::WildMatch;
 
@@ -30,7 +31,7 @@ pub struct Args {
 
 fn failure(text: &str) -> Result<(String, NaiveDate), String> {
     let (task, date) = text.rsplit_once('@').ok_or("write it as in load_orders@2027-01-04")?;
-    Ok((task.to_owned(), parse_bizdate(date)?))
+    Ok((task.to_owned(), parse_bizdate(date).map_err(|why| why.to_string())?))
 }
 
 #[derive(Serialize)]
@@ -64,7 +65,10 @@ pub fn run(args: Args, format: Format) -> Result<()> {
     let instances = simulation.run()?;
     for (text, date) in &args.fail {
         let names = named(text, &simulation.tasks)?;
-        if !instances.iter().any(|own| own.bizdate == *date && names.contains(&&own.task)) {
+        if !instances
+            .iter()
+            .any(|instance| instance.bizdate == *date && names.contains(&&instance.task))
+        {
             bail!(WrongUsage(format!(
                 "--fail {text}@{date} would do nothing: choose a business date that is \
                  simulated, and on which the task has a slot"
@@ -81,7 +85,8 @@ pub fn run(args: Args, format: Format) -> Result<()> {
     }
 }
 
-/// The tenant and the project may be left out where that names only one task.
+/// Finds the tasks that `text` names. The tenant and the project may be left out if only one task
+/// matches.
 fn named<'a>(text: &str, tasks: &'a [TaskSpec]) -> Result<Vec<&'a TaskName>> {
     let (pattern, ending) = (WildMatch::new(text), format!("/{text}"));
     let names = tasks.iter().map(|spec| &spec.name);

@@ -22,7 +22,8 @@ pub fn definitions(kind: &str, by_name: &Map<String, Value>) -> String {
 }
 
 fn ordered(map: &Map<String, Value>) -> Vec<(&String, &Value)> {
-    let rank = |key: &str| KEY_ORDER.split(' ').position(|own| own == key).unwrap_or(usize::MAX);
+    let rank =
+        |key: &str| KEY_ORDER.split(' ').position(|known| known == key).unwrap_or(usize::MAX);
     let mut entries: Vec<_> = map.iter().collect();
     entries.sort_by_cached_key(|&(key, _)| (rank(key), key));
     entries
@@ -57,7 +58,7 @@ fn entry(lead: &str, value: &Value, indent: usize) -> String {
     }
 }
 
-/// Reads well on a line with others.
+/// Returns whether a value reads well on one line with others.
 fn is_simple(value: &Value) -> bool {
     match value {
         Value::Object(_) => false,
@@ -67,7 +68,7 @@ fn is_simple(value: &Value) -> bool {
     }
 }
 
-/// Text of several lines that a `|` block keeps exactly.
+/// Returns whether the text has several lines, and a `|` block would keep it exactly.
 fn fits_literal(text: &str) -> bool {
     text.contains('\n')
         && !text.starts_with(char::is_whitespace)
@@ -78,9 +79,9 @@ fn fits_literal(text: &str) -> bool {
 
 fn flow(value: &Value) -> String {
     match value {
-        // Under `params`, the word `null` is text.
+        // Null is written as `~`, since under `params` the word `null` is text.
         Value::Null => "~".to_owned(),
-        Value::String(own) => text(own),
+        Value::String(string) => text(string),
         Value::Array(items) => {
             format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", "))
         }
@@ -92,7 +93,7 @@ fn flow(value: &Value) -> String {
     }
 }
 
-/// Bare where any YAML reader takes it for text, and otherwise quoted.
+/// Writes text bare if every YAML reader takes it for text, and otherwise in quotes.
 pub fn text(text: &str) -> String {
     const WORDS: [&str; 7] = ["true", "false", "null", "yes", "no", "on", "off"];
     let is_word = text.starts_with(char::is_alphabetic)
@@ -111,7 +112,7 @@ pub fn text(text: &str) -> String {
     format!("\"{}\"", escaped.collect::<String>())
 }
 
-/// YAML forbids it in a file, or takes it for the end of a line.
+/// Returns whether YAML forbids the character in a file, or takes it for the end of a line.
 fn is_special(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use reqwest::Method;
 use rota_core::{Effect, State};
-use rota_service::{ActionKind, ActionRequest, ActionResult, Progress, Touched};
+use rota_protocol::{ActionKind, ActionRequest, ActionResult, Progress, Touched};
 use serde::Serialize;
 
 use super::selection::Selection;
@@ -54,7 +54,7 @@ pub struct BackfillArgs {
 struct Outcome {
     #[serde(flatten)]
     result: ActionResult,
-    /// How it stands after `--wait`.
+    /// This is the action's progress after `--wait`.
     #[serde(skip_serializing_if = "Option::is_none")]
     progress: Option<Progress>,
 }
@@ -99,7 +99,7 @@ async fn act(kind: ActionKind, args: BackfillArgs, format: Format) -> Result<()>
         }
     }
     let result: ActionResult = client.post(&path, &request).send().await?;
-    // Instances may have moved on while the question stood.
+    // Instances may have changed while the user was being asked, so a different result is printed.
     match describe(&result) {
         text if format == Format::Json || shown.as_ref() == Some(&text) => {}
         text => print(text)?,
@@ -192,7 +192,7 @@ fn describe(result: &ActionResult) -> String {
     lines.extend(whole_tasks.iter().map(|task| format!("{action} the whole task {task}")));
     let outdated = result.outdates.iter().take(MAX_SHOWN);
     lines.extend(outdated.map(|task| format!("{task} does not run again, and becomes stale")));
-    lines.extend(result.cautions.iter().map(ToString::to_string));
+    lines.extend(result.cautions.iter().map(|caution| caution.message().to_string()));
     let rest =
         if *skipped == 0 { String::new() } else { format!(", and {skipped} more left alone") };
     lines.push(format!("{action}: {}{rest}", count(*changed, "instance")));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use rota_service::{Dispatch, InstanceView, Reason};
+use rota_protocol::{Dispatch, InstanceView, Reason};
 
 use super::selection::Selection;
 use crate::client::Client;
@@ -23,7 +23,7 @@ pub async fn run(Args { selection }: Args, format: Format) -> Result<()> {
     let instances = selection.instances(&client).await?;
     let dispatch: Dispatch = client.get("/dispatch").send().await?;
     if dispatch.paused {
-        note(format_args!("warning: {}", dispatch.causes));
+        note(format_args!("warning: {}", dispatch.causes.message()));
     }
     if instances.is_empty() {
         note("No instance matches.");
@@ -53,17 +53,17 @@ fn took(instance: &InstanceView) -> Option<String> {
     Some(humantime::format_duration(if whole.is_zero() { took } else { whole }).to_string())
 }
 
-/// What stands in an instance's way, or what went wrong with it.
+/// Says what holds an instance up, or what went wrong with it.
 pub fn remarks(instance: &InstanceView) -> String {
     let mut remarks = Vec::new();
-    // Its time is in the table already, and matters only when nothing else does.
+    // The table already shows the slot's time, so that reason is given only if there is no other.
     let mut reasons = instance.waiting.iter().filter(|reason| **reason != Reason::Time);
     remarks.extend(reasons.next().or(instance.waiting.first()).map(Reason::to_string));
     match reasons.count() {
         0 => {}
         more => remarks.push(format!("and {more} more")),
     }
-    remarks.extend(instance.error.as_deref().map(first_line));
+    remarks.extend(instance.error.as_ref().map(|error| first_line(&error.to_string())));
     let flags = [
         (instance.retry_withheld, "not safe to start from the top: see `rota why`"),
         (instance.marked, "adopted or marked"),

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::Method;
 use rota_core::analysis::{Doubt, How, StatementEffect, Touch};
 use rota_core::{State, TaskName};
-use rota_service::{InstanceView, Preview, ReportRequest, parse_bizdate};
+use rota_protocol::{InstanceView, Preview, ReportRequest, parse_bizdate};
 
 use super::instances::table;
 use crate::client::{Client, task_path};
@@ -66,7 +66,7 @@ pub async fn preview(OneSlot { task, date, slot }: OneSlot, format: Format) -> R
     })
 }
 
-/// `None` for a statement that touches no table.
+/// Describes a statement's effect, or returns `None` if it touches no table.
 fn describe_effect(effect: &StatementEffect) -> Option<String> {
     let touch = |Touch { table, how, rows }: &Touch| {
         let verb = match how {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use rota_core::NeedKind;
-use rota_service::{AttemptOutcome, Cause, InstanceRef, Link, Remedy, RootCause, Why};
+use rota_protocol::{AttemptOutcome, Cause, InstanceRef, Link, Remedy, RootCause, Why};
 
 use super::selection::Selection;
 use crate::client::Client;
@@ -94,9 +94,11 @@ fn headline(root: &RootCause) -> String {
 fn describe(Group { root, held }: &Group) -> String {
     let mut lines = vec![headline(root)];
     if let Cause::Failed { error: Some(error), .. } = &root.cause {
-        lines.extend(error.lines().take(MAX_ERROR_LINES).map(|line| format!("  | {line}")));
+        lines.extend(
+            error.to_string().lines().take(MAX_ERROR_LINES).map(|line| format!("  | {line}")),
+        );
     }
-    // The longest chains pass through the others.
+    // The longest chains come first, since they include the shorter ones.
     let mut held = held.clone();
     held.sort_by_key(|(_, chain)| std::cmp::Reverse(chain.len()));
     for (instance, chain) in held.iter().take(MAX_CHAINS) {

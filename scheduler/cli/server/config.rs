@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use rota_core::Lookalike;
-use rota_service::{Place, Retention, Secret};
+use rota_service::{Installation, Retention, Secret};
 use serde::Deserialize;
 
-pub const DEFAULT_LISTEN: &str = "127.0.0.1:8720";
+use crate::address::{DEFAULT_LISTEN, server_url};
+
 const DEFAULT_DATA: &str = "rota-data";
 const DEFAULT_LEASE: &str = "10s";
 const DEFAULT_KEEP_LOGS: &str = "90days";
@@ -18,7 +19,7 @@ const LEASES: std::ops::RangeInclusive<Duration> =
 
 /// Names an installation, for the commands that work on the daemon's machine.
 #[derive(clap::Args, Default)]
-pub struct PlaceArgs {
+pub struct InstallationArgs {
     /// The daemon's folder [default: rota-data]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
@@ -33,7 +34,7 @@ pub struct PlaceArgs {
 #[derive(clap::Args, Default)]
 pub struct ServeArgs {
     #[command(flatten)]
-    place: PlaceArgs,
+    installation: InstallationArgs,
     #[command(flatten)]
     settings: Settings,
     /// Accept this daemon's key in place of one that is lost
@@ -99,7 +100,7 @@ pub enum LogFormat {
 }
 
 pub struct Config {
-    pub place: Place,
+    pub installation: Installation,
     pub listen: String,
     /// The certificate and its key.
     pub tls: Option<(PathBuf, PathBuf)>,
@@ -116,32 +117,37 @@ pub struct Config {
 }
 
 impl ServeArgs {
-    /// With no TLS and no file.
+    /// Returns arguments with no TLS and no configuration file.
     pub fn plain(listen: Option<String>, data: PathBuf, allow_plain_http: bool) -> Self {
         Self {
-            place: PlaceArgs { data: Some(data), ..<_>::default() },
+            installation: InstallationArgs { data: Some(data), ..<_>::default() },
             settings: Settings { listen, allow_plain_http, ..<_>::default() },
             replace_key: false,
         }
     }
 }
 
-impl PlaceArgs {
-    pub fn resolve(self) -> Result<Place> {
+impl InstallationArgs {
+    pub fn resolve(self) -> Result<Installation> {
         Ok(self.with_file()?.0)
     }
 
-    fn with_file(self) -> Result<(Place, Settings)> {
+    fn with_file(self) -> Result<(Installation, Settings)> {
         let mut file = self.config.as_deref().map(read).transpose()?.unwrap_or_default();
         let folder = self.data.or(file.data.take()).unwrap_or_else(|| DEFAULT_DATA.into());
         let database = self.database.or(file.database.take()).map(|url| url.expose().parse());
-        Ok((Place { folder, database: database.transpose().map_err(anyhow::Error::msg)? }, file))
+        Ok((
+            Installation { folder, database: database.transpose().map_err(anyhow::Error::msg)? },
+            file,
+        ))
     }
 }
 
 impl Config {
-    pub fn resolve(ServeArgs { place, settings: flags, replace_key }: ServeArgs) -> Result<Self> {
-        let (place, file) = place.with_file()?;
+    pub fn resolve(
+        ServeArgs { installation, settings: flags, replace_key }: ServeArgs,
+    ) -> Result<Self> {
+        let (installation, file) = installation.with_file()?;
         let tls = match (flags.tls_cert.or(file.tls_cert), flags.tls_key.or(file.tls_key)) {
             (Some(certificate), Some(key)) => Some((certificate, key)),
             (None, None) => None,
@@ -151,11 +157,11 @@ impl Config {
         let lease = humantime::parse_duration(lease.as_deref().unwrap_or(DEFAULT_LEASE)).ok();
         let keep_logs = flags.keep_logs.or(file.keep_logs).or(Some(DEFAULT_KEEP_LOGS.into()));
         let public_url = flags.public_url.or(file.public_url);
-        let public_url = public_url.as_deref().map(crate::client::server_url).transpose();
+        let public_url = public_url.as_deref().map(server_url).transpose();
         let advertise = flags.advertise.or(file.advertise);
-        let advertise = advertise.as_deref().map(crate::client::server_url).transpose();
+        let advertise = advertise.as_deref().map(server_url).transpose();
         Ok(Self {
-            place,
+            installation,
             listen: flags.listen.or(file.listen).unwrap_or_else(|| DEFAULT_LISTEN.into()),
             tls,
             allow_plain_http: flags.allow_plain_http || file.allow_plain_http,
@@ -177,7 +183,8 @@ impl Config {
     }
 }
 
-/// At least a day, since `6m` is minutes, and whoever meant months would lose everything.
+/// Parses a retention period. It must be at least a day, since `6m` means minutes, and a user who
+/// meant months would lose everything.
 fn kept(flag: &str, text: Option<String>) -> Result<Option<Duration>> {
     let Some(text) = text.filter(|text| text != "forever") else { return Ok(None) };
     match humantime::parse_duration(&text) {
@@ -186,7 +193,8 @@ fn kept(flag: &str, text: Option<String>) -> Result<Option<Duration>> {
     }
 }
 
-/// Its paths count from its own folder, so that they do not depend on where the daemon starts.
+/// Reads the configuration file. Its paths are relative to its own folder, so that they do not
+/// depend on where the daemon starts.
 fn read(path: &Path) -> Result<Settings> {
     let parse = || {
         let text = std::fs::read_to_string(path)?;
@@ -203,8 +211,8 @@ fn read(path: &Path) -> Result<Settings> {
     };
     let mut file = parse().with_context(|| format!("cannot read {}", path.display()))?;
     let Settings { data, tls_cert, tls_key, key_file, peer_ca, .. } = &mut file;
-    for own in [data, tls_cert, tls_key, key_file, peer_ca].into_iter().flatten() {
-        *own = path.parent().unwrap_or(path).join(&*own);
+    for setting in [data, tls_cert, tls_key, key_file, peer_ca].into_iter().flatten() {
+        *setting = path.parent().unwrap_or(path).join(&*setting);
     }
     Ok(file)
 }
@@ -215,8 +223,8 @@ fn lookalike_error(text: &str, at: usize, found: Lookalike) -> anyhow::Error {
     anyhow!("line {line}, column {column}: {}", found.refusal())
 }
 
-/// The first one outside the strings and the comment of the line that the parser stopped on, or
-/// else a curly quote that was meant to close a string.
+/// Finds the first lookalike character on the line where the parser stopped, outside strings and
+/// comments. Failing that, it finds a curly quote that was meant to close a string.
 fn lookalike_on_line(text: &str, error_at: usize) -> Option<anyhow::Error> {
     let start = text[..error_at].rfind('\n').map_or(0, |at| at + 1);
     let (mut quote, mut curly, mut is_escaped) = (None, None, false);

@@ -1,4 +1,4 @@
-//! A standby's way to the leader.
+//! A standby forwards requests to the leader through this module.
 
 use std::time::Duration;
 
@@ -10,14 +10,16 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use futures_util::StreamExt;
 use reqwest::{Certificate, redirect};
+use rota_api::ApiError;
+use rota_message::Message;
 
 use super::config::Config;
-use super::front::refuse;
+use super::messages;
 
-/// The client's address, with a proof. It also marks a request as forwarded once already.
+/// This header carries the client's signed address. It also marks a request as already forwarded.
 pub const CLIENT_HEADER: &str = "rota-client";
 const CONNECT_TIME: Duration = Duration::from_secs(5);
-/// These describe one connection, not the message.
+/// These headers describe one connection, not the message, so they are not forwarded.
 const HOP_HEADERS: [&str; 7] = [
     "connection",
     "keep-alive",
@@ -50,11 +52,12 @@ impl Forwarder {
                 ensure!(!trusted.is_empty(), "{} has no PEM certificate", path.display());
                 http.tls_certs_only(trusted)
             }
-            None if uses_https && config.place.database.is_some() => http,
+            None if uses_https && config.installation.database.is_some() => http,
             // The system's certificates take time to load, and a small machine may have none.
             None => http.tls_certs_only([]),
         };
-        // What reached this daemon encrypted never travels on in clear, unless that was asked for.
+        // A request that arrived encrypted is never forwarded in clear, unless the settings allow
+        // it.
         Ok(Self { http: http.https_only(is_tls && !config.allow_plain_http).build()?, is_tls })
     }
 
@@ -97,7 +100,7 @@ impl Forwarder {
             Err(error) if error.is_connect() || error.is_builder() => {
                 let cause = anyhow::Error::from(error.without_url());
                 tracing::warn!("cannot reach the leader at {leader_url}: {cause:#}");
-                let why = "this standby cannot reach the leader; try again in a few seconds, or see its log";
+                let why = messages::leader_unreachable();
                 refuse(StatusCode::SERVICE_UNAVAILABLE, why)
             }
             Err(_) => lost(),
@@ -106,8 +109,7 @@ impl Forwarder {
 }
 
 fn lost() -> Response {
-    let why = "the leader went away before it answered; \
-        the request may have taken effect, so look before you repeat it";
+    let why = messages::leader_lost();
     refuse(StatusCode::BAD_GATEWAY, why)
 }
 
@@ -116,4 +118,8 @@ fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
         headers.remove(name);
     }
     headers
+}
+
+pub fn refuse(status: StatusCode, why: Message) -> Response {
+    ApiError::new(status, why).into_response()
 }

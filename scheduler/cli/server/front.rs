@@ -1,4 +1,5 @@
-//! Where a request goes: to this daemon's own routes while it leads, and otherwise to the leader.
+//! This module sends a request to this daemon's own routes while it leads, and otherwise to the
+//! leader.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -8,18 +9,20 @@ use axum::extract::{ConnectInfo, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use rota_api::ApiError;
-use rota_service::{Error, METRICS_TYPE, Node, Position, Secret, Standby, standby_metrics};
+use rota_message::Message;
+use rota_protocol::Error;
+use rota_service::{METRICS_TYPE, Node, Position, Secret, Standby, standby_metrics};
 use tokio::sync::watch;
 use tower_service::Service as _;
 
-use super::forward::{CLIENT_HEADER, Forwarder};
+use super::forward::{CLIENT_HEADER, Forwarder, refuse};
+use super::messages;
 
 #[derive(Clone)]
 enum Target {
     Own(Router),
     Leader(Standby),
-    Nowhere(&'static str),
+    Nowhere(Message),
 }
 
 struct Front {
@@ -40,7 +43,7 @@ pub fn router(node: Node, forwarder: Forwarder, tls: bool, link_token: Option<Se
             Target::Own(rota_api::router(service).merge(console))
         }
         Position::Standby(standby) => Target::Leader(standby),
-        Position::Adrift(why) => Target::Nowhere(why),
+        Position::NoLeader(why) => Target::Nowhere(why),
     };
     let (sender, target) = watch::channel(aim(&mut position));
     tokio::spawn(async move {
@@ -51,16 +54,12 @@ pub fn router(node: Node, forwarder: Forwarder, tls: bool, link_token: Option<Se
     Router::new().fallback(handle).with_state(Arc::new(Front { node, forwarder, target }))
 }
 
-pub fn refuse(status: StatusCode, why: impl Into<String>) -> Response {
-    ApiError::new(status, why).into_response()
-}
-
 async fn handle(
     State(front): State<Arc<Front>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     mut request: Request,
 ) -> Response {
-    let unavailable = |why: String| refuse(StatusCode::SERVICE_UNAVAILABLE, why);
+    let unavailable = |why| refuse(StatusCode::SERVICE_UNAVAILABLE, why);
     let metrics =
         |is_ready| ([(CONTENT_TYPE, METRICS_TYPE)], standby_metrics(is_ready)).into_response();
     let (target, word) =
@@ -77,14 +76,10 @@ async fn handle(
         (_, "/healthz") => "ok\n".into_response(),
         (Target::Leader(standby), "/metrics") => metrics(!standby.pause.is_on()),
         (Target::Leader(standby), "/readyz") if standby.pause.is_on() => {
-            unavailable(standby.pause.to_string())
+            unavailable(standby.pause.message())
         }
         (Target::Leader(_), "/readyz") => "standby\n".into_response(),
-        (Target::Leader(_), _) if word.is_some() => unavailable(
-            "a standby forwarded this to another standby; try again, and if it goes on, \
-             check that each daemon's --advertise names that daemon alone"
-                .into(),
-        ),
+        (Target::Leader(_), _) if word.is_some() => unavailable(messages::forwarded_twice()),
         (Target::Leader(standby), _) => {
             let (mut target, term) = (front.target.clone(), standby.term);
             let deposed = async move {
@@ -96,6 +91,6 @@ async fn handle(
             front.forwarder.send(&standby.leader_url, request, word, deposed).await
         }
         (Target::Nowhere(_), "/metrics") => metrics(false),
-        (Target::Nowhere(why), _) => unavailable(Error::not_ready(why).to_string()),
+        (Target::Nowhere(why), _) => unavailable(Error::not_ready(&why).message()),
     }
 }

@@ -5,34 +5,36 @@ mod demo;
 mod forward;
 mod front;
 mod listener;
+mod messages;
 pub mod state;
 mod systemd;
 
 use std::io::IsTerminal;
 
 use anyhow::{Result, bail};
-use rota_service::{Node, Options, Position, Secret, Service, StartError};
+use rota_service::{Node, NodeOptions, Position, Secret, Service, StartError};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::JoinHandle;
 use tracing_subscriber::EnvFilter;
 
 use self::config::{Config, LogFormat};
-pub use self::config::{DEFAULT_LISTEN, PlaceArgs, ServeArgs};
-pub use self::demo::{DemoArgs, demo};
 use self::forward::Forwarder;
 use self::listener::Listener;
+
+pub use self::config::{InstallationArgs, ServeArgs};
+pub use self::demo::{DemoArgs, demo};
 
 pub async fn serve(args: ServeArgs) -> Result<()> {
     let config = Config::resolve(args)?;
     let server = Server::start(&config).await?;
-    let token = config.place.folder.join("admin.token");
+    let token = config.installation.folder.join("admin.token");
     if token.exists() {
         tracing::info!("the administrator's first token is in {}", token.display());
     }
     server.run(None).await
 }
 
-/// A daemon that leads or stands by, and has its port but answers nothing yet.
+/// This is a daemon that leads or stands by, and has bound its port but answers nothing yet.
 pub struct Server {
     node: Node,
     life: JoinHandle<Result<(), StartError>>,
@@ -44,15 +46,15 @@ pub struct Server {
 impl Server {
     async fn start(config: &Config) -> Result<Self> {
         start_log(config.log_format);
-        // What can fail comes first, so that a start that must fail dispatches nothing.
+        // The steps that can fail come first, so that a failed start dispatches nothing.
         let listener = Listener::bind(config).await?;
         let forwarder = Forwarder::new(config)?;
-        let is_shared = config.place.database.is_some() && !config.alone;
+        let is_shared = config.installation.database.is_some() && !config.alone;
         if is_shared && config.advertise.is_none() && listener.is_on_every_address() {
             bail!("say where other daemons reach this one, as in --advertise https://HOST:8720");
         }
-        let (node, life) = Node::start(Options {
-            place: config.place.clone(),
+        let (node, life) = Node::start(NodeOptions {
+            installation: config.installation.clone(),
             key_file: config.key_file.clone(),
             replace_key: config.replace_key,
             alone: config.alone,
@@ -73,7 +75,7 @@ impl Server {
         }
     }
 
-    /// Serves until SIGTERM or Ctrl-C, and on while it hands over.
+    /// Serves until SIGTERM or Ctrl-C, and goes on serving during the handover.
     async fn run(self, link_token: Option<Secret>) -> Result<()> {
         let Self { node, life, listener, forwarder, stop_signals: [mut terminate, mut interrupt] } =
             self;

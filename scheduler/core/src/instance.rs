@@ -7,13 +7,14 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::Leftover;
+use crate::stored::is_default;
 use crate::{DaySet, Slot, SourceName, Time};
 
 /// A task's position in its scheduler, and its id in the store.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TaskId(pub u32);
 
-/// Names an instance. There is exactly one for a task and a slot.
+/// A key names an instance. There is exactly one for a task and a slot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
     pub task: TaskId,
@@ -53,30 +54,30 @@ pub enum State {
     Cancelled,
 }
 
-/// All that a state means to the instances that wait on it.
+/// A phase is all that a state means to the instances that wait on it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum Phase {
     Pending,
-    /// Finished without success: nothing more happens unless someone acts.
+    /// The instance has finished without success, and nothing more happens unless someone acts.
     Stopped,
     Succeeded,
 }
 
 impl State {
-    pub(crate) fn standing(self) -> Standing {
+    pub(crate) fn phase(self) -> Phase {
         match self {
-            Self::Waiting | Self::Queued | Self::Running | Self::Retrying => Standing::Pending,
-            Self::Blocked | Self::Frozen | Self::Failed | Self::Cancelled => Standing::Stopped,
-            Self::Success => Standing::Succeeded,
+            Self::Waiting | Self::Queued | Self::Running | Self::Retrying => Phase::Pending,
+            Self::Blocked | Self::Frozen | Self::Failed | Self::Cancelled => Phase::Stopped,
+            Self::Success => Phase::Succeeded,
         }
     }
 
-    /// Only a rerun or a backfill reopens it.
+    /// Only a rerun or a backfill reopens an instance that has ended.
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Success | Self::Failed | Self::Cancelled)
     }
 
-    /// It moves on by itself, whatever other instances do.
+    /// An active instance moves on by itself, whatever other instances do.
     pub fn is_active(self) -> bool {
         matches!(self, Self::Queued | Self::Running | Self::Retrying)
     }
@@ -107,19 +108,19 @@ pub struct Instance {
     /// The backfill or rerun that opened it.
     #[serde(skip_serializing_if = "is_default")]
     pub operation: Option<i64>,
-    /// That action named its business date alone.
+    /// The backfill or rerun named only this business date.
     #[serde(skip_serializing_if = "is_default")]
     pub is_singled_out: bool,
-    /// That backfill is paused, so it does not start.
+    /// Its backfill is paused, so it does not start.
     #[serde(skip_serializing_if = "is_default")]
     pub paused: bool,
     /// It was opened after its deadline, which it therefore cannot miss.
     #[serde(skip_serializing_if = "is_default")]
     pub opened_late: bool,
-    /// Retries used since it was last opened.
+    /// It has used this many retries since it was last opened.
     #[serde(skip_serializing_if = "is_default")]
     pub retries: u16,
-    /// Extra attempts used after crashes.
+    /// It has used this many extra attempts after crashes.
     #[serde(skip_serializing_if = "is_default")]
     pub recoveries: u8,
     /// It stopped after a write, and a start from the top would not equal a first run.
@@ -157,19 +158,16 @@ pub struct Instance {
 pub struct Lock {
     pub source: SourceName,
     pub table: Arc<str>,
-    /// Only the table, or the part of it, for this business date.
+    /// With a date, the lock covers only the table, or the part of it, for that business date.
     pub date: Option<NaiveDate>,
-}
-
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 /// What a live attempt has begun to write in a table that Rota builds.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Written {
     pub days: DaySet,
-    /// Those whose input has been rewritten, or whose rerun has been asked for, since.
+    /// These days must be written again: their input has been rewritten, or their rerun asked for,
+    /// since the attempt began.
     pub spoiled: DaySet,
     /// The days that its changed rows have on each time dimension that is not the partition.
     pub touched: BTreeMap<u8, DaySet>,

@@ -6,9 +6,11 @@ pub mod analysis;
 mod calendar;
 mod characters;
 mod day_set;
+mod engine_kind;
 mod forecast;
 mod instance;
 mod link;
+mod messages;
 mod names;
 mod operate;
 mod period;
@@ -22,12 +24,16 @@ mod slot;
 mod slot_set;
 mod spec;
 pub mod sql;
+mod state_counts;
+mod stored;
 mod task;
+mod upkeep;
 
 pub use calendar::{Calendar, Grain, Schedule, ScheduleError};
 pub use characters::Lookalike;
 pub use day_set::DaySet;
-pub use forecast::{DeadlineStanding, Forecast, Outlook, Timings};
+pub use engine_kind::EngineKind;
+pub use forecast::{DeadlineStatus, Forecast, Outlook, Timings};
 pub use instance::{Instance, Key, Lock, State, Stop, TaskId, Written};
 pub use names::{MAX_NAME_CHARS, NameError, ProjectName, SourceName, TaskName, check_name};
 pub use operate::{
@@ -38,11 +44,12 @@ pub use period::{Period, PeriodError, Unit};
 pub use publish::{MissingUpstream, Publication, Refusal, RingStep};
 pub use reads::{Computes, Extent, Reads};
 pub use scheduler::{
-    Blocked, Change, Command, Coverage, EdgeStatus, Effects, Glance, Marks, Need, NeedKind, Root,
-    Roots, Scheduler, Status, Upkeep, Wait,
+    Blocked, Change, Command, Coverage, EdgeStatus, Effects, Need, NeedKind, Root, Roots,
+    Scheduler, Status, TaskSummary, Wait,
 };
 pub use shift::{Shift, ShiftError};
 pub use simulate::{SimulatedInstance, Simulation, TooLarge};
 pub use slot::{Slot, Span, Time, YEARS};
-pub use spec::{CrossCycle, Edge, Handover, Matching, Retry, TaskKind, TaskSpec};
+pub use spec::{CrossCycle, Edge, Handover, Matching, Retry, TaskKind, TaskSpec, Turn};
 pub use task::{Gap, Ledger, Task};
+pub use upkeep::{DayQuality, Upkeep};

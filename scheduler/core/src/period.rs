@@ -4,7 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use chrono::{Datelike, Days, NaiveDate, Weekday};
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
+
+use crate::messages::{display_as_message, values as messages};
 
 const MAX_DAYS: u16 = 3660;
 
@@ -12,11 +15,11 @@ const MAX_DAYS: u16 = 3660;
 #[serde(try_from = "String", into = "String")]
 pub enum Period {
     Days(u16),
-    /// From the start of the unit to the date.
+    /// The window runs from the start of the unit to the date.
     ToDate(Unit),
-    /// The latest unit that is complete on the date.
+    /// The window is the latest unit that is complete on the date.
     Complete(Unit),
-    /// Everything up to the date.
+    /// The window holds everything up to the date.
     AllTime,
 }
 
@@ -45,7 +48,7 @@ impl Unit {
 }
 
 impl Period {
-    /// The first and last business date, both included. `td` has no first.
+    /// Returns the first and last business date, both included. `td` has no first.
     pub fn window(self, bizdate: NaiveDate) -> (Option<NaiveDate>, NaiveDate) {
         let day = Days::new(1);
         match self {
@@ -60,9 +63,18 @@ impl Period {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not a period: use 1d to {MAX_DAYS}d, wtd, mtd, qtd, ytd, cw, cm, cq, cy or td")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PeriodError(String);
+
+impl From<&PeriodError> for Message {
+    fn from(error: &PeriodError) -> Self {
+        messages::period_not_understood(&error.0, MAX_DAYS)
+    }
+}
+
+display_as_message!(PeriodError);
+
+impl std::error::Error for PeriodError {}
 
 impl FromStr for Period {
     type Err = PeriodError;

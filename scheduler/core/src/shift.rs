@@ -4,8 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use chrono::{Datelike, Days, Months, NaiveDate};
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 
+use crate::messages::{display_as_message, values as messages};
 use crate::{Period, Unit};
 
 const MAX_YEARS: u16 = 20;
@@ -19,7 +21,7 @@ pub enum Shift {
 }
 
 impl Shift {
-    /// The date that stands for `date` in the earlier window of a period.
+    /// Returns the date that stands for `date` in the earlier window of a period.
     ///
     /// Weeks keep their weekday, so a year is 52 of them. Periods made of months keep a month's
     /// end, so that April is compared with the whole of March.
@@ -45,7 +47,7 @@ impl Shift {
         period.window(self.date(period, period.window(date).1))
     }
 
-    /// Whether it moves a complete week, month, quarter or year onto another.
+    /// Returns whether it moves a complete week, month, quarter or year onto another.
     pub fn suits(self, period: Period) -> bool {
         match (period, self) {
             (Period::Complete(Unit::Week), Self::Days(days)) => days % 7 == 0,
@@ -57,11 +59,18 @@ impl Shift {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "{0:?} is not a span of up to {MAX_YEARS} years, such as 1 day, 2 weeks, 1 month, 1 quarter or 1 year"
-)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ShiftError(String);
+
+impl From<&ShiftError> for Message {
+    fn from(error: &ShiftError) -> Self {
+        messages::shift_not_understood(&error.0, MAX_YEARS)
+    }
+}
+
+display_as_message!(ShiftError);
+
+impl std::error::Error for ShiftError {}
 
 impl FromStr for Shift {
     type Err = ShiftError;

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use chrono::{DateTime, NaiveDate, TimeDelta};
 use chrono_tz::Tz;
+use rota_message::Message;
 
+use crate::messages::{display_as_message, runs as messages};
 use crate::runner::{Ending, Report, Writes};
 use crate::slot::slot_date;
 use crate::{
@@ -15,7 +17,8 @@ use crate::{
 const ATTEMPT: TimeDelta = TimeDelta::minutes(1);
 /// An instance can wait for slots this long after its own, in another zone or later that day.
 const LATEST_UPSTREAM: TimeDelta = TimeDelta::days(3);
-/// Later work of a higher priority can starve an instance for ever. This is longer than a backoff.
+/// The simulation gives up after this long without progress, since later work of a higher priority
+/// can starve an instance for ever. It is longer than a backoff.
 const PATIENCE: TimeDelta = TimeDelta::days(2);
 pub const MAX_SIMULATED_INSTANCES: usize = 1_000_000;
 pub const MAX_SIMULATED_WAITS: usize = 10_000_000;
@@ -23,11 +26,11 @@ pub const MAX_SIMULATED_WAITS: usize = 10_000_000;
 pub struct Simulation {
     /// These must have passed [`Scheduler::rehearse`] together.
     pub tasks: Vec<TaskSpec>,
-    /// Business dates, both included. Earlier slots count as successes.
+    /// These are business dates, both included. Earlier slots count as successes.
     pub dates: (NaiveDate, NaiveDate),
     /// Every attempt of these tasks on these business dates fails.
     pub failures: BTreeSet<(TaskName, NaiveDate)>,
-    /// Of each source.
+    /// Each source runs this many attempts at once.
     pub concurrency: u32,
 }
 
@@ -44,22 +47,28 @@ pub struct SimulatedInstance {
     pub waits_for: Vec<(TaskName, DateTime<Tz>, NeedKind)>,
 }
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "a simulation covers at most {MAX_SIMULATED_INSTANCES} instances and {MAX_SIMULATED_WAITS} \
-     slots that they wait for; choose fewer dates"
-)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct TooLarge;
 
+impl From<&TooLarge> for Message {
+    fn from(_: &TooLarge) -> Self {
+        messages::simulation_too_large(MAX_SIMULATED_INSTANCES, MAX_SIMULATED_WAITS)
+    }
+}
+
+display_as_message!(TooLarge);
+
+impl std::error::Error for TooLarge {}
+
 #[derive(Default, Clone, Copy)]
-struct History {
+struct AttemptHistory {
     attempts: u32,
     started: Option<Time>,
     finished: Option<Time>,
 }
 
 impl Simulation {
-    /// The instances of the dates, by scheduled time and then by name.
+    /// Returns the instances of the dates, by scheduled time and then by name.
     pub fn run(&self) -> Result<Vec<SimulatedInstance>, TooLarge> {
         let mut scheduler = self.scheduler();
         let span = |task: &crate::Task| {
@@ -86,7 +95,7 @@ impl Simulation {
         Ok(instances)
     }
 
-    /// As if each task had been published and adopted just before the first date.
+    /// The scheduler is as if each task had been published and adopted just before the first date.
     fn scheduler(&self) -> Scheduler {
         let ledger = |spec: &TaskSpec| {
             let calendar = crate::Calendar::new(spec.schedule.clone(), spec.zone);
@@ -115,8 +124,8 @@ impl Simulation {
         &self,
         scheduler: &mut Scheduler,
         targets: &[(TaskId, Span)],
-    ) -> HashMap<Key, History> {
-        let mut histories: HashMap<Key, History> = HashMap::new();
+    ) -> HashMap<Key, AttemptHistory> {
+        let mut histories: HashMap<Key, AttemptHistory> = HashMap::new();
         let mut live: BTreeMap<(Time, Key), Ending> = BTreeMap::new();
         let last_slot = targets.iter().map(|(_, span)| span.last.time()).max();
         let mut until = last_slot.unwrap_or(scheduler.now()) + LATEST_UPSTREAM;
@@ -130,7 +139,7 @@ impl Simulation {
                             last_progress = now;
                         }
                         let history = histories.entry(key).or_default();
-                        *history = History {
+                        *history = AttemptHistory {
                             attempts: history.attempts + 1,
                             started: Some(now),
                             finished: None,
@@ -146,7 +155,7 @@ impl Simulation {
                     }
                     Command::Cancel(key, _) => {
                         let due = histories[&key].started.map(|started| started + ATTEMPT);
-                        // One that ends at the very moment of its time-out has ended by now.
+                        // An attempt that ends at the very moment of its time-out has ended by now.
                         if due.and_then(|due| live.remove(&(due, key))).is_some() {
                             live.insert((now, key), Ending::Cancelled);
                         }
@@ -173,7 +182,7 @@ impl Simulation {
     }
 }
 
-fn describe(scheduler: &Scheduler, key: Key, history: History) -> Option<SimulatedInstance> {
+fn describe(scheduler: &Scheduler, key: Key, history: AttemptHistory) -> Option<SimulatedInstance> {
     let task = scheduler.task(key.task);
     let instance = task.instance(key.slot)?;
     let scheduled = task.calendar().local(key.slot);

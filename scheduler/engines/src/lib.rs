@@ -9,8 +9,10 @@ mod embedded;
 mod engine;
 mod hive;
 mod hologres;
+mod hologres_limits;
 mod http;
 mod log;
+mod messages;
 mod network;
 mod outcome;
 mod postgres;
@@ -18,10 +20,11 @@ mod redactor;
 mod rows;
 mod secret;
 mod settings;
+mod test_query;
 mod timing;
 mod trino;
 
-// Inside the crate, so that tests can shorten five minutes of patience, and link once.
+// The tests are inside the crate so that they can shorten its time limits, and link only once.
 #[cfg(test)]
 #[path = "../tests/mod.rs"]
 mod tests;
@@ -34,8 +37,9 @@ pub use diagnosis::{Step, TestFailure};
 pub use engine::{Accepted, Engine, Observer, Session, SessionOptions};
 pub use outcome::{Failure, Output};
 pub use redactor::Redactor;
+use rota_core::EngineKind;
 pub use secret::{Credential, Secret};
-pub use settings::{EngineKind, Settings, SettingsError};
+pub use settings::{Settings, SettingsError};
 use timing::Timing;
 
 /// Validates a source's settings and builds its engine.

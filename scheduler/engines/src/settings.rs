@@ -1,36 +1,15 @@
 //! A source's connection settings, without its secret.
 
+use std::fmt;
+
+use rota_core::EngineKind;
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, VariantNames};
 use url::Url;
 
-pub(crate) const DEFAULT_USER: &str = "rota";
+use crate::messages;
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    Serialize,
-    Deserialize,
-    Display,
-    EnumString,
-    VariantNames,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum EngineKind {
-    Embedded,
-    Trino,
-    Hive,
-    /// Spark's Thrift server.
-    Spark,
-    /// Over its HTTP API or the PostgreSQL protocol, as the URL says.
-    Hologres,
-    Postgres,
-}
+pub(crate) const DEFAULT_USER: &str = "rota";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,7 +29,7 @@ impl Settings {
         Self { engine, url: None, user: None, catalog: None, schema: None, ca_pem: None }
     }
 
-    /// The same for two sources that have the same tables, however their URLs are spelt.
+    /// Two sources that have the same tables give the same text, however their URLs are spelt.
     pub fn place(&self) -> Option<String> {
         let url = Url::parse(self.url.as_deref()?).ok()?;
         let host = url.host_str()?.to_lowercase();
@@ -69,24 +48,37 @@ impl Settings {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{field}: {message}")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SettingsError {
     /// A field of [`Settings`], or `credential`.
     pub field: &'static str,
-    pub message: String,
+    pub message: Message,
 }
 
 impl SettingsError {
-    pub(crate) fn new(field: &'static str, message: impl Into<String>) -> Self {
-        Self { field, message: message.into() }
+    pub(crate) fn new(field: &'static str, message: Message) -> Self {
+        Self { field, message }
     }
 }
+
+impl From<SettingsError> for Message {
+    fn from(SettingsError { field, message }: SettingsError) -> Self {
+        messages::source_setting_refused(field, &message)
+    }
+}
+
+impl fmt::Display for SettingsError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Message::from(self.clone()).fmt(f)
+    }
+}
+
+impl std::error::Error for SettingsError {}
 
 /// Refuses a name that no engine could mean.
 pub(crate) fn require_name(field: &'static str, name: &str) -> Result<(), SettingsError> {
     if name.trim().is_empty() || name.chars().any(char::is_control) {
-        return Err(SettingsError::new(field, "it is blank or has a control character; change it"));
+        return Err(SettingsError::new(field, messages::source_setting_blank()));
     }
     Ok(())
 }

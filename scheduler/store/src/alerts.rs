@@ -8,17 +8,17 @@ use sea_orm::{
     QueryTrait,
 };
 
-use crate::batch::{active, insert, upsert, without_nul};
 use crate::rows::{self, channel, delivery, incident};
-use crate::{Result, Store};
+use crate::writes::{active, insert, upsert};
+use crate::{Incident, Json, Result, Store};
 
 /// A batch's part that concerns alerts.
 #[derive(Debug, Default, PartialEq)]
 pub struct AlertWrites {
     pub channels: Vec<rows::Channel>,
     removed_channels: Vec<String>,
-    /// By cause and alert. `None` removes one.
-    pub incidents: BTreeMap<(String, String), Option<String>>,
+    /// The key is the cause and the alert. `None` removes the incident.
+    pub incidents: BTreeMap<(String, String), Option<Json<Incident>>>,
     pub deliveries: Vec<rows::Delivery>,
 }
 
@@ -50,7 +50,7 @@ impl AlertWrites {
 }
 
 impl Store {
-    /// The oldest pending delivery of each channel.
+    /// Returns the oldest pending delivery of each channel.
     pub async fn next_deliveries(&self) -> Result<Vec<rows::Delivery>> {
         let oldest = delivery::Entity::find()
             .select_only()
@@ -70,7 +70,7 @@ impl Store {
             .col_expr(delivery::Column::Tries, Expr::value(row.tries))
             .col_expr(delivery::Column::DueAt, Expr::value(row.due_at))
             .col_expr(delivery::Column::DeliveredAt, Expr::value(row.delivered_at))
-            .col_expr(delivery::Column::Error, Expr::value(row.error.as_deref().map(without_nul)))
+            .col_expr(delivery::Column::Error, Expr::value(row.error.clone()))
             .filter(delivery::Column::Id.eq(row.id))
             .exec(&db)
             .await?;
@@ -81,7 +81,7 @@ impl Store {
         Ok(db.commit().await?)
     }
 
-    /// Latest first.
+    /// The latest come first.
     pub async fn deliveries(
         &self,
         tenant: &str,

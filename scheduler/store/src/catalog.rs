@@ -1,5 +1,6 @@
 //! Reading tenants, projects and definitions.
 
+use rota_protocol::Kind;
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
@@ -7,7 +8,7 @@ use sea_orm::{
 };
 
 use crate::rows::{self, definition, project, tenant};
-use crate::{Result, Store};
+use crate::{Named, Result, Store};
 
 impl Store {
     pub async fn tenants(&self) -> Result<Vec<rows::Tenant>> {
@@ -23,17 +24,17 @@ impl Store {
         Ok(projects.order_by_asc(project::Column::Name).all(&self.readers).await?)
     }
 
-    /// Those of every tenant that have a definition of this kind, by name.
-    pub async fn projects_with(&self, kind: &str) -> Result<Vec<rows::Project>> {
-        let own = definition::Entity::find()
+    /// Returns the projects of every tenant that have a definition of this kind, by name.
+    pub async fn projects_with(&self, kind: Kind) -> Result<Vec<rows::Project>> {
+        let of_kind = definition::Entity::find()
             .filter(
                 Expr::col((definition::Entity, definition::Column::Project))
                     .equals((project::Entity, project::Column::Name)),
             )
-            .filter(definition::Column::Kind.eq(kind))
+            .filter(definition::Column::Kind.eq(Named(kind)))
             .filter(definition::Column::Latest.eq(true))
             .filter(definition::Column::Document.is_not_null());
-        let projects = project::Entity::find().filter(Expr::exists(own.into_query()));
+        let projects = project::Entity::find().filter(Expr::exists(of_kind.into_query()));
         Ok(projects.order_by_asc(project::Column::Name).all(&self.readers).await?)
     }
 
@@ -41,7 +42,7 @@ impl Store {
         Ok(project::Entity::find_by_id(name).one(&self.readers).await?.is_some())
     }
 
-    /// A project with the latest version of each definition, removals included.
+    /// Returns a project with the latest version of each definition, removals included.
     pub async fn project(
         &self,
         name: &str,
@@ -57,33 +58,33 @@ impl Store {
         Ok(project.map(|project| (project, definitions)))
     }
 
-    /// The current definitions of a kind, by name.
+    /// Returns the current definitions of a kind, by name.
     pub async fn definitions(
         &self,
         project: &str,
-        kind: &str,
+        kind: Kind,
         after: &str,
         limit: u64,
     ) -> Result<Vec<rows::Definition>> {
         let current = of_project(project)
-            .filter(definition::Column::Kind.eq(kind))
+            .filter(definition::Column::Kind.eq(Named(kind)))
             .filter(definition::Column::Name.gt(after))
             .filter(definition::Column::Latest.eq(true))
             .filter(definition::Column::Document.is_not_null());
         Ok(current.order_by_asc(definition::Column::Name).limit(limit).all(&self.readers).await?)
     }
 
-    /// A definition's versions up to `newest`, latest first.
+    /// Returns a definition's versions up to `newest`, latest first.
     pub async fn versions(
         &self,
         project: &str,
-        kind: &str,
+        kind: Kind,
         name: &str,
         newest: i32,
         limit: u64,
     ) -> Result<Vec<rows::Definition>> {
         let versions = of_project(project)
-            .filter(definition::Column::Kind.eq(kind))
+            .filter(definition::Column::Kind.eq(Named(kind)))
             .filter(definition::Column::Name.eq(name))
             .filter(definition::Column::Version.lte(newest));
         Ok(versions

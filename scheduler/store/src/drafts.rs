@@ -1,21 +1,24 @@
 //! Users' unpublished edits.
 
+use rota_protocol::Kind;
 use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect};
+use serde_json::Value;
 
-use crate::batch::replacing;
 use crate::rows::{self, draft};
-use crate::{Result, Store};
+use crate::writes::replacing;
+use crate::{Json, Named, Result, Store};
 
 impl Store {
     pub async fn drafts(&self, user: &str, project: &str) -> Result<Vec<rows::Draft>> {
-        let own = draft::Entity::find().filter(draft::Column::UserName.eq(user));
-        Ok(own.filter(draft::Column::Project.eq(project)).all(&self.readers).await?)
+        let drafts = draft::Entity::find().filter(draft::Column::UserName.eq(user));
+        Ok(drafts.filter(draft::Column::Project.eq(project)).all(&self.readers).await?)
     }
 
-    /// The project, kind and name of each of a user's drafts.
-    pub async fn draft_names(&self, user: &str) -> Result<Vec<(String, String, String)>> {
-        let own = draft::Entity::find().filter(draft::Column::UserName.eq(user)).select_only();
-        let names = own.columns([draft::Column::Project, draft::Column::Kind, draft::Column::Name]);
+    /// Returns the project, kind and name of each of a user's drafts.
+    pub async fn draft_names(&self, user: &str) -> Result<Vec<(String, Named<Kind>, String)>> {
+        let drafts = draft::Entity::find().filter(draft::Column::UserName.eq(user)).select_only();
+        let names =
+            drafts.columns([draft::Column::Project, draft::Column::Kind, draft::Column::Name]);
         Ok(names.into_tuple().all(&self.readers).await?)
     }
 
@@ -26,21 +29,21 @@ impl Store {
         Ok(db.commit().await?)
     }
 
-    /// With a `document`, a draft that has another by now stays.
+    /// With a `document`, the draft is removed only if it still has that document.
     pub async fn remove_draft(
         &self,
         user: &str,
-        (project, kind, name): (&str, &str, &str),
-        document: Option<&str>,
+        (project, kind, name): (&str, Kind, &str),
+        document: Option<&Value>,
     ) -> Result<()> {
         let db = self.writer.begin().await?;
         let mut delete = draft::Entity::delete_many()
             .filter(draft::Column::UserName.eq(user))
             .filter(draft::Column::Project.eq(project))
-            .filter(draft::Column::Kind.eq(kind))
+            .filter(draft::Column::Kind.eq(Named(kind)))
             .filter(draft::Column::Name.eq(name));
         if let Some(document) = document {
-            delete = delete.filter(draft::Column::Document.eq(document));
+            delete = delete.filter(draft::Column::Document.eq(Json::of(document)));
         }
         delete.exec(&db).await?;
         Ok(db.commit().await?)

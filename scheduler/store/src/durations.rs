@@ -9,19 +9,19 @@ use crate::runs::list;
 use crate::{Result, Store};
 
 #[derive(Debug, Clone, Copy)]
-pub struct Took {
+pub struct AttemptTimes {
     pub slot: i64,
     pub started_at: i64,
     pub finished_at: i64,
 }
 
 impl Store {
-    /// The successful attempts of each task's latest slots, in no order.
+    /// Returns the successful attempts of each task's latest slots, in no order.
     pub async fn recent_successes(
         &self,
         tasks: &[i32],
         limit: u64,
-    ) -> Result<HashMap<i32, Vec<Took>>> {
+    ) -> Result<HashMap<i32, Vec<AttemptTimes>>> {
         let latest = format!(
             "FROM attempts WHERE task_id = t.id AND outcome = 'success' \
              ORDER BY slot DESC, id DESC LIMIT {limit}"
@@ -38,12 +38,12 @@ impl Store {
         let mut found = HashMap::<_, Vec<_>>::new();
         for row in self.read(sql).await? {
             let (task, slot, started_at, finished_at) = row.try_get_many_by_index()?;
-            found.entry(task).or_default().push(Took { slot, started_at, finished_at });
+            found.entry(task).or_default().push(AttemptTimes { slot, started_at, finished_at });
         }
         Ok(found)
     }
 
-    /// The tasks with an attempt from `first_id` on that ended at this time or later.
+    /// Returns the tasks with an attempt from `first_id` on that ended at this time or later.
     pub async fn tasks_run_since(&self, first_id: i64, at: i64) -> Result<Vec<i32>> {
         let query = Entity::find()
             .select_only()

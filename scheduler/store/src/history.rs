@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use rota_protocol::ActionKind;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
 use crate::rows::{self, attempt, audit_entry, log_line, operation, statement};
-use crate::{Result, Store};
+use crate::{Named, Result, Store};
 
 /// A look-up tries each of its tasks with each of its slots, so it is kept small.
 const INSTANCES_A_LOOKUP: usize = 100;
 
 impl Store {
-    /// The attempts of these instances, each named by task and slot. An instance's come in order.
+    /// Returns the attempts of these instances, each named by task and slot. An instance's come in
+    /// order.
     pub async fn attempts(&self, instances: &[(i32, i64)]) -> Result<Vec<rows::Attempt>> {
         let mut found = Vec::new();
         for chunk in instances.chunks(INSTANCES_A_LOOKUP) {
@@ -49,7 +51,7 @@ impl Store {
         Ok(lines.order_by_asc(log_line::Column::Id).limit(limit).all(&self.readers).await?)
     }
 
-    /// The id of the line that is `lines` before the last one up to `last_id`.
+    /// Returns the id of the line that is `lines` before the last one up to `last_id`.
     pub async fn log_line_before(
         &self,
         attempt_id: i64,
@@ -73,20 +75,22 @@ impl Store {
         Ok(operation::Entity::find_by_id(id).one(&self.readers).await?)
     }
 
-    /// Latest first.
+    /// The latest come first.
     pub async fn operations(
         &self,
-        action: Option<&str>,
+        action: Option<ActionKind>,
         before_id: i64,
         limit: u64,
     ) -> Result<Vec<rows::Operation>> {
         let operations = operation::Entity::find()
-            .apply_if(action, |query, action| query.filter(operation::Column::Action.eq(action)))
+            .apply_if(action, |query, action| {
+                query.filter(operation::Column::Action.eq(Named(action)))
+            })
             .filter(operation::Column::Id.lt(before_id));
         Ok(operations.order_by_desc(operation::Column::Id).limit(limit).all(&self.readers).await?)
     }
 
-    /// Latest first, of one tenant or of the whole server.
+    /// Returns the entries of one tenant or of the whole server, latest first.
     pub async fn audit(
         &self,
         tenant: Option<&str>,

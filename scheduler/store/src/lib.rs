@@ -4,7 +4,9 @@ mod access;
 mod alerts;
 mod batch;
 mod catalog;
+mod columns;
 mod copy;
+mod documents;
 mod drafts;
 mod durations;
 mod error;
@@ -17,25 +19,23 @@ mod replies;
 pub mod rows;
 mod runs;
 mod snapshot;
+mod store;
 #[cfg(test)]
 mod tests;
 mod writer;
+mod writes;
 
 pub use access::AccessChange;
 pub use alerts::AlertWrites;
 pub use batch::Batch;
+pub use columns::{Json, Named};
 pub use copy::copy_sqlite;
-pub use durations::Took;
+pub use documents::{Incident, IncidentMember, Restatement, StatementEnd};
+pub use durations::AttemptTimes;
 pub use error::{Error, Result};
 pub use lease::{Candidate, Leadership};
 pub use location::{DatabaseUrl, Location};
 pub use runs::{Run, Successes};
-use sea_orm::DatabaseConnection;
 pub use snapshot::Snapshot;
+pub use store::Store;
 pub use writer::Fence;
-
-#[derive(Clone)]
-pub struct Store {
-    writer: writer::Writer,
-    readers: DatabaseConnection,
-}

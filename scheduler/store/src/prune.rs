@@ -8,19 +8,18 @@ use sea_orm::ConnectionTrait;
 use crate::open::column;
 use crate::{Result, Store};
 
-/// Small, since the scheduler's commits wait meanwhile.
+/// Each commit is small, since the scheduler's commits wait meanwhile.
 const ROWS_A_COMMIT: usize = 200;
-
 const IS_CLOSED: &str = "NOT EXISTS (SELECT 1 FROM instances i WHERE i.task_id = attempts.task_id \
      AND i.slot = attempts.slot AND i.open IS NOT NULL)";
 
 /// Rows of a table that meet a condition, and what to delete for them.
 struct Sweep {
     table: &'static str,
-    /// Integer columns.
+    /// The key's columns must be integers.
     key: &'static [&'static str],
     condition: String,
-    /// Each a table, with its columns that hold the key.
+    /// Each is a table, with its columns that hold the key.
     deletes: &'static [(&'static str, &'static str)],
 }
 
@@ -62,7 +61,7 @@ impl Store {
             condition: format!(
                 "at < {before_ms} AND id < (SELECT max(id) FROM operations) \
                  AND NOT EXISTS (SELECT 1 FROM instances i WHERE i.open IS NOT NULL \
-                     AND i.open LIKE '%\"operation\":' || operations.id || ',%')"
+                     AND i.operation = operations.id)"
             ),
             deletes: &[("operations", "id")],
         };

@@ -1,4 +1,16 @@
-//! The entities. Times are Unix milliseconds, slots Unix seconds, and documents JSON text.
+//! The entities. Times are Unix milliseconds and slots Unix seconds.
+
+use chrono::NaiveDate;
+use rota_core::sql::StatementKind;
+use rota_core::{Span, State, TaskId};
+use rota_definitions::{Declaration, Environment};
+use rota_engines::Settings;
+use rota_message::{Message, StoredMessage};
+use rota_protocol::{ActionKind, Alert, AttemptOutcome, Kind, Origin, Role};
+use serde_json::Value as Document;
+
+use crate::columns::{Json, Named};
+use crate::documents::{self, Restatement, StatementEnd};
 
 macro_rules! entity {
     ($(#[$doc:meta])* $row:ident in $module:ident = $table:literal { $($fields:tt)* }) => {
@@ -6,6 +18,10 @@ macro_rules! entity {
 
         pub(crate) mod $module {
             use sea_orm::entity::prelude::*;
+
+            // A `Json` that is imported by name hides the prelude's.
+            #[allow(unused_imports, reason = "each entity has only some of these types")]
+            use super::{Json, *};
 
             $(#[$doc])*
             #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
@@ -30,8 +46,8 @@ entity!(Source in source = "sources" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub name: String,
     pub tenant: String,
-    pub settings: String,
-    /// Encrypted.
+    pub settings: Json<Settings>,
+    /// It is encrypted.
     pub credential: Option<Vec<u8>>,
     pub concurrency: i32,
 });
@@ -40,12 +56,13 @@ entity!(Project in project = "projects" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub name: String,
     pub tenant: String,
-    /// Counts the publications that changed anything.
+    /// This counts the publications that changed anything.
     pub revision: i32,
     /// Its declarations of tables, with which other projects' must agree.
-    pub tables: String,
-    /// What its files were last applied with, as JSON. `None` until they have been.
-    pub environment: Option<String>,
+    pub tables: Json<Vec<Declaration>>,
+    /// Its files were last applied with this environment, as JSON. It is `None` until they have
+    /// been.
+    pub environment: Option<Json<Option<Environment>>>,
 });
 
 entity!(
@@ -54,17 +71,17 @@ entity!(
     #[sea_orm(primary_key, auto_increment = false)]
     pub project: String,
     #[sea_orm(primary_key, auto_increment = false)]
-    pub kind: String,
+    pub kind: Named<Kind>,
     #[sea_orm(primary_key, auto_increment = false)]
     pub name: String,
     #[sea_orm(primary_key, auto_increment = false)]
     pub version: i32,
     pub latest: bool,
-    /// `None` records its removal.
-    pub document: Option<String>,
+    /// `None` records the definition's removal.
+    pub document: Option<Json<Document>>,
     /// The project's revision that brought it.
     pub revision: i32,
-    pub origin: String,
+    pub origin: Named<Origin>,
     pub author: String,
     pub created_at: i64,
 });
@@ -77,12 +94,12 @@ entity!(
     #[sea_orm(primary_key, auto_increment = false)]
     pub project: String,
     #[sea_orm(primary_key, auto_increment = false)]
-    pub kind: String,
+    pub kind: Named<Kind>,
     #[sea_orm(primary_key, auto_increment = false)]
     pub name: String,
-    pub document: String,
+    pub document: Json<Document>,
     /// The published text that it began from.
-    pub base: Option<String>,
+    pub base: Option<Json<Document>>,
     pub saved_at: i64,
 });
 
@@ -93,13 +110,13 @@ entity!(
     pub id: i32,
     pub name: String,
     pub version: i32,
-    pub compiled: String,
+    pub compiled: Json<rota_definitions::Task>,
 });
 
 entity!(Ledger in ledger = "ledgers" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub task_id: i32,
-    pub ledger: String,
+    pub ledger: Json<rota_core::Ledger>,
 });
 
 entity!(Instance in instance = "instances" {
@@ -107,12 +124,14 @@ entity!(Instance in instance = "instances" {
     pub task_id: i32,
     #[sea_orm(primary_key, auto_increment = false)]
     pub slot: i64,
-    pub bizdate: String,
-    pub state: String,
+    pub bizdate: Named<NaiveDate>,
+    pub state: Named<State>,
     /// A write is refused unless it finds this state.
-    pub previous_state: Option<String>,
-    /// What the scheduler keeps in memory. `None` for a success that is not stale.
-    pub open: Option<String>,
+    pub previous_state: Option<Named<State>>,
+    /// The scheduler keeps this in memory. It is `None` for a success that is not stale.
+    pub open: Option<Json<rota_core::Instance>>,
+    /// The action that opened it, which is not pruned while it is open.
+    pub operation: Option<i64>,
 });
 
 entity!(Attempt in attempt = "attempts" {
@@ -124,34 +143,35 @@ entity!(Attempt in attempt = "attempts" {
     pub source: Option<String>,
     pub started_at: i64,
     pub finished_at: Option<i64>,
-    pub outcome: Option<String>,
-    pub error: Option<String>,
+    pub outcome: Option<Named<AttemptOutcome>>,
+    pub error: Option<Json<StoredMessage>>,
     /// The other slots' days that it rewrote, with the reasons.
-    pub restated: Option<String>,
-    /// While it is live, its task as compiled at its start, if a publish has replaced that since.
-    pub pinned: Option<String>,
-    /// While it is live, a hash of the address that its source had when it began.
+    pub restated: Option<Json<Vec<Restatement>>>,
+    /// If a publish replaces the task during a live attempt, this keeps the task as it was compiled
+    /// at the start.
+    pub pinned: Option<Json<rota_definitions::Task>>,
+    /// A live attempt keeps a hash of the address that its source had when it began.
     pub address: Option<String>,
 });
 
 entity!(
-    /// Stored before the statement can take effect.
+    /// A statement is stored before it can take effect.
     Statement in statement = "statements" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub attempt_id: i64,
     #[sea_orm(primary_key, auto_increment = false)]
     pub position: i32,
     pub sql: String,
-    pub kind: String,
+    pub kind: Named<StatementKind>,
     pub handle: Option<String>,
     pub query_id: Option<String>,
     pub link: Option<String>,
     /// Its outcome and result, once they are known.
-    pub ended: Option<String>,
+    pub ended: Option<Json<StatementEnd>>,
 });
 
 entity!(LogLine in log_line = "log_lines" {
-    /// Assigned by the database.
+    /// The database assigns it.
     #[sea_orm(primary_key)]
     pub id: i64,
     pub attempt_id: i64,
@@ -166,8 +186,8 @@ entity!(
     pub id: i64,
     pub at: i64,
     pub actor: String,
-    pub action: String,
-    pub targets: String,
+    pub action: Named<ActionKind>,
+    pub targets: Json<Vec<(TaskId, Span)>>,
 });
 
 entity!(
@@ -175,16 +195,16 @@ entity!(
     Installation in installation = "installation" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: i32,
-    /// Random, and kept by a backup.
+    /// The name is random, and a backup keeps it.
     pub name: String,
     /// A fingerprint made with the encryption key.
     pub key_check: String,
-    /// Tells this database from its copies. `None` until a daemon has led on it.
+    /// This tells the database from its copies. It is `None` until a daemon has led on it.
     pub place: Option<String>,
     pub term: i64,
-    /// The process whose term it is.
+    /// This process holds the term.
     pub writer: String,
-    /// Counts its leaders' transactions.
+    /// This counts the transactions of all its leaders.
     pub writes: i64,
     /// Dispatch is paused, since the state has been restored from a backup.
     pub restored: bool,
@@ -203,11 +223,11 @@ entity!(User in user = "users" {
 entity!(Grant in grant = "grants" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub user_name: String,
-    /// `tenant` or `tenant/project`.
+    /// It is `tenant` or `tenant/project`.
     #[sea_orm(primary_key, auto_increment = false)]
     pub scope: String,
     pub tenant: String,
-    pub role: String,
+    pub role: Named<Role>,
 });
 
 entity!(Token in token = "tokens" {
@@ -237,56 +257,76 @@ entity!(
     #[sea_orm(primary_key, auto_increment = false)]
     pub key: String,
     pub fingerprint: String,
-    /// Encrypted. `None` until the request has ended.
+    /// It is encrypted, and is `None` until the request has ended.
     pub reply: Option<Vec<u8>>,
     pub created_at: i64,
 });
 
 entity!(AuditEntry in audit_entry = "audit" {
-    /// Assigned by the database.
+    /// The database assigns it.
     #[sea_orm(primary_key)]
     pub id: i64,
     pub at: i64,
     pub actor: String,
-    /// `None` for what concerns the whole server.
+    /// It is `None` for an entry that concerns the whole server.
     pub tenant: Option<String>,
     pub action: String,
     pub subject: String,
-    pub detail: String,
+    pub detail: Json<Document>,
 });
 
 entity!(Channel in channel = "channels" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub name: String,
     pub tenant: String,
-    pub settings: String,
+    pub settings: Json<rota_protocol::Channel>,
     /// Its URL and its secret, encrypted.
     pub sealed: Vec<u8>,
 });
 
 entity!(
-    /// What an alert has told of, until it is over.
+    /// An incident is trouble that an alert has reported. It is kept until the trouble is over.
     Incident in incident = "incidents" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub cause: String,
     #[sea_orm(primary_key, auto_increment = false)]
     pub alert_id: String,
-    pub incident: String,
+    pub incident: Json<documents::Incident>,
 });
 
 entity!(
     /// An alert in a channel's outbox.
     Delivery in delivery = "deliveries" {
-    /// Assigned by the database.
+    /// The database assigns it.
     #[sea_orm(primary_key)]
     pub id: i64,
     pub channel: String,
     pub tenant: String,
-    pub alert: String,
+    pub alert: Json<Alert>,
     pub created_at: i64,
     pub tries: i32,
-    /// `None` once it is delivered or given up.
+    /// It is `None` once the alert is delivered or given up.
     pub due_at: Option<i64>,
     pub delivered_at: Option<i64>,
-    pub error: Option<String>,
+    pub error: Option<Json<StoredMessage>>,
 });
+
+impl Attempt {
+    pub fn outcome(&self) -> Option<AttemptOutcome> {
+        self.outcome.map(|Named(outcome)| outcome)
+    }
+
+    pub fn error(&self) -> Option<Message> {
+        Some(self.error.as_ref()?.read().ok()?.0)
+    }
+
+    pub fn restatements(&self) -> Vec<Restatement> {
+        self.restated.as_ref().and_then(|stored| stored.read().ok()).unwrap_or_default()
+    }
+}
+
+impl Statement {
+    pub fn end(&self) -> Option<StatementEnd> {
+        self.ended.as_ref()?.read().ok()
+    }
+}

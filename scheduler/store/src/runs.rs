@@ -3,12 +3,13 @@
 
 use std::ops::Range;
 
+use rota_protocol::AttemptOutcome;
 use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Statement,
 };
 
 use crate::rows::{self, attempt, operation};
-use crate::{Result, Store};
+use crate::{Named, Result, Store};
 
 const TASKS_A_QUERY: usize = 5000;
 
@@ -19,7 +20,7 @@ pub struct Run {
     pub slot: i64,
     pub started_at: i64,
     pub finished_at: Option<i64>,
-    pub outcome: Option<String>,
+    pub outcome: Option<Named<AttemptOutcome>>,
 }
 
 /// How many instances of one day first succeeded within one step of time.
@@ -31,7 +32,7 @@ pub struct Successes {
 }
 
 impl Store {
-    /// At most `limit`, in no order.
+    /// Returns at most `limit` attempts, in no order.
     pub async fn runs(&self, tasks: &[i32], slots: Range<i64>, limit: usize) -> Result<Vec<Run>> {
         let mut found = Vec::new();
         for chunk in tasks.chunks(TASKS_A_QUERY) {
@@ -83,14 +84,14 @@ impl Store {
         Ok(found)
     }
 
-    /// The attempts of a task's latest slots, latest first.
+    /// Returns the attempts of a task's latest slots, latest first.
     pub async fn latest_attempts(&self, task_id: i32, limit: u64) -> Result<Vec<rows::Attempt>> {
         let attempts = attempt::Entity::find().filter(attempt::Column::TaskId.eq(task_id));
         let attempts = attempts.order_by_desc(attempt::Column::Slot);
         Ok(attempts.order_by_desc(attempt::Column::Id).limit(limit).all(&self.readers).await?)
     }
 
-    /// Latest first.
+    /// The latest come first.
     pub async fn operations_between(
         &self,
         first_ms: i64,
@@ -103,8 +104,8 @@ impl Store {
     }
 
     pub async fn last_operation_of(&self, actor: &str) -> Result<Option<i64>> {
-        let own = operation::Entity::find().filter(operation::Column::Actor.eq(actor));
-        let ids = own.select_only().column(operation::Column::Id);
+        let operations = operation::Entity::find().filter(operation::Column::Actor.eq(actor));
+        let ids = operations.select_only().column(operation::Column::Id);
         Ok(ids.order_by_desc(operation::Column::Id).into_tuple().one(&self.readers).await?)
     }
 
@@ -114,7 +115,8 @@ impl Store {
     }
 }
 
-/// Only numbers, which are written out because binding thousands takes longer than the query.
+/// The ids are written into the SQL, since binding thousands takes longer than the query. They are
+/// only numbers, so that is safe.
 pub(crate) fn list(tasks: &[i32]) -> String {
     tasks.iter().map(i32::to_string).collect::<Vec<_>>().join(",")
 }

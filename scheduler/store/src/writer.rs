@@ -7,7 +7,7 @@ use sea_orm::{
     ConnectionTrait, DatabaseConnection, DatabaseTransaction, Statement, TransactionTrait,
 };
 
-use crate::{Error, Result, Store};
+use crate::{Error, Result};
 
 /// A leader's right to write.
 #[derive(Debug, Clone, Default)]
@@ -27,15 +27,19 @@ impl Fence {
 
 #[derive(Clone)]
 pub(crate) struct Writer {
-    /// One connection, so writers queue here and never meet a lock.
+    /// There is one connection, so writers queue here and never meet a lock.
     connection: DatabaseConnection,
-    /// `None` for the commands that work beside the daemon.
+    /// It is `None` for the commands that work beside the daemon.
     fence: Option<Fence>,
 }
 
 impl Writer {
     pub fn new(connection: DatabaseConnection) -> Self {
         Self { connection, fence: None }
+    }
+
+    pub fn fenced(self, fence: Fence) -> Self {
+        Self { fence: Some(fence), ..self }
     }
 
     pub fn unfenced(&self) -> &DatabaseConnection {
@@ -66,13 +70,5 @@ impl Writer {
         if let Some(fence) = &self.fence {
             fence.writes.fetch_max(writes, Ordering::Relaxed);
         }
-    }
-}
-
-impl Store {
-    /// Every write then fails once the fence's term is over.
-    pub fn fenced(mut self, fence: Fence) -> Self {
-        self.writer.fence = Some(fence);
-        self
     }
 }

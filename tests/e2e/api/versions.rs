@@ -1,7 +1,7 @@
 //! Versions, diffs, rollbacks and ETags.
 
 use reqwest::Method;
-use rota_service::Role::Developer;
+use rota_protocol::Role::Developer;
 use serde_json::{Value, json};
 
 use crate::support::{Api, DAY, Daemon, Reply, assert_has, column};
@@ -77,7 +77,9 @@ fn of_several_writers_with_one_etag_exactly_one_wins() {
         put_if(&api, ("If-Match", exported.header("etag")), PROJECT, &project).status
     };
     let mut statuses = std::thread::scope(|scope| {
-        [2, 3, 4, 5].map(|own| scope.spawn(move || write(own))).map(|own| own.join().unwrap())
+        [2, 3, 4, 5]
+            .map(|number| scope.spawn(move || write(number)))
+            .map(|thread| thread.join().unwrap())
     });
     statuses.sort();
     assert_eq!(statuses, [200, 412, 412, 412]);

@@ -11,7 +11,10 @@ use crate::support::{Api, Clock, DAY, assert_has, column};
 
 fn fixtures() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats");
-    Migrator::migrations().iter().map(|own| folder.join(format!("{}.tar.gz", own.name()))).collect()
+    Migrator::migrations()
+        .iter()
+        .map(|migration| folder.join(format!("{}.tar.gz", migration.name())))
+        .collect()
 }
 
 fn goes_on(fixture: &Path, postgres: Option<Postgres>) {
@@ -39,6 +42,8 @@ fn goes_on(fixture: &Path, postgres: Option<Postgres>) {
     assert_eq!(column(&ann.attempts("shop/crash/endless", DAY), "outcome"), json!(["unknown"]));
 
     let failed = ann.get("/instances?task=shop/sales/dwd_payments&state=failed").expect(200);
+    // The first formats kept an error as plain text.
+    assert!(failed["items"][0]["error"].as_str().unwrap().starts_with("Statement "), "{failed}");
     let spoiled = failed["items"][0]["bizdate"].as_str().unwrap();
     assert_has(
         &daemon.run(&["logs", "shop/sales/dwd_payments", "--date", spoiled]).expect(0).stdout,

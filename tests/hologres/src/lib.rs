@@ -8,8 +8,8 @@ mod database;
 mod execute;
 mod guard;
 mod login;
+mod shared;
 
-use std::collections::HashSet;
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -21,12 +21,10 @@ use tokio::sync::oneshot;
 use url::Url;
 
 use self::database::Connection;
+use self::shared::Shared;
 
-pub const KEY_ID: &str = "test-key";
-/// Needs [`SECURITY_TOKEN`] as well as the secret.
-pub const TEMPORARY_KEY_ID: &str = "STS.test-key";
-pub const SECRET: &str = "test-secret";
-pub const SECURITY_TOKEN: &str = "test+token/==";
+pub use self::shared::{KEY_ID, SECRET, SECURITY_TOKEN, TEMPORARY_KEY_ID};
+
 const INSTANCE: &str = "/api/v1/instances/i-1";
 
 pub struct Gateway {
@@ -40,14 +38,6 @@ pub struct Gateway {
     _stop: oneshot::Sender<()>,
 }
 
-struct Shared {
-    database: Url,
-    nonces: Mutex<HashSet<String>>,
-    time_limit: Mutex<Duration>,
-    requests: Mutex<Vec<String>>,
-    violations: Mutex<Vec<String>>,
-}
-
 impl Gateway {
     /// Needs `POSTGRES_URL`. It serves on loopback from a thread of its own, so any test can use it.
     pub fn start() -> Self {
@@ -56,12 +46,12 @@ impl Gateway {
         let server: Url = server.parse().unwrap();
         let database = format!("hologres_{:016x}", fastrand::u64(..));
         Connection::open(&server).must(&format!("CREATE DATABASE {database}"));
-        let own = server.join(&database).unwrap();
-        Connection::open(&own)
+        let database_url = server.join(&database).unwrap();
+        Connection::open(&database_url)
             .must(concat!(include_str!("procedures.sql"), include_str!("guard.sql")));
 
         let shared = Arc::new(Shared {
-            database: own.clone(),
+            database: database_url.clone(),
             nonces: Mutex::default(),
             time_limit: Mutex::new(Duration::MAX),
             requests: Mutex::default(),
@@ -74,7 +64,7 @@ impl Gateway {
             .route(&format!("{INSTANCE}/executeStatement"), post(execute::handle))
             .with_state(shared.clone());
         std::thread::spawn(move || serve(listener, routes, stopped));
-        Self { url, database, postgres_url: own.into(), server, shared, _stop }
+        Self { url, database, postgres_url: database_url.into(), server, shared, _stop }
     }
 
     /// The body of the API request that adds this gateway as a source.

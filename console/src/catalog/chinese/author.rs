@@ -1,10 +1,10 @@
 //! Projects, the wizard, the catalog browser and publishing.
 
-use rota_service::{CatalogLevel, ChangeKind, Kind};
+use rota_protocol::{CatalogLevel, ChangeKind, Kind};
 
 use crate::catalog::Notice;
 use crate::catalog::author::Author;
-use crate::pages::author::{Shape, StepId};
+use crate::form_kind::{FormKind, StepId};
 
 pub const AUTHOR: Author = Author {
     projects: "项目",
@@ -94,7 +94,7 @@ pub const AUTHOR: Author = Author {
     unpublish_hint: "下线后不再运行。已有的表和运行历史会保留，定义内容保留为你的草稿。",
     in_the_way: "以下内容依赖它",
     in_the_way_hint: "请先修改或下线它们",
-    kind: |own| match own {
+    kind: |kind| match kind {
         Kind::Settings => "项目设置",
         Kind::Tasks => "任务",
         Kind::Tables => "表",
@@ -102,22 +102,22 @@ pub const AUTHOR: Author = Author {
         Kind::Indicators => "指标",
         Kind::Summaries => "汇总表",
     },
-    shape: |own| match own {
-        Shape::Settings => "项目设置",
-        Shape::Table => "表",
-        Shape::Zipper => "拉链表（由 Rota 生成）",
-        Shape::Model => "模型",
-        Shape::Atomic => "原子指标",
-        Shape::Derived => "派生指标",
-        Shape::Formula => "复合指标：公式",
-        Shape::Comparison => "复合指标：同比 / 环比",
-        Shape::Reported => "外部指标",
-        Shape::Summary => "汇总表",
-        Shape::Task => "SQL 任务",
-        Shape::Ready => "数据就绪检查任务",
-        Shape::External => "外部任务",
+    shape: |shape| match shape {
+        FormKind::Settings => "项目设置",
+        FormKind::Table => "表",
+        FormKind::Zipper => "拉链表（由 Rota 生成）",
+        FormKind::Model => "模型",
+        FormKind::Atomic => "原子指标",
+        FormKind::Derived => "派生指标",
+        FormKind::Formula => "复合指标：公式",
+        FormKind::Comparison => "复合指标：同比 / 环比",
+        FormKind::Reported => "外部指标",
+        FormKind::Summary => "汇总表",
+        FormKind::Task => "SQL 任务",
+        FormKind::Ready => "数据就绪检查任务",
+        FormKind::External => "外部任务",
     },
-    step: |own| match own {
+    step: |step| match step {
         StepId::Basics => "基本信息",
         StepId::Table => "表设置",
         StepId::Tables => "选表",
@@ -131,12 +131,12 @@ pub const AUTHOR: Author = Author {
         StepId::Producers => "产出任务",
         StepId::Preview => "预览",
     },
-    level: |own| match own {
+    level: |level| match level {
         CatalogLevel::Catalogs => "Catalog",
         CatalogLevel::Schemas => "库",
         CatalogLevel::Tables => "表",
     },
-    change: |own| match own {
+    change: |change| match change {
         ChangeKind::Added => "新增",
         ChangeKind::Changed => "修改",
         ChangeKind::Affected => "受影响",

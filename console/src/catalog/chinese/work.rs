@@ -1,7 +1,7 @@
 //! Tasks and backfills.
 
 use chrono::Datelike;
-use rota_service::BackfillAction::{Cancel, Pause, Resume};
+use rota_protocol::BackfillAction::{Cancel, Pause, Resume};
 
 use crate::catalog::Notice;
 use crate::catalog::work::{Backfills, Dispatch, Task};
@@ -11,7 +11,7 @@ pub const TASK: Task = Task {
     none: "没有可显示的任务",
     none_hint: "异常是指任务在这些日期有失败、被阻塞、已终止、已冻结、等待重试或已过期的实例。",
     month: |date| format!("{}月", date.month()),
-    weekday: |date| super::weekday(date).into(),
+    weekday: |date| super::frame::weekday(date).into(),
     week: "最近 7 天",
     next: "下次定时时间",
     manual: "手动任务",
@@ -43,7 +43,6 @@ pub const TASK: Task = Task {
     changes: |from, to| format!("版本 {from} 到版本 {to} 的变更"),
     same_text: "任务自身的定义未变，变化的是它引用的配置。",
 };
-
 pub const BACKFILLS: Backfills = Backfills {
     new: "新建补数据",
     all_actions: "全部操作",
@@ -81,7 +80,6 @@ pub const BACKFILLS: Backfills = Backfills {
         }
     },
 };
-
 pub const DISPATCH: Dispatch = Dispatch {
     review: "检查并恢复",
     resume: "恢复调度",

@@ -1,10 +1,10 @@
 //! Projects, the wizard, the catalog browser and publishing.
 
-use rota_service::{CatalogLevel, ChangeKind, Kind};
+use rota_protocol::{CatalogLevel, ChangeKind, Kind};
 
 use crate::catalog::Notice;
 use crate::catalog::author::Author;
-use crate::pages::author::{Shape, StepId};
+use crate::form_kind::{FormKind, StepId};
 
 pub const AUTHOR: Author = Author {
     projects: "Projects",
@@ -94,7 +94,7 @@ pub const AUTHOR: Author = Author {
     unpublish_hint: "It stops running. Its tables and its history stay, and you keep its text as a draft.",
     in_the_way: "These depend on it",
     in_the_way_hint: "Change or unpublish them first",
-    kind: |own| match own {
+    kind: |kind| match kind {
         Kind::Settings => "Settings",
         Kind::Tasks => "Tasks",
         Kind::Tables => "Tables",
@@ -102,22 +102,22 @@ pub const AUTHOR: Author = Author {
         Kind::Indicators => "Indicators",
         Kind::Summaries => "Summaries",
     },
-    shape: |own| match own {
-        Shape::Settings => "Settings",
-        Shape::Table => "Table",
-        Shape::Zipper => "Zipper that Rota builds",
-        Shape::Model => "Model",
-        Shape::Atomic => "Atomic indicator",
-        Shape::Derived => "Derived indicator",
-        Shape::Formula => "Composite indicator: formula",
-        Shape::Comparison => "Composite indicator: comparison",
-        Shape::Reported => "External indicator",
-        Shape::Summary => "Summary",
-        Shape::Task => "SQL task",
-        Shape::Ready => "Task that waits for data",
-        Shape::External => "External task",
+    shape: |shape| match shape {
+        FormKind::Settings => "Settings",
+        FormKind::Table => "Table",
+        FormKind::Zipper => "Zipper that Rota builds",
+        FormKind::Model => "Model",
+        FormKind::Atomic => "Atomic indicator",
+        FormKind::Derived => "Derived indicator",
+        FormKind::Formula => "Composite indicator: formula",
+        FormKind::Comparison => "Composite indicator: comparison",
+        FormKind::Reported => "External indicator",
+        FormKind::Summary => "Summary",
+        FormKind::Task => "SQL task",
+        FormKind::Ready => "Task that waits for data",
+        FormKind::External => "External task",
     },
-    step: |own| match own {
+    step: |step| match step {
         StepId::Basics => "Basics",
         StepId::Table => "Table",
         StepId::Tables => "Tables",
@@ -131,12 +131,12 @@ pub const AUTHOR: Author = Author {
         StepId::Producers => "Filled by",
         StepId::Preview => "Preview",
     },
-    level: |own| match own {
+    level: |level| match level {
         CatalogLevel::Catalogs => "Catalogs",
         CatalogLevel::Schemas => "Schemas",
         CatalogLevel::Tables => "Tables",
     },
-    change: |own| match own {
+    change: |change| match change {
         ChangeKind::Added => "New",
         ChangeKind::Changed => "Changed",
         ChangeKind::Affected => "Affected",

@@ -1,11 +1,11 @@
 //! The indicator catalog and the explorer.
 
+use rota_protocol::{FreshnessState, IndicatorKind, Kind};
 use rota_service::explore::{Basis, DateGrain, Status};
-use rota_service::{FreshnessState, IndicatorKind, Kind};
 
-use super::counted;
+use super::frame::counted;
 use crate::catalog::explore::{Explorer, Indicators};
-use crate::pages::explore::{Chart, Test};
+use crate::params::{Chart, Condition};
 
 pub const INDICATORS: Indicators = Indicators {
     group: "Data",
@@ -58,7 +58,6 @@ pub const INDICATORS: Indicators = Indicators {
     no_match: "No indicator matches",
     no_match_hint: "Every word must be in its name, title, description, owner or definition.",
 };
-
 pub const EXPLORER: Explorer = Explorer {
     title: "Explorer",
     open: "Explore",
@@ -72,10 +71,10 @@ pub const EXPLORER: Explorer = Explorer {
     condition: "Condition",
     value: "Value",
     test: |test| match test {
-        Test::Is => "is",
-        Test::IsNot => "is not",
-        Test::IsNull => "has no value",
-        Test::IsNotNull => "has a value",
+        Condition::Is => "is",
+        Condition::IsNot => "is not",
+        Condition::IsNull => "has no value",
+        Condition::IsNotNull => "has a value",
     },
     no_filter: "No filter",
     only_this: "Show only this",
@@ -95,7 +94,7 @@ pub const EXPLORER: Explorer = Explorer {
     run: "Show",
     start: "Choose an indicator",
     start_hint: "Then split it by dimensions, filter it, and read it by day, week or month.",
-    refusal: ToString::to_string,
+
     widened: |from, grain| {
         format!("A {grain} is read from its first day, so the range begins on {from}.")
     },

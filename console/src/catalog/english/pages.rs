@@ -3,9 +3,9 @@
 use rota_core::{CrossCycle, State};
 use strum::VariantNames;
 
-use super::counted;
+use super::frame::counted;
 use crate::catalog::{Instance, List, SignIn};
-use crate::pages::instances::FilterError;
+use crate::params::FilterError;
 
 pub const SIGN_IN: SignIn = SignIn {
     title: "Sign in",
@@ -22,7 +22,6 @@ pub const SIGN_IN: SignIn = SignIn {
         format!("Too many failed sign-ins. Try again in {}.", counted(minutes as usize, "minute"))
     },
 };
-
 pub const LIST: List = List {
     task_hint: "Find tasks: a name, or dwd_*",
     from: "From business date",

@@ -12,9 +12,9 @@ pub const ROOMY: Spacing = Spacing { width: WIDTH, gap: 76.0, margin: 56.0 };
 
 #[derive(Clone, Copy)]
 pub struct Spacing {
-    /// Of a node.
+    /// This is the width of a node.
     pub width: f64,
-    /// Between two ranks of nodes.
+    /// This is the gap between two ranks of nodes.
     pub gap: f64,
     pub margin: f64,
 }
@@ -24,9 +24,9 @@ pub type Point = (f64, f64);
 pub struct Layout {
     pub size: Point,
     pub node_width: f64,
-    /// Each node's centre.
+    /// Each node is given by its centre.
     pub nodes: Vec<Point>,
-    /// The points that each edge passes between its ends, from its `from` on.
+    /// These are the points that each edge passes between its ends, from its `from` on.
     pub bends: Vec<Vec<Point>>,
 }
 
@@ -56,7 +56,7 @@ pub fn arrange(ids: &[String], edges: &[GraphEdge], spacing: Spacing) -> Layout 
     };
     dagre::layout(&mut graph, Some(options));
 
-    let centre = |id: &str| graph.node(id).and_then(|own| own.x.zip(own.y));
+    let centre = |id: &str| graph.node(id).and_then(|node| node.x.zip(node.y));
     let nodes: Vec<Point> = ids.iter().map(|id| centre(id).unwrap_or_default()).collect();
     let bends = edges.iter().map(|edge| {
         let label = graph.edge(&ids[edge.from], &ids[edge.to], None);
@@ -67,7 +67,7 @@ pub fn arrange(ids: &[String], edges: &[GraphEdge], spacing: Spacing) -> Layout 
     });
     let bends: Vec<Vec<Point>> = bends.collect();
     let all = nodes.iter().chain(bends.iter().flatten());
-    let far = all.fold((0.0, 0.0), |far: Point, own| (far.0.max(own.0), far.1.max(own.1)));
+    let far = all.fold((0.0, 0.0), |far: Point, point| (far.0.max(point.0), far.1.max(point.1)));
     let size = (far.0 + width / 2.0 + margin, far.1 + HEIGHT / 2.0 + margin);
     Layout { size, node_width: width, nodes, bends }
 }

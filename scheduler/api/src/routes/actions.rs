@@ -1,7 +1,7 @@
 //! Backfills and the other operator actions.
 
 use axum::Json;
-use rota_service::{
+use rota_protocol::{
     ActionKind, ActionRequest, ActionResult, BackfillAction, BackfillChange, Operation, Page,
     PageRequest, Progress,
 };
@@ -9,9 +9,9 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::extract::{App, Auth, Body, NoQuery, Path, Query};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()

@@ -2,14 +2,14 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use rota_service::{Channel, ChannelRequest, ChannelTest, Delivery, Page, PageRequest};
+use rota_protocol::{Channel, ChannelRequest, ChannelTest, Delivery, Page, PageRequest};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::extract::{App, Auth, Body, NoQuery, Path, Query};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()

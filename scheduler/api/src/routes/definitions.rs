@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
-use rota_service::{
+use rota_protocol::{
     Address, ChangeKind, Definition, Diff, Error, Expected, Kind, Page, PageRequest, Plan,
     PublishOptions,
 };
@@ -15,11 +15,11 @@ use utoipa::{IntoParams, PartialSchema, ToSchema};
 use utoipa_axum::routes;
 
 use super::projects::ProjectPath;
-use super::{Routes, operations};
 use crate::extract::{
     App, Auth, Body, NoQuery, Path, Precondition, Query, SCRIPT_BODY, etag, name,
 };
 use crate::problem::Result;
+use crate::routing::{Routes, operations};
 
 pub fn routes() -> Routes {
     let one = || {
@@ -109,20 +109,20 @@ struct Preconditions {
 }
 
 /// Answers an edit. A problem in the edited definition is named from that definition's top.
-fn edited(address: &Address, result: rota_service::Result<Plan>) -> Result<Response> {
-    let own = match address.kind {
+fn edited(address: &Address, result: rota_protocol::Result<Plan>) -> Result<Response> {
+    let prefix = match address.kind {
         Kind::Settings => vec![address.kind.to_string()],
         kind => vec![kind.to_string(), address.name.clone()],
     };
     let plan = result.map_err(|mut error| {
         if let Error::Invalid(problems) = &mut error {
-            for problem in problems.iter_mut().filter(|problem| problem.path.starts_with(&own)) {
-                problem.path.drain(..own.len());
+            for problem in problems.iter_mut().filter(|problem| problem.path.starts_with(&prefix)) {
+                problem.path.drain(..prefix.len());
             }
         }
         error
     })?;
-    let is_added = |change: &rota_service::DefinitionChange| {
+    let is_added = |change: &rota_protocol::DefinitionChange| {
         (change.kind, &change.name, change.change)
             == (address.kind, &address.name, ChangeKind::Added)
     };

@@ -1,16 +1,17 @@
-//! Why instances have not run, and when they will.
+//! These routes say why instances have not run, and when they will.
 
 use axum::Json;
 use chrono::NaiveDate;
 use rota_core::State;
-use rota_service::{Forecast, Page, PageRequest, RootFailures, Select, StateName, Why};
+use rota_protocol::{Forecast, Page, PageRequest, RootFailures, StateName, Why};
+use rota_service::Select;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::extract::{App, Auth, Query};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 const DEFAULT_PREDICTIONS: usize = 1000;
 

@@ -5,7 +5,7 @@ use axum::extract::{FromRequest, Request};
 use axum::response::IntoResponse;
 use rota_core::ProjectName;
 use rota_definitions::Bundle;
-use rota_service::{Page, PageRequest, Plan, ProjectSummary, PublishOptions, Role};
+use rota_protocol::{Page, PageRequest, Plan, ProjectSummary, PublishOptions, Role};
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::openapi::schema::AdditionalProperties;
@@ -13,11 +13,11 @@ use utoipa::openapi::{ObjectBuilder, RefOr, Schema};
 use utoipa::{IntoParams, PartialSchema, ToSchema};
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::extract::{
     App, Auth, Body, NoQuery, PROJECT_BODY, Path, Precondition, Query, etag, name,
 };
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_projects)).routes(routes!(export_project, publish_project))
@@ -113,7 +113,7 @@ async fn publish_project(
     request: Request,
 ) -> Result<impl IntoResponse> {
     let (project, Options { adopt, prune, dry_run, change_env }) = (path.name()?, options);
-    // Only someone who may publish gets to send this much.
+    // The role is checked before the body is read, since the body may be very large.
     caller.require_on_project(Role::Developer, &project)?;
     let Body(bundle) = Body::<Bundle, PROJECT_BODY>::from_request(request, &app).await?;
     let plan = app

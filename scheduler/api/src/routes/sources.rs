@@ -3,14 +3,14 @@
 use axum::Json;
 use axum::http::StatusCode;
 use rota_core::SourceName;
-use rota_service::{ExecRequest, Page, PageRequest, Rows, SourceRequest, SourceTest, SourceView};
+use rota_protocol::{ExecRequest, Page, PageRequest, Rows, SourceRequest, SourceTest, SourceView};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::extract::{App, Auth, Body, NoQuery, Path, Query, SCRIPT_BODY, name};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()

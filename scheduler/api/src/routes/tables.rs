@@ -1,15 +1,15 @@
 //! Tables and their lineage.
 
 use axum::Json;
-use rota_service::{Page, PageRequest, TableDetail, TableId, TableSummary, TaskLineage};
+use rota_protocol::{Page, PageRequest, TableDetail, TableId, TableSummary, TaskLineage};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::Routes;
 use super::projects::ProjectPath;
 use crate::extract::{App, Auth, NoQuery, Path, Query, name};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()

@@ -2,14 +2,14 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use rota_service::{AuditEntry, Grant, GrantRequest, NewTenant, Page, PageRequest, Tenant};
+use rota_protocol::{AuditEntry, Grant, GrantRequest, NewTenant, Page, PageRequest, Tenant};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::extract::{App, Auth, Body, NoQuery, Path, Query};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()

@@ -5,14 +5,14 @@ use std::net::SocketAddr;
 use axum::Json;
 use axum::extract::ConnectInfo;
 use axum::http::StatusCode;
-use rota_service::{
+use rota_protocol::{
     IssuedToken, Login, NewPassword, NewToken, NewUser, Page, PageRequest, Token, User,
 };
 use utoipa_axum::routes;
 
-use super::Routes;
 use crate::extract::{App, Auth, Body, NoQuery, Path, Query};
 use crate::problem::Result;
+use crate::routing::Routes;
 
 pub fn public_routes() -> Routes {
     Routes::new().routes(routes!(login))

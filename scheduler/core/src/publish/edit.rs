@@ -16,7 +16,8 @@ impl Scheduler {
         let today = task.calendar().today(now);
         let mut owed_after = task.ledger.since;
         if std::mem::take(&mut task.ledger.retired) {
-            // The time that it was away is not caught up, as for a new task.
+            // A task that comes back is treated like a new one, so the slots that it missed are not
+            // created.
             task.ledger.through = task.ledger.through.max(today + DAY);
             owed_after = now;
         }
@@ -69,11 +70,12 @@ impl Scheduler {
         for key in later.collect::<Vec<_>>() {
             old.entry(key.slot.date)
                 .or_default()
-                .extend(self.instance(key).map(|own| (key.slot, own)));
+                .extend(self.instance(key).map(|instance| (key.slot, instance)));
             self.put(key, None);
         }
 
-        // Only now, since the removals can leave adopted history as the last that exists.
+        // This must follow the removals, since they can leave adopted history as the last that
+        // exists.
         let keep = first_date_in_use(self.task(id));
         let ledger = &mut self.task_mut(id).ledger;
         ledger.calendar.edit(&spec.schedule, spec.zone, keep, from);
@@ -87,7 +89,7 @@ impl Scheduler {
         }
     }
 
-    /// Gives a date's new slots what operators had decided for its old ones. `is_whole` if
+    /// Gives a date's new slots what operators had decided for its old ones. `is_whole` says that
     /// every old slot had an instance.
     fn carry_over(
         &mut self,
@@ -98,11 +100,13 @@ impl Scheduler {
     ) {
         let task = self.task(id);
         let span = task.calendar().on_dates(date, date).and_then(|span| task.in_bounds(span));
-        let is_wanted = !task.calendar().is_manual(date) || old.iter().any(|(_, own)| own.backfill);
+        let is_wanted =
+            !task.calendar().is_manual(date) || old.iter().any(|(_, instance)| instance.backfill);
         let Some(span) = span.filter(|_| is_wanted) else { return };
         let keys: Vec<Key> = self.keys(id, span).collect();
         let first = &old[0].1;
-        let is_unanimous = is_whole && old.iter().all(|(_, own)| own.state == first.state);
+        let is_unanimous =
+            is_whole && old.iter().all(|(_, instance)| instance.state == first.state);
         let is_decided = matches!(first.state, State::Frozen | State::Cancelled | State::Success);
         for &key in &keys {
             if is_unanimous && is_decided {
@@ -111,7 +115,7 @@ impl Scheduler {
                 self.create(key, first.backfill);
             }
         }
-        for (slot, frozen) in old.iter().filter(|(_, own)| own.state == State::Frozen) {
+        for (slot, frozen) in old.iter().filter(|(_, instance)| instance.state == State::Frozen) {
             let heir = keys.iter().find(|key| key.slot >= *slot).or(keys.last());
             if let Some(&key) = heir {
                 self.put(key, Some(frozen.clone()));
@@ -120,12 +124,13 @@ impl Scheduler {
     }
 }
 
-/// Today if only the time moves and today's instance has not started; otherwise tomorrow.
+/// An edit applies from today if it only moves the time and today's instance has not started.
+/// Otherwise it applies from tomorrow.
 fn first_date_to_change(task: &Task, today: NaiveDate) -> NaiveDate {
     let calendar = task.calendar();
     let has_started = |slot: Slot| {
-        task.instance(slot).is_some_and(|own| {
-            own.attempted || own.state == State::Running || own.state.has_ended()
+        task.instance(slot).is_some_and(|instance| {
+            instance.attempted || instance.state == State::Running || instance.state.has_ended()
         })
     };
     let can_move = calendar.only_moves(today, &task.spec.schedule, task.spec.zone)
@@ -138,7 +143,7 @@ fn first_date_to_change(task: &Task, today: NaiveDate) -> NaiveDate {
     attempted.map(|(slot, _)| slot.date + DAY).fold(from, NaiveDate::max)
 }
 
-/// The first date whose slots must stay as they are, because something refers to them.
+/// Returns the first date whose slots must stay as they are, because something refers to them.
 fn first_date_in_use(task: &Task) -> NaiveDate {
     let ledger = &task.ledger;
     let ends = ledger.existing.spans().iter().flat_map(|span| [span.first, span.last]);

@@ -21,7 +21,7 @@ pub struct MissingUpstream {
     pub bizdates: (NaiveDate, NaiveDate),
     pub count: usize,
     pub gap: Gap,
-    /// Rota builds the upstream's table, so only running these slots will do.
+    /// Rota builds the upstream's table, so these slots must run and cannot just be marked.
     pub is_built: bool,
     pub was_skipped: bool,
 }
@@ -34,10 +34,10 @@ impl Scheduler {
         let mut found = Vec::new();
         for id in tasks {
             let mut reported = Vec::new();
-            for slot in self.telling_slots(id) {
+            for slot in self.slots_to_check(id) {
                 for missing in self.missing_for(Key { task: id, slot }) {
                     let kind = (missing.edge, missing.gap);
-                    if reported.iter().all(|&(own, at)| own != kind || at == slot) {
+                    if reported.iter().all(|&(known, at)| known != kind || at == slot) {
                         reported.push((kind, slot));
                         found.push(missing);
                     }
@@ -47,8 +47,9 @@ impl Scheduler {
         found
     }
 
-    /// A task's first slot that has yet to run, and its first to read past an upstream's `end`.
-    fn telling_slots(&self, id: TaskId) -> BTreeSet<Slot> {
+    /// Returns a task's first slot that has yet to run, and its first to read past an upstream's
+    /// `end`.
+    fn slots_to_check(&self, id: TaskId) -> BTreeSet<Slot> {
         let task = self.task(id);
         let calendar = task.calendar();
         let mut next = calendar.first_at(self.now.timestamp() + 1);

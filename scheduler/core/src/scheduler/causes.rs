@@ -6,23 +6,26 @@ use std::mem::{Discriminant, discriminant};
 use super::{Need, NeedKind, Scheduler, Wait};
 use crate::{Gap, Key, Slot, Span, State, TaskId};
 
-/// Where a chain of waits ends. Instances of one task that are in the way alike are one root.
+/// A root is where a chain of waits ends. Instances of one task that wait for the same reason are
+/// one root.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Root {
-    /// The steps from the instance asked about, ending with `key`. Empty if that is its own root.
+    /// The steps lead from the instance asked about to `key`. There are none if that is its own
+    /// root.
     pub chain: Vec<(NeedKind, Key)>,
     pub key: Key,
     pub state: State,
-    /// `None` if it is running or has ended. Never `Wait::Instance` or `Wait::Overlap`.
+    /// It is `None` if the instance is running or has ended, and never `Wait::Instance` or
+    /// `Wait::Overlap`.
     pub wait: Option<Wait>,
-    /// From the first to the last of those that are alike.
+    /// The span covers all the instances that share this root.
     pub span: Span,
     pub count: usize,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Roots {
-    /// What needs an operator comes first.
+    /// Roots that need an operator come first.
     pub roots: Vec<Root>,
     /// The search ran out of steps, so there may be others.
     pub is_partial: bool,
@@ -30,7 +33,7 @@ pub struct Roots {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Blocked {
-    /// Nearest first.
+    /// The nearest come first.
     pub keys: Vec<Key>,
     pub is_partial: bool,
 }
@@ -51,39 +54,39 @@ impl Root {
     }
 }
 
-type Likeness = (TaskId, State, Option<Discriminant<Wait>>, Option<(TaskId, Slot)>);
+type RootGroup = (TaskId, State, Option<Discriminant<Wait>>, Option<(TaskId, Slot)>);
 
 impl Scheduler {
     /// Each instance that is looked at uses one of `steps`.
     pub fn root_causes(&self, asked: Key, steps: &mut usize) -> Roots {
         let mut found = Roots::default();
         let mut came_from: HashMap<Key, (NeedKind, Key)> = HashMap::new();
-        let mut places: HashMap<Likeness, usize> = HashMap::new();
+        let mut positions: HashMap<RootGroup, usize> = HashMap::new();
         let mut frontier = VecDeque::from([asked]);
         while let Some(key) = frontier.pop_front() {
             let Some(state) = self.state(key).filter(|&state| state != State::Success) else {
                 continue;
             };
-            let (own, others) = self.in_the_way(key, state);
-            for wait in own {
+            let (reasons, others) = self.obstacles(key, state);
+            for wait in reasons {
                 let missing = match &wait {
                     Some(Wait::Missing { task, span, .. }) => Some((*task, span.first)),
                     _ => None,
                 };
-                let likeness = match missing {
+                let group = match missing {
                     Some((task, _)) => (task, State::Waiting, None, missing),
                     None => (key.task, state, wait.as_ref().map(discriminant), None),
                 };
-                let place = *places.entry(likeness).or_insert_with(|| {
+                let position = *positions.entry(group).or_insert_with(|| {
                     let (chain, span) = (chain_to(key, &came_from), Span::one(key.slot));
                     found.roots.push(Root { chain, key, state, wait, span, count: 0 });
                     found.roots.len() - 1
                 });
-                let Root { span, count, .. } = &mut found.roots[place];
+                let Root { span, count, .. } = &mut found.roots[position];
                 *span = Span { first: span.first.min(key.slot), last: span.last.max(key.slot) };
                 *count += 1;
             }
-            for (kind, other) in others.iter().flat_map(|need| self.holding_up(need)) {
+            for (kind, other) in others.iter().flat_map(|need| self.unfinished_in(need)) {
                 if other == asked || came_from.contains_key(&other) {
                     continue;
                 }
@@ -100,8 +103,9 @@ impl Scheduler {
         found
     }
 
-    /// An instance's own reasons, and the ranges of other instances that it may be waiting for.
-    fn in_the_way(&self, key: Key, state: State) -> (Vec<Option<Wait>>, Vec<Need>) {
+    /// Returns an instance's own reasons, and the ranges of other instances that it may be waiting
+    /// for.
+    fn obstacles(&self, key: Key, state: State) -> (Vec<Option<Wait>>, Vec<Need>) {
         let waits = self.waits(key);
         if waits.is_empty() {
             return (vec![None], Vec::new());
@@ -111,7 +115,7 @@ impl Scheduler {
         if matches!(state, State::Waiting | State::Blocked) {
             needs.extend(self.needs(key));
         }
-        let mut own = Vec::new();
+        let mut reasons = Vec::new();
         for wait in waits {
             match wait {
                 Wait::Instance { .. } => {}
@@ -123,20 +127,21 @@ impl Scheduler {
                     success: false,
                     optional: true,
                 }),
-                wait => own.push(Some(wait)),
+                wait => reasons.push(Some(wait)),
             }
         }
-        (own, needs)
+        (reasons, needs)
     }
 
-    fn holding_up(&self, need: &Need) -> impl Iterator<Item = (NeedKind, Key)> {
+    fn unfinished_in(&self, need: &Need) -> impl Iterator<Item = (NeedKind, Key)> {
         let task = self.task(need.task);
         let stopped = task.stopped.range(need.span.range()).take_while(|_| need.success);
         let open = stopped.chain(task.pending.range(need.span.range()));
         open.map(|(&slot, _)| (need.kind, Key { task: need.task, slot }))
     }
 
-    /// The failed, cancelled and frozen instances that are among these or block one of them.
+    /// Returns the failed, cancelled and frozen instances that are among these or block one of
+    /// them.
     pub fn stopped_roots(&self, instances: impl IntoIterator<Item = Key>) -> Vec<Key> {
         let mut frontier: Vec<Key> = instances.into_iter().collect();
         let mut seen: HashSet<Key> = frontier.iter().copied().collect();
@@ -158,7 +163,7 @@ impl Scheduler {
         roots
     }
 
-    /// The instances that are blocked by one of `roots`, however indirectly. At most `most`.
+    /// Returns up to `most` instances that are blocked by one of `roots`, however indirectly.
     pub fn blocked_by(&self, roots: &[Key], most: usize) -> Blocked {
         let mut seen: HashSet<Key> = roots.iter().copied().collect();
         let mut frontier: VecDeque<Key> = roots.iter().copied().collect();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Command, Glance, Scheduler};
+use super::{Command, Scheduler, TaskSummary};
 use crate::{Instance, Key, Ledger, SourceName, State, Task, TaskId, TaskSpec, Time};
 
 impl Scheduler {
@@ -29,7 +29,7 @@ impl Scheduler {
             if instance.state != State::Success {
                 scheduler.unsettled.insert(key);
             }
-            scheduler.task_mut(key.task).file(key.slot, Some(instance));
+            scheduler.task_mut(key.task).set_instance(key.slot, Some(instance));
         }
         for id in ids {
             scheduler.materialize(id);
@@ -39,12 +39,12 @@ impl Scheduler {
     }
 
     pub(crate) fn add_task(&mut self, spec: TaskSpec, mut ledger: Ledger) -> TaskId {
-        let own = ledger.calendar;
-        ledger.calendar = self.calendars.entry(own.clone()).or_insert(own).clone();
+        let calendar = ledger.calendar;
+        ledger.calendar = self.calendars.entry(calendar.clone()).or_insert(calendar).clone();
         let id = TaskId(self.tasks.len() as u32);
         self.ids.insert(spec.name.clone(), id);
         let task = Task::new(Arc::new(spec), ledger);
-        self.glances.push_back(Glance::of(&task));
+        self.summaries.push_back(TaskSummary::of(&task));
         self.tasks.push_back(Arc::new(task));
         id
     }

@@ -36,8 +36,8 @@ pub(super) fn check(
     check_gap(script, from..range.end, syntax)
 }
 
-/// Between tokens lie only blanks and comments. Once its unusual blanks are made letters, any
-/// token in the gap is one of them that no comment holds.
+/// Only blanks and comments lie between tokens. This turns the unusual blanks into letters, so any
+/// token that then appears is one that stood outside a comment.
 fn check_gap(script: &str, gap: Range<usize>, syntax: Syntax) -> Result<(), Located> {
     let text = &script[gap.clone()];
     let is_unusual = |c: char| !c.is_ascii() && is_blank(c);
@@ -55,16 +55,4 @@ fn check_gap(script: &str, gap: Range<usize>, syntax: Syntax) -> Result<(), Loca
     let bare = tokenize(&lettered, syntax).ok().and_then(|tokens| Some(tokens.first()?.offset));
     let found = bare.and_then(|at| Some((at, Lookalike::of(text[at..].chars().next()?)?)));
     found.map_or(Ok(()), |(at, found)| Err((gap.start + at, ScriptFault::Lookalike(found))))
-}
-
-/// A curly quote that has no partner on its line was likely meant to pair with the plain one at
-/// `open`.
-pub(super) fn curly_quote_beside(script: &str, open: usize) -> Option<Located> {
-    let start = script[..open].rfind('\n').map_or(0, |at| at + 1);
-    let line = script[start..].lines().next()?;
-    let quotes: Vec<_> = Lookalike::all_in(line)
-        .filter(|(_, found)| found.is_quote() && script[open..].starts_with(found.plain))
-        .collect();
-    let &(at, found) = quotes.iter().min_by_key(|(at, _)| (start + at).abs_diff(open))?;
-    (quotes.len() % 2 == 1).then_some((start + at, ScriptFault::Lookalike(found)))
 }

@@ -2,20 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use rota_message::Message;
+
+use super::messages;
 use super::pattern::{Pattern, is_name};
+use crate::keys::standards as keys;
 use crate::limits::MAX_PARAMS;
-use crate::read::{Field, Keys};
+use crate::read::Field;
 
 pub(super) const LAYERS: [&str; 5] = ["ods", "dwd", "dws", "dim", "ads"];
 
-const STANDARDS_KEYS: Keys = Keys::only(&[&["hologres"]]);
-const KEYS: Keys = Keys::only(&[&["domains", "names", "money"]]);
-const LAYER_KEYS: Keys = Keys::only(&[&LAYERS]);
-
 pub(super) struct Options {
-    /// With none, any word is a domain.
+    /// If the list is empty, any word is a domain.
     pub domains: Vec<String>,
-    /// By layer. A table's name must fit one of its layer's patterns.
+    /// A table's name must fit one of its layer's patterns.
     pub names: BTreeMap<&'static str, Vec<Pattern>>,
     /// The project's own words for money, beside the usual ones.
     pub money: Vec<String>,
@@ -37,22 +37,24 @@ impl Default for Options {
 }
 
 impl Options {
-    /// `None` if the field names no standards that are known.
+    /// Returns `None` if the field names no standards that are known.
     pub fn read(field: &Field) -> Option<Self> {
         let mut options = Self::default();
         if !field.value.is_object() {
             return field.choice(&["hologres"]).map(|_| options);
         }
-        let chosen = field.object(&STANDARDS_KEYS)?.written("hologres");
+        let chosen = field.object_of(keys::KEYS)?.written(keys::HOLOGRES);
         if field.entries()?.next().is_none() {
-            return field.expected("`hologres`, or `{hologres: {domains: [..]}}`");
+            return field.expected(messages::standard_expected_choice());
         }
-        let object = chosen?.object(&KEYS)?;
-        options.domains = list(object.get("domains"), word).unwrap_or_default();
-        options.money = list(object.get("money"), word).unwrap_or_default();
-        if let Some(names) = object.get("names").and_then(|names| names.object(&LAYER_KEYS)) {
-            for layer in LAYERS {
-                options.names.extend(list(names.get(layer), pattern).map(|all| (layer, all)));
+        let object = chosen?.object_of(keys::OPTION_KEYS)?;
+        options.domains = list(object.get(keys::DOMAINS), word).unwrap_or_default();
+        options.money = list(object.get(keys::MONEY), word).unwrap_or_default();
+        if let Some(names) =
+            object.get(keys::NAMES).and_then(|names| names.object_of(keys::LAYER_KEYS))
+        {
+            for layer in [keys::ODS, keys::DWD, keys::DWS, keys::DIM, keys::ADS] {
+                options.names.extend(list(names.get(layer), pattern).map(|all| (layer.name, all)));
             }
         }
         Some(options)
@@ -62,13 +64,13 @@ impl Options {
 fn list<T>(field: Option<Field>, read: impl Fn(&Field) -> Option<T>) -> Option<Vec<T>> {
     let field = field?;
     if !(1..=MAX_PARAMS).contains(&field.items().count()) {
-        return field.refuse(format_args!("give 1 to {MAX_PARAMS} values, or leave this key out"));
+        return field.refuse(messages::standard_list_length(MAX_PARAMS));
     }
     field.list(read)
 }
 
 fn word(field: &Field) -> Option<String> {
-    field.parse("a word of letters and digits, or several joined by `_`", |text| {
+    field.parse_as(messages::standard_expected_word, |text| {
         Some(text.to_lowercase()).filter(|word| is_name(word))
     })
 }
@@ -76,7 +78,7 @@ fn word(field: &Field) -> Option<String> {
 fn pattern(field: &Field) -> Option<Pattern> {
     // YAML reads `{name}` without quotes as a map.
     if field.value.is_object() {
-        return field.expected("a pattern in quotes, such as \"{domain}_{name}\"");
+        return field.expected(messages::standard_expected_pattern());
     }
-    field.check(field.short_text()?.parse())
+    field.short_text()?.parse().map_err(|message: Message| field.report(message)).ok()
 }

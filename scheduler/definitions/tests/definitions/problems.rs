@@ -88,7 +88,14 @@ fn a_later_problem_is_placed_by_its_nearest_written_ancestor() {
         ("tasks.removed", ""),
     ];
     for (path, place) in cases {
-        let problem = folder.locate(Problem::new(path.split('.'), "wrong"));
+        let problem =
+            folder.locate(Problem::new(path.split('.'), rota_message::Message::verbatim("wrong")));
         assert_eq!(dir.show(&problem), format!("{place}{path}: wrong"));
     }
+}
+
+#[test]
+fn a_city_that_names_no_zone_is_not_corrected_to_another_city() {
+    let dir = Dir::new(&[("rota.yaml", &format!("{SETTINGS}timezone: Asia/Beijing\n"))]);
+    dir.assert_problems(&[("rota.yaml:", "use an IANA name, such as Asia/Shanghai")]);
 }

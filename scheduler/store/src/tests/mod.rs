@@ -9,10 +9,11 @@ mod pruning;
 use std::time::Duration;
 
 use sea_orm::ConnectionTrait;
+use sea_orm::sea_query::ValueType;
 use tempfile::TempDir;
 
 use crate::open::column;
-use crate::{Batch, Candidate, Location, Store, rows};
+use crate::{Batch, Candidate, Json, Location, Named, Store, rows};
 
 /// Makes two tests of each function, which takes an empty database.
 macro_rules! on_both {
@@ -80,11 +81,11 @@ impl Scratch {
         on_server(&format!("DROP DATABASE {} (FORCE)", database_name(&self.folder))).await;
     }
 
-    /// An installation with one task.
+    /// Returns an installation with one task.
     async fn open(&self) -> Store {
         let store = Store::open_at(&self.location).await.unwrap();
         store.install("name".into(), "check".into()).await.unwrap();
-        let task = rows::Task { id: 0, name: "t/p/a".into(), version: 1, compiled: "{}".into() };
+        let task = rows::Task { id: 0, name: "t/p/a".into(), version: 1, compiled: empty() };
         store.commit(Batch { tasks: vec![task], ..Batch::default() }).await.unwrap();
         store
     }
@@ -94,15 +95,22 @@ async fn numbers(store: &Store, column_name: &str, table: &str) -> Vec<i64> {
     column(&store.readers, &format!("SELECT {column_name} FROM {table} ORDER BY 1")).await.unwrap()
 }
 
+/// The store reads no document, so any will do.
+fn empty<T>() -> Json<T> {
+    ValueType::unwrap("{}".into())
+}
+
 fn moves(slot: i64, from: Option<&str>, to: &str) -> rows::Instance {
-    let (bizdate, open) = ("2027-01-04".into(), (to != "success").then(|| "{}".into()));
+    let bizdate = Named("2027-01-04".parse().unwrap());
+    let (open, state) = ((to != "success").then(empty), |name: &str| Named(name.parse().unwrap()));
     rows::Instance {
         task_id: 0,
         slot,
         bizdate,
-        state: to.into(),
-        previous_state: from.map(Into::into),
+        state: state(to),
+        previous_state: from.map(state),
         open,
+        operation: None,
     }
 }
 

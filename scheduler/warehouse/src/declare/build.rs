@@ -1,49 +1,33 @@
 //! A table that Rota builds, and what goes into it.
 
-use std::collections::BTreeMap;
-
 use rota_core::{Computes, Shift};
+use rota_message::StoredMessage;
 use serde::{Deserialize, Serialize};
 
-use super::{Aggregate, Fragment};
-use super::{DayColumn, DayFormat, Model, Name, Operand, Producer, Table, TableKind, TableName};
+use super::{
+    Aggregate, DayColumn, Fragment, Model, Name, Operand, Producer, Table, TableKind, Target,
+};
 
 pub const DEFAULT_LIFECYCLE: u16 = 9999;
-/// Rises when stored definitions must be compiled again, since their meaning has changed.
+/// This is raised when stored definitions must be compiled again, since their meaning has changed.
 pub const EDITION: u8 = 1;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Build {
     pub target: Target,
     pub content: Content,
-    /// In days.
+    /// The number of days for which its partitions are kept.
     pub lifecycle: u16,
     pub lookback: u16,
-    /// It rests on rows that get edited, so each run also rewrites the days that have gone stale.
+    /// The build reads rows that get edited, so each run also rewrites the days that have gone
+    /// stale.
     pub restates: bool,
     /// The [`EDITION`] that compiled it.
     #[serde(default)]
     pub edition: u8,
     /// Why its definition no longer compiles. It then writes nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub broken: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Target {
-    pub name: TableName,
-    pub comment: String,
-    /// Without the partition.
-    pub columns: Vec<Column>,
-    pub properties: Properties,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Column {
-    pub name: Name,
-    /// The name as it was declared, for showing.
-    pub label: String,
-    pub comment: String,
+    pub broken: Option<StoredMessage>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -58,59 +42,18 @@ pub enum Content {
     History(Box<History>),
 }
 
-/// A zipper.
+/// A zipper: a table that keeps each version of a row, with the days on which it held.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct History {
-    /// Full or plain.
+    /// The source is a full or a plain table.
     pub source: Table,
     pub key: Vec<Name>,
     pub tracked: Vec<Name>,
     pub allow_empty: bool,
 }
 
-/// How a table is kept. Each engine takes those that it has, when it creates the table.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Properties {
-    pub format: Option<FileFormat>,
-    /// Numbers, booleans and text, passed on as they are.
-    pub extra: BTreeMap<String, serde_json::Value>,
-    pub distribution_key: Vec<Name>,
-    pub clustering_key: Vec<Name>,
-    pub bitmap_columns: Vec<Name>,
-    pub event_time_column: Vec<Name>,
-    pub orientation: Option<String>,
-    pub table_group: Option<String>,
-}
-
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum FileFormat {
-    Orc,
-    Parquet,
-    Avro,
-    Hudi,
-}
-
-impl Target {
-    pub fn usual_partition() -> DayColumn {
-        DayColumn { column: Name::folded("ds"), format: DayFormat::COMPACT }
-    }
-}
-
 impl Build {
-    /// `None` for a zipper, which is not kept by day.
+    /// A zipper has no partition, since it is not kept by day.
     pub fn partition(&self) -> Option<DayColumn> {
         match &self.content {
             Content::Model(model) => Some(model.partition()),
@@ -158,7 +101,7 @@ impl Build {
             Content::Model(model) => {
                 !model.fact.has_snapshots() && model.times().any(|time| !model.is_partition(time))
             }
-            _ => self.aggregates().iter().any(|(own, _)| own.is_restated_by_loads()),
+            _ => self.aggregates().iter().any(|(aggregate, _)| aggregate.is_restated_by_loads()),
         }
     }
 
@@ -167,7 +110,7 @@ impl Build {
         match &self.content {
             Content::Model(model) => model.fields.iter().map(|field| &field.sql).collect(),
             Content::Values { values, .. } => {
-                values.iter().flat_map(|own| own.value.fragments()).collect()
+                values.iter().flat_map(|operand| operand.value.fragments()).collect()
             }
             Content::History(_) => Vec::new(),
         }
@@ -180,7 +123,7 @@ impl Build {
 }
 
 impl Content {
-    /// Without what only affects scheduling and checks.
+    /// A copy of the content, without the settings that only affect scheduling and checks.
     fn meaning(&self) -> Self {
         let mut content = self.clone();
         content.edit_tables(|table| {

@@ -5,9 +5,7 @@ use std::collections::BTreeSet;
 use rota_core::TaskName;
 use serde::{Deserialize, Serialize};
 
-use super::{DayColumn, DayFormat, Fragment, Name, Table, TableName, Target};
-use super::{Reference, TableKind};
-use crate::dialect::Dialect;
+use super::{DayColumn, DayFormat, Fragment, Name, Reference, Table, TableKind, TableName, Target};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Model {
@@ -20,7 +18,8 @@ pub struct Model {
     /// The time dimension that `as_of: fact_date` follows. Without one it follows the fact's
     /// partition or snapshot.
     pub fact_date: Option<Name>,
-    /// It has several time dimensions and names no `fact_date`, so each indicator's own serves.
+    /// The model has several time dimensions and no `fact_date`, so each indicator's own dates the
+    /// facts.
     #[serde(default)]
     pub follows_time: bool,
     /// Its fact is declared plain, and is taken as incremental by its time dimension.
@@ -33,7 +32,7 @@ pub struct Model {
 pub struct Join {
     pub alias: Name,
     pub table: Table,
-    /// One for each column of the table's key.
+    /// There is one value for each column of the table's key.
     pub via: Vec<Fragment>,
     pub kind: JoinKind,
     pub as_of: AsOf,
@@ -122,23 +121,27 @@ impl Model {
     /// Whether a period on this time dimension, or on none, would choose among the fact's snapshots.
     pub fn picks_snapshots(&self, time: Option<&Name>) -> bool {
         let is_snapshot = |field: &Field| {
-            let mut columns = field.sql.references().filter(|own| own.0[0] == self.fact_alias);
-            columns.any(|own| self.fact.snapshot_columns().contains(&&own.0[1]))
+            let mut columns =
+                field.sql.references().filter(|reference| reference.0[0] == self.fact_alias);
+            columns.any(|reference| self.fact.snapshot_columns().contains(&&reference.0[1]))
         };
         self.fact.has_snapshots() && time.and_then(|name| self.field(name)).is_none_or(is_snapshot)
     }
 
     /// Whether a field is the fact's partition column.
     pub fn is_partition(&self, field: &Field) -> bool {
-        self.fact.partition().is_some_and(|own| field.sql.is_column(&self.fact_alias, &own.column))
+        self.fact
+            .partition()
+            .is_some_and(|partition| field.sql.is_column(&self.fact_alias, &partition.column))
     }
 
     /// The partition of its stored table: the fact's own, if that is a day as text.
     pub fn partition(&self) -> DayColumn {
-        let own = self.fact.partition().filter(|_| self.fact.is_incremental());
-        let is_day =
-            |own: &&DayColumn| matches!(own.format, DayFormat::Text { is_whole: true, .. });
-        own.filter(is_day).cloned().unwrap_or_else(Target::usual_partition)
+        let partition = self.fact.partition().filter(|_| self.fact.is_incremental());
+        let is_day = |partition: &&DayColumn| {
+            matches!(partition.format, DayFormat::Text { is_whole: true, .. })
+        };
+        partition.filter(is_day).cloned().unwrap_or_else(Target::usual_partition)
     }
 
     /// Adds the keys by which edited rows, and members without facts, are found.
@@ -151,7 +154,8 @@ impl Model {
         self.keep(keys.collect());
     }
 
-    /// Adds a field of Rota's own for each of these columns, which are under their tables' aliases.
+    /// Adds a hidden field for each of these columns. Each is given as its table's alias and its
+    /// name.
     pub(super) fn keep(&mut self, columns: Vec<(Name, Name)>) {
         for (alias, column) in columns {
             let name = Self::key_field(&alias, &column);
@@ -169,7 +173,8 @@ impl Model {
         Name::own(format_args!("{alias}_{column}"))
     }
 
-    /// In a stored model with a right join: 1 for a fact, and 0 for a member's own row.
+    /// In a stored model with a right join, this column is 1 for a fact and 0 for a member's own
+    /// row.
     pub fn has_fact_column() -> Name {
         Name::own("has_fact")
     }
@@ -185,18 +190,13 @@ impl Model {
         })
     }
 
-    /// A field as a dimension, for which a time counts by its day.
-    pub(crate) fn key_of(&self, name: &Name, sql: &dyn Dialect) -> String {
-        let (format, column) = (self.field(name).and_then(Field::time_format), sql.name(name));
-        format.map_or(column.clone(), |format| format.day_of(&column, sql))
-    }
-
-    /// The right-joined table, and those that hang on it alone.
+    /// The aliases of the right-joined table, and of the tables that are joined only to it.
     pub(crate) fn member_side(&self) -> BTreeSet<&Name> {
         let mut side = BTreeSet::new();
         for join in &self.joins {
             let hangs_on = || join.via.iter().flat_map(Fragment::heads);
-            let is_member = hangs_on().next().is_some() && hangs_on().all(|own| side.contains(own));
+            let is_member =
+                hangs_on().next().is_some() && hangs_on().all(|alias| side.contains(alias));
             if join.kind == JoinKind::Right || is_member {
                 side.insert(&join.alias);
             }
@@ -208,7 +208,7 @@ impl Model {
         self.fields.iter().filter(|field| field.time_format().is_some())
     }
 
-    /// Its fact has no partitions, though the model may be stored by day.
+    /// Whether its fact has no partitions. The model may still be stored by day.
     pub(crate) fn has_plain_fact(&self) -> bool {
         self.fact.kind == TableKind::Plain || self.is_plain_by_day
     }
@@ -225,7 +225,7 @@ impl Model {
     pub(crate) fn columns_of(&self, alias: &Name) -> impl Iterator<Item = &Reference> {
         let vias = self.joins.iter().flat_map(|join| &join.via);
         let all = self.fields.iter().map(|field| &field.sql).chain(vias);
-        all.flat_map(Fragment::references).filter(move |own| own.0[0] == *alias)
+        all.flat_map(Fragment::references).filter(move |reference| reference.0[0] == *alias)
     }
 
     /// The tables that have at most one fact for each of their rows.
@@ -243,8 +243,8 @@ impl Model {
         single
     }
 
-    /// Only what a reader uses, so that edits and faults in the rest leave it alone. `None` if it
-    /// needs a fact's date, which neither the model nor `time` gives.
+    /// A copy with only what a reader uses, so that edits and faults in the rest do not affect the
+    /// reader. It is `None` if it needs a fact's date, which neither the model nor `time` gives.
     pub fn narrowed<'a>(
         &self,
         used: impl IntoIterator<Item = &'a Name>,
@@ -254,9 +254,9 @@ impl Model {
         let mut model = self.clone();
         if self.follows_time {
             let field = time.and_then(|name| self.field(name));
-            model.follows_time = !field.is_some_and(|own| self.can_date_facts(own));
-            let apart = field.filter(|own| !self.is_partition(own) && !model.follows_time);
-            model.fact_date = apart.map(|own| own.name.clone());
+            model.follows_time = !field.is_some_and(|field| self.can_date_facts(field));
+            let apart = field.filter(|field| !self.is_partition(field) && !model.follows_time);
+            model.fact_date = apart.map(|field| field.name.clone());
         }
         let member = self.right_join().is_some().then(|| self.member_keys()).into_iter().flatten();
         let member: Vec<Name> = member.collect();
@@ -283,7 +283,7 @@ impl Model {
                 if join.as_of == AsOf::FactDate {
                     is_dated = true;
                     aliases.extend(
-                        self.fact_date.iter().filter_map(|own| self.field(own)).flat_map(heads),
+                        self.fact_date.iter().filter_map(|name| self.field(name)).flat_map(heads),
                     );
                 }
             }

@@ -4,10 +4,13 @@ use std::fmt;
 use std::hash::Hasher;
 use std::str::FromStr;
 
+use rota_message::Message;
 use serde::{Deserialize, Serialize};
 
-/// Begins the names of the columns that Rota adds for its own use.
-pub const OWN_PREFIX: &str = "rota_";
+use super::messages;
+
+/// This begins the name of each column that Rota adds for its own use.
+pub const INTERNAL_PREFIX: &str = "rota_";
 const MAX_CHARS: usize = 128;
 /// PostgreSQL cuts a longer name, and says nothing.
 pub(crate) const SHORTEST_LIMIT_BYTES: usize = 63;
@@ -17,13 +20,21 @@ pub(crate) const SHORTEST_LIMIT_BYTES: usize = 63;
 pub struct Name(String);
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", Message::from(self.clone()))]
 pub enum NameError {
-    #[error("a name has 1 to {MAX_CHARS} characters, and no control character")]
     Characters,
-    #[error("{0:?} is not a name: use letters, digits, `_` and `-`, or put it in double quotes")]
     NeedsQuotes(String),
-    #[error("a table is named `table`, `schema.table` or `catalog.schema.table`")]
     Parts,
+}
+
+impl From<NameError> for Message {
+    fn from(error: NameError) -> Self {
+        match error {
+            NameError::Characters => messages::sql_name_characters(MAX_CHARS),
+            NameError::NeedsQuotes(name) => messages::sql_name_needs_quotes(&name),
+            NameError::Parts => messages::sql_table_name_parts(),
+        }
+    }
 }
 
 impl Name {
@@ -36,10 +47,10 @@ impl Name {
     }
 
     pub(crate) fn own(text: impl fmt::Display) -> Self {
-        Self(format!("{OWN_PREFIX}{text}")).fitted()
+        Self(format!("{INTERNAL_PREFIX}{text}")).fitted()
     }
 
-    /// Cut to fit every engine, with an ending that keeps it apart from others that are cut.
+    /// Cuts the name to fit every engine. A hash at its end keeps it apart from other cut names.
     pub(crate) fn fitted(self) -> Self {
         if self.0.len() <= SHORTEST_LIMIT_BYTES {
             return self;
@@ -50,11 +61,11 @@ impl Name {
         Self(format!("{kept}_{:08x}", hasher.finish() as u32))
     }
 
-    pub fn is_own(&self) -> bool {
-        self.0.starts_with(OWN_PREFIX)
+    pub fn is_internal(&self) -> bool {
+        self.0.starts_with(INTERNAL_PREFIX)
     }
 
-    /// As a definition must spell it.
+    /// The name as a definition must spell it.
     pub fn written(&self) -> String {
         let is_bare = |c: char| c == '_' || (c.is_alphanumeric() && !c.is_ascii_uppercase());
         match self.0.chars().all(is_bare) && !self.0.starts_with(char::is_numeric) {
@@ -110,7 +121,7 @@ impl TableName {
         Self { table: Name::exact(table), ..self.clone() }
     }
 
-    /// With a source's defaults filled in, so that two spellings of one table are equal.
+    /// The name with a source's defaults filled in, so that two spellings of one table are equal.
     pub fn in_full(&self, catalog: Option<&str>, schema: Option<&str>) -> Self {
         Self {
             catalog: self.catalog.clone().or(catalog.map(Name::folded)),

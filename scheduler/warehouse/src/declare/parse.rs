@@ -2,46 +2,18 @@
 
 use std::ops::ControlFlow;
 
+use rota_message::Message;
 use sqlparser::ast::{BinaryOperator, Expr, VisitMut};
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, Tokenizer};
 
 use super::fragment::Part;
-use super::set_apart::SetApart;
-use super::{Fragment, engine_words};
+use super::fragment_error::MAX_OPERATORS;
+use super::set_apart::{GLUE, MARK, SetApart};
+use super::{Fragment, FragmentError, engine_words, messages};
 
 pub const MAX_FRAGMENT_BYTES: usize = 32 << 10;
-/// Chains of operators nest, and dropping a tree recurses.
-const MAX_OPERATORS: usize = 1000;
-/// Encloses the number of a part that has been set apart.
-pub(super) const MARK: char = '\0';
-/// Joins a function's argument to the next, without their comma.
-pub(super) const GLUE: char = '\u{1}';
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum FragmentError {
-    #[error("this is not one SQL expression: {0}")]
-    Syntax(String),
-    #[error("an expression has at most {MAX_OPERATORS} operators: move some into a view")]
-    TooLong,
-    #[error("an expression cannot hold a subquery: declare that as a table or a view, and join it")]
-    Subquery,
-    #[error("`{0}` works on many rows, and this is about one: an indicator's `agg` adds rows up")]
-    Aggregate(String),
-    #[error("`{0}` would give other numbers on a rerun: use a column, or an indicator's `period`")]
-    Unrepeatable(String),
-    #[error(
-        "`{0}` makes several rows of one, so a fact would count twice or not at all: do that in a view, and declare the view"
-    )]
-    MakesRows(String),
-    #[error("a division cannot be inside a JSON function that has clauses: divide its result")]
-    DivisionInJson,
-    #[error("Rota cannot read {0}: write {1} instead")]
-    WrittenOtherwise(&'static str, &'static str),
-    #[error("only plain 'text' can be quoted for every engine: move this into a view")]
-    Unquotable,
-}
 
 impl Fragment {
     pub fn parse(text: &str) -> Result<Self, FragmentError> {
@@ -76,15 +48,15 @@ fn expression(text: &str) -> Result<(Expr, SetApart), FragmentError> {
             let operator = why
                 .split('"')
                 .nth(1)
-                .map_or("an operator in it".into(), |word| format!("`{word}`"));
-            FragmentError::Syntax(format!(
-                "{operator} is not known here, so use a function instead"
-            ))
+                .map_or_else(messages::expression_some_operator, messages::expression_operator);
+            FragmentError::Syntax(messages::expression_unknown_operator(&operator))
         }
         ParserError::TokenizerError(why) | ParserError::ParserError(why) => {
-            FragmentError::Syntax(why.replace(char::is_control, ""))
+            FragmentError::Syntax(Message::verbatim(why.replace(char::is_control, "")))
         }
-        ParserError::RecursionLimitExceeded => FragmentError::Syntax("it nests too deeply".into()),
+        ParserError::RecursionLimitExceeded => {
+            FragmentError::Syntax(messages::expression_nests_too_deeply())
+        }
     };
     let words = text.split(|c: char| !c.is_alphabetic());
     let operators =
@@ -106,7 +78,9 @@ fn expression(text: &str) -> Result<(Expr, SetApart), FragmentError> {
     let expression = parser.parse_expr().map_err(syntax)?;
     match parser.next_token().token {
         Token::EOF => Ok((expression, apart)),
-        extra => Err(FragmentError::Syntax(format!("`{extra}` follows its end"))),
+        extra => {
+            Err(FragmentError::Syntax(messages::expression_trailing_token(&extra.to_string())))
+        }
     }
 }
 
@@ -143,28 +117,30 @@ fn finish(mut expression: Expr, mut apart: SetApart) -> Result<Fragment, Fragmen
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::Engine;
+    use rota_core::EngineKind;
 
-    fn on(engine: Engine, text: &str) -> String {
-        Fragment::parse(text).unwrap().sql(engine.dialect())
+    use super::*;
+    use crate::dialect::dialect_of;
+
+    fn on(engine: EngineKind, text: &str) -> String {
+        Fragment::parse(text).unwrap().sql(dialect_of(engine))
     }
 
     #[test]
     fn each_dialect_quotes_names_and_text_its_own_way() {
         let text = r#"CASE WHEN t.Order = 'it''s a\b' THEN "My Col" ELSE 城市 END"#;
         assert_eq!(
-            on(Engine::Trino, text),
+            on(EngineKind::Trino, text),
             r#"CASE WHEN t."order" = 'it''s a\b' THEN "My Col" ELSE "城市" END"#
         );
         assert_eq!(
-            on(Engine::Spark, text),
+            on(EngineKind::Spark, text),
             r"CASE WHEN t.`order` = 'it\'s a\\b' THEN `My Col` ELSE `城市` END"
         );
-        assert_eq!(on(Engine::Postgres, r"'a\b''c'"), r"E'a\\b''c'");
-        assert_eq!(on(Engine::Trino, "a = ''''''"), "a = ''''''");
+        assert_eq!(on(EngineKind::Postgres, r"'a\b''c'"), r"E'a\\b''c'");
+        assert_eq!(on(EngineKind::Trino, "a = ''''''"), "a = ''''''");
         assert_eq!(
-            on(Engine::Trino, "t.tags[1] > DATE '2027-01-04'"),
+            on(EngineKind::Trino, "t.tags[1] > DATE '2027-01-04'"),
             "t.tags[1] > DATE '2027-01-04'"
         );
     }
@@ -172,17 +148,17 @@ mod tests {
     #[test]
     fn division_is_never_integer_division() {
         assert_eq!(
-            on(Engine::Trino, "1 + a * b / (c - d) * 2"),
+            on(EngineKind::Trino, "1 + a * b / (c - d) * 2"),
             "1 + CAST(a * b AS double) / NULLIF(c - d, 0) * 2"
         );
     }
 
     #[test]
     fn money_stays_decimal() {
-        assert_eq!(on(Engine::Trino, "(a + b) / 100"), "(a + b) * 0.01");
-        assert_eq!(on(Engine::Trino, "a / 8.0"), "a * 0.125");
-        assert_eq!(on(Engine::Trino, "a / 3"), "CAST(a AS double) / NULLIF(3, 0)");
-        assert_eq!(on(Engine::Embedded, "a - b * 2"), "rota_subtract(a, rota_multiply(b, 2))");
+        assert_eq!(on(EngineKind::Trino, "(a + b) / 100"), "(a + b) * 0.01");
+        assert_eq!(on(EngineKind::Trino, "a / 8.0"), "a * 0.125");
+        assert_eq!(on(EngineKind::Trino, "a / 3"), "CAST(a AS double) / NULLIF(3, 0)");
+        assert_eq!(on(EngineKind::Embedded, "a - b * 2"), "rota_subtract(a, rota_multiply(b, 2))");
     }
 
     #[test]
@@ -201,14 +177,14 @@ mod tests {
             ("json_value(js, 'lax $.c' RETURNING varchar(9) DEFAULT k ON EMPTY) = 'x'", 2),
             ("CAST(js AS map(varchar, array(bigint)))['a']", 1),
         ] {
-            assert_eq!(on(Engine::Trino, text), text);
+            assert_eq!(on(EngineKind::Trino, text), text);
             assert_eq!(Fragment::parse(text).unwrap().references().count(), references, "{text}");
         }
     }
 
     #[test]
     fn a_column_may_be_named_div() {
-        assert_eq!(on(Engine::Spark, "not div div t.div"), "NOT `div` DIV t.`div`");
+        assert_eq!(on(EngineKind::Spark, "not div div t.div"), "NOT `div` DIV t.`div`");
     }
 
     #[test]
@@ -221,7 +197,7 @@ mod tests {
             (r#"lower(a::varchar(9) collate "C")"#, "CAST(x AS text) COLLATE"),
         ] {
             let refusal =
-                Fragment::parse(text).err().map(|own| own.to_string()).unwrap_or_default();
+                Fragment::parse(text).err().map(|error| error.to_string()).unwrap_or_default();
             assert!(refusal.contains(hint), "{text}: {refusal}");
         }
         for word in sqlparser::keywords::ALL_KEYWORDS
@@ -229,8 +205,10 @@ mod tests {
             .chain(&["!", "~", "#", "@", "^@", "<->", "&&", ":"])
         {
             for text in [format!("a {word} b"), format!("f(by {word} b)"), format!("{word} a")] {
-                let refusal = Fragment::parse(&text).err().map(|own| own.to_string());
-                let is_raw = |own: &String| own.contains("parser") || own.contains("quote_style");
+                let refusal = Fragment::parse(&text).err().map(|error| error.to_string());
+                let is_raw = |refusal: &String| {
+                    refusal.contains("parser") || refusal.contains("quote_style")
+                };
                 assert_eq!(refusal.filter(is_raw), None, "{text}");
             }
         }
@@ -272,15 +250,18 @@ mod tests {
 
     #[test]
     fn nothing_can_become_a_comment() {
-        assert_eq!(on(Engine::Trino, "- -a -- a note"), "-(-a)");
-        assert_eq!(on(Engine::Trino, "a /* ; */ - -1"), "a - -1");
+        assert_eq!(on(EngineKind::Trino, "- -a -- a note"), "-(-a)");
+        assert_eq!(on(EngineKind::Trino, "a /* ; */ - -1"), "a - -1");
     }
 
     #[test]
     fn conditions_keep_their_meaning_when_joined_again() {
         let conditions = Fragment::conditions("(a = 1 and (b = 2 or c = 3)) and d between 1 and 2");
-        let written: Vec<_> =
-            conditions.unwrap().iter().map(|own| own.sql(Engine::Trino.dialect())).collect();
+        let written: Vec<_> = conditions
+            .unwrap()
+            .iter()
+            .map(|condition| condition.sql(dialect_of(EngineKind::Trino)))
+            .collect();
         assert_eq!(written, ["a = 1", "(b = 2 OR c = 3)", "d BETWEEN 1 AND 2"]);
     }
 

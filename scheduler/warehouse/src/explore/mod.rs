@@ -5,7 +5,10 @@
 
 mod bucket;
 mod day_filters;
+mod inputs;
 mod library;
+mod limit;
+mod messages;
 mod own_days;
 mod query;
 mod question;
@@ -13,48 +16,50 @@ mod reader;
 mod recipe;
 mod refusal;
 mod series;
-mod standing;
 mod surveys;
 mod table;
 
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
-use rota_core::{Shift, SourceName};
+use rota_core::{EngineKind, Shift, SourceName};
+
+use self::reader::Session;
+use self::series::SeriesPlan;
+use crate::Operand;
+use crate::dialect::dialect_of;
+use crate::known::Known;
+use crate::survey::Surveys;
 
 pub use self::bucket::{Bucket, DateGrain};
 pub use self::library::{Indicator, Library, ResultTable};
-pub use self::question::{Limit, Question};
-use self::reader::Session;
+pub use self::limit::Limit;
+pub use self::question::Question;
 pub use self::reader::{Reader, Sent};
 pub use self::recipe::Basis;
 pub use self::refusal::Refusal;
-use self::series::Plan;
 pub use self::table::{Row, Series, Table, number};
-use crate::known::Known;
 pub use crate::known::Producers;
 pub use crate::select::Filter;
-use crate::survey::Surveys;
-use crate::{Engine, Operand};
 pub use rota_core::Status;
 
 const YEAR: Shift = Shift::Months(12);
 
 /// A question that has passed every check which needs no data.
-pub struct Inquiry {
+pub struct CheckedQuestion {
     question: Question,
-    plans: Vec<Plan>,
+    plans: Vec<SeriesPlan>,
     /// For each plan, how its number is worked out for a key that only the others have.
     blanks: Vec<Option<Operand>>,
     pub source: SourceName,
 }
 
-impl Inquiry {
+impl CheckedQuestion {
     pub fn new(library: &Library, question: Question) -> Result<Self, Refusal> {
         question.check()?;
         let (mut plans, mut sources) = (Vec::new(), BTreeSet::new());
         for name in &question.indicators {
-            let plan = Plan::new(library, name, &question)?;
+            let plan = SeriesPlan::new(library, name, &question)?;
             let earlier = if question.year_on_year { plan.earlier(YEAR, &question)? } else { None };
             plans.extend([plan].into_iter().chain(earlier));
             sources.insert(library.get(name)?.source.clone());
@@ -66,11 +71,15 @@ impl Inquiry {
         }
     }
 
-    pub async fn answer(self, engine: Engine, reader: &mut dyn Reader) -> Result<Table, Refusal> {
+    pub async fn answer(
+        self,
+        engine: EngineKind,
+        reader: &mut dyn Reader,
+    ) -> Result<Table, Refusal> {
         let Self { question, mut plans, blanks, .. } = self;
-        let tasks: BTreeSet<_> = plans.iter().flat_map(Plan::tasks).collect();
+        let tasks: BTreeSet<_> = plans.iter().flat_map(SeriesPlan::tasks).collect();
         let before = reader.producers(&tasks).await?;
-        let mut session = Session::new(reader, engine.dialect());
+        let mut session = Session::new(reader, dialect_of(engine));
         let mut buckets = question.grain.buckets(question.from, question.to);
         for plan in &mut plans {
             plan.choose(&question, &buckets, &before, &mut session).await?;

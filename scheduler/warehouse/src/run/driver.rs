@@ -5,40 +5,42 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 use chrono::NaiveDate;
 use rota_core::sql::StatementKind;
-use rota_core::{DaySet, Key, Marks, Scheduler, TaskName};
-use serde_json::Value;
+use rota_core::{DayQuality, DaySet, Key, Scheduler, TaskName};
+use rota_message::Message;
 
-use crate::{Name, Standing, TableName};
+use crate::{Answer, ProducerRecord, TableName};
 
 #[async_trait]
 pub trait Driver: Send {
-    /// A driver that only shows the script gives no answer. A failure halts the run.
+    /// Sends a statement. A driver that only shows the script gives no answer. A failure halts the
+    /// run.
     async fn send(&mut self, statement: Statement) -> Result<Option<Answer>, Halt>;
 
     /// Ends the run's last turn, and waits for this one.
     async fn take(&mut self, turn: Turn) -> Result<(), Halt>;
 
-    /// Returns once all are durable.
+    /// Stores the records, and returns once all are durable.
     async fn record(&mut self, records: Vec<Record>) -> Result<(), Halt>;
 
-    /// For the task that is running, it has the days that the run is to write again.
-    async fn standing(&mut self, task: &TaskName) -> Result<Standing, Halt>;
+    /// What the scheduler knows of a task. For the running one, that includes the days to write
+    /// again.
+    async fn producer_record(&mut self, task: &TaskName) -> Result<ProducerRecord, Halt>;
 
-    /// It shows the script and sends none of it, so what is not built yet is no obstacle.
+    /// Whether it only shows the script. An input that is not built yet does not stop a preview.
     fn is_preview(&self) -> bool {
         false
     }
 
-    /// A line for the attempt's log.
-    fn note(&mut self, line: String);
+    /// Adds a line to the attempt's log.
+    fn note(&mut self, line: Message);
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Halt {
-    /// The driver knows why.
+    /// The driver has ended the run, and reports the reason itself.
     Stopped,
-    /// Going on would give wrong numbers or lose data. It says why, and the way out.
-    Refused(String),
+    /// Going on would give wrong numbers or lose data. The message says why, and what to do.
+    Refused(Message),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -46,30 +48,24 @@ pub struct Statement {
     pub sql: String,
     pub kind: StatementKind,
     pub purpose: Purpose,
-    /// What it is for, in words for someone who never saw its SQL.
-    pub step: String,
+    /// The name of its step, for a user who never saw its SQL.
+    pub step: Message,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
-    /// Learns what the script must say: a catalog's kind or a query's types. It reads no rows.
+    /// The statement asks for a catalog's kind or a query's types. It reads no rows.
     Describe,
-    /// Learns whether a table is there, and how it stands.
+    /// The statement asks whether a table exists, or what it holds.
     Inspect,
-    /// Part of the script.
+    /// The statement is a part of the script.
     Run,
-    /// Shows a step that depends on an answer which the driver did not give. Never to be sent.
+    /// The statement only shows a step that depends on an answer which a preview lacks. It must
+    /// never be sent.
     Template,
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Answer {
-    pub columns: Vec<String>,
-    pub types: Vec<String>,
-    pub rows: Vec<Vec<Value>>,
-}
-
-/// Keeps runs on one table out of each other's way.
+/// A lock that keeps runs on one table out of each other's way.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Turn {
     /// None of these tables changes its columns or loses old days meanwhile.
@@ -86,7 +82,7 @@ pub enum Record {
     /// attempt counts as a run of each.
     Writing {
         days: DaySet,
-        why: Option<String>,
+        why: Option<Message>,
     },
     /// The rows that are about to change have these days on each time dimension, by its number.
     Touched(BTreeMap<u8, DaySet>),
@@ -101,11 +97,11 @@ pub enum Record {
     },
     /// The run has looked at what these loaders wrote on these days.
     Read(BTreeMap<TaskName, DaySet>),
-    Marks(Marks),
+    DayQuality(DayQuality),
 }
 
 impl Record {
-    /// For a live attempt.
+    /// Applies the record to the scheduler. `key` must be that of a running attempt.
     pub fn apply(self, scheduler: &mut Scheduler, key: Key) {
         match self {
             Self::Created => scheduler.table_replaced(key.task),
@@ -115,40 +111,7 @@ impl Record {
             Self::Memo(name, value) => scheduler.set_memo(key.task, name, value),
             Self::Outdated { days, owed } => scheduler.outdate_days(key.task, &days, &owed),
             Self::Read(loads) => scheduler.has_read(key, &loads),
-            Self::Marks(marks) => scheduler.set_marks(key.task, marks),
+            Self::DayQuality(marks) => scheduler.set_marks(key.task, marks),
         }
-    }
-}
-
-impl Answer {
-    /// The type of a column, in the answer to [`crate::columns_of`]. `None` if the table lacks it.
-    pub(crate) fn type_of(&self, table: &TableName, column: &Name) -> Option<&str> {
-        let wanted = column.as_str().to_lowercase();
-        // Hive puts the table's name before each column's.
-        let spellings = [format!("{}.{wanted}", table.table.as_str().to_lowercase()), wanted];
-        let at = self.columns.iter().position(|own| spellings.contains(&own.to_lowercase()))?;
-        Some(self.types.get(at).map_or("", String::as_str))
-    }
-
-    /// NULL is empty text.
-    pub(crate) fn texts(&self) -> impl Iterator<Item = Vec<String>> {
-        let text = |value: &Value| match value {
-            Value::Null => String::new(),
-            Value::String(text) => text.clone(),
-            other => other.to_string(),
-        };
-        self.rows.iter().map(move |row| row.iter().map(text).collect())
-    }
-
-    /// A row, as a person would name it.
-    pub(crate) fn example(&self, row: &[Value], skip: usize) -> Vec<String> {
-        let cell = |(column, value): (&String, &Value)| match value {
-            Value::Null => format!("{column} = NULL"),
-            Value::String(text) => {
-                format!("{column} = '{}'", &text[..text.floor_char_boundary(200)])
-            }
-            other => format!("{column} = {other}"),
-        };
-        self.columns.iter().zip(row).skip(skip).map(cell).collect()
     }
 }

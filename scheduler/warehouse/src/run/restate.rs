@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 
 use chrono::{Days as DayCount, NaiveDate};
 use rota_core::DaySet;
+use rota_message::Message;
 
 use super::expiry::refuse_if_gone;
 use super::watermark::edited_since;
-use super::{Halt, Record, Run, checks};
+use super::{Halt, Record, Run, checks, messages, steps};
+use crate::declare::messages::day_list;
 use crate::dialect::{Dialect, Family, family};
-use crate::known::{Known, Standing};
-use crate::select::{Changes, Cut, Edited, Guards, Select};
-use crate::survey::{self, digest, grouped};
+use crate::known::{Known, ProducerRecord};
+use crate::queries::{EditQueries, EditedTable, Guards};
+use crate::select::{RowScope, Select};
+use crate::survey::{TableChanges, digest, grouped};
 use crate::{AsOf, Content, DayFormat, Days, EARLIEST, Model, Name, Table};
 
 /// The Hologres API returns at most 1,000 rows.
@@ -20,12 +23,12 @@ const DAYS_A_QUERY: u64 = 1000;
 #[derive(Default)]
 pub(super) struct Edits {
     /// Stored days to write again, with the reason.
-    pub days: Vec<(DaySet, String)>,
+    pub days: Vec<(DaySet, Message)>,
     /// The days of a fact that is kept by day which have edited rows.
     pub of_fact: DaySet,
     /// Each table with `changed_at`.
-    tables: Vec<Edited>,
-    /// How each of them stood before anything else was read.
+    tables: Vec<EditedTable>,
+    /// The memos that say how each table stood before anything else was read.
     memos: Vec<(String, String)>,
 }
 
@@ -37,25 +40,25 @@ impl Edits {
     /// Notes how far the edits go, and finds out which tables have any.
     pub async fn begin(
         run: &mut Run<'_>,
-        standing: &Standing,
+        producer_record: &ProducerRecord,
         sql: &dyn Dialect,
     ) -> Result<Self, Halt> {
         let mut edits = Self::default();
         let Content::Model(model) = &run.job.build.content else { return Ok(edits) };
         let latest =
-            standing.built.last().map_or(run.job.bizdate, |last| last.max(run.job.bizdate));
+            producer_record.built.last().map_or(run.job.bizdate, |last| last.max(run.job.bizdate));
         for (alias, table) in model.tables() {
             let Some(column) = &table.changed_at else { continue };
             let memo = format!("edited since {}.{column}", table.name);
-            let since = standing.memos.get(&memo).cloned();
-            let mut edited = Edited {
+            let since = producer_record.memos.get(&memo).cloned();
+            let mut edited = EditedTable {
                 alias: alias.clone(),
                 since,
                 has_changed: true,
                 in_partitions: None,
                 least_key: None,
             };
-            run.title(format!("Note how far the edits of {} go", table.name));
+            run.title(steps::step_note_newest_edit(&table.name));
             let newest = Select::new(
                 vec![(format!("max({})", sql.name(column)), Name::own("newest"))],
                 sql.table(&table.name),
@@ -65,11 +68,11 @@ impl Edits {
                 .await?
                 .unwrap_or_default();
             let newest =
-                answer.texts().next().map(|row| row.concat()).filter(|own| !own.is_empty());
+                answer.texts().next().map(|row| row.concat()).filter(|value| !value.is_empty());
             edits.memos.extend(
                 newest
                     .and_then(|seen| edited_since(&seen, latest, &answer, sql))
-                    .map(|own| (memo, own)),
+                    .map(|since| (memo, since)),
             );
 
             let rows = |more: Option<String>| {
@@ -81,7 +84,7 @@ impl Edits {
                     "coalesce({}, '')",
                     partition.format.digits(&sql.name(&partition.column), sql)
                 );
-                let title = format!("Find the days of {} that have edited rows", table.name);
+                let title = steps::step_find_edited_days(&table.name);
                 let found = grouped(run, title, rows, [key, "count(*)".into()], sql)
                     .await?
                     .unwrap_or_default();
@@ -95,11 +98,12 @@ impl Edits {
                     edited.least_key = least_key(run, table, &edited, sql).await?;
                 }
             } else {
-                run.title(format!("Find out whether {} has changed", table.name));
+                run.title(steps::step_check_table_changed(&table.name));
                 let state = run.read(state_of(model, alias, table, sql)).await?;
                 let state = state.and_then(|answer| answer.texts().next()).map(|row| row.concat());
                 let memo = format!("digest {alias} {}", table.name);
-                edited.has_changed = state.is_none() || standing.memos.get(&memo) != state.as_ref();
+                edited.has_changed =
+                    state.is_none() || producer_record.memos.get(&memo) != state.as_ref();
                 edits.memos.extend(state.map(|state| (memo, state)));
             }
             edits.tables.push(edited);
@@ -111,27 +115,25 @@ impl Edits {
     pub async fn find(
         &mut self,
         run: &mut Run<'_>,
-        (standing, own): (&Standing, &DaySet),
-        counted: &survey::Changes,
+        (producer_record, own_days): (&ProducerRecord, &DaySet),
+        counted: &TableChanges,
         stale: &mut DaySet,
         known: Known<'_>,
         sql: &dyn Dialect,
     ) -> Result<(), Halt> {
-        let (build, earlier) = (run.job.build, standing.built.without(own));
+        let (build, earlier) = (run.job.build, producer_record.built.without(own_days));
         let Content::Model(model) = &build.content else { return Ok(()) };
-        let changes = Changes { model, stored: &build.target.name, edited: &self.tables, sql };
+        let queries = EditQueries { model, stored: &build.target.name, edited: &self.tables, sql };
         if run.driver.is_preview() && self.are_tracked() {
-            run.title(
-                "Find the stored days in which edited rows differ. Each is replaced as below",
-            );
+            run.title(steps::step_preview_differing_days());
             return run
-                .template(changes.days(&Cut::day(run.job.previous_bizdate), false).sql(sql))
+                .template(queries.days(&RowScope::day(run.job.previous_bizdate), false).sql(sql))
                 .await;
         }
         let mut guards = Guards { sql, list: Vec::new() };
-        changes.guard(&mut guards);
-        checks::pass(run, guards.list).await?;
-        let gone = with_lost_rows(run, &changes, &counted.gone.shared_with(&earlier)).await?;
+        queries.guard(&mut guards);
+        checks::run_guards(run, guards.list).await?;
+        let gone = with_lost_rows(run, &queries, &counted.gone.shared_with(&earlier)).await?;
         refuse_if_gone(run, &model.fact, &gone)?;
 
         // The stored model may be the only copy of the days that its fact has dropped.
@@ -141,40 +143,38 @@ impl Edits {
             earlier.within(EARLIEST, before.unwrap_or(crate::LATEST)).without(&survey.emptied)
         });
         let dropped = dropped.unwrap_or_default();
-        let kept = with_lost_rows(run, &changes, &stale.shared_with(&dropped)).await?;
+        let kept = with_lost_rows(run, &queries, &stale.shared_with(&dropped)).await?;
         if !kept.is_empty() {
-            run.driver.note(format!(
-                "Not restating {kept}: {} no longer has any rows there, so the stored ones stay as they are",
-                model.fact.name
-            ));
+            run.driver.note(steps::restate_days_kept(&day_list(&kept), &model.fact.name));
         }
         *stale = stale.without(&kept);
         if !self.are_tracked() {
             return Ok(());
         }
-        refuse_if_moved(run, &changes, &dropped).await?;
+        refuse_if_moved(run, &queries, &dropped).await?;
 
         let earlier = earlier.without(&dropped);
         let mut suspects = self.of_fact.clone();
         suspects.add(&counted.partitions);
-        let is_first = |own: &Edited| own.alias == model.fact_alias && own.since.is_none();
+        let is_first =
+            |edited: &EditedTable| edited.alias == model.fact_alias && edited.since.is_none();
         let suspects = if self.tables.iter().any(is_first) {
             earlier.clone()
         } else {
             suspects.shared_with(&earlier)
         };
         let others =
-            self.tables.iter().any(|own| own.has_changed).then(|| earlier.without(&suspects));
-        let mut by_reason: BTreeMap<String, DaySet> = BTreeMap::new();
+            self.tables.iter().any(|edited| edited.has_changed).then(|| earlier.without(&suspects));
+        let mut by_reason: BTreeMap<Message, DaySet> = BTreeMap::new();
         for (days, only_edited) in [(suspects, false), (others.unwrap_or_default(), true)] {
-            for cut in cuts(model, &days, known) {
-                run.title("Find the stored days in which edited rows differ");
+            for scope in scopes(model, &days, known) {
+                run.title(steps::step_find_differing_days());
                 let answer =
-                    run.read(changes.days(&cut, only_edited).sql(sql)).await?.unwrap_or_default();
+                    run.read(queries.days(&scope, only_edited).sql(sql)).await?.unwrap_or_default();
                 for row in answer.texts() {
                     let Some(day) = DayFormat::COMPACT.read(&row[0]) else { continue };
                     by_reason
-                        .entry(changes.reason(&row[1..], only_edited))
+                        .entry(queries.reason(&row[1..], only_edited))
                         .or_default()
                         .insert(day, day);
                 }
@@ -186,7 +186,8 @@ impl Edits {
         Ok(())
     }
 
-    /// A window on a time dimension other than the partition covers other days than those written.
+    /// The days that the changing rows have on each time dimension. They can differ from the days
+    /// that are written.
     pub async fn touched(
         &self,
         run: &mut Run<'_>,
@@ -195,11 +196,11 @@ impl Edits {
         known: Known<'_>,
         sql: &dyn Dialect,
     ) -> Result<BTreeMap<u8, DaySet>, Halt> {
-        let changes =
-            Changes { model, stored: &run.job.build.target.name, edited: &self.tables, sql };
+        let queries =
+            EditQueries { model, stored: &run.job.build.target.name, edited: &self.tables, sql };
         let mut touched: BTreeMap<u8, DaySet> = BTreeMap::new();
         for time in
-            model.times().filter(|own| !model.fact.has_snapshots() && !model.is_partition(own))
+            model.times().filter(|time| !model.fact.has_snapshots() && !model.is_partition(time))
         {
             let Some((number, format)) = time.time_number().zip(time.time_format()) else {
                 continue;
@@ -210,15 +211,15 @@ impl Edits {
                     known.times(model, time).map_or(&DaySet::default(), |times| &times.untold),
                 );
             }
-            for cut in cuts(model, written, known) {
-                run.title(format!("Find the days on {} of the rows that change", time.name));
-                days.add(&read_days(run, changes.days_on(time, format, &cut).sql(sql)).await?);
+            for scope in scopes(model, written, known) {
+                run.title(steps::step_find_days_of_changing_rows(&time.name));
+                days.add(&read_days(run, queries.days_on(time, format, &scope).sql(sql)).await?);
             }
         }
         Ok(touched)
     }
 
-    /// Only for a run that has written every day, so that a retry finds what a failure left.
+    /// The memos to store once every day is written. Until then, a retry must find the same edits.
     pub fn progress(&self) -> Vec<Record> {
         self.memos
             .iter()
@@ -227,11 +228,12 @@ impl Edits {
     }
 }
 
-/// `None` for a type that has no plain literal.
+/// The least key among the edited rows, as a literal. It is `None` for a type without plain
+/// literals.
 async fn least_key(
     run: &mut Run<'_>,
     table: &Table,
-    edited: &Edited,
+    edited: &EditedTable,
     sql: &dyn Dialect,
 ) -> Result<Option<String>, Halt> {
     let key = sql.name(&table.key[0]);
@@ -239,7 +241,7 @@ async fn least_key(
     let least = Select::of(&table.key[..1], sql.table(&table.name), sql)
         .filter(edited.rows(table, sql).chain([format!("{key} IS NOT NULL")]))
         .then(format!("ORDER BY {key} LIMIT 1"));
-    run.title(format!("Find the least edited key of {}", table.name));
+    run.title(steps::step_find_least_edited_key(&table.name));
     let answer = run.read(least.sql(sql)).await?.unwrap_or_default();
     let least = answer.texts().next().map(|row| row.concat()).zip(answer.types.first());
     Ok(least.and_then(|(value, found)| match family(found) {
@@ -251,8 +253,9 @@ async fn least_key(
 
 /// A digest of all that a model uses of one table.
 fn state_of(model: &Model, alias: &Name, table: &Table, sql: &dyn Dialect) -> String {
-    let used = model.columns_of(alias).map(|own| &own.0[1]);
-    let columns = used.chain(&table.key).chain(table.deleted.as_ref().map(|own| &own.column));
+    let used = model.columns_of(alias).map(|reference| &reference.0[1]);
+    let columns =
+        used.chain(&table.key).chain(table.deleted.as_ref().map(|deleted| &deleted.column));
     let state = digest(columns.map(|column| sql.name(column)), sql);
     Select::new(vec![(state, Name::own("digest"))], sql.table(&table.name)).sql(sql)
 }
@@ -262,38 +265,38 @@ async fn read_days(run: &mut Run<'_>, query: String) -> Result<DaySet, Halt> {
     Ok(answer.texts().filter_map(|row| DayFormat::COMPACT.read(&row[0])).collect())
 }
 
-/// Those of these stored days, which the fact no longer has, whose rows have not moved to others.
+/// Of stored days that the fact no longer has, returns those whose rows have not moved to other
+/// days.
 async fn with_lost_rows(
     run: &mut Run<'_>,
-    changes: &Changes<'_>,
+    queries: &EditQueries<'_>,
     days: &DaySet,
 ) -> Result<DaySet, Halt> {
     let mut lost = DaySet::default();
     for span in spans(days) {
-        run.title(format!(
-            "Find out whether the rows of the days that {} lacks have moved",
-            changes.model.fact.name
-        ));
+        run.title(steps::step_check_rows_moved(&queries.model.fact.name));
         let span = Days { first: span.first(), last: span.last() };
-        lost.add(&read_days(run, changes.days_with_lost_rows(span).sql(changes.sql)).await?);
+        lost.add(&read_days(run, queries.days_with_lost_rows(span).sql(queries.sql)).await?);
     }
     Ok(lost.shared_with(days))
 }
 
 async fn refuse_if_moved(
     run: &mut Run<'_>,
-    changes: &Changes<'_>,
+    queries: &EditQueries<'_>,
     dropped: &DaySet,
 ) -> Result<(), Halt> {
-    let Some(query) = changes.moved_out_of(dropped) else { return Ok(()) };
-    run.title("Check that no edited row is stored on a day that the table has dropped");
-    let answer = run.read(query.sql(changes.sql)).await?.unwrap_or_default();
+    let Some(query) = queries.moved_out_of(dropped) else { return Ok(()) };
+    run.title(steps::step_check_edits_on_dropped_days());
+    let answer = run.read(query.sql(queries.sql)).await?.unwrap_or_default();
     let Some(row) = answer.texts().next() else { return Ok(()) };
-    let (fact, day) = (&changes.model.fact, DayFormat::COMPACT.read(&row[0]).unwrap_or_default());
-    Err(Halt::Refused(format!(
-        "The row {} = {} of {} has moved out of {day}, a day that the table no longer has, so it \
-         would count twice. Nothing was written: delete that row from {}, and rerun",
-        fact.key[0], row[1], fact.name, changes.stored
+    let (fact, day) = (&queries.model.fact, DayFormat::COMPACT.read(&row[0]).unwrap_or_default());
+    Err(Halt::Refused(messages::run_row_moved_from_dropped_day(
+        &fact.key[0],
+        &row[1],
+        &fact.name,
+        day,
+        queries.stored,
     )))
 }
 
@@ -306,7 +309,7 @@ fn spans_days(model: &Model) -> bool {
         && !model.joins.iter().any(follows_the_run)
 }
 
-fn cuts(model: &Model, days: &DaySet, known: Known) -> Vec<Cut> {
+fn scopes(model: &Model, days: &DaySet, known: Known) -> Vec<RowScope> {
     let spans = match spans_days(model) {
         true => spans(days),
         false => days.days().map(|day| DaySet::between(day, day)).collect(),

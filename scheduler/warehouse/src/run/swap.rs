@@ -1,15 +1,14 @@
 //! Swaps a zipper's staged history in, and finishes a swap that was cut off.
 
+use super::storage::{Layout, TypedColumn};
 use super::zipper::{EXPIRED, Zipper};
-use super::{Halt, Record, Run, Turn, days, target};
-use crate::dialect::{Layout, Typed};
+use super::{Halt, Record, Run, Turn, messages, steps, target, turns};
+use crate::known::SWAPPING;
 use crate::select::Select;
-use crate::{Standing, TableName};
+use crate::{ProducerRecord, TableName};
 
 /// The one partition, on engines that cannot replace a table without any.
 const WHOLE: &str = "all";
-/// Set to the staging table's number from the start of a swap that can tear, until its end.
-pub(crate) const SWAPPING: &str = "swapping";
 
 pub(crate) fn stage_name(zipper: &TableName, number: usize) -> TableName {
     zipper.sibling(&format!("tmp_{}_{:02}", zipper.table, number + 1))
@@ -41,16 +40,16 @@ impl Zipper<'_> {
     }
 
     async fn replace(&self, run: &mut Run<'_>, number: usize, rows: Select) -> Result<(), Halt> {
-        run.title("Swap the staged history in");
+        run.title(steps::step_swap_history());
         if self.storage.replaces_atomically() {
             return self.storage.replace(run, &self.table, WHOLE, rows).await;
         }
-        // A reader would see it half done.
+        // The run locks the table, since a reader would otherwise see it half replaced.
         run.driver.take(Turn::Alone(self.table.name.clone())).await?;
         run.driver.record(vec![Record::Memo(SWAPPING.into(), Some(number.to_string()))]).await?;
         self.storage.replace(run, &self.table, WHOLE, rows).await?;
         run.driver.record(vec![Record::Memo(SWAPPING.into(), None)]).await?;
-        run.driver.take(days::shared_turn(run, self.storage)).await
+        run.driver.take(turns::shared_turn(run, self.storage)).await
     }
 
     /// A swap that was cut off may have left the staged copy as the only whole one. Finishing it
@@ -58,47 +57,44 @@ impl Zipper<'_> {
     pub async fn finish_earlier_swap(
         &self,
         run: &mut Run<'_>,
-        standing: &Standing,
+        producer_record: &ProducerRecord,
     ) -> Result<(), Halt> {
-        let Some(number) = standing.memos.get(SWAPPING).and_then(|own| own.parse().ok()) else {
+        let Some(number) = producer_record.memos.get(SWAPPING).and_then(|memo| memo.parse().ok())
+        else {
             return Ok(());
         };
         let (stage, sql, name) = (self.stage(number), self.storage.sql(), &self.table.name);
         if target::is_there(run, self.storage, &stage.name, &stage.mark).await? {
-            run.driver.note(format!(
-                "An earlier run was cut off while it replaced {name}; finishing that first"
-            ));
+            run.driver.note(steps::zipper_finishing_earlier_swap(name));
             // A column may have been added since.
             let found = run
                 .inspect(format!("SELECT * FROM {} WHERE 1 = 0", sql.table(&stage.name)))
                 .await?;
-            let column = |own: &Typed| {
+            let column = |wanted: &TypedColumn| {
                 let is_own = |found: &String| {
                     let found =
                         found.strip_prefix(&format!("{}.", stage.name.table)).unwrap_or(found);
-                    found.to_lowercase() == own.name.as_str().to_lowercase()
+                    found.to_lowercase() == wanted.name.as_str().to_lowercase()
                 };
                 let value = if found.columns.iter().any(is_own) {
-                    sql.name(&own.name)
+                    sql.name(&wanted.name)
                 } else {
                     "NULL".into()
                 };
-                (value, own.name.clone())
+                (value, wanted.name.clone())
             };
             let rows =
                 Select::new(stage.columns.iter().map(column).collect(), sql.table(&stage.name));
             return self.replace(run, number, rows).await;
         }
         // A run from the first day on keeps nothing of the old history.
-        let is_from_the_start = standing.built.first().is_none_or(|first| run.job.bizdate <= first);
-        if run.driver.is_preview() || (is_from_the_start && !standing.memos.contains_key(EXPIRED)) {
+        let is_from_the_start =
+            producer_record.built.first().is_none_or(|first| run.job.bizdate <= first);
+        if run.driver.is_preview()
+            || (is_from_the_start && !producer_record.memos.contains_key(EXPIRED))
+        {
             return Ok(());
         }
-        Err(Halt::Refused(format!(
-            "An earlier run was cut off while it replaced {name}, and its staged copy {} is gone, so the \
-             history may be incomplete. Nothing was written: rerun the zipper's first day, or drop the \
-             table and backfill it",
-            stage.name
-        )))
+        Err(Halt::Refused(messages::zipper_staged_copy_gone(name, &stage.name)))
     }
 }

@@ -2,9 +2,8 @@
 
 use chrono::{NaiveDate, NaiveTime};
 
-use super::Answer;
-use crate::DayFormat;
 use crate::dialect::{Dialect, Family, family};
+use crate::{Answer, DayFormat};
 
 const DAY: chrono::Days = chrono::Days::new(1);
 
@@ -40,7 +39,7 @@ pub(super) fn edited_since(
     let per_second = match seen.len() {
         10 => 1,
         13 => 1000,
-        // A counter. As text it would not sort.
+        // The value is a counter, which would not sort as text.
         _ => return (!is_text).then(|| value.to_string()),
     };
     let last_run = last_run.and_time(NaiveTime::MIN).and_utc().timestamp() * per_second;
@@ -51,8 +50,10 @@ pub(super) fn edited_since(
 mod tests {
     use serde_json::json;
 
+    use rota_core::EngineKind;
+
     use super::*;
-    use crate::Engine;
+    use crate::dialect::dialect_of;
 
     #[test]
     fn the_bound_is_a_day_early_in_the_column_s_own_form() {
@@ -75,7 +76,7 @@ mod tests {
                 rows: vec![vec![json!(seen)]],
                 ..Answer::default()
             };
-            let bound = edited_since(seen, last_run, &newest, Engine::Trino.dialect());
+            let bound = edited_since(seen, last_run, &newest, dialect_of(EngineKind::Trino));
             assert_eq!(bound.as_deref(), expected, "{seen}");
         }
     }

@@ -1,33 +1,24 @@
-//! The queries: a model's rows, an indicator's values, a zipper's history, and the guards.
+//! What every query is made of: a table's rows for some days, a model's rows, and SELECT itself.
 
-mod changes;
-mod cut;
-mod each;
+mod date_table;
 mod filter;
-mod formats;
-mod guards;
-mod history;
+pub(crate) mod messages;
 mod model;
 mod query;
 mod scan;
-mod sheet;
-mod sums;
-mod values;
+mod scope;
 
-pub(crate) use self::cut::{Cut, Reading};
-pub(crate) use changes::{Changes, Edited};
-pub(crate) use each::Each;
-pub use filter::Filter;
-pub(crate) use guards::{Guard, Guards, LOAD_IT, Verdict};
-pub(crate) use history::Replay;
-pub(crate) use model::ModelRows;
-pub(crate) use query::{Select, With, indented};
-pub(crate) use sums::{rounded_sum, sums_to_check};
-pub(crate) use values::{Over, Values, applied};
+use rota_core::EngineKind;
 
-use self::scan::{Scan, When};
-use crate::dialect::Dialect;
-use crate::{Answer, Build, Days, Engine, Name, Table, TableName};
+use crate::dialect::{Dialect, dialect_of};
+use crate::{Answer, Build, Days, Name, Table, TableName};
+
+pub(crate) use self::date_table::DateTable;
+pub use self::filter::Filter;
+pub(crate) use self::model::ModelRows;
+pub(crate) use self::query::{Select, With, indented, union_all};
+pub(crate) use self::scan::{Scan, When};
+pub(crate) use self::scope::{ReadMode, RowScope};
 
 /// The rows that a table has for one day, by its declaration alone.
 pub(crate) fn table_rows(table: &Table, day: chrono::NaiveDate, sql: &dyn Dialect) -> Select {
@@ -36,8 +27,8 @@ pub(crate) fn table_rows(table: &Table, day: chrono::NaiveDate, sql: &dyn Dialec
 }
 
 /// Asks which columns a built table has. It gets a new one only in its task's next run.
-pub fn columns_of(table: &TableName, engine: Engine) -> String {
-    every_column(table, engine.dialect())
+pub fn columns_of(table: &TableName, engine: EngineKind) -> String {
+    every_column(table, dialect_of(engine))
 }
 
 pub(crate) fn every_column(table: &TableName, sql: &dyn Dialect) -> String {
@@ -46,17 +37,21 @@ pub(crate) fn every_column(table: &TableName, sql: &dyn Dialect) -> String {
 
 /// Reads a built table: the partition, if it has one, and then each of its columns.
 /// `found` is the answer to [`columns_of`].
-pub fn results(build: &Build, found: &Answer, days: Days, engine: Engine) -> String {
-    let (sql, table) = (engine.dialect(), &build.target.name);
+pub fn results(build: &Build, found: &Answer, days: Days, engine: EngineKind) -> String {
+    let (sql, table) = (dialect_of(engine), &build.target.name);
     let partition = build.partition();
-    let names = build.target.columns.iter().map(|column| &column.name).filter(|own| !own.is_own());
-    let names = partition.iter().map(|own| &own.column).chain(names);
-    let conditions =
-        partition.iter().flat_map(|own| own.format.within(&sql.name(&own.column), days, sql));
+    let names =
+        build.target.columns.iter().map(|column| &column.name).filter(|name| !name.is_internal());
+    let names = partition.iter().map(|partition| &partition.column).chain(names);
+    let conditions = partition
+        .iter()
+        .flat_map(|partition| partition.format.within(&sql.name(&partition.column), days, sql));
     let select = Select::of_table(names, table, found, sql).filter(conditions);
     let key = build.key();
     // Trino groups by a map, but does not sort by one.
-    let sorts = |name: &&Name| found.type_of(table, name).is_some_and(|own| !own.contains("map("));
-    let order = partition.iter().map(|own| &own.column).chain(key.iter().filter(sorts));
+    let sorts = |name: &&Name| {
+        found.type_of(table, name).is_some_and(|type_name| !type_name.contains("map("))
+    };
+    let order = partition.iter().map(|partition| &partition.column).chain(key.iter().filter(sorts));
     format!("{}\nORDER BY {}", select.sql(sql), sql.list(order))
 }

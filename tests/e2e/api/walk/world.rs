@@ -3,18 +3,17 @@
 use std::cell::Cell;
 
 use reqwest::Method;
-use rota_service::Role;
+use rota_protocol::Role;
 use serde_json::{Value, json};
 
-use super::route::{Route, Standing};
-use super::table::settings;
-pub use crate::support::DAY;
+use super::route::{ProducerRecord, Route};
 use crate::support::{Daemon, Reply, Visitor};
+
+pub use crate::support::DAY;
 
 pub const PASSWORD: &str = "correct horse";
 /// It is in the project's SQL, titles, errors and logs.
 pub const SECRET: &str = "SECRET";
-
 /// The first attempt and the first action are both the project's.
 const REAL: [(&str, &str); 11] = [
     ("tenant", "shop"),
@@ -32,7 +31,7 @@ const REAL: [(&str, &str); 11] = [
 
 pub struct World {
     pub daemon: Daemon,
-    pub callers: Vec<(Standing, Option<String>)>,
+    pub callers: Vec<(ProducerRecord, Option<String>)>,
     victims_token: Value,
     spare_token: Value,
     names_used: Cell<u32>,
@@ -74,16 +73,18 @@ impl World {
         let spare_token = api.post("/users/victim/tokens", &json!({})).expect(201);
 
         let mut users = vec![
-            (Standing::WithoutRole, vec![]),
-            (Standing::OtherTenantsAdmin, vec![(Role::Admin, "bank")]),
-            (Standing::OtherProjectsAdmin, vec![(Role::Admin, "shop/stock")]),
+            (ProducerRecord::WithoutRole, vec![]),
+            (ProducerRecord::OtherTenantsAdmin, vec![(Role::Admin, "bank")]),
+            (ProducerRecord::OtherProjectsAdmin, vec![(Role::Admin, "shop/stock")]),
         ];
         for role in [Role::Viewer, Role::Operator, Role::Developer, Role::Admin] {
-            users.push((Standing::OnProject(role), vec![(role, "shop/sales")]));
-            users.push((Standing::OnTenant(role), vec![(role, "shop")]));
+            users.push((ProducerRecord::OnProject(role), vec![(role, "shop/sales")]));
+            users.push((ProducerRecord::OnTenant(role), vec![(role, "shop")]));
         }
-        let mut callers =
-            vec![(Standing::Anonymous, None), (Standing::ServersAdmin, Some(daemon.token.clone()))];
+        let mut callers = vec![
+            (ProducerRecord::Anonymous, None),
+            (ProducerRecord::ServersAdmin, Some(daemon.token.clone())),
+        ];
         for (number, (standing, grants)) in users.into_iter().enumerate() {
             let user = daemon.add_user(&format!("user{number}"), &grants);
             callers.push((standing, Some(user.token().to_owned())));
@@ -100,8 +101,8 @@ impl World {
 
     pub fn fill(&self, route: &Route) -> Request {
         let fresh = format!("fresh{}", self.names_used.replace(self.names_used.get() + 1));
-        let own = route.values.iter().map(|(name, value)| (*name, value.as_str()));
-        let path = own.chain(REAL).fold(route.path.clone(), |path, (name, value)| {
+        let route_values = route.values.iter().map(|(name, value)| (*name, value.as_str()));
+        let path = route_values.chain(REAL).fold(route.path.clone(), |path, (name, value)| {
             path.replace(&format!("{{{name}}}"), value)
         });
         assert!(!path.contains('{'), "{path} has a parameter with no real value");
@@ -156,4 +157,8 @@ impl Request {
         let body = self.body.as_ref().map(|body| body.replace(from, to));
         Self { path: self.path.replace(from, to), body }
     }
+}
+
+pub fn settings() -> Value {
+    json!({ "description": "SECRET", "defaults": { "source": "db", "schedule": "manual" } })
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
-use rota_core::TaskName;
+use rota_core::{EngineKind, TaskName};
 use rota_definitions::{Project, Task};
 use rota_engines::{Accepted, Observer, Output, Session, SessionOptions};
-use rota_warehouse::{Answer, Driver, Engine, Halt, Job, Record, Standing, Statement, Turn};
+use rota_message::Message;
+use rota_warehouse::{Answer, Driver, Halt, Job, ProducerRecord, Record, Statement, Turn};
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
@@ -16,10 +17,10 @@ use crate::warehouse::harness::{Rows, Setup};
 
 pub struct Direct {
     session: Box<dyn Session>,
-    pub engine: Engine,
+    pub engine: EngineKind,
     schema: Option<String>,
     is_loud: bool,
-    pub standings: BTreeMap<TaskName, Standing>,
+    pub standings: BTreeMap<TaskName, ProducerRecord>,
     records: Vec<Record>,
     _folder: TempDir,
 }
@@ -28,7 +29,7 @@ struct Quiet;
 
 #[async_trait]
 impl Observer for Quiet {
-    async fn accepted(&mut self, _: Accepted) -> Result<(), String> {
+    async fn accepted(&mut self, _: Accepted) -> Result<(), Message> {
         Ok(())
     }
 
@@ -43,7 +44,7 @@ impl Direct {
         let is_postgres = setup == Setup::Postgres;
         let mut direct = Self {
             session: engine.session(SessionOptions::default()),
-            engine: if is_postgres { Engine::Postgres } else { Engine::Embedded },
+            engine: if is_postgres { EngineKind::Postgres } else { EngineKind::Embedded },
             schema: is_postgres.then(|| format!("random_{:x}", fastrand::u64(..))),
             is_loud,
             standings: BTreeMap::new(),
@@ -78,17 +79,17 @@ impl Direct {
         let (engine, bizdate, previous_bizdate) = (self.engine, date(day), date(day - 1));
         let job = Job { task: name, build, engine, bizdate, previous_bizdate, zone: "UTC" };
         rota_warehouse::run(job, self).await.unwrap();
-        let own = self.standings.get_mut(name).unwrap();
+        let producer = self.standings.get_mut(name).unwrap();
         for record in self.records.drain(..) {
             match record {
-                Record::Writing { days, .. } => own.built.add(&days),
-                Record::Memo(name, Some(value)) => drop(own.memos.insert(name, value)),
-                Record::Marks(marks) => own.upkeep.marks = marks,
+                Record::Writing { days, .. } => producer.built.add(&days),
+                Record::Memo(name, Some(value)) => drop(producer.memos.insert(name, value)),
+                Record::DayQuality(marks) => producer.upkeep.marks = marks,
                 _ => {}
             }
         }
-        own.coverage.held = own.built.clone();
-        own.coverage.serves_until = own.built.last();
+        producer.coverage.held = producer.built.clone();
+        producer.coverage.serves_until = producer.built.last();
     }
 
     /// Fills a case's tables, and compiles its definitions.
@@ -121,7 +122,7 @@ impl Direct {
         for name in ["x", "y", "formula", "comparison", "wide"] {
             self.build(project.task(name).unwrap(), case.bizdate).await;
         }
-        let by: String = case.by.iter().map(|own| format!("tag{own}, ")).collect();
+        let by: String = case.by.iter().map(|position| format!("tag{position}, ")).collect();
         let query = format!("SELECT {by}x, y, formula, comparison FROM wide");
         Rows::of(&self.execute(&query).await.rows.into())
     }
@@ -143,9 +144,9 @@ impl Driver for Direct {
         Ok(())
     }
 
-    async fn standing(&mut self, task: &TaskName) -> Result<Standing, Halt> {
+    async fn producer_record(&mut self, task: &TaskName) -> Result<ProducerRecord, Halt> {
         Ok(self.standings.get(task).cloned().unwrap_or_default())
     }
 
-    fn note(&mut self, _: String) {}
+    fn note(&mut self, _: Message) {}
 }

@@ -1,23 +1,23 @@
 //! A model's joins, drawn from its draft, so also while that has problems.
 
 use leptos::prelude::*;
-use rota_service::Kind;
+use rota_protocol::Kind;
 
-use super::Editor;
 use super::offers::MAX_TABLES;
+use super::state::Editor;
 use crate::pages::author::form::{items, text};
-use crate::ui;
+use crate::ui::Panel;
 
 const WIDTH: usize = 216;
 const HEIGHT: usize = 70;
 const GAP: (usize, usize) = (56, 14);
 const MARGIN: usize = 16;
-/// What fits a box, with a wide character counting twice.
+/// This is what fits a box, with a wide character counting twice.
 const LINE_CELLS: usize = 33;
 
 struct Node {
     lines: [String; 3],
-    /// Positions of the tables that its `via` names.
+    /// These are the positions of the tables that the join's `via` names.
     parents: Vec<usize>,
     depth: usize,
 }
@@ -41,13 +41,13 @@ impl Editor<'_> {
                 };
             }
             let via: Vec<String> = items(&join["via"]).iter().map(text).collect();
-            let names = via
-                .iter()
-                .flat_map(|own| own.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)));
-            let heads: Vec<&str> = names.filter_map(|own| Some(own.split_once('.')?.0)).collect();
-            let is_named = |own: &usize| {
-                *own != position
-                    && heads.iter().any(|head| head.eq_ignore_ascii_case(&aliases[*own].0))
+            let names = via.iter().flat_map(|expression| {
+                expression.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c))
+            });
+            let heads: Vec<&str> = names.filter_map(|name| Some(name.split_once('.')?.0)).collect();
+            let is_named = |other: &usize| {
+                *other != position
+                    && heads.iter().any(|head| head.eq_ignore_ascii_case(&aliases[*other].0))
             };
             let mut parents: Vec<usize> =
                 (0..aliases.len().min(MAX_TABLES)).filter(is_named).collect();
@@ -56,15 +56,17 @@ impl Editor<'_> {
             let keys = items(&table["key"]).iter().map(text).chain(std::iter::repeat("?".into()));
             let on: Vec<String> =
                 keys.zip(&via).map(|(key, via)| format!("{key} = {via}")).collect();
-            let kind = ["left", "inner", "right"].iter().position(|own| join["type"] == *own);
+            let kind = ["left", "inner", "right"].iter().position(|kind| join["type"] == *kind);
             let title = format!("{alias} · {}", words.join_types[kind.unwrap_or(0)]);
             Node { lines: [title, about, on.join(", ")], parents, depth: 1 }
         };
         let mut nodes: Vec<Node> = aliases.iter().take(MAX_TABLES).enumerate().map(node).collect();
-        // As many rounds as there are tables settle any depth, and end a circle too.
+        // One round for each table is enough to settle any depth, and still ends if joins form a
+        // circle.
         for _ in 0..nodes.len() {
             for position in 1..nodes.len() {
-                let deepest = nodes[position].parents.iter().map(|&own| nodes[own].depth).max();
+                let deepest =
+                    nodes[position].parents.iter().map(|&parent| nodes[parent].depth).max();
                 nodes[position].depth = (deepest.unwrap_or(0) + 1).min(nodes.len() - 1);
             }
         }
@@ -74,9 +76,9 @@ impl Editor<'_> {
     pub(super) fn diagram(&self) -> AnyView {
         let nodes = self.nodes();
         let count = |depth: usize, upto: usize| {
-            nodes[..upto].iter().filter(|own| own.depth == depth).count()
+            nodes[..upto].iter().filter(|node| node.depth == depth).count()
         };
-        let tallest = nodes.iter().map(|own| count(own.depth, nodes.len())).max().unwrap_or(1);
+        let tallest = nodes.iter().map(|node| count(node.depth, nodes.len())).max().unwrap_or(1);
         let corner = |position: usize| {
             let (depth, step) = (nodes[position].depth, HEIGHT + GAP.1);
             let above =
@@ -95,28 +97,53 @@ impl Editor<'_> {
                 format!("M{x1} {y1}C{middle} {y1} {middle} {y2} {x2} {y2}"),
                 format!("M{x2} {y2}l-7-3.5v7z"),
             );
-            view! { <g class="edge"><path d=line/><path class="head" d=head/></g> }.into_any()
+            view! { <g class="edge"><path d=line/><path class="head" d=head/></g> }
         });
         let boxes = nodes.iter().enumerate().map(|(position, node)| {
-            let ((x, y), class) = (corner(position), if position == 0 { "node running" } else { "node waiting" });
+            let ((x, y), class) =
+                (corner(position), if position == 0 { "node running" } else { "node waiting" });
             let lines = node.lines.iter().enumerate().map(|(number, line)| {
                 let class = if number == 0 { "name" } else { "about" };
-                view! { <text class=class x=(x + 12).to_string() y=(y + 22 + number * 18).to_string()>{fitted(line)}</text> }.into_any()
+                view! {
+                    <text class=class x=(x + 12).to_string() y=(y + 22 + number * 18).to_string()>
+                        {fitted(line)}
+                    </text>
+                }
+                .into_any()
             });
-            let rect = view! { <rect x=x.to_string() y=y.to_string() width=WIDTH.to_string() height=HEIGHT.to_string() rx="8"/> };
+            let rect = view! {
+                <rect
+                    x=x.to_string()
+                    y=y.to_string()
+                    width=WIDTH.to_string()
+                    height=HEIGHT.to_string()
+                    rx="8"
+                />
+            };
             view! { <g class=class>{rect.into_any()}{lines.collect_view()}</g> }.into_any()
         });
-        let deepest = nodes.iter().map(|own| own.depth).max().unwrap_or(0);
+        let deepest = nodes.iter().map(|node| node.depth).max().unwrap_or(0);
         let (width, height) = (
             2 * MARGIN + WIDTH + deepest * (WIDTH + GAP.0),
             2 * MARGIN + tallest * (HEIGHT + GAP.1) - GAP.1,
         );
         let drawing = view! {
-            <svg width=width.to_string() height=height.to_string() role="img" aria-label=self.visit.t.author.diagram>
-                {edges.collect_view()}{boxes.collect_view()}
+            <svg
+                width=width.to_string()
+                height=height.to_string()
+                role="img"
+                aria-label=self.visit.t.author.diagram
+            >
+                {edges.collect_view()}
+                {boxes.collect_view()}
             </svg>
         };
-        ui::panel("diagram", view! { <div class="drawing" tabindex="0">{drawing.into_any()}</div> })
+        view! {
+            <Panel id="diagram">
+                <div class="drawing" tabindex="0">{drawing}</div>
+            </Panel>
+        }
+        .into_any()
     }
 }
 

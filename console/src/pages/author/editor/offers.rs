@@ -1,17 +1,18 @@
 //! What a field suggests: other definitions, and the columns that the source has now.
 
 use futures_util::future::join_all;
-use rota_service::{Kind, Sample, SampleColumn, SourceView};
+use rota_protocol::{Kind, Sample, SampleColumn, SourceView};
 use serde_json::Value;
 
-use super::Editor;
+use super::state::Editor;
+use crate::form_kind::FormKind;
 use crate::pages::author::form::shorthand::long;
 use crate::pages::author::form::{Offer, items, text};
-use crate::pages::author::{Shape, chosen_source, short_source, sources};
+use crate::pages::author::{chosen_source, short_source, sources};
 use crate::problem::Result;
 
 const MAX_OFFERED: usize = 2000;
-/// A fact and as many joins as a model may have.
+/// A model has one fact table and at most 50 joins.
 pub const MAX_TABLES: usize = 51;
 const DAY_FORMATS: [&str; 5] =
     ["yyyyMMdd", "yyyy-MM-dd", "yyyy/MM/dd", "yyyyMMddHH", "yyyy-MM-dd HH:mm:ss"];
@@ -19,25 +20,26 @@ const PERIODS: [&str; 12] =
     ["1d", "7d", "30d", "wtd", "mtd", "qtd", "ytd", "cw", "cm", "cq", "cy", "td"];
 const SHIFTS: [&str; 5] = ["1 year", "1 quarter", "1 month", "1 week", "1 day"];
 
-/// What had to be asked for.
-pub struct Known {
+/// The suggestions need these answers from the service and from the source.
+pub struct Fetched {
     sources: Vec<SourceView>,
-    /// Each under the alias that the model has for it, or none.
-    pub tables: Vec<(String, rota_service::Result<Sample>)>,
+    /// Each table comes with its alias in the model, which is empty outside a model.
+    pub tables: Vec<(String, rota_protocol::Result<Sample>)>,
 }
 
 impl Editor<'_> {
-    pub(super) async fn known(&self) -> Result<Known> {
+    pub(super) async fn fetch(&self) -> Result<Fetched> {
         let project = &self.address.project;
         let sources = sources(self.app, self.visit, project).await?;
-        let (own, usual) = (
+        let (written, usual) = (
             text(&self.document["source"]),
             text(&self.workspace.settings()["defaults"]["source"]),
         );
-        let source = chosen_source(project, &sources, &[&own, self.query.get("source"), &usual]);
+        let source =
+            chosen_source(project, &sources, &[&written, self.query.get("source"), &usual]);
         let is_wanted = self.step().offers().contains(&Offer::Columns) && !self.is_quiet();
         let Some(source) = source.filter(|_| is_wanted) else {
-            return Ok(Known { sources, tables: Vec::new() });
+            return Ok(Fetched { sources, tables: Vec::new() });
         };
 
         let read = async |(alias, key): (String, String)| {
@@ -46,21 +48,21 @@ impl Editor<'_> {
                 return Some((alias, Ok(built_columns(table))));
             }
             let name = self.with_params(table.get("name").map_or(key, text));
-            let with_rows = self.shape == Shape::Table;
+            let with_rows = self.shape == FormKind::Table;
             Some((
                 alias,
                 self.app.service.sample_table(self.visit.caller(), &source, &name, with_rows).await,
             ))
         };
         let tables = join_all(self.aliases().into_iter().take(MAX_TABLES).map(read)).await;
-        Ok(Known { sources, tables: tables.into_iter().flatten().collect() })
+        Ok(Fetched { sources, tables: tables.into_iter().flatten().collect() })
     }
 
-    /// Each alias with the name of its table's declaration.
+    /// Returns each alias with the name of its table's declaration.
     pub(super) fn aliases(&self) -> Vec<(String, String)> {
         match self.shape {
-            Shape::Table => vec![(String::new(), self.address.name.clone())],
-            Shape::Zipper => vec![(String::new(), text(&self.document["build"]["from"]))],
+            FormKind::Table => vec![(String::new(), self.address.name.clone())],
+            FormKind::Zipper => vec![(String::new(), text(&self.document["build"]["from"]))],
             _ => {
                 let (fact, joins) =
                     (text(&self.document["fact"]), self.document["joins"].as_object());
@@ -80,7 +82,7 @@ impl Editor<'_> {
         params.fold(name, |name, (key, value)| name.replace(&format!("${{{key}}}"), &text(value)))
     }
 
-    pub(super) fn offer(&self, offer: Offer, known: &Known) -> Vec<(String, String)> {
+    pub(super) fn offer(&self, offer: Offer, fetched: &Fetched) -> Vec<(String, String)> {
         let w = &self.visit.t.labels;
         let worded = |values: &[&str], words: &[&str]| -> Vec<(String, String)> {
             let words = words.iter().copied().chain(std::iter::repeat(""));
@@ -88,16 +90,16 @@ impl Editor<'_> {
         };
         let mut offered = match offer {
             Offer::Nothing => Vec::new(),
-            Offer::Sources => known
+            Offer::Sources => fetched
                 .sources
                 .iter()
-                .map(|own| (short_source(&own.name).into(), own.engine.to_string()))
+                .map(|source| (short_source(&source.name).into(), source.engine.to_string()))
                 .collect(),
             Offer::Tables => self.others(Kind::Tables, |_| true),
             Offer::Models => self.others(Kind::Models, |_| true),
-            Offer::Atomics => self.others(Kind::Indicators, |shape| shape == Shape::Atomic),
-            Offer::Results => self.others(Kind::Indicators, |shape| shape != Shape::Atomic),
-            Offer::Columns => known
+            Offer::Atomics => self.others(Kind::Indicators, |shape| shape == FormKind::Atomic),
+            Offer::Results => self.others(Kind::Indicators, |shape| shape != FormKind::Atomic),
+            Offer::Columns => fetched
                 .tables
                 .iter()
                 .flat_map(|(alias, sample)| columns(alias, sample.as_ref().ok()))
@@ -110,23 +112,22 @@ impl Editor<'_> {
             Offer::Shifts => worded(&SHIFTS, &w.shifts),
             Offer::Zones => chrono_tz::TZ_VARIANTS
                 .iter()
-                .map(|own| (own.name().into(), String::new()))
+                .map(|zone| (zone.name().into(), String::new()))
                 .collect(),
         };
         offered.truncate(MAX_OFFERED);
         offered
     }
 
-    fn others(&self, kind: Kind, is_wanted: fn(Shape) -> bool) -> Vec<(String, String)> {
+    fn others(&self, kind: Kind, is_wanted: fn(FormKind) -> bool) -> Vec<(String, String)> {
         let is_other = |name: &str| kind != self.address.kind || name != self.address.name;
-        let all = self
-            .workspace
-            .of_kind(kind)
-            .filter(|(name, own)| is_other(name) && is_wanted(Shape::of(kind, own.document())));
-        all.map(|(name, own)| (name.into(), text(&own.document()["title"]))).collect()
+        let all = self.workspace.of_kind(kind).filter(|(name, edited)| {
+            is_other(name) && is_wanted(FormKind::of(kind, edited.document()))
+        });
+        all.map(|(name, edited)| (name.into(), text(&edited.document()["title"]))).collect()
     }
 
-    /// Those of the model that an indicator rests on.
+    /// Returns the fields of the model that an indicator is built on.
     fn fields(&self, keys: &[&str]) -> Vec<(String, String)> {
         let atomic = self
             .document
@@ -148,8 +149,8 @@ fn columns(alias: &str, sample: Option<&Sample>) -> Vec<(String, String)> {
         _ if alias.contains(['-', '.']) => format!("\"{}\".", alias.to_ascii_lowercase()),
         _ => format!("{alias}."),
     };
-    let columns = sample.into_iter().flat_map(|own| &own.columns);
-    columns.map(|own| (format!("{lead}{}", own.name), own.data_type.clone())).collect()
+    let columns = sample.into_iter().flat_map(|sample| &sample.columns);
+    columns.map(|column| (format!("{lead}{}", column.name), column.data_type.clone())).collect()
 }
 
 /// A zipper that Rota builds has no table before its first run.

@@ -4,7 +4,7 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 
 use sqlparser::ast::{BinaryOperator, Expr, InTarget};
 
-use super::Reader;
+use super::reader::Reader;
 use crate::analysis::rows::{Condition, MAX_RANGES, Range, Rows};
 use crate::analysis::value::Term;
 
@@ -42,12 +42,12 @@ pub(super) struct Filter {
     pub limits: Vec<(ColumnRef, Vec<Range<Term>>)>,
     /// Pairs of columns that are equal.
     pub equalities: Vec<(ColumnRef, ColumnRef)>,
-    /// It says more than its limits do.
+    /// The SQL has further conditions that the limits do not capture.
     is_partial: bool,
 }
 
 impl Filter {
-    /// The rows of the table with this alias that can pass.
+    /// Returns the rows of the table with this alias that can pass.
     pub fn rows_of(&self, alias: &str) -> Rows<Term> {
         let mut rows = Rows { is_exact: !self.is_partial, ..Rows::ALL };
         for (column, ranges) in &self.limits {
@@ -180,11 +180,12 @@ fn equality(expr: &Expr) -> Option<(ColumnRef, ColumnRef)> {
     ColumnRef::of(left).zip(ColumnRef::of(right))
 }
 
-/// `WHERE 1 = 1` and `WHERE true`.
+/// Recognizes `WHERE 1 = 1` and `WHERE true`.
 fn is_always_true(expr: &Expr) -> bool {
     use sqlparser::ast::Value;
-    let value =
-        |expr: &Expr| if let Expr::Value(it) = expr { Some(it.value.clone()) } else { None };
+    let value = |expr: &Expr| {
+        if let Expr::Value(literal) = expr { Some(literal.value.clone()) } else { None }
+    };
     match expr {
         Expr::BinaryOp { left, op: BinaryOperator::Eq, right } => {
             matches!(value(left), Some(Value::Number(..))) && value(left) == value(right)

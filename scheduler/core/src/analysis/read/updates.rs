@@ -2,7 +2,7 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::Reader;
+use super::reader::Reader;
 use super::tokens::Cursor;
 use crate::analysis::access::{Access, How};
 
@@ -16,7 +16,7 @@ impl Reader<'_> {
             let table = self.table(&item.name()?).narrowed(self.partition(&mut item).rows);
             self.write(table, How::Clear);
         }
-        // It would also empty the tables that refer to these.
+        // CASCADE also empties the tables that refer to these, which only the engine knows.
         (!rest.has(&["cascade"])).then_some(())
     }
 
@@ -72,7 +72,8 @@ impl Reader<'_> {
         Some(())
     }
 
-    /// The table that a statement writes, and its alias, which none of `next` can be.
+    /// Reads the table that a statement writes, and its alias. None of the words in `next` is an
+    /// alias.
     fn target(&self, rest: &mut Cursor, next: &[&str]) -> Option<(Access, String)> {
         while rest.take(&["only", "table"]) {}
         let name = rest.name()?;
@@ -128,8 +129,8 @@ impl Reader<'_> {
     fn change(&mut self, matched: Access, assignments: Cursor) {
         let mut changed = matched.clone().inexact();
         let is_named = |column: &str| {
-            let is_it = |token: &Token| matches!(token, Token::Word(word) if word.value.to_lowercase() == column);
-            assignments.0.iter().any(is_it)
+            let is_column = |token: &Token| matches!(token, Token::Word(word) if word.value.to_lowercase() == column);
+            assignments.0.iter().any(is_column)
         };
         changed.rows.conditions.retain(|condition| !is_named(&condition.column));
         self.step.reads.push(matched.as_target());

@@ -1,0 +1,9 @@
+//! The event loop is the one task that owns the live state.
+
+mod load;
+mod retention;
+mod run;
+mod upgrade;
+
+pub use self::retention::Retention;
+pub(crate) use self::run::start_event_loop;

@@ -1,0 +1,98 @@
+//! This module keeps what another daemon needs to resume the live attempts.
+
+use std::sync::Arc;
+
+use rota_core::{Instance, Key, SourceName, TaskId};
+use rota_engines::Engine;
+use rota_message::Message;
+use rota_store::{Json, rows};
+
+use super::job::Job;
+use super::live::{Draining, LiveState};
+use crate::messages;
+use crate::vault::sha256_hex;
+use crate::view::Published;
+
+impl LiveState {
+    pub(crate) fn job(&self, key: Key, row: &rows::Attempt) -> Job {
+        let Instance { running_on: source, leftover, .. } =
+            self.scheduler.instance(key).unwrap_or_default();
+        // If the pinned task cannot be read, the journal still refuses any statement that differs.
+        let pinned = row.pinned.as_ref().and_then(|task| task.read().ok());
+        let pinned = pinned.map(|task| Published::new(task, row.version));
+        let calendar = self.scheduler.task(key.task).calendar();
+        Job {
+            attempt_id: row.id,
+            key,
+            published: pinned.unwrap_or_else(|| self.published(key.task).clone()),
+            scheduled: calendar.local(key.slot),
+            previous_bizdate: calendar.previous(key.slot).bizdate(),
+            syntax: self.syntax(source.as_ref()),
+            dialect: self.engine_kind(source.as_ref()),
+            leftover,
+            wrong_input: None,
+            engine: source.map_or_else(
+                || Err(messages::attempt_without_source()),
+                |source| self.engine_of(row, &source),
+            ),
+        }
+    }
+
+    pub(super) fn address(&self, source: &SourceName) -> Option<String> {
+        self.sources.get(source)?.settings.url.as_ref().map(|url| sha256_hex(url.as_str()))
+    }
+
+    /// Returns an attempt's engine, unless the source's address has changed. Another server would
+    /// not know the attempt's query, and would report it as gone.
+    pub(crate) fn engine_of(
+        &self,
+        attempt: &rows::Attempt,
+        source: &SourceName,
+    ) -> Result<Arc<dyn Engine>, Message> {
+        if attempt.address != self.address(source) {
+            return Err(messages::source_url_changed(source));
+        }
+        self.engine(source)
+    }
+
+    pub(crate) fn live_attempts(&self) -> impl Iterator<Item = Job> {
+        self.attempts.iter().map(|(&key, row)| self.job(key, row))
+    }
+
+    /// Before a publish replaces a task, keeps it for the attempts that are running it.
+    pub(crate) fn pin_attempts(&mut self, task: TaskId) {
+        let unpinned =
+            self.attempts.iter().filter(|(key, row)| key.task == task && row.pinned.is_none());
+        let unpinned: Vec<_> = unpinned.map(|(&key, row)| (key, row.clone())).collect();
+        for (key, row) in unpinned {
+            let pinned = Some(Json::of(&self.published(task).task));
+            self.save_attempt(key, rows::Attempt { pinned, ..row });
+        }
+    }
+
+    pub(super) fn save_attempt(&mut self, key: Key, row: rows::Attempt) {
+        self.batch.attempts.insert(row.id, row.clone());
+        self.attempts.insert(key, row);
+    }
+
+    /// Saves a statement's row. While the daemon is stopping, it returns `false` instead if the
+    /// statement would make a resumable attempt unresumable.
+    pub(crate) fn save_statement(&mut self, row: rows::Statement, is_resumable: bool) -> bool {
+        let Draining { has_begun, resumable } = &mut self.draining;
+        if is_resumable {
+            resumable.insert(row.attempt_id);
+        } else if *has_begun && row.ended.is_none() && resumable.contains(&row.attempt_id) {
+            return false;
+        } else {
+            resumable.remove(&row.attempt_id);
+        }
+        self.batch.statements.insert((row.attempt_id, row.position), row);
+        true
+    }
+
+    /// Begins the handover, and returns whether every live attempt can be resumed.
+    pub(super) fn hand_over(&mut self) -> bool {
+        self.draining.has_begun = true;
+        self.attempts.values().all(|row| self.draining.resumable.contains(&row.id))
+    }
+}
